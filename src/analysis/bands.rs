@@ -1,0 +1,1 @@
+//! The low, mid and high levels of a span of audio.

@@ -1,0 +1,1 @@
+//! RMS, peak, DC offset and clipping of each channel.

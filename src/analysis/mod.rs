@@ -1,0 +1,4 @@
+//! Measurements, one to a file.
+
+pub(crate) mod bands;
+pub(crate) mod levels;

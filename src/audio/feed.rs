@@ -1,0 +1,164 @@
+//! The capture thread, which drains a source into tapes.
+
+use std::mem;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicI64, Ordering};
+use std::thread::{self, Thread};
+
+use parking_lot::Mutex;
+
+use super::{AudioError, Event, Source, Status};
+use crate::tape::Tape;
+use crate::units::{Frame, Frames};
+
+/// How far a source that can wait runs ahead of its reader.
+const READ_AHEAD: Frames = Frames(1 << 18);
+
+/// How long a feed's tapes keep their frames.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Retention {
+    /// The newest so many seconds.
+    Last(f64),
+    /// Until the reader forgets them. A source that can wait stays near the frame given to [`Feed::want`].
+    UntilRead,
+}
+
+/// A source running on its own thread. Dropping the feed stops it.
+///
+/// The thread is not joined, because closing a stream hangs while its sound server is frozen.
+pub(crate) struct Feed {
+    shared: Arc<Shared>,
+    thread: Thread,
+}
+
+#[derive(Default)]
+struct Shared {
+    stop: AtomicBool,
+    wanted: AtomicI64,
+    report: Mutex<Report>,
+}
+
+#[derive(Default)]
+struct Report {
+    name: Option<String>,
+    status: Status,
+    new_takes: Vec<Arc<Tape>>,
+    new_warnings: Vec<String>,
+}
+
+impl Feed {
+    /// Opens a source on a new thread, which calls `wake` after everything that happens.
+    pub(crate) fn spawn(
+        open: impl FnOnce() -> Result<Box<dyn Source>, AudioError> + Send + 'static,
+        retention: Retention,
+        wake: impl Fn() + Send + 'static,
+    ) -> Self {
+        let shared = Arc::new(Shared::default());
+        let mut pump = Pump { shared: Arc::clone(&shared), retention, tape: None };
+        let thread = thread::spawn(move || match open() {
+            // The outcome is reported first, since dropping the source may hang.
+            Ok(mut source) => {
+                let outcome = pump.run(source.as_mut(), &wake);
+                pump.finish(outcome, &wake);
+            }
+            Err(error) => pump.finish(Err(error), &wake),
+        });
+        Self { shared, thread: thread.thread().clone() }
+    }
+
+    /// The source's name, once it is open.
+    pub(crate) fn name(&self) -> Option<String> {
+        self.shared.report.lock().name.clone()
+    }
+
+    pub(crate) fn status(&self) -> Status {
+        self.shared.report.lock().status.clone()
+    }
+
+    /// The takes that have started since the last call.
+    pub(crate) fn new_takes(&self) -> Vec<Arc<Tape>> {
+        mem::take(&mut self.shared.report.lock().new_takes)
+    }
+
+    /// The warnings since the last call.
+    pub(crate) fn new_warnings(&self) -> Vec<String> {
+        mem::take(&mut self.shared.report.lock().new_warnings)
+    }
+
+    /// Says that the reader needs the frames before `end`.
+    pub(crate) fn want(&self, end: Frame) {
+        self.shared.wanted.store(end.0, Ordering::Release);
+        self.thread.unpark();
+    }
+}
+
+impl Drop for Feed {
+    fn drop(&mut self) {
+        self.shared.stop.store(true, Ordering::Release);
+        self.thread.unpark();
+    }
+}
+
+/// The capture thread's side of a feed.
+struct Pump {
+    shared: Arc<Shared>,
+    retention: Retention,
+    tape: Option<Arc<Tape>>,
+}
+
+impl Pump {
+    fn run(&mut self, source: &mut dyn Source, wake: &dyn Fn()) -> Result<(), AudioError> {
+        self.shared.report.lock().name = Some(source.name());
+        while !self.shared.stop.load(Ordering::Acquire) {
+            if !source.is_live() && self.is_ahead_of_reader() {
+                thread::park();
+                continue;
+            }
+            match source.next()? {
+                Event::End => break,
+                Event::Idle => continue,
+                event => self.record(event),
+            }
+            wake();
+        }
+        Ok(())
+    }
+
+    fn is_ahead_of_reader(&self) -> bool {
+        let wanted = Frame(self.shared.wanted.load(Ordering::Acquire));
+        matches!(self.retention, Retention::UntilRead)
+            && self.tape.as_ref().is_some_and(|tape| tape.span().end - READ_AHEAD > wanted)
+    }
+
+    fn record(&mut self, event: Event<'_>) {
+        match (event, &self.tape) {
+            (Event::Format(format), _) => {
+                let tape = Arc::new(Tape::new(format));
+                // A reader that finds a take finished can then tell whether another follows.
+                self.shared.report.lock().new_takes.push(Arc::clone(&tape));
+                if let Some(earlier) = self.tape.replace(tape) {
+                    earlier.finish();
+                }
+            }
+            (Event::Frames { samples, arrived }, Some(tape)) => {
+                tape.append(samples, arrived);
+                self.shared.report.lock().status = Status::Running;
+            }
+            (Event::Gap { lost, cause }, Some(tape)) => tape.append_gap(lost, cause),
+            (Event::Waiting(reason), _) => self.shared.report.lock().status = Status::Waiting(reason),
+            (Event::Warning(warning), _) => self.shared.report.lock().new_warnings.push(warning),
+            (Event::Frames { .. } | Event::Gap { .. }, None) | (Event::Idle | Event::End, _) => {}
+        }
+        if let (Retention::Last(seconds), Some(tape)) = (self.retention, &self.tape) {
+            tape.forget_before(tape.span().end - tape.format().rate.frames_from_seconds(seconds));
+        }
+    }
+
+    fn finish(&self, outcome: Result<(), AudioError>, wake: &dyn Fn()) {
+        self.shared.report.lock().status = outcome.map_or_else(Status::Failed, |()| Status::Ended);
+        if let Some(tape) = &self.tape {
+            tape.finish();
+        }
+        wake();
+    }
+}

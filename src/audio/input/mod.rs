@@ -1,0 +1,1 @@
+//! Live inputs, captured by cpal, and the demo signal.

@@ -1,0 +1,9 @@
+//! Where samples come from. No other module uses cpal or symphonia.
+
+mod feed;
+pub(crate) mod file;
+pub(crate) mod input;
+mod source;
+
+pub(crate) use feed::{Feed, Retention};
+pub(crate) use source::{AudioError, Event, Source, Status};

@@ -1,0 +1,64 @@
+//! What every kind of audio source has in common.
+
+use std::time::Instant;
+
+use crate::settings::Invalid;
+use crate::tape::{Format, GapCause};
+use crate::units::Frames;
+
+/// A stream of audio: an input, a file or the demo.
+pub(crate) trait Source {
+    /// The name to show: an input's name or a file's path.
+    fn name(&self) -> String;
+
+    /// Whether the audio arrives in real time, so that it can't wait for a reader.
+    fn is_live(&self) -> bool;
+
+    /// The next thing that happened. A live source returns within about 100 ms, with [`Event::Idle`] if need be.
+    fn next(&mut self) -> Result<Event<'_>, AudioError>;
+}
+
+/// One thing that happened to a source.
+#[derive(Debug)]
+pub(crate) enum Event<'a> {
+    /// A take starts. This comes before any frames, and again when the rate or layout changes.
+    Format(Format),
+    /// Whole frames of finite, interleaved samples, and when the last of them reached the program.
+    Frames { samples: &'a [f32], arrived: Instant },
+    /// Frames were lost. A gap that is still growing arrives in pieces.
+    Gap { lost: Frames, cause: GapCause },
+    /// The source is waiting for its input, for this reason. The next frames end the wait.
+    Waiting(String),
+    /// Something that the user should know, which doesn't stop the audio.
+    Warning(String),
+    /// Nothing happened.
+    Idle,
+    /// There is no more audio.
+    End,
+}
+
+/// Why a source can't be opened or can't go on.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub(crate) enum AudioError {
+    /// The system has no audio input at all.
+    #[error("there is no audio input")]
+    NoInput,
+    /// The audio is outside the program's limits.
+    #[error(transparent)]
+    Unsupported(#[from] Invalid),
+    /// Anything else, in words for the user.
+    #[error("{0}")]
+    Failed(String),
+}
+
+/// How a source is doing.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Status {
+    #[default]
+    Opening,
+    Running,
+    /// The input is away for this reason, and will resume when it returns.
+    Waiting(String),
+    Ended,
+    Failed(AudioError),
+}

@@ -1,0 +1,104 @@
+//! One request to a backend, and its result.
+
+use crate::dsp::{Pool, RowMap, Windows};
+use crate::settings::Transform;
+use crate::tape::Signal;
+
+/// The unit of a job's values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Unit {
+    /// Power, where a full-scale sine on a bin has 1.
+    Power,
+    /// dBFS, never below −300.
+    Decibels,
+}
+
+/// Transform some windows of a signal, and reduce the result. The steps are, in order:
+///
+/// 1. Each window gives a power per bin: |X|² under [`crate::dsp::Window::coefficients`], and a
+///    quarter of that at DC and Nyquist.
+/// 2. Each `group` of consecutive windows is pooled into a column, bin by bin. The last may be short.
+/// 3. `rows`, when given, reduces each column's bins.
+/// 4. The powers are expressed in `unit`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Job<'a> {
+    pub(crate) transform: Transform,
+    pub(crate) signal: Signal<'a>,
+    pub(crate) windows: Windows,
+    /// At least 1.
+    pub(crate) group: usize,
+    pub(crate) pool: Pool,
+    pub(crate) rows: Option<&'a RowMap>,
+    pub(crate) unit: Unit,
+}
+
+impl<'a> Job<'a> {
+    /// The power of every bin of every window.
+    pub(crate) fn new(transform: Transform, signal: Signal<'a>, windows: Windows) -> Self {
+        Self { transform, signal, windows, group: 1, pool: Pool::Max, rows: None, unit: Unit::Power }
+    }
+
+    pub(crate) fn pooled(self, group: usize, pool: Pool) -> Self {
+        Self { group: group.max(1), pool, ..self }
+    }
+
+    pub(crate) fn reduced_to(self, rows: &'a RowMap) -> Self {
+        Self { rows: Some(rows), ..self }
+    }
+
+    pub(crate) fn in_decibels(self) -> Self {
+        Self { unit: Unit::Decibels, ..self }
+    }
+
+    pub(crate) fn column_count(&self) -> usize {
+        self.windows.count.div_ceil(self.group)
+    }
+
+    /// The number of values in a column.
+    pub(crate) fn height(&self) -> usize {
+        self.rows.map_or(self.transform.bin_count(), |map| map.rows().len())
+    }
+}
+
+/// A job's result, one column after another, in the job's precision. Reuse one to avoid allocating.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Values {
+    height: usize,
+    // One of the two is empty.
+    singles: Vec<f32>,
+    doubles: Vec<f64>,
+}
+
+impl Values {
+    /// Makes room for a single-precision job's result. The room holds stale values.
+    pub(crate) fn room_for_singles(&mut self, job: &Job<'_>) -> &mut [f32] {
+        self.height = job.height();
+        self.doubles.clear();
+        self.singles.resize(job.column_count() * self.height, 0.0);
+        &mut self.singles
+    }
+
+    /// Makes room for a double-precision job's result. The room holds stale values.
+    pub(crate) fn room_for_doubles(&mut self, job: &Job<'_>) -> &mut [f64] {
+        self.height = job.height();
+        self.singles.clear();
+        self.doubles.resize(job.column_count() * self.height, 0.0);
+        &mut self.doubles
+    }
+
+    pub(crate) fn column_count(&self) -> usize {
+        (self.singles.len() + self.doubles.len()).checked_div(self.height).unwrap_or(0)
+    }
+
+    /// The values of column `index`, from the lowest frequency up.
+    pub(crate) fn column(&self, index: usize) -> impl Iterator<Item = f64> {
+        let range = index * self.height..(index + 1) * self.height;
+        let singles = self.singles.get(range.clone()).unwrap_or_default();
+        let doubles = self.doubles.get(range).unwrap_or_default();
+        singles.iter().map(|&value| f64::from(value)).chain(doubles.iter().copied())
+    }
+
+    pub(crate) fn columns(&self) -> impl Iterator<Item = impl Iterator<Item = f64>> {
+        (0..self.column_count()).map(|index| self.column(index))
+    }
+}

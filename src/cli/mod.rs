@@ -1,0 +1,5 @@
+//! The command line.
+
+pub(crate) fn run() -> std::process::ExitCode {
+    std::process::ExitCode::SUCCESS
+}

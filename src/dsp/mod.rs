@@ -1,0 +1,11 @@
+//! Pure mathematics, with no input or output.
+
+mod grid;
+mod rows;
+mod scale;
+mod window;
+
+pub(crate) use grid::{Grid, Windows};
+pub(crate) use rows::{Bins, Pool, Row, RowMap};
+pub(crate) use scale::{FrequencyAxis, Scale};
+pub(crate) use window::Window;

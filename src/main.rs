@@ -1,0 +1,5 @@
+//! The `hertzfall` program.
+
+fn main() -> std::process::ExitCode {
+    hertzfall::run()
+}

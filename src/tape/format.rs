@@ -1,0 +1,99 @@
+//! What a take's samples are, and where some are missing.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use crate::settings::Invalid;
+use crate::units::{Frame, Frames, SampleRate, Span};
+
+/// How the source stored its samples before they became `f32`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Encoding {
+    /// Integers of this many bits.
+    Integer(u32),
+    Float,
+}
+
+impl Encoding {
+    /// The greatest sample that the format holds. Samples at or above it, or at or below −1, are clipped.
+    pub(crate) fn ceiling(self) -> f32 {
+        match self {
+            Self::Integer(bits) => (1.0 - 0.5_f64.powi(bits as i32 - 1)) as f32,
+            Self::Float => 1.0,
+        }
+    }
+}
+
+/// The rate and layout of a take, within the program's limits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub(crate) struct Format {
+    pub(crate) rate: SampleRate,
+    pub(crate) channels: usize,
+    pub(crate) encoding: Encoding,
+}
+
+impl Format {
+    pub(crate) const MAX_CHANNELS: usize = 64;
+    pub(crate) const MAX_RATE: SampleRate = SampleRate(1_536_000);
+
+    pub(crate) fn new(rate: SampleRate, channels: usize, encoding: Encoding) -> Result<Self, Invalid> {
+        if !(1..=Self::MAX_CHANNELS).contains(&channels) {
+            return Err(Invalid(format!(
+                "{channels} channels is outside the limit of 1 to {}",
+                Self::MAX_CHANNELS
+            )));
+        }
+        if !(SampleRate(1)..=Self::MAX_RATE).contains(&rate) {
+            return Err(Invalid(format!(
+                "a sample rate of {rate} is outside the limit of 1 Hz to 1.536 MHz"
+            )));
+        }
+        Ok(Self { rate, channels, encoding })
+    }
+
+    /// Float samples, for formats that the program itself chooses.
+    pub(crate) const fn float(rate: u32, channels: usize) -> Self {
+        Self { rate: SampleRate(rate), channels, encoding: Encoding::Float }
+    }
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} · {} ch · ", self.rate, self.channels)?;
+        match self.encoding {
+            Encoding::Integer(bits) => write!(f, "{bits}-bit"),
+            Encoding::Float => f.write_str("float"),
+        }
+    }
+}
+
+/// Why audio was lost.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub(crate) enum GapCause {
+    /// A buffer filled before it was read.
+    Overrun,
+    /// The input or its server went away.
+    Disconnected,
+    /// The input stopped delivering.
+    Stalled,
+    /// A part of a file could not be decoded.
+    Damaged,
+}
+
+/// Audio that was lost. It keeps its length on the clock.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub(crate) struct Gap {
+    pub(crate) frame: Frame,
+    pub(crate) lost_frames: Frames,
+    pub(crate) cause: GapCause,
+}
+
+impl Gap {
+    pub(crate) fn span(self) -> Span {
+        Span::at(self.frame, self.lost_frames)
+    }
+}

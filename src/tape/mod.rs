@@ -1,0 +1,222 @@
+//! The samples of a take, which are the only history that the program keeps.
+
+mod format;
+mod signal;
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Instant;
+
+use parking_lot::RwLock;
+
+pub(crate) use format::{Encoding, Format, Gap, GapCause};
+pub(crate) use signal::Signal;
+
+use crate::units::{Frame, Frames, Span};
+
+/// The frames in one chunk.
+const CHUNK: usize = 1 << 16;
+
+/// One take: audio of one format on one clock. One thread appends while any number read.
+#[derive(Debug)]
+pub(crate) struct Tape {
+    id: u64,
+    format: Format,
+    state: RwLock<State>,
+}
+
+/// A full chunk, one channel after another. `None` is a chunk that lies wholly in a gap.
+type Chunk = Option<Arc<[f32]>>;
+
+#[derive(Debug)]
+struct State {
+    /// The frames that can be read.
+    kept: Span,
+    /// The full chunks that hold them. The last ends where the tail starts.
+    chunks: VecDeque<Chunk>,
+    /// The chunk being filled, which is zero beyond the end.
+    tail: Vec<f32>,
+    gaps: Vec<Gap>,
+    /// When the newest frame reached the program.
+    arrived: Instant,
+    finished: bool,
+}
+
+impl State {
+    fn tail_length(&self) -> usize {
+        self.kept.end.0 as usize % CHUNK
+    }
+
+    /// Moves the end on by `count` frames, which must fit the tail.
+    fn advance(&mut self, count: usize) {
+        self.kept.end += Frames::of(count);
+        if self.tail_length() == 0 {
+            self.chunks.push_back(Some(self.tail.as_slice().into()));
+            self.tail.fill(0.0);
+        }
+    }
+
+    /// The number of the oldest chunk, where chunk 0 starts the take.
+    fn first_chunk(&self) -> usize {
+        self.kept.end.0 as usize / CHUNK - self.chunks.len()
+    }
+}
+
+impl Tape {
+    pub(crate) fn new(format: Format) -> Self {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+        let state = State {
+            kept: Span::default(),
+            chunks: VecDeque::new(),
+            tail: vec![0.0; CHUNK * format.channels],
+            gaps: Vec::new(),
+            arrived: Instant::now(),
+            finished: false,
+        };
+        Self { id: NEXT_ID.fetch_add(1, Ordering::Relaxed), format, state: RwLock::new(state) }
+    }
+
+    /// A number that no other tape has.
+    pub(crate) fn id(&self) -> u64 {
+        self.id
+    }
+
+    pub(crate) fn format(&self) -> Format {
+        self.format
+    }
+
+    /// The frames that can be read, gaps included.
+    pub(crate) fn span(&self) -> Span {
+        self.state.read().kept
+    }
+
+    /// The end of the tape, and when the frame before it reached the program.
+    pub(crate) fn latest(&self) -> (Frame, Instant) {
+        let state = self.state.read();
+        (state.kept.end, state.arrived)
+    }
+
+    /// Every gap since the take began, in order.
+    pub(crate) fn gaps(&self) -> Vec<Gap> {
+        self.state.read().gaps.clone()
+    }
+
+    /// Whether the take is over. Ask this before [`Self::span`] to be sure that the span is final.
+    pub(crate) fn is_finished(&self) -> bool {
+        self.state.read().finished
+    }
+
+    pub(crate) fn finish(&self) {
+        self.state.write().finished = true;
+    }
+
+    /// Appends whole frames of interleaved samples.
+    pub(crate) fn append(&self, mut samples: &[f32], arrived: Instant) {
+        let channels = self.format.channels;
+        while samples.len() >= channels {
+            let mut state = self.state.write();
+            let offset = state.tail_length();
+            let count = (samples.len() / channels).min(CHUNK - offset);
+            let (part, rest) = samples.split_at(count * channels);
+            for (channel, plane) in state.tail.chunks_exact_mut(CHUNK).enumerate() {
+                let frames = part.chunks_exact(channels);
+                plane[offset..].iter_mut().zip(frames).for_each(|(slot, frame)| *slot = frame[channel]);
+            }
+            state.advance(count);
+            state.arrived = arrived;
+            samples = rest;
+        }
+    }
+
+    /// Appends `lost` missing frames, which read as zeros. A gap that continues the last one lengthens it.
+    pub(crate) fn append_gap(&self, lost: Frames, cause: GapCause) {
+        let mut state = self.state.write();
+        let frame = state.kept.end;
+        match state.gaps.last_mut() {
+            Some(last) if last.span().end == frame && last.cause == cause => {
+                last.lost_frames = last.lost_frames + lost;
+            }
+            _ => state.gaps.push(Gap { frame, lost_frames: lost, cause }),
+        }
+        let mut left = lost.count();
+        while left > 0 {
+            let count = left.min(CHUNK - state.tail_length());
+            if count == CHUNK {
+                state.chunks.push_back(None);
+                state.kept.end += Frames::of(CHUNK);
+            } else {
+                state.advance(count);
+            }
+            left -= count;
+        }
+        state.arrived = Instant::now();
+    }
+
+    /// Lets go of the frames before `frame`.
+    pub(crate) fn forget_before(&self, frame: Frame) {
+        let mut state = self.state.write();
+        state.kept.start = frame.clamp(state.kept.start, state.kept.end);
+        let stale = state.kept.start.0 as usize / CHUNK - state.first_chunk();
+        state.chunks.drain(..stale);
+    }
+
+    /// Shows `visit` each stored piece of `span` in order: its first frame, and each channel's samples.
+    ///
+    /// Frames that aren't kept, and long gaps, are left out.
+    pub(crate) fn visit(&self, span: Span, mut visit: impl FnMut(Frame, Planes<'_>)) {
+        let mut next = span.start;
+        loop {
+            let state = self.state.read();
+            let rest = Span::new(next, span.end).intersect(state.kept);
+            if rest.is_empty() {
+                return;
+            }
+            let (number, offset) = (rest.start.0 as usize / CHUNK, rest.start.0 as usize % CHUNK);
+            let count = rest.length().count().min(CHUNK - offset);
+            match state.chunks.get(number - state.first_chunk()).cloned() {
+                None => visit(rest.start, Planes { chunk: &state.tail, offset, count }),
+                Some(None) => {}
+                Some(Some(chunk)) => {
+                    // Full chunks never change, so the writer need not wait for this reader.
+                    drop(state);
+                    visit(rest.start, Planes { chunk: &chunk, offset, count });
+                }
+            }
+            next = rest.start + Frames::of(count);
+        }
+    }
+}
+
+/// A run of frames, channel by channel.
+#[derive(Clone, Copy)]
+pub(crate) struct Planes<'a> {
+    chunk: &'a [f32],
+    offset: usize,
+    count: usize,
+}
+
+impl<'a> Planes<'a> {
+    pub(crate) fn frame_count(self) -> usize {
+        self.count
+    }
+
+    /// The samples of each channel in turn.
+    pub(crate) fn iter(self) -> impl ExactSizeIterator<Item = &'a [f32]> {
+        self.chunk.chunks_exact(CHUNK).map(move |plane| &plane[self.offset..][..self.count])
+    }
+}
+
+#[cfg(test)]
+impl Tape {
+    /// A finished tape of interleaved float samples.
+    pub(crate) fn of(rate: u32, channels: usize, samples: &[f32]) -> Self {
+        let tape = Self::new(Format::float(rate, channels));
+        tape.append(samples, Instant::now());
+        tape.finish();
+        tape
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,110 @@
+//! One channel's worth of samples, as a transform reads it.
+
+use super::{Planes, Tape};
+use crate::settings::Channel;
+use crate::units::{Frame, Frames, Span};
+
+/// Samples on a clock, with zeros outside their span.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Signal<'a> {
+    origin: Origin<'a>,
+    span: Span,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Origin<'a> {
+    Slice(&'a [f32]),
+    Tape(&'a Tape, Channel),
+}
+
+impl<'a> Signal<'a> {
+    /// `samples`, starting at frame 0.
+    pub(crate) fn from_slice(samples: &'a [f32]) -> Self {
+        Self { origin: Origin::Slice(samples), span: Span::at(Frame(0), Frames::of(samples.len())) }
+    }
+
+    /// What `tape` holds at this moment. A channel that it lacks reads as zeros.
+    pub(crate) fn from_tape(tape: &'a Tape, channel: Channel) -> Self {
+        Self { origin: Origin::Tape(tape, channel), span: tape.span() }
+    }
+
+    /// This signal with zeros outside `span`.
+    pub(crate) fn within(self, span: Span) -> Self {
+        Self { span: self.span.intersect(span), ..self }
+    }
+
+    pub(crate) fn span(self) -> Span {
+        self.span
+    }
+
+    /// The tape's id and the channel. Signals with the same identity agree wherever both have samples.
+    pub(crate) fn identity(self) -> Option<(u64, Channel)> {
+        match self.origin {
+            Origin::Slice(_) => None,
+            Origin::Tape(tape, channel) => Some((tape.id(), channel)),
+        }
+    }
+
+    /// Fills `out` with the samples from `start` on.
+    pub(crate) fn read(self, start: Frame, out: &mut [f32]) {
+        let present = Span::at(start, Frames::of(out.len())).intersect(self.span);
+        // Everything before `filled` has been written.
+        let mut filled = 0;
+        let mut put = |at: Frame, count: usize, write: &dyn Fn(&mut [f32])| {
+            let offset = (at - start).count();
+            out[filled..offset].fill(0.0);
+            write(&mut out[offset..][..count]);
+            filled = offset + count;
+        };
+        match self.origin {
+            _ if present.is_empty() => {}
+            Origin::Slice(samples) => {
+                let samples = &samples[present.start.0 as usize..present.end.0 as usize];
+                put(present.start, samples.len(), &|out| out.copy_from_slice(samples));
+            }
+            Origin::Tape(tape, channel) => tape.visit(present, |at, planes| {
+                put(at, planes.frame_count(), &|out| combine(planes, channel, out));
+            }),
+        }
+        out[filled..].fill(0.0);
+    }
+
+    /// The samples of `span`, in place where that is possible and otherwise in `scratch`.
+    pub(crate) fn borrow<'s>(self, span: Span, scratch: &'s mut Vec<f32>) -> &'s [f32]
+    where
+        'a: 's,
+    {
+        match self.origin {
+            Origin::Slice(samples) if self.span.covers(span) && !span.is_empty() => {
+                &samples[span.start.0 as usize..span.end.0 as usize]
+            }
+            _ => {
+                scratch.resize(span.length().count(), 0.0);
+                self.read(span.start, scratch);
+                scratch
+            }
+        }
+    }
+}
+
+/// Makes `channel` from a run of frames.
+fn combine(planes: Planes<'_>, channel: Channel, out: &mut [f32]) {
+    let mut planes = planes.iter();
+    let count = planes.len();
+    let first = planes.nth(if let Channel::Index(index) = channel { index } else { 0 });
+    match first {
+        Some(first) if channel.check(count).is_ok() => out.copy_from_slice(first),
+        _ => return out.fill(0.0),
+    }
+    match channel {
+        Channel::Mix if count > 1 => {
+            planes.for_each(|plane| out.iter_mut().zip(plane).for_each(|(sum, sample)| *sum += sample));
+            out.iter_mut().for_each(|sum| *sum /= count as f32);
+        }
+        Channel::Side => {
+            let right = planes.next().unwrap_or_default();
+            out.iter_mut().zip(right).for_each(|(left, right)| *left = (*left - right) / 2.0);
+        }
+        Channel::Mix | Channel::Index(_) => {}
+    }
+}
