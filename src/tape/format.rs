@@ -13,14 +13,28 @@ pub(crate) enum Encoding {
     /// Integers of this many bits.
     Integer(u32),
     Float,
+    /// G.711's A-law, whose extremes lie a little inside full scale.
+    ALaw,
+    /// G.711's µ-law, likewise.
+    MuLaw,
 }
 
 impl Encoding {
-    /// The greatest sample that the format holds. Samples at or above it, or at or below −1, are clipped.
+    /// The greatest sample that the format holds. Samples at or above it are clipped.
     pub(crate) fn ceiling(self) -> f32 {
         match self {
             Self::Integer(bits) => (1.0 - 0.5_f64.powi(bits as i32 - 1)) as f32,
             Self::Float => 1.0,
+            Self::ALaw => 32_256.0 / 32_768.0,
+            Self::MuLaw => 32_124.0 / 32_768.0,
+        }
+    }
+
+    /// The least sample that the format holds. Samples at or below it are clipped.
+    pub(crate) fn floor(self) -> f32 {
+        match self {
+            Self::Integer(_) | Self::Float => -1.0,
+            Self::ALaw | Self::MuLaw => -self.ceiling(),
         }
     }
 }
@@ -65,6 +79,8 @@ impl fmt::Display for Format {
         match self.encoding {
             Encoding::Integer(bits) => write!(f, "{bits}-bit"),
             Encoding::Float => f.write_str("float"),
+            Encoding::ALaw => f.write_str("A-law"),
+            Encoding::MuLaw => f.write_str("µ-law"),
         }
     }
 }

@@ -102,6 +102,22 @@ impl Tape {
         self.state.read().gaps.clone()
     }
 
+    /// The parts of gaps that lie in `span`, in order.
+    pub(crate) fn gaps_in(&self, span: Span) -> Vec<Gap> {
+        let gaps = &self.state.read().gaps;
+        let from_first = &gaps[gaps.partition_point(|gap| gap.span().end <= span.start)..];
+        let part = |gap: &Gap| {
+            let lost = gap.span().intersect(span);
+            Gap { frame: lost.start, lost_frames: lost.length(), cause: gap.cause }
+        };
+        from_first.iter().take_while(|gap| gap.frame < span.end).map(part).collect()
+    }
+
+    /// The length of `span` without its gaps.
+    pub(crate) fn heard_in(&self, span: Span) -> Frames {
+        Frames(span.length().0 - self.gaps_in(span).iter().map(|gap| gap.lost_frames.0).sum::<i64>())
+    }
+
     /// Whether the take is over. Ask this before [`Self::span`] to be sure that the span is final.
     pub(crate) fn is_finished(&self) -> bool {
         self.state.read().finished
