@@ -1,0 +1,74 @@
+//! Finding out what kind of file holds the audio.
+
+use std::fs::File;
+use std::io::{ErrorKind, Read};
+use std::path::Path;
+
+use symphonia::core::errors::Error;
+use symphonia::core::formats::FormatReader;
+use symphonia::core::formats::probe::{Hint, Probe, ProbeOptions};
+use symphonia::core::io::{MediaSourceStream, SeekBuffered};
+
+use super::failed;
+use crate::audio::AudioError;
+
+/// Formats that symphonia lacks, by their first bytes. It might take their samples for MPEG frames.
+const UNSUPPORTED: [(&[u8], &str); 8] = [
+    (b"RIFX", "big-endian WAV (RIFX)"),
+    (b"RF64", "RF64"),
+    (b"BW64", "BW64"),
+    (b"riff", "Wave64"),
+    (b".snd", "AU"),
+    (b"wvpk", "WavPack"),
+    (b"MAC ", "Monkey's Audio"),
+    (b"\x30\x26\xb2\x75", "Windows Media"),
+];
+/// How many stray bytes may come before the audio, tags aside. Any large file has some that look like MPEG.
+const PROBE_DEPTH: u32 = 16 << 10;
+
+pub(super) fn open(path: &Path) -> Result<Box<dyn FormatReader>, AudioError> {
+    if path.is_dir() {
+        return Err(failed("this is a folder, not an audio file"));
+    }
+    let file = File::open(path).map_err(|error| describe(&error.into()))?;
+    let mut stream = MediaSourceStream::new(Box::new(file), Default::default());
+    refuse_by_first_bytes(&mut stream)?;
+    let mut probe =
+        Probe::new_with_options(&ProbeOptions { max_probe_depth: PROBE_DEPTH, ..Default::default() });
+    symphonia::default::register_enabled_formats(&mut probe);
+    probe
+        .probe(&Hint::new(), stream, Default::default(), Default::default())
+        .map_err(|error| describe(&error))
+}
+
+fn refuse_by_first_bytes(stream: &mut MediaSourceStream<'_>) -> Result<(), AudioError> {
+    let mut first = Vec::new();
+    stream.by_ref().take(4).read_to_end(&mut first).map_err(|error| describe(&error.into()))?;
+    stream.seek_buffered_rev(first.len());
+    match UNSUPPORTED.iter().find(|(marker, _)| first == *marker) {
+        _ if first.is_empty() => Err(failed("the file is empty")),
+        Some((_, name)) => Err(failed(format!("{name} files are not supported; convert it to WAV or FLAC"))),
+        None => Ok(()),
+    }
+}
+
+pub(super) fn is_end_of_file(error: &Error) -> bool {
+    matches!(error, Error::IoError(error) if error.kind() == ErrorKind::UnexpectedEof)
+}
+
+/// One of symphonia's errors, in words for the user.
+pub(super) fn describe(error: &Error) -> AudioError {
+    failed(match error {
+        _ if is_end_of_file(error) => "the file ends before any audio".to_owned(),
+        Error::IoError(error) if error.kind() == ErrorKind::NotFound => "there is no such file".to_owned(),
+        Error::IoError(error) => format!("the file can't be read: {error}"),
+        Error::Unsupported(what) if what.contains("(probe)") => {
+            "this is not an audio file in any known format".to_owned()
+        }
+        Error::Unsupported(what) => format!("this kind of file is not supported ({what})"),
+        Error::DecodeError(what) => {
+            format!("the file is damaged, or of a kind that is not supported ({what})")
+        }
+        other => format!("the file can't be read: {other}"),
+    })
+}
