@@ -1,33 +1,87 @@
 //! The chosen device, with the CPU behind it.
 
+use super::choice::candidates;
 use super::cpu::Cpu;
-use super::{BackendError, DeviceInfo, Job, Values};
-use crate::settings::DeviceChoice;
+use super::opencl::{Device, OpenCl};
+use super::self_check::self_check;
+use super::{Backend, BackendError, DeviceInfo, Job, Values};
+use crate::settings::{DeviceChoice, Precision, Transform};
+
+/// A GPU is checked at the usual default length, so that the check's program is most likely used again.
+const CHECKED_LENGTH: usize = 4096;
 
 /// Runs jobs on the chosen device, and on the CPU when that device can't.
 pub(crate) struct Compute {
     cpu: Cpu,
-    device: DeviceInfo,
+    cpu_info: DeviceInfo,
+    /// The OpenCL device, until it fails.
+    chosen: Option<(DeviceInfo, Box<dyn Backend>)>,
+    last_ran_on_cpu: bool,
+    builds_in_background: bool,
+    /// The lengths and precisions that the user knows to run on the CPU.
+    declined: Vec<(usize, Precision)>,
     notices: Vec<String>,
 }
 
 impl Compute {
     /// The CPU alone, which is ready at once.
     pub(crate) fn cpu() -> Self {
-        Self { cpu: Cpu::default(), device: DeviceInfo::cpu(), notices: Vec::new() }
+        Self {
+            cpu: Cpu::default(),
+            cpu_info: DeviceInfo::cpu(),
+            chosen: None,
+            last_ran_on_cpu: false,
+            builds_in_background: false,
+            declined: Vec::new(),
+            notices: Vec::new(),
+        }
     }
 
     /// Finds and checks the device, which may take seconds.
     pub(crate) fn open(choice: &DeviceChoice) -> Result<Self, BackendError> {
         match choice {
-            DeviceChoice::Auto | DeviceChoice::Cpu => Ok(Self::cpu()),
-            other => Err(BackendError::Missing(format!("no compute device matches \"{other}\""))),
+            DeviceChoice::Cpu => Ok(Self::cpu()),
+            _ => Self::open_among(choice, Device::all(), |device| Ok(Box::new(OpenCl::open(device)?))),
         }
     }
 
-    /// The device that jobs go to now.
+    /// Takes the best of `devices` that suits `choice` and works.
+    pub(super) fn open_among(
+        choice: &DeviceChoice,
+        devices: Vec<Device>,
+        open: impl Fn(&Device) -> Result<Box<dyn Backend>, BackendError>,
+    ) -> Result<Self, BackendError> {
+        let open_and_check = |device: &Device| {
+            let mut backend = open(device)?;
+            if matches!(choice, DeviceChoice::Auto | DeviceChoice::Gpu) {
+                self_check(CHECKED_LENGTH, |job, out| backend.run(job, out))?;
+            }
+            Ok::<_, BackendError>(backend)
+        };
+        let mut notices = Vec::new();
+        for device in candidates(choice, devices)? {
+            match open_and_check(&device) {
+                Ok(backend) => return Ok(Self { chosen: Some((device.info, backend)), notices, ..Self::cpu() }),
+                Err(error) => notices.push(format!("{} can't be used: {error}", device.info.name)),
+            }
+        }
+        match choice {
+            DeviceChoice::Auto | DeviceChoice::Cpu => Ok(Self { notices, ..Self::cpu() }),
+            _ => Err(BackendError::Failed(notices.join("; "))),
+        }
+    }
+
+    /// Never waits for the device's compiler: a job runs on the CPU until its kernels are built.
+    pub(crate) fn build_in_background(self) -> Self {
+        Self { builds_in_background: true, ..self }
+    }
+
+    /// The device that ran the last job or, before any job, the chosen one.
     pub(crate) fn device(&self) -> &DeviceInfo {
-        &self.device
+        match &self.chosen {
+            Some((info, _)) if !self.last_ran_on_cpu => info,
+            _ => &self.cpu_info,
+        }
     }
 
     /// What the user should be told since the last call, such as why the CPU took over.
@@ -37,6 +91,33 @@ impl Compute {
 
     /// Replaces the contents of `out` with the job's result.
     pub(crate) fn run(&mut self, job: &Job<'_>, out: &mut Values) {
-        self.cpu.compute(job, out);
+        let ran = self.offer(job, out).unwrap_or_else(|error| {
+            if let Some((info, _)) = self.chosen.take() {
+                self.notices.push(format!("{} failed, so the CPU has taken over: {error}", info.name));
+            }
+            false
+        });
+        self.last_ran_on_cpu = !ran;
+        if !ran {
+            self.cpu.compute(job, out);
+        }
+    }
+
+    /// Runs the job on the chosen device if that can take it now, and says whether it did.
+    fn offer(&mut self, job: &Job<'_>, out: &mut Values) -> Result<bool, BackendError> {
+        let Some((info, backend)) = &mut self.chosen else { return Ok(false) };
+        if !backend.supports(job.transform) {
+            let Transform { length, precision, .. } = job.transform;
+            if !self.declined.contains(&(length, precision)) {
+                self.declined.push((length, precision));
+                let kind = if precision == Precision::F64 { "double-precision transforms" } else { "transforms" };
+                self.notices.push(format!("The CPU runs {kind} of length {length}: there is no kernel for them on {}", info.name));
+            }
+            return Ok(false);
+        }
+        if self.builds_in_background && !backend.prepare(job.transform)? {
+            return Ok(false);
+        }
+        backend.run(job, out).map(|()| true)
     }
 }

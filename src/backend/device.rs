@@ -2,6 +2,8 @@
 
 use serde::Serialize;
 
+use super::opencl::Device;
+
 /// What kind of processor a device is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -41,5 +43,5 @@ impl DeviceInfo {
 
 /// The CPU backend, then every OpenCL device. This may take a second, while drivers load.
 pub(crate) fn list_devices() -> Vec<DeviceInfo> {
-    vec![DeviceInfo::cpu()]
+    [DeviceInfo::cpu()].into_iter().chain(Device::all().into_iter().map(|device| device.info)).collect()
 }

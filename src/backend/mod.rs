@@ -1,16 +1,32 @@
 //! Windowed transforms and their reductions, on the CPU or through OpenCL.
 
+mod choice;
 mod compute;
 mod cpu;
 mod device;
 mod job;
+mod opencl;
+mod recent;
+mod self_check;
 
 pub(crate) use compute::Compute;
 pub(crate) use device::{DeviceInfo, DeviceKind, list_devices};
 pub(crate) use job::{Job, Unit, Values};
 
+use crate::settings::Transform;
+
 /// Something that runs jobs. A job's result depends on the job alone, so it may be run again elsewhere.
 pub(crate) trait Backend: Send {
+    /// Whether jobs with this transform can run here.
+    fn supports(&self, _transform: Transform) -> bool {
+        true
+    }
+
+    /// Whether a job with this transform would start at once. If not, gets ready on another thread.
+    fn prepare(&mut self, _transform: Transform) -> Result<bool, BackendError> {
+        Ok(true)
+    }
+
     /// Replaces the contents of `out` with the job's result.
     fn run(&mut self, job: &Job<'_>, out: &mut Values) -> Result<(), BackendError>;
 }
@@ -21,4 +37,7 @@ pub(crate) enum BackendError {
     /// No device matches the choice.
     #[error("{0}")]
     Missing(String),
+    /// The driver reported this error, or the device's results are wrong.
+    #[error("{0}")]
+    Failed(String),
 }

@@ -1,0 +1,105 @@
+//! Finding OpenCL devices, and what each allows.
+
+use ocl::core::{self, DeviceInfo as Query, DeviceInfoResult as Answer, DeviceType, PlatformInfo};
+
+use super::Result;
+use crate::backend::{BackendError, DeviceInfo, DeviceKind};
+
+/// What plans must fit into.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Limits {
+    /// The local memory of a work-group.
+    pub(crate) local_bytes: usize,
+    /// The size of a work-group.
+    pub(crate) work_items: usize,
+    /// The size of one buffer.
+    pub(crate) buffer_bytes: usize,
+    pub(crate) compute_units: usize,
+}
+
+impl Limits {
+    /// The most values of `f32` in one buffer. Buffers grow by doubling, so this is a power of two.
+    pub(super) fn buffer_values(self) -> usize {
+        1 << (self.buffer_bytes / size_of::<f32>()).max(1).ilog2()
+    }
+}
+
+/// A device that has not been opened.
+#[derive(Clone, Debug)]
+pub(crate) struct Device {
+    pub(crate) info: DeviceInfo,
+    pub(crate) limits: Limits,
+    /// Whether it has memory of its own, as a graphics card does.
+    is_discrete: bool,
+    megahertz: usize,
+    pub(super) platform: core::PlatformId,
+    pub(super) id: core::DeviceId,
+}
+
+impl Device {
+    /// Every device, in the drivers' order. One that doesn't answer is left out, and keeps its number.
+    pub(crate) fn all() -> Vec<Self> {
+        let mut found = Vec::new();
+        for (platform_number, platform) in core::get_platform_ids().into_iter().flatten().enumerate() {
+            let ids = core::get_device_ids(platform, Some(DeviceType::ALL), None);
+            for (number, id) in ids.into_iter().flatten().enumerate() {
+                found.extend(Self::describe(format!("opencl:{platform_number}:{number}"), platform, id));
+            }
+        }
+        found
+    }
+
+    /// Greater for a device that is likely to be faster: cards, then integrated GPUs, then the rest.
+    pub(crate) fn rank(&self) -> impl Ord + use<> {
+        (self.info.kind == DeviceKind::Gpu, self.is_discrete, self.limits.compute_units * self.megahertz)
+    }
+
+    fn describe(label: String, platform: core::PlatformId, id: core::DeviceId) -> Result<Self> {
+        macro_rules! ask {
+            ($property:ident) => {
+                match core::get_device_info(id, Query::$property)? {
+                    Answer::$property(value) => value,
+                    other => return Err(BackendError::Failed(format!("unexpected answer {other}"))),
+                }
+            };
+        }
+        let text = |query| core::get_device_info_raw(id, query as u32).map(|bytes| tidy(&bytes));
+        let name = text(Query::Name)?;
+        let memory_bytes = ask!(GlobalMemSize);
+        let info = DeviceInfo {
+            id: label,
+            kind: kind(ask!(Type), &name),
+            name,
+            platform: tidy(core::get_platform_info(platform, PlatformInfo::Name)?.to_string().as_bytes()),
+            version: Some(text(Query::Version)?),
+            driver: Some(text(Query::DriverVersion)?),
+            memory_bytes: Some(memory_bytes),
+        };
+        let limits = Limits {
+            local_bytes: ask!(LocalMemSize) as usize,
+            work_items: ask!(MaxWorkItemSizes).into_iter().take(1).fold(ask!(MaxWorkGroupSize), usize::min),
+            // A job has four large buffers, which must leave a quarter of the memory free.
+            buffer_bytes: ask!(MaxMemAllocSize).min(memory_bytes / 16 * 3) as usize,
+            compute_units: ask!(MaxComputeUnits) as usize,
+        };
+        let (is_discrete, megahertz) = (!ask!(HostUnifiedMemory), ask!(MaxClockFrequency) as usize);
+        Ok(Self { info, limits, is_discrete, megahertz, platform, id })
+    }
+}
+
+/// A driver's text without the spaces and zeros around it.
+fn tidy(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).trim_matches(['\0', ' ']).to_owned()
+}
+
+/// Simulators claim every type at once, and software renderers claim to be GPUs. Neither is a real one.
+fn kind(claimed: DeviceType, name: &str) -> DeviceKind {
+    let is_renderer = ["llvmpipe", "SwiftShader", "Basic Render"].iter().any(|word| name.contains(word));
+    if claimed.contains(DeviceType::CPU) || is_renderer {
+        DeviceKind::Cpu
+    } else if claimed.contains(DeviceType::GPU) {
+        DeviceKind::Gpu
+    } else {
+        DeviceKind::Other
+    }
+}

@@ -1,0 +1,101 @@
+//! The OpenCL backend: fused kernels from `kernels/`, on any OpenCL 1.2 device.
+//!
+//! A job's transform picks a [`Shape`], for which a [`Program`] is built once. [`Batches`] cuts the job
+//! to fit the device and uploads its samples, and `launch` queues the kernels.
+
+#![allow(unsafe_code, reason = "OpenCL is a C interface")]
+
+mod batches;
+mod devices;
+mod driver;
+mod launch;
+#[cfg(not(target_vendor = "apple"))]
+mod loader;
+mod program;
+mod shape;
+
+use std::thread::{self, JoinHandle};
+
+use batches::Batches;
+pub(crate) use devices::{Device, Limits};
+use driver::Context;
+use program::Program;
+use shape::Shape;
+
+use super::recent::Recent;
+use super::self_check::self_check;
+use super::{Backend, BackendError, Job, Values};
+use crate::settings::Transform;
+
+type Result<T> = std::result::Result<T, BackendError>;
+
+/// An open OpenCL device.
+pub(crate) struct OpenCl {
+    context: Context,
+    limits: Limits,
+    batches: Batches,
+    programs: Recent<Shape, Program, 16>,
+    /// The one program that is being built in the background.
+    building: Option<JoinHandle<Result<Program>>>,
+}
+
+impl OpenCl {
+    /// Opens the device, and builds nothing yet.
+    pub(crate) fn open(device: &Device) -> Result<Self> {
+        let (context, limits) = (Context::new(device)?, device.limits);
+        let batches = Batches::new(&context, limits)?;
+        Ok(Self { context, limits, batches, programs: Recent::default(), building: None })
+    }
+
+    fn shape(&self, transform: Transform) -> Result<Shape> {
+        Shape::fit(transform, self.limits)
+            .ok_or_else(|| BackendError::Failed(format!("no kernel fits a transform of length {}", transform.length)))
+    }
+
+    /// Builds and checks a program on another thread. Some drivers compile a kernel only when it is first
+    /// launched, and the check launches them all.
+    fn start_building(&mut self, shape: Shape) -> Result<()> {
+        let (context, limits) = (self.context.clone(), self.limits);
+        let build = move || {
+            let program = Program::build(&context, shape)?;
+            let mut batches = Batches::new(&context, limits)?;
+            self_check(shape.length, |job, out| batches.run(&program, job, out.room_for_singles(job)))?;
+            Ok(program)
+        };
+        let thread = thread::Builder::new().name("kernel build".to_owned()).spawn(build);
+        self.building = Some(thread.map_err(|error| BackendError::Failed(error.to_string()))?);
+        Ok(())
+    }
+}
+
+impl Backend for OpenCl {
+    fn supports(&self, transform: Transform) -> bool {
+        Shape::fit(transform, self.limits).is_some()
+    }
+
+    fn prepare(&mut self, transform: Transform) -> Result<bool> {
+        if let Some(thread) = self.building.take_if(|thread| thread.is_finished()) {
+            let program = thread.join().map_err(|_| BackendError::Failed("a kernel build crashed".to_owned()))??;
+            self.programs.get_or_make(program.shape, || Result::Ok(program))?;
+        }
+        let shape = self.shape(transform)?;
+        let is_built = self.programs.contains(&shape);
+        if !is_built && self.building.is_none() {
+            self.start_building(shape)?;
+        }
+        Ok(is_built)
+    }
+
+    fn run(&mut self, job: &Job<'_>, out: &mut Values) -> Result<()> {
+        let shape = self.shape(job.transform)?;
+        let program = self.programs.get_or_make(shape, || Program::build(&self.context, shape))?;
+        self.batches.run(program, job, out.room_for_singles(job))
+    }
+}
+
+impl Drop for OpenCl {
+    /// Waits for a build, because a driver's compiler may crash if the process exits under it.
+    fn drop(&mut self) {
+        drop(self.building.take().map(JoinHandle::join));
+    }
+}
