@@ -13,7 +13,7 @@ INLINE uint slot(uint base, uint offset) {
 // Joins transforms of length `span`, `radix` at a time.
 //
 // twiddles[r · span + k] is exp(−2πi · r · k / (radix · span)), for r from 1 and k below `span`.
-INLINE void join(real2 *points, uint radix, uint span, global const real2 *restrict twiddles) {
+INLINE void join(real2 *points, uint radix, uint span, global const real2 *twiddles) {
     const uint butterflies = POINTS / radix;
 #pragma unroll
     for (uint b = 0; b < butterflies; b++) {
@@ -47,7 +47,7 @@ INLINE void exchange(real2 *points, uint radix, uint span, local real2 *shared) 
     for (uint n = 0; n < POINTS; n++) points[n] = shared[slot(member(), n * TEAM_SIZE)];
 }
 
-INLINE void fft(real2 *points, global const real2 *restrict twiddles, local real2 *shared) {
+INLINE void fft(real2 *points, global const real2 *twiddles, local real2 *shared) {
     uint span = 1;
     // The last pass leaves every point with the member that should hold it.
 #define PASS(radix)                                                 \

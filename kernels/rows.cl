@@ -71,8 +71,8 @@ INLINE real row_power(local const Column *column, Row row) {
 
 // Writes this team's column to `out`: its rows, or its bins when `row_count` is 0. The team has just
 // filled `column->powers`. Teams past `column_count` come here too, for the barriers.
-INLINE void write_column(local Column *column, global const Row *restrict rows, uint row_count,
-                         bool decibels, global real *restrict out, uint column_count) {
+INLINE void write_column(local Column *column, global const Row *rows, uint row_count,
+                         bool decibels, global real *out, uint column_count) {
     barrier(CLK_LOCAL_MEM_FENCE);
     if (row_count > 0) reduce_blocks(column);
     barrier(CLK_LOCAL_MEM_FENCE);

@@ -20,7 +20,7 @@ INLINE int bin_of_power(uint n) {
 }
 
 // Reads window `index` as complex points, or zeros if it isn't `wanted`.
-INLINE void load_window(real2 *points, global const float *restrict samples, Windows windows, uint index,
+INLINE void load_window(real2 *points, global const float *samples, Windows windows, uint index,
                         bool wanted) {
     long start = windows.start + index * windows.hop;
     int from = (int)clamp(windows.valid_from - start, 0L, (long)windows.size);
@@ -42,7 +42,7 @@ INLINE void load_window(real2 *points, global const float *restrict samples, Win
 // Turns the transform Z of the paired samples into the powers of the real transform X. With
 // S = Z[k] + Z*[HALF − k] and D = (Z[k] − Z*[HALF − k]) · turns[k], 2·X[k] is S + D, and 2·X*[HALF − k]
 // is S − D. turns[k] is −i · exp(−2πi · k / LENGTH).
-INLINE void untangle(real *powers, const real2 *points, global const real2 *restrict turns,
+INLINE void untangle(real *powers, const real2 *points, global const real2 *turns,
                      local real2 *shared) {
     // shared[n] becomes Z[HALF / 2 + n], where Z[HALF] is Z[0].
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -65,8 +65,8 @@ INLINE void untangle(real *powers, const real2 *points, global const real2 *rest
 }
 
 // Tapers and transforms a window. `twiddles` holds HALF values for `fft`, then those for `untangle`.
-INLINE void power_spectrum(real *powers, real2 *points, global const real2 *restrict taper,
-                           global const real2 *restrict twiddles, local real2 *shared) {
+INLINE void power_spectrum(real *powers, real2 *points, global const real2 *taper,
+                           global const real2 *twiddles, local real2 *shared) {
 #pragma unroll
     for (uint n = 0; n < POINTS; n++) points[n] *= (taper + member())[n * TEAM_SIZE];
     fft(points, twiddles, shared);

@@ -79,7 +79,6 @@ TEAM_KERNEL void merge_slices(global const real *restrict sliced, uint slices, u
     if (column >= column_count) return;
     sliced += column * slices * BINS + index % BINS;
     real pooled = 0;
-#pragma unroll 8
     for (size_t slice = 0; slice < slices; slice++) pooled = pool(summing, pooled, sliced[slice * BINS]);
     merged[index] = resume ? pool(summing, merged[index], pooled) : pooled;
 }

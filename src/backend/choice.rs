@@ -7,11 +7,16 @@ use super::{BackendError, DeviceKind};
 use crate::settings::DeviceChoice;
 
 /// Those of `devices` that `choice` allows, the best first. Only `auto` and `cpu` can do without any.
-pub(super) fn candidates(choice: &DeviceChoice, mut devices: Vec<Device>) -> Result<Vec<Device>, BackendError> {
+pub(super) fn candidates(
+    choice: &DeviceChoice,
+    mut devices: Vec<Device>,
+) -> Result<Vec<Device>, BackendError> {
     let all = names(&devices);
     match choice {
         DeviceChoice::Cpu => devices.clear(),
-        DeviceChoice::Auto | DeviceChoice::Gpu => devices.retain(|device| device.info.kind == DeviceKind::Gpu),
+        DeviceChoice::Auto | DeviceChoice::Gpu => {
+            devices.retain(|device| device.info.kind == DeviceKind::Gpu)
+        }
         DeviceChoice::OpenCl => {}
         DeviceChoice::Named(name) => keep_named(&mut devices, name)?,
     }

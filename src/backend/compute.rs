@@ -61,7 +61,9 @@ impl Compute {
         let mut notices = Vec::new();
         for device in candidates(choice, devices)? {
             match open_and_check(&device) {
-                Ok(backend) => return Ok(Self { chosen: Some((device.info, backend)), notices, ..Self::cpu() }),
+                Ok(backend) => {
+                    return Ok(Self { chosen: Some((device.info, backend)), notices, ..Self::cpu() });
+                }
                 Err(error) => notices.push(format!("{} can't be used: {error}", device.info.name)),
             }
         }
@@ -110,8 +112,12 @@ impl Compute {
             let Transform { length, precision, .. } = job.transform;
             if !self.declined.contains(&(length, precision)) {
                 self.declined.push((length, precision));
-                let kind = if precision == Precision::F64 { "double-precision transforms" } else { "transforms" };
-                self.notices.push(format!("The CPU runs {kind} of length {length}: there is no kernel for them on {}", info.name));
+                let kind =
+                    if precision == Precision::F64 { "double-precision transforms" } else { "transforms" };
+                self.notices.push(format!(
+                    "The CPU runs {kind} of length {length}: there is no kernel for them on {}",
+                    info.name
+                ));
             }
             return Ok(false);
         }

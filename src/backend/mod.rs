@@ -8,10 +8,14 @@ mod job;
 mod opencl;
 mod recent;
 mod self_check;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use compute::Compute;
 pub(crate) use device::{DeviceInfo, DeviceKind, list_devices};
 pub(crate) use job::{Job, Unit, Values};
+#[cfg(feature = "benchmarks")]
+pub(crate) use opencl::Stopwatch;
 
 use crate::settings::Transform;
 

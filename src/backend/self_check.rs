@@ -32,7 +32,9 @@ pub(super) fn self_check(
         run(&job, &mut actual)?;
         let mut levels = actual.columns().flatten().zip(expected.columns().flatten());
         if let Some((actual, expected)) = levels.find(|(a, b)| a.is_nan() || (a - b).abs() > TOLERANCE_DB) {
-            return Err(BackendError::Failed(format!("its self-check read {actual:.2} dB for {expected:.2} dB")));
+            return Err(BackendError::Failed(format!(
+                "its self-check read {actual:.2} dB for {expected:.2} dB"
+            )));
         }
     }
     Ok(())

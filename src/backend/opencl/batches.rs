@@ -24,7 +24,11 @@ pub(super) struct Batches {
 
 impl Batches {
     pub(super) fn new(context: &Context, limits: Limits) -> Result<Self> {
-        Ok(Self { launcher: Launcher::new(context, limits)?, samples: context.buffer(1)?, staging: Vec::new() })
+        Ok(Self {
+            launcher: Launcher::new(context, limits)?,
+            samples: context.buffer(1)?,
+            staging: Vec::new(),
+        })
     }
 
     /// Fills `out` with the job's result.
@@ -34,7 +38,8 @@ impl Batches {
         }
         let room = BATCH_VALUES.min(self.launcher.limits.buffer_values());
         let stride = job.windows.hop.count().clamp(1, job.transform.size);
-        let max_windows = (room.saturating_sub(job.transform.size) / stride + 1).min(BATCH_WORK / job.transform.length);
+        let max_windows =
+            (room.saturating_sub(job.transform.size) / stride + 1).min(BATCH_WORK / job.transform.length);
         let max_columns = (max_windows / job.group).min(room / job.height()).max(1);
 
         let batch_length = max_columns * job.group;
@@ -50,7 +55,13 @@ impl Batches {
     }
 
     /// Uploads and transforms the job's windows numbered `indices`. After its last, fills `out`.
-    fn step(&mut self, program: &Program, job: &Job<'_>, indices: Range<usize>, out: &mut [f32]) -> Result<()> {
+    fn step(
+        &mut self,
+        program: &Program,
+        job: &Job<'_>,
+        indices: Range<usize>,
+        out: &mut [f32],
+    ) -> Result<()> {
         let Self { launcher, samples, staging } = self;
         let windows = job.windows.part(indices.clone());
         let (staged, start, hop) = stage(job, windows, staging);

@@ -61,7 +61,8 @@ impl Context {
     pub(super) fn buffer(&self, length: usize) -> Result<Buffer> {
         let length = length.next_power_of_two();
         // SAFETY: no host memory is involved.
-        let memory = unsafe { core::create_buffer::<_, f32>(&self.context, MemFlags::READ_WRITE, length, None) }?;
+        let memory =
+            unsafe { core::create_buffer::<_, f32>(&self.context, MemFlags::READ_WRITE, length, None) }?;
         Ok(Buffer { memory, length })
     }
 }
@@ -90,10 +91,17 @@ impl Queue {
     /// Starts copying `values` to `memory`, lets `then` queue more, and waits for all of it.
     ///
     /// Not waiting for the copy by itself saves a trip to the device.
-    pub(super) fn upload_then(&self, memory: &core::Mem, values: &[f32], then: impl FnOnce() -> Result<()>) -> Result<()> {
+    pub(super) fn upload_then(
+        &self,
+        memory: &core::Mem,
+        values: &[f32],
+        then: impl FnOnce() -> Result<()>,
+    ) -> Result<()> {
         if !values.is_empty() {
             // SAFETY: `values` stays borrowed until the queue has finished, whatever `then` returns.
-            unsafe { core::enqueue_write_buffer(&self.0, memory, false, 0, values, NO_WAIT, None::<&mut Event>) }?;
+            unsafe {
+                core::enqueue_write_buffer(&self.0, memory, false, 0, values, NO_WAIT, None::<&mut Event>)
+            }?;
         }
         let queued = then();
         queued.and(self.finish())
@@ -102,7 +110,9 @@ impl Queue {
     /// Waits for the queue, and fills `out` from the start of `buffer`.
     pub(super) fn read(&self, buffer: &Buffer, out: &mut [f32]) -> Result<()> {
         // SAFETY: the read blocks, so `out` outlives it.
-        Ok(unsafe { core::enqueue_read_buffer(&self.0, &buffer.memory, true, 0, out, NO_WAIT, None::<&mut Event>) }?)
+        Ok(unsafe {
+            core::enqueue_read_buffer(&self.0, &buffer.memory, true, 0, out, NO_WAIT, None::<&mut Event>)
+        }?)
     }
 
     pub(super) fn finish(&self) -> Result<()> {
@@ -126,6 +136,8 @@ impl Queue {
         }
         let (global, local) = ([items.next_multiple_of(group_size), 1, 1], Some([group_size, 1, 1]));
         // SAFETY: the caller vouches for the arguments.
-        Ok(unsafe { core::enqueue_kernel(&self.0, kernel, 1, None, &global, local, NO_WAIT, None::<&mut Event>) }?)
+        Ok(unsafe {
+            core::enqueue_kernel(&self.0, kernel, 1, None, &global, local, NO_WAIT, None::<&mut Event>)
+        }?)
     }
 }

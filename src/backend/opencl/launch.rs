@@ -91,7 +91,12 @@ impl Launcher {
         if is_direct {
             return launches.pool_windows(group as u32, 1, summing, &columns);
         }
-        launches.pool_windows(group as u32, slices as u32, summing, &Columns::raw(column_count * slices, sliced))?;
+        launches.pool_windows(
+            group as u32,
+            slices as u32,
+            summing,
+            &Columns::raw(column_count * slices, sliced),
+        )?;
         launches.merge_slices(sliced, slices as u32, summing, columns.count, merged)?;
         if windows.done + windows.count as usize == job.windows.count {
             launches.finish_columns(merged, &columns)?;
@@ -171,11 +176,23 @@ impl Launches<'_> {
         self.launch(&self.program.pool_windows, arguments, self.items_for(columns))
     }
 
-    fn merge_slices(&self, sliced: &Buffer, slices: u32, summing: u32, columns: u32, merged: &Buffer) -> Result<()> {
+    fn merge_slices(
+        &self,
+        sliced: &Buffer,
+        slices: u32,
+        summing: u32,
+        columns: u32,
+        merged: &Buffer,
+    ) -> Result<()> {
         let resume = u32::from(self.windows.done > 0);
         let numbers = [&slices, &summing, &resume, &columns].map(ArgVal::scalar);
-        let arguments = [ArgVal::mem(&sliced.memory)].into_iter().chain(numbers).chain([ArgVal::mem(&merged.memory)]);
-        self.launch(&self.program.merge_slices, arguments, columns as usize * (self.program.shape.length / 2 + 1))
+        let arguments =
+            [ArgVal::mem(&sliced.memory)].into_iter().chain(numbers).chain([ArgVal::mem(&merged.memory)]);
+        self.launch(
+            &self.program.merge_slices,
+            arguments,
+            columns as usize * (self.program.shape.length / 2 + 1),
+        )
     }
 
     fn finish_columns(&self, merged: &Buffer, columns: &Columns<'_>) -> Result<()> {
@@ -197,7 +214,12 @@ impl Launches<'_> {
         columns.count as usize * self.program.shape.team_size()
     }
 
-    fn launch<'a>(&self, kernel: &Kernel, arguments: impl Iterator<Item = ArgVal<'a>>, items: usize) -> Result<()> {
+    fn launch<'a>(
+        &self,
+        kernel: &Kernel,
+        arguments: impl Iterator<Item = ArgVal<'a>>,
+        items: usize,
+    ) -> Result<()> {
         // SAFETY: the methods above mirror the kernels' signatures, `Launcher::enqueue` has reserved every
         // buffer that they write, and `row_table` has checked every row. Oclgrind tests all three.
         unsafe { self.queue.launch(kernel, arguments, items, self.program.shape.work_group_size()) }

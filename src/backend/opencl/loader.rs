@@ -36,7 +36,11 @@ macro_rules! call {
 
 /// Reports a missing driver as an empty list. Given the error, `ocl` would retry for ten seconds.
 #[unsafe(no_mangle)]
-unsafe extern "system" fn clGetPlatformIDs(room: cl_uint, ids: *mut cl_platform_id, count: *mut cl_uint) -> cl_int {
+unsafe extern "system" fn clGetPlatformIDs(
+    room: cl_uint,
+    ids: *mut cl_platform_id,
+    count: *mut cl_uint,
+) -> cl_int {
     /// The first call starts the drivers, and not every ICD loader lets two threads do that.
     static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
     let _turn = ONE_AT_A_TIME.lock();

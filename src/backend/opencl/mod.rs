@@ -13,6 +13,8 @@ mod launch;
 mod loader;
 mod program;
 mod shape;
+#[cfg(feature = "benchmarks")]
+mod stopwatch;
 
 use std::thread::{self, JoinHandle};
 
@@ -21,6 +23,8 @@ pub(crate) use devices::{Device, Limits};
 use driver::Context;
 use program::Program;
 use shape::Shape;
+#[cfg(feature = "benchmarks")]
+pub(crate) use stopwatch::Stopwatch;
 
 use super::recent::Recent;
 use super::self_check::self_check;
@@ -47,9 +51,16 @@ impl OpenCl {
         Ok(Self { context, limits, batches, programs: Recent::default(), building: None })
     }
 
+    /// Makes every later job fail in the driver, by swapping in a queue from another context.
+    #[cfg(test)]
+    pub(super) fn lose_queue(&mut self, device: &Device) {
+        self.batches.launcher.queue = Context::new(device).unwrap().queue().unwrap();
+    }
+
     fn shape(&self, transform: Transform) -> Result<Shape> {
-        Shape::fit(transform, self.limits)
-            .ok_or_else(|| BackendError::Failed(format!("no kernel fits a transform of length {}", transform.length)))
+        Shape::fit(transform, self.limits).ok_or_else(|| {
+            BackendError::Failed(format!("no kernel fits a transform of length {}", transform.length))
+        })
     }
 
     /// Builds and checks a program on another thread. Some drivers compile a kernel only when it is first
@@ -75,7 +86,8 @@ impl Backend for OpenCl {
 
     fn prepare(&mut self, transform: Transform) -> Result<bool> {
         if let Some(thread) = self.building.take_if(|thread| thread.is_finished()) {
-            let program = thread.join().map_err(|_| BackendError::Failed("a kernel build crashed".to_owned()))??;
+            let program =
+                thread.join().map_err(|_| BackendError::Failed("a kernel build crashed".to_owned()))??;
             self.programs.get_or_make(program.shape, || Result::Ok(program))?;
         }
         let shape = self.shape(transform)?;

@@ -15,7 +15,8 @@ macro_rules! kernel_files {
     };
 }
 
-const SOURCE: &str = kernel_files!("common.cl", "butterflies.cl", "fft.cl", "spectrum.cl", "rows.cl", "stft.cl");
+const SOURCE: &str =
+    kernel_files!("common.cl", "butterflies.cl", "fft.cl", "spectrum.cl", "rows.cl", "stft.cl");
 
 const ROW_SUM: u32 = 0;
 const ROW_MAX: u32 = 1;

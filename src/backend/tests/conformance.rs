@@ -1,0 +1,115 @@
+//! Every backend against an `f64` DFT. `drivers.rs` runs these tests again under Oclgrind.
+
+use super::reference::Reference;
+use super::{LENGTHS, LOG_AXIS, RATE, bands, columns, noise, on_each_backend, test_device, windows};
+use crate::backend::Job;
+use crate::backend::opencl::{Device, Limits, OpenCl};
+use crate::dsp::{Pool, Row, RowMap, Window};
+use crate::settings::Transform;
+use crate::tape::Signal;
+use crate::units::{Frame, Span};
+
+fn assert_conforms(job: Job<'_>) {
+    let reference = Reference::of(&job);
+    for (backend, columns) in on_each_backend(&job) {
+        reference.assert_matches(backend, &columns);
+    }
+}
+
+/// Hamming's window doesn't fall to zero, so a wrong sample at either end shows.
+fn hamming(size: usize) -> Transform {
+    Transform::plain(size, Window::Hamming)
+}
+
+fn pixels(transform: Transform, height: usize, pool: Pool) -> RowMap {
+    RowMap::pixels(transform.bins(RATE), LOG_AXIS, height, pool)
+}
+
+#[test]
+fn every_length_matches_the_dft() {
+    for length in LENGTHS {
+        let samples = noise(2 * length);
+        let job = Job::new(hamming(length), Signal::from_slice(&samples), windows(0, length / 4 + 1, 2));
+        assert_conforms(job);
+        assert_conforms(job.pooled(2, Pool::Mean).reduced_to(&bands(job.transform)));
+    }
+}
+
+#[test]
+fn windows_of_any_size_and_hop_are_padded_with_zeros() {
+    let samples = noise(3000);
+    for (size, hop) in [(256, 1), (256, 256), (256, 301), (255, 64), (100, 33), (16, 1000), (1, 1)] {
+        let transform = Transform { length: 256, ..hamming(size) };
+        assert_conforms(Job::new(transform, Signal::from_slice(&samples), windows(-3, hop, 19)));
+    }
+}
+
+#[test]
+fn samples_outside_the_signals_span_count_as_zeros() {
+    let samples = noise(2000);
+    for (start, end) in [(0, 2000), (301, 1000), (500, 503), (0, 0)] {
+        let signal = Signal::from_slice(&samples).within(Span::new(Frame(start), Frame(end)));
+        let job = Job::new(hamming(256), signal, windows(-400, 150, 18));
+        assert_conforms(job);
+        assert_conforms(job.pooled(4, Pool::Mean).in_decibels());
+        assert_conforms(Job { windows: windows(1 << 40, 64, 2), ..job });
+    }
+}
+
+#[test]
+fn groups_of_any_size_are_pooled_and_the_last_may_be_short() {
+    let samples = noise(4000);
+    for pool in [Pool::Max, Pool::Mean] {
+        for (count, group) in [(0, 3), (1, 1), (37, 2), (7, 100), (70, 33), (90, 90)] {
+            let job = Job::new(hamming(256), Signal::from_slice(&samples), windows(0, 41, count));
+            assert_conforms(job.pooled(group, pool));
+        }
+    }
+}
+
+#[test]
+fn every_kind_of_row_matches_its_definition() {
+    let (samples, transform) = (noise(2000), hamming(256));
+    // Ranges that start and end on, before and after the edges of the kernel's blocks.
+    let ranges = [(0, 0), (0, 1), (0, 128), (31, 64), (32, 63), (30, 97), (33, 40), (127, 128), (128, 128)];
+    let sum = |(first, last)| Row::Sum { first, last, first_weight: 0.3, weight: 1.5, last_weight: 0.7 };
+    let maps = [
+        RowMap::new(ranges.map(sum).to_vec()),
+        RowMap::new(ranges.map(|(first, last)| Row::Max { first, last }).to_vec()),
+        bands(transform),
+        pixels(transform, 9, Pool::Mean),
+        pixels(transform, 4320, Pool::Max),
+    ];
+    for map in &maps {
+        let job = Job::new(transform, Signal::from_slice(&samples), windows(0, 64, 2)).reduced_to(map);
+        assert_conforms(job);
+        assert_conforms(Job { windows: windows(0, 64, 20), ..job }.pooled(17, Pool::Max).in_decibels());
+    }
+}
+
+#[test]
+fn jobs_larger_than_the_devices_buffers_run_in_batches() {
+    let device = test_device();
+    let mut backend = open_within(Limits { buffer_bytes: 4096, ..device.limits }, device);
+    let (samples, rows) = (noise(5000), bands(hamming(256)));
+    for (hop, count, group) in [(64, 30, 1), (64, 40, 3), (32, 130, 60), (300, 15, 9)] {
+        let job = Job::new(hamming(256), Signal::from_slice(&samples), windows(-128, hop, count));
+        for job in [job.pooled(group, Pool::Max), job.pooled(group, Pool::Mean).reduced_to(&rows)] {
+            Reference::of(&job).assert_matches("OpenCL", &columns(&mut backend, &job));
+        }
+    }
+}
+
+#[test]
+fn the_longest_transform_fits_32_kib_and_128_work_items() {
+    let device = test_device();
+    let mut backend = open_within(Limits { local_bytes: 32 << 10, work_items: 128, ..device.limits }, device);
+    let (samples, rows) = (noise(9000), pixels(hamming(8192), 400, Pool::Max));
+    let job = Job::new(hamming(8192), Signal::from_slice(&samples), windows(0, 1, 1)).reduced_to(&rows);
+    Reference::of(&job).assert_matches("OpenCL", &columns(&mut backend, &job));
+}
+
+fn open_within(limits: Limits, mut device: Device) -> OpenCl {
+    device.limits = limits;
+    OpenCl::open(&device).unwrap()
+}

@@ -1,0 +1,62 @@
+//! Tests that every backend must pass, and tests of choosing and losing a device.
+//!
+//! `HERTZFALL_TEST_DEVICE` picks the OpenCL device, as `--device` would. The default is the best one.
+
+mod conformance;
+mod drivers;
+mod fallback;
+mod levels;
+mod reference;
+
+use std::sync::LazyLock;
+
+use parking_lot::Mutex;
+
+use super::choice::candidates;
+use super::cpu::Cpu;
+use super::opencl::{Device, OpenCl};
+use super::{Backend, Job, Values};
+use crate::dsp::{FrequencyAxis, RowMap, Scale, Windows};
+use crate::settings::Transform;
+use crate::units::{Frame, Frames, Hz, SampleRate};
+
+const DEVICE_VARIABLE: &str = "HERTZFALL_TEST_DEVICE";
+const RATE: SampleRate = SampleRate(48_000);
+const LOG_AXIS: FrequencyAxis = FrequencyAxis { scale: Scale::Log, low: Hz(20.0), high: Hz(24_000.0) };
+/// Every length that has kernels.
+const LENGTHS: [usize; 6] = [256, 512, 1024, 2048, 4096, 8192];
+
+fn test_device() -> Device {
+    let choice = std::env::var(DEVICE_VARIABLE).unwrap_or("opencl".to_owned()).parse().unwrap();
+    candidates(&choice, Device::all()).unwrap().remove(0)
+}
+
+/// The job's columns, with the name of the backend that made them.
+///
+/// All tests share one device, so each program is built once and every buffer holds stale values.
+fn on_each_backend(job: &Job<'_>) -> [(&'static str, Vec<Vec<f64>>); 2] {
+    static OPENCL: LazyLock<Mutex<OpenCl>> =
+        LazyLock::new(|| Mutex::new(OpenCl::open(&test_device()).unwrap()));
+    [("CPU", columns(&mut Cpu::default(), job)), ("OpenCL", columns(&mut *OPENCL.lock(), job))]
+}
+
+fn columns(backend: &mut dyn Backend, job: &Job<'_>) -> Vec<Vec<f64>> {
+    let mut values = Values::default();
+    values.room_for_singles(job).fill(f32::NAN);
+    backend.run(job, &mut values).unwrap();
+    values.columns().map(Iterator::collect).collect()
+}
+
+fn windows(start: i64, hop: usize, count: usize) -> Windows {
+    Windows { start: Frame(start), hop: Frames::of(hop), count }
+}
+
+fn bands(transform: Transform) -> RowMap {
+    RowMap::bands(transform.bins(RATE), &[0.0, 250.0, 4000.0, 24_000.0].map(Hz), transform.noise_bins())
+}
+
+/// White noise, uniform between −1 and 1.
+fn noise(length: usize) -> Vec<f32> {
+    let mut random = fastrand::Rng::with_seed(7);
+    (0..length).map(|_| 2.0 * random.f32() - 1.0).collect()
+}
