@@ -19,6 +19,10 @@ mod export;
 
 mod cli;
 
+#[cfg(feature = "benchmarks")]
+#[doc(hidden)]
+pub mod benchmarks;
+
 /// Runs the `hertzfall` program on this process's arguments.
 #[doc(hidden)]
 pub fn run() -> std::process::ExitCode {

@@ -1,0 +1,59 @@
+//! Measurements of speed. Each prints one JSON object a line; `docs/performance.md` has the results.
+//!
+//! Run one with `cargo bench --features benchmarks -- NAME`. To add one, give it a file and a variant.
+
+mod kernels;
+mod round_trip;
+
+use std::time::Duration;
+
+use clap::Parser;
+
+use crate::dsp::{FrequencyAxis, Pool, RowMap, Scale};
+use crate::settings::Transform;
+use crate::units::{Hz, SampleRate};
+
+const RATE: SampleRate = SampleRate(48_000);
+
+#[derive(Parser)]
+struct Arguments {
+    #[command(subcommand)]
+    benchmark: Benchmark,
+    /// Cargo passes this to every benchmark.
+    #[arg(long, global = true, hide = true)]
+    bench: bool,
+}
+
+#[derive(clap::Subcommand)]
+enum Benchmark {
+    /// The OpenCL kernels, on samples that are already on the device
+    Kernels(kernels::Options),
+    /// One window, from host memory to a column of pixels in host memory
+    RoundTrip(round_trip::Options),
+}
+
+/// Runs the benchmark that this process's arguments name.
+pub fn main() -> anyhow::Result<()> {
+    match Arguments::parse().benchmark {
+        Benchmark::Kernels(options) => kernels::run(&options),
+        Benchmark::RoundTrip(options) => round_trip::run(&options),
+    }
+}
+
+/// The time in milliseconds that `percent` of `times` don't exceed.
+fn percentile_ms(times: &mut [Duration], percent: usize) -> f64 {
+    times.sort_unstable();
+    times[(times.len() * percent).div_ceil(100) - 1].as_secs_f64() * 1e3
+}
+
+/// White noise, uniform between −0.5 and 0.5.
+fn noise(length: usize) -> Vec<f32> {
+    let mut random = fastrand::Rng::with_seed(1);
+    (0..length).map(|_| random.f32() - 0.5).collect()
+}
+
+/// The rows of a picture 1080 pixels high, on a log scale.
+fn picture_rows(transform: Transform) -> RowMap {
+    let axis = FrequencyAxis { scale: Scale::Log, low: Hz(20.0), high: RATE.nyquist() };
+    RowMap::pixels(transform.bins(RATE), axis, 1080, Pool::Max)
+}
