@@ -162,3 +162,88 @@ impl Pump {
         wake();
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::mpsc;
+    use std::time::{Duration, Instant};
+
+    use super::*;
+    use crate::tape::{Format, Gap, GapCause};
+    use crate::units::Span;
+
+    static BLOCK: [f32; 1 << 16] = [0.5; 1 << 16];
+
+    /// An offline source that plays back a list of events.
+    struct Script(std::vec::IntoIter<Result<Event<'static>, AudioError>>);
+
+    impl Source for Script {
+        fn name(&self) -> String {
+            "script".to_owned()
+        }
+
+        fn is_live(&self) -> bool {
+            false
+        }
+
+        fn next(&mut self) -> Result<Event<'_>, AudioError> {
+            self.0.next().unwrap_or(Ok(Event::End))
+        }
+    }
+
+    fn format(rate: u32) -> Result<Event<'static>, AudioError> {
+        Ok(Event::Format(Format::float(rate, 1)))
+    }
+
+    fn frames(count: usize) -> Result<Event<'static>, AudioError> {
+        Ok(Event::Frames { samples: &BLOCK[..count], arrived: Instant::now() })
+    }
+
+    /// A feed of `events`, and a function that waits for it to wake its reader so many times.
+    fn feed(events: Vec<Result<Event<'static>, AudioError>>, retention: Retention) -> (Feed, impl Fn(usize)) {
+        let (wake, woken) = mpsc::channel();
+        let open = move || Ok(Box::new(Script(events.into_iter())) as Box<dyn Source>);
+        let wait = move |times| (0..times).for_each(|_| woken.recv_timeout(Duration::from_secs(30)).unwrap());
+        (Feed::spawn(open, retention, move || _ = wake.send(())), wait)
+    }
+
+    #[test]
+    fn each_format_starts_a_take_that_gets_the_frames_and_gaps_after_it() {
+        let gap = Ok(Event::Gap { lost: Frames(5), cause: GapCause::Overrun });
+        let warning = Ok(Event::Warning("careful".to_owned()));
+        let (feed, wait) =
+            feed(vec![format(100), frames(10), gap, warning, format(200), frames(7)], Retention::UntilRead);
+        wait(7);
+        let takes = feed.new_takes();
+        let ends: Vec<_> = takes.iter().map(|tape| (tape.span().end, tape.is_finished())).collect();
+        assert_eq!(ends, [(Frame(15), true), (Frame(7), true)]);
+        assert_eq!(
+            takes[0].gaps(),
+            [Gap { frame: Frame(10), lost_frames: Frames(5), cause: GapCause::Overrun }]
+        );
+        assert_eq!((feed.status(), feed.new_warnings()), (Status::Ended, vec!["careful".to_owned()]));
+    }
+
+    #[test]
+    fn a_failure_keeps_the_last_seconds_before_it() {
+        let error = AudioError::Failed("broken".to_owned());
+        let (feed, wait) = feed(vec![format(100), frames(500), Err(error.clone())], Retention::Last(2.0));
+        wait(3);
+        assert_eq!(feed.status(), Status::Failed(error));
+        assert_eq!(feed.new_takes()[0].span(), Span::new(Frame(300), Frame(500)));
+    }
+
+    #[test]
+    fn an_offline_source_waits_for_its_reader() {
+        let events = std::iter::once(format(100)).chain((0..8).map(|_| frames(BLOCK.len())));
+        let (feed, wait) = feed(events.collect(), Retention::UntilRead);
+        // The fifth block is the first to pass the read-ahead.
+        wait(6);
+        thread::sleep(Duration::from_millis(50));
+        let tape = feed.new_takes().remove(0);
+        assert_eq!(tape.span().end, Frame(5 << 16));
+        feed.want(Frame(8 << 16));
+        wait(4);
+        assert_eq!((tape.span().end, feed.status()), (Frame(8 << 16), Status::Ended));
+    }
+}

@@ -13,6 +13,7 @@ use super::ring::{self, Reader};
 use super::tap::{Block, PERIOD, Tap};
 use crate::audio::AudioError;
 use crate::tape::Format;
+use crate::units::Frames;
 
 /// How long the reader may be away before frames are lost.
 const RING_SECONDS: f64 = 4.0;
@@ -64,7 +65,7 @@ impl Stream {
         sample_format: SampleFormat,
         on_xrun: OnXrun,
     ) -> Result<Self, cpal::Error> {
-        let longest = crate::units::Frames::of(MAX_RING_SAMPLES / format.channels);
+        let longest = Frames::of(MAX_RING_SAMPLES / format.channels);
         let capacity = format.rate.frames_from_seconds(RING_SECONDS).min(longest);
         let (mut writer, reader) = ring::ring(capacity, format.channels);
         let (fail, failure) = mpsc::sync_channel(1);

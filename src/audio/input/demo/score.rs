@@ -125,8 +125,8 @@ fn singer(step: usize) -> Option<Note> {
 
 fn wildlife(step: usize) -> Option<Note> {
     match step {
-        26 | 58 | 92 => Some(Note::new(instruments::chirps(5, 0.2, 3200.0, 7500.0), -30.0, -0.6)),
-        29 | 61 | 121 => Some(Note::new(instruments::chirps(3, 0.3, 9500.0, 4500.0), -34.0, 0.7)),
+        26 | 56 | 92 => Some(Note::new(instruments::chirps(5, 0.2, 3200.0, 7500.0), -30.0, -0.6)),
+        8 | 84 | 121 => Some(Note::new(instruments::chirps(3, 0.3, 9500.0, 4500.0), -34.0, 0.7)),
         // A bat, low enough for this sample rate.
         15 | 55 | 78 | 119 => Some(Note::new(instruments::chirps(8, 0.16, 22_000.0, 13_000.0), -36.0, 0.3)),
         _ => None,

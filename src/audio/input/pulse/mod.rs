@@ -101,7 +101,9 @@ fn own_format(source: &SourceInfo) -> Result<Format, Invalid> {
     let spec = source.sample_spec;
     let encoding = match spec.format {
         U8 => Encoding::Integer(8),
-        Alaw | Ulaw | S16Le | S16Be => Encoding::Integer(16),
+        Alaw => Encoding::ALaw,
+        Ulaw => Encoding::MuLaw,
+        S16Le | S16Be => Encoding::Integer(16),
         S24Le | S24Be | S24In32Le | S24In32Be => Encoding::Integer(24),
         S32Le | S32Be => Encoding::Integer(32),
         _ => Encoding::Float,
