@@ -1,5 +1,6 @@
 //! One transform, planned once and run many times.
 
+use std::convert::Infallible;
 use std::sync::Arc;
 
 use num_complex::Complex;
@@ -8,6 +9,7 @@ use rayon::prelude::*;
 use realfft::num_traits::Float;
 use realfft::{FftNum, RealFftPlanner, RealToComplex};
 
+use crate::backend::recent::Recent;
 use crate::backend::{Job, Unit};
 use crate::dsp::{Pool, Windows};
 use crate::settings::Transform;
@@ -35,18 +37,14 @@ impl Real for f64 {
     }
 }
 
-/// The plans used last, the newest at the end.
+/// The plans used last.
 #[derive(Default)]
-pub(super) struct Plans<T>(Vec<Plan<T>>);
+pub(super) struct Plans<T>(Recent<Transform, Plan<T>, KEPT_PLANS>);
 
 impl<T: Real> Plans<T> {
     pub(super) fn get(&mut self, transform: Transform) -> &Plan<T> {
-        let known = self.0.iter().position(|plan| plan.transform == transform);
-        let plan = known.map_or_else(|| Plan::new(transform), |index| self.0.remove(index));
-        if self.0.len() == KEPT_PLANS {
-            self.0.remove(0);
-        }
-        self.0.push_mut(plan)
+        let Ok(plan) = self.0.get_or_make(transform, || Ok::<_, Infallible>(Plan::new(transform)));
+        plan
     }
 }
 
@@ -80,11 +78,17 @@ impl<T: Real> Plan<T> {
         if out.is_empty() {
             return;
         }
-        let columns_per_task = (TASK_SAMPLES / (self.transform.length * job.group)).max(1);
+        let columns_per_task = (TASK_SAMPLES / self.transform.length / job.group).max(1);
         let task = |(number, out): (usize, &mut [T])| {
-            let mut buffers = self.spare.lock().pop().unwrap_or_else(|| self.new_buffers());
+            let mut buffers = self.take_buffers();
             for (column, out) in (number * columns_per_task..).zip(out.chunks_exact_mut(job.height())) {
-                self.pool(job, job.windows.part(column * job.group..(column + 1) * job.group), &mut buffers);
+                let windows = job.windows.part(column * job.group..(column + 1) * job.group);
+                let share = T::of(1.0 / windows.count as f64);
+                if self.is_one_task(windows) {
+                    self.pool(job, windows, share, &mut buffers);
+                } else {
+                    buffers.powers = self.pool_halves(job, windows, share);
+                }
                 reduce(job, &buffers.powers, out);
             }
             self.spare.lock().push(buffers);
@@ -96,20 +100,41 @@ impl<T: Real> Plan<T> {
         }
     }
 
-    fn new_buffers(&self) -> Buffers<T> {
-        Buffers {
+    fn take_buffers(&self) -> Buffers<T> {
+        let spare = self.spare.lock().pop();
+        spare.unwrap_or_else(|| Buffers {
             samples: Vec::new(),
             input: self.fft.make_input_vec(),
             spectrum: self.fft.make_output_vec(),
             scratch: self.fft.make_scratch_vec(),
             powers: vec![T::zero(); self.transform.bin_count()],
-        }
+        })
     }
 
-    /// Leaves the pooled bin powers of `windows` in `buffers.powers`.
-    fn pool(&self, job: &Job<'_>, windows: Windows, buffers: &mut Buffers<T>) {
+    fn is_one_task(&self, windows: Windows) -> bool {
+        windows.count <= (TASK_SAMPLES / self.transform.length).max(1)
+    }
+
+    /// Pools each half of `windows` apart. That uses every core, and keeps a long sum from losing its
+    /// small terms to rounding.
+    fn pool_halves(&self, job: &Job<'_>, windows: Windows, share: T) -> Vec<T> {
+        if self.is_one_task(windows) {
+            let mut buffers = self.take_buffers();
+            self.pool(job, windows, share, &mut buffers);
+            let powers = buffers.powers.clone();
+            self.spare.lock().push(buffers);
+            return powers;
+        }
+        let half = |indices| self.pool_halves(job, windows.part(indices), share);
+        let middle = windows.count / 2;
+        let (mut powers, others) = rayon::join(|| half(0..middle), || half(middle..windows.count));
+        pool_into(&mut powers, others.into_iter(), job.pool, T::one());
+        powers
+    }
+
+    /// Leaves the pooled bin powers of `windows` in `buffers.powers`. Each window's `share` of a mean is given.
+    fn pool(&self, job: &Job<'_>, windows: Windows, share: T, buffers: &mut Buffers<T>) {
         let Buffers { samples, input, spectrum, scratch, powers } = buffers;
-        let share = T::of(1.0 / windows.count as f64);
         powers.fill(T::zero());
         for index in 0..windows.count {
             let samples =
@@ -120,16 +145,20 @@ impl<T: Real> Plan<T> {
             }
             padding.fill(T::zero());
             self.fft.process_with_scratch(input, spectrum, scratch).expect("the plan made these buffers");
-            let bins = powers.iter_mut().zip(spectrum.iter().map(Complex::norm_sqr));
-            match job.pool {
-                Pool::Max => bins.for_each(|(pooled, power)| *pooled = pooled.max(power)),
-                Pool::Mean => bins.for_each(|(pooled, power)| *pooled = *pooled + power * share),
-            }
+            pool_into(powers, spectrum.iter().map(Complex::norm_sqr), job.pool, share);
         }
         let nyquist = self.transform.length.is_multiple_of(2).then_some(powers.len() - 1);
         for bin in nyquist.into_iter().chain([0]) {
             powers[bin] = powers[bin] * T::of(0.25);
         }
+    }
+}
+
+fn pool_into<T: Real>(pooled: &mut [T], powers: impl Iterator<Item = T>, pool: Pool, share: T) {
+    let bins = pooled.iter_mut().zip(powers);
+    match pool {
+        Pool::Max => bins.for_each(|(pooled, power)| *pooled = pooled.max(power)),
+        Pool::Mean => bins.for_each(|(pooled, power)| *pooled = *pooled + power * share),
     }
 }
 

@@ -84,6 +84,24 @@ fn a_tone_at_minus_140_dbfs_reads_true_even_beside_a_full_scale_one() {
 }
 
 #[test]
+fn a_mean_of_a_hundred_thousand_windows_does_not_drift() {
+    let samples = vec![0.7; 100_255];
+    let job =
+        Job::new(Transform::plain(256, Window::Hann), Signal::from_slice(&samples), windows(0, 1, 100_000));
+    assert_reads(job.pooled(100_000, Pool::Mean).in_decibels(), 0, 20.0 * 0.7f64.log10(), 0.0002);
+}
+
+#[test]
+fn one_click_in_a_long_group_keeps_its_level() {
+    let mut samples = vec![0.0; 1 << 18];
+    samples[201_216] = 1.0;
+    let job =
+        Job::new(Transform::plain(256, Window::Hann), Signal::from_slice(&samples), windows(0, 64, 4000));
+    // The click meets the peak of one window, which is 4/N.
+    assert_reads(job.pooled(4000, Pool::Max).in_decibels(), 50, 20.0 * (4.0f64 / 256.0).log10(), 0.0002);
+}
+
+#[test]
 fn silence_reads_minus_300_in_every_bin_and_row() {
     let job = levels(&[0.0; SIZE], Window::Hann);
     let rows = RowMap::pixels(job.transform.bins(RATE), LOG_AXIS, 400, Pool::Max);
