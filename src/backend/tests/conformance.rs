@@ -26,7 +26,7 @@ fn pixels(transform: Transform, height: usize, pool: Pool) -> RowMap {
 }
 
 #[test]
-fn every_length_matches_the_dft() {
+fn lengths_from_256_to_8192_match_the_dft() {
     for length in LENGTHS {
         let samples = noise(2 * length);
         let job = Job::new(hamming(length), Signal::from_slice(&samples), windows(0, length / 4 + 1, 2));
@@ -101,7 +101,7 @@ fn jobs_larger_than_the_devices_buffers_run_in_batches() {
 }
 
 #[test]
-fn the_longest_transform_fits_32_kib_and_128_work_items() {
+fn lengths_up_to_8192_fit_32_kib_and_128_work_items() {
     let device = test_device();
     let mut backend = open_within(Limits { local_bytes: 32 << 10, work_items: 128, ..device.limits }, device);
     let (samples, rows) = (noise(9000), pixels(hamming(8192), 400, Pool::Max));

@@ -25,13 +25,13 @@ fn assert_pass(tests: &mut Command) {
     assert!(output.status.success() && !report.contains("running 0 tests"), "{report}{errors}");
 }
 
-#[test]
-fn oclgrind_finds_no_race_and_no_access_out_of_bounds() {
+/// Runs `tests` on Oclgrind's simulated device, which reports every race and every access out of bounds.
+fn assert_clean_under_oclgrind(tests: &mut Command) {
     let folder = tempfile::tempdir().unwrap();
     let log = folder.path().join("log");
     fs::write(folder.path().join("oclgrind.icd"), OCLGRIND_DRIVER).unwrap();
     assert_pass(
-        tests_named("backend::tests::conformance")
+        tests
             .env("OCL_ICD_VENDORS", folder.path())
             .env(DEVICE_VARIABLE, "Oclgrind Simulator")
             .env("OCLGRIND_DATA_RACES", "1")
@@ -39,6 +39,18 @@ fn oclgrind_finds_no_race_and_no_access_out_of_bounds() {
             .stderr(fs::File::create(&log).unwrap()),
     );
     assert_eq!(fs::read_to_string(log).unwrap(), "");
+}
+
+#[test]
+fn oclgrind_finds_no_fault_at_any_length() {
+    assert_clean_under_oclgrind(&mut tests_named("backend::tests::conformance::lengths"));
+}
+
+#[test]
+fn oclgrind_finds_no_fault_in_any_kind_of_job() {
+    // Idle teams take long to simulate, and two in a work-group are enough to race.
+    let mut tests = tests_named("backend::tests::conformance");
+    assert_clean_under_oclgrind(tests.args(["--skip", "::lengths"]).env("OCLGRIND_MAX_WGSIZE", "16"));
 }
 
 #[test]

@@ -7,7 +7,7 @@ use super::{noise, test_device, windows};
 use crate::backend::choice::candidates;
 use crate::backend::opencl::{Device, OpenCl};
 use crate::backend::{Backend, BackendError, Compute, DeviceKind, Job, Values, list_devices};
-use crate::dsp::Window;
+use crate::dsp::{Window, Windows};
 use crate::settings::{DeviceChoice, Precision, Transform};
 use crate::tape::Signal;
 
@@ -41,7 +41,7 @@ struct Miscounting(OpenCl);
 impl Backend for Miscounting {
     fn run(&mut self, job: &Job<'_>, out: &mut Values) -> Result<(), BackendError> {
         let start = job.windows.start + job.windows.hop;
-        self.0.run(&Job { windows: crate::dsp::Windows { start, ..job.windows }, ..*job }, out)
+        self.0.run(&Job { windows: Windows { start, ..job.windows }, ..*job }, out)
     }
 }
 
@@ -59,8 +59,11 @@ impl Backend for ShortLived {
 #[test]
 fn the_list_has_the_cpu_and_then_described_opencl_devices() {
     let devices = list_devices();
-    assert_eq!((devices[0].id.as_str(), devices[1].id.as_str()), ("cpu", "opencl:0:0"));
+    assert_eq!(devices[0].id, "cpu");
+    assert!(devices.contains(&test_device().info));
     for device in &devices[1..] {
+        let numbers = device.id.strip_prefix("opencl:").unwrap().split(':');
+        assert_eq!(numbers.map(|number| number.parse::<u8>().is_ok()).collect::<Vec<_>>(), [true; 2]);
         assert!(device.version.as_ref().unwrap().starts_with("OpenCL "), "{device:?}");
         assert!(!device.platform.is_empty() && !device.driver.as_ref().unwrap().is_empty(), "{device:?}");
         assert!(device.memory_bytes.unwrap() >= 1 << 20, "{device:?}");
