@@ -11,7 +11,7 @@ import statistics
 import subprocess
 import sys
 
-import torch
+import torch  # type: ignore[import-not-found, unused-ignore]
 
 SAMPLES = 3600 * 48_000
 WARM_UPS = 3
