@@ -4,7 +4,7 @@ use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
 use cpal::{Device, Host, SampleFormat, SupportedStreamConfig, SupportedStreamConfigRange};
 
 use super::catalog::{ascending, rates_to_offer, system_audio_name};
-use super::stream::{OnXrun, Stream};
+use super::stream::{Driver, Stream};
 use super::tap::{Block, Tap, cannot_open, unplugged};
 use super::{Catalog, FormatRequest, InputInfo, OutputInfo};
 use crate::audio::AudioError;
@@ -50,7 +50,7 @@ pub(super) fn connect(input: &InputInfo, request: FormatRequest) -> Result<Box<d
         cannot_open(input, format!("it doesn't support {} channels at {}", wanted.channels, wanted.rate))
     })?;
     let format = Format::new(wanted.rate, wanted.channels, encoding(sample_format))?;
-    let stream = Stream::start(&device, format, sample_format, OnXrun::CarryOn)
+    let stream = Stream::start(&device, format, sample_format, Driver::Native)
         .map_err(|error| cannot_open(input, error))?;
     let silence = input.is_system_audio.then(|| play_silence(&device, &abilities.own)).flatten();
     Ok(Box::new(DeviceTap { stream, _silence: silence }))

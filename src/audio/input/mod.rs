@@ -11,6 +11,7 @@ mod demo;
 mod device;
 mod link;
 mod live;
+mod pacer;
 #[cfg(target_os = "linux")]
 mod pulse;
 mod ring;

@@ -37,7 +37,7 @@ pub(super) fn ring(capacity: Frames, channels: usize) -> (Writer, Reader) {
     (writer, Reader { samples: samples_out, receipts: receipts_out })
 }
 
-/// The callback's end. It never allocates, locks, logs or panics.
+/// The callback's end.
 pub(super) struct Writer {
     samples: HeapProd<f32>,
     receipts: HeapProd<Receipt>,
@@ -176,7 +176,7 @@ mod tests {
     }
 
     #[test]
-    fn the_callback_never_allocates_even_when_the_ring_is_full() {
+    fn writing_never_allocates_even_when_the_ring_is_full() {
         let (mut writer, mut reader) = ring(Frames(1000), 2);
         let allocations = allocation_counter::measure(|| {
             for _ in 0..10 {

@@ -16,7 +16,7 @@ use pulseaudio::protocol::{
 use super::connection::Connection;
 use crate::audio::AudioError;
 use crate::audio::input::device;
-use crate::audio::input::stream::{OnXrun, Stream};
+use crate::audio::input::stream::{Driver, Stream};
 use crate::audio::input::tap::{Block, PERIOD, Tap};
 use crate::tape::{Format, GapCause};
 
@@ -125,8 +125,8 @@ fn start_stream(server: &mut Connection, format: Format) -> Option<(Stream, Sour
     let _turn = ONE_AT_A_TIME.lock();
     let device = device::find(&device::host().ok()?, "alsa:pulse")?;
     let before = own_streams(server)?;
-    // The server converts to floats exactly. cpal would recover from an xrun with a new, unpinned stream.
-    let stream = Stream::start(&device, format, cpal::SampleFormat::F32, OnXrun::Fail).ok()?;
+    // The server converts to floats exactly.
+    let stream = Stream::start(&device, format, cpal::SampleFormat::F32, Driver::PulsePlugIn).ok()?;
     let info =
         own_streams(server)?.into_iter().find(|new| before.iter().all(|old| old.index != new.index))?;
     Some((stream, info))

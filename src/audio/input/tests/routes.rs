@@ -1,4 +1,4 @@
-//! The faults of cpal's routes that `docs/capture.md` describes. If cpal mends one, capture can be simpler.
+//! Streams built on cpal by hand.
 
 use std::sync::mpsc;
 
@@ -7,7 +7,10 @@ use cpal::{BufferSize, HostId, StreamConfig};
 
 use super::*;
 use crate::audio::input::device;
+use crate::audio::input::stream::{Callback, Driver};
+use crate::tape::Format;
 
+/// This is why the direct route exists. If it ever fails, that route can go.
 #[test]
 fn both_of_cpals_routes_remix_a_source_with_the_servers_default_six_channel_map() {
     with_sound_server(|server| {
@@ -23,8 +26,27 @@ fn both_of_cpals_routes_remix_a_source_with_the_servers_default_six_channel_map(
             let stream = device.build_input_stream(config, on_data, |_| {}, None).unwrap();
             stream.play().unwrap();
             let received = frames.iter().find(|frame| frame[0] != 0.0).unwrap();
-            println!("{id}: {received:?}");
-            assert!(frame.iter().any(|sample| !received.contains(sample)), "{id} keeps every channel");
+            assert!(frame.iter().any(|sample| !received.contains(sample)), "{id} gave {received:?}");
+        }
+    });
+}
+
+#[test]
+fn the_callback_never_allocates_in_any_sample_format() {
+    use cpal::SampleFormat::*;
+    with_sound_server(|_| {
+        let device = device::find(&device::host().unwrap(), "alsa:null").unwrap();
+        let config = StreamConfig { channels: 2, sample_rate: 48_000, buffer_size: BufferSize::Fixed(480) };
+        for sample_format in [I8, I16, I24, I32, U8, U16, U24, U32, F32, F64] {
+            let (mut callback, mut reader) = Callback::new(Format::float(48_000, 2), Driver::PulsePlugIn);
+            let (sender, counts) = mpsc::channel();
+            let on_data = move |data: &cpal::Data, _: &_| {
+                _ = sender.send(allocation_counter::measure(|| callback.run(data)).count_total);
+            };
+            let stream = device.build_input_stream_raw(config, sample_format, on_data, |_| {}, None).unwrap();
+            stream.play().unwrap();
+            assert_eq!(counts.iter().take(4).collect::<Vec<_>>(), [0; 4], "{sample_format}");
+            assert!(reader.read().unwrap().samples.len() >= 4 * 2 * 480, "{sample_format}");
         }
     });
 }

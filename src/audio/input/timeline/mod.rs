@@ -14,7 +14,7 @@ use crate::units::Frames;
 
 /// How far behind the clock a block may be and count as punctual.
 const JITTER: Duration = Duration::from_millis(100);
-/// How long a late input has to catch up.
+/// How long a late input may go without gaining on the clock.
 const CATCH_UP: Duration = Duration::from_millis(400);
 /// How far the input's clock may run fast or slow, as a fraction.
 const DRIFT: f64 = 0.01;
@@ -38,6 +38,12 @@ enum State {
     InGap(GapCause),
 }
 
+/// When a late input last gained on the clock, and how late it then was.
+struct Progress {
+    at: Instant,
+    lateness: Duration,
+}
+
 pub(super) struct Timeline {
     name: String,
     format: Format,
@@ -45,6 +51,7 @@ pub(super) struct Timeline {
     /// The time up to which frames and gaps account for the input.
     reached: Instant,
     late: Vec<Block>,
+    progress: Progress,
     quiet_ticks: u32,
     reason: Option<String>,
     has_warned: bool,
@@ -59,6 +66,7 @@ impl Timeline {
             state: State::Starting,
             reached: now,
             late: Vec::new(),
+            progress: Progress { at: now, lateness: Duration::ZERO },
             quiet_ticks: 0,
             reason: None,
             has_warned: false,
@@ -120,11 +128,14 @@ impl Timeline {
     }
 
     fn receive_in_flow(&mut self, block: Block) {
-        let arrived = block.arrived;
+        let (arrived, is_first) = (block.arrived, self.late.is_empty());
         self.late.push(block);
-        if arrived <= self.reached + self.late_duration() + JITTER {
+        let lateness = arrived.saturating_duration_since(self.reached + self.late_duration());
+        if lateness <= JITTER {
             self.accept_late_blocks();
-        } else if arrived >= self.late[0].arrived + CATCH_UP {
+        } else if is_first || lateness + JITTER < self.progress.lateness {
+            self.progress = Progress { at: arrived, lateness };
+        } else if arrived >= self.progress.at + CATCH_UP {
             self.settle_late_blocks();
         }
     }

@@ -58,8 +58,8 @@ impl Rig {
 fn a_backlog_that_arrives_whole_leaves_no_gap() {
     let mut rig = Rig::running();
     rig.tick([4000]);
-    rig.deliver([4000; 300]);
-    rig.deliver((4010..=5000).step_by(10));
+    // It drains at only four times the input's pace.
+    rig.deliver((1..=400).map(|block| 4000 + block * 5 / 2));
     assert_eq!(rig.story(), ["frames 4000"]);
 }
 
