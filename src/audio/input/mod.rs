@@ -56,5 +56,6 @@ pub(crate) fn open(choice: &InputChoice, request: FormatRequest) -> Result<Box<d
     Ok(Box::new(live::Live::open(input, request)?))
 }
 
-#[cfg(all(test, target_os = "linux"))]
+#[cfg(test)]
+#[cfg(target_os = "linux")]
 mod tests;
