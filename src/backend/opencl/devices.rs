@@ -39,6 +39,9 @@ pub(crate) struct Device {
 impl Device {
     /// Every device, in the drivers' order. One that doesn't answer is left out, and keeps its number.
     pub(crate) fn all() -> Vec<Self> {
+        // PoCL tells a second thread that it has no devices while it is starting up for the first.
+        static ONE_AT_A_TIME: parking_lot::Mutex<()> = parking_lot::Mutex::new(());
+        let _turn = ONE_AT_A_TIME.lock();
         let mut found = Vec::new();
         for (platform_number, platform) in core::get_platform_ids().into_iter().flatten().enumerate() {
             let ids = core::get_device_ids(platform, Some(DeviceType::ALL), None);
