@@ -1,11 +1,13 @@
 //! Pure mathematics, with no input or output.
 
 mod grid;
+mod note;
 mod rows;
 mod scale;
 mod window;
 
 pub(crate) use grid::{Grid, Windows};
+pub(crate) use note::Note;
 pub(crate) use rows::{Bins, Pool, Row, RowMap};
 pub(crate) use scale::{FrequencyAxis, Scale};
 pub(crate) use window::Window;

@@ -4,14 +4,18 @@ mod analysis;
 mod channel;
 mod crossovers;
 mod device;
+mod display;
 mod quantity;
+mod store;
 mod transform;
 
 pub(crate) use analysis::{AnalysisSettings, Step};
 pub(crate) use channel::Channel;
 pub(crate) use crossovers::Crossovers;
 pub(crate) use device::{DeviceChoice, InputChoice};
+pub(crate) use display::{DisplaySettings, FrequencyRange, LevelRange, Palette};
 pub(crate) use quantity::{parse_hz, parse_pair, parse_seconds};
+pub(crate) use store::{InputSettings, Launch, Settings, Store};
 pub(crate) use transform::{FftSize, Precision, Transform};
 
 /// Why a setting was refused, in words for the user.

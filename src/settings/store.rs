@@ -1,0 +1,238 @@
+//! The window's settings, and the file that keeps them.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::{fs, mem};
+
+use serde::{Deserialize, Serialize};
+use toml::{Table, Value};
+
+use super::{AnalysisSettings, DeviceChoice, DisplaySettings, InputChoice};
+use crate::units::SampleRate;
+
+/// The version of the file's format.
+const VERSION: i64 = 1;
+
+/// The input to capture, and its format where that isn't the input's own.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct InputSettings {
+    pub(crate) choice: InputChoice,
+    /// The input's name when it was picked, so that it can be named while it is away.
+    pub(crate) name: Option<String>,
+    pub(crate) rate: Option<SampleRate>,
+    pub(crate) channels: Option<usize>,
+}
+
+/// Everything that the window remembers.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Settings {
+    pub(crate) device: DeviceChoice,
+    pub(crate) input: InputSettings,
+    pub(crate) analysis: AnalysisSettings,
+    pub(crate) display: DisplaySettings,
+}
+
+impl Settings {
+    /// Takes over each value that differs between `before` and `after`.
+    ///
+    /// This is how a change made in the window is saved while a value from the command line is not.
+    pub(crate) fn with_changes(&self, before: &Self, after: &Self) -> Self {
+        let merged = || -> anyhow::Result<Self> {
+            let mut table = Table::try_from(self)?;
+            copy_changes(&mut table, &Table::try_from(before)?, Table::try_from(after)?);
+            Self::from_table(table)
+        };
+        // Values that are only valid together, such as size and padding, are saved together.
+        merged().unwrap_or_else(|_| after.clone())
+    }
+
+    fn from_table(table: Table) -> anyhow::Result<Self> {
+        let settings: Self = table.try_into()?;
+        settings.analysis.check()?;
+        settings.display.check()?;
+        Ok(settings)
+    }
+}
+
+/// What the command line asks of the window.
+pub(crate) struct Launch<'a> {
+    /// Changes the saved settings for this run.
+    pub(crate) overrides: &'a dyn Fn(&mut Settings) -> anyhow::Result<()>,
+}
+
+fn copy_changes(target: &mut Table, before: &Table, after: Table) {
+    target.retain(|key, _| after.contains_key(key) || !before.contains_key(key));
+    for (key, after) in after {
+        match (target.get_mut(&key), before.get(&key), after) {
+            (_, Some(before), after) if *before == after => {}
+            (Some(Value::Table(target)), Some(Value::Table(before)), Value::Table(after)) => {
+                copy_changes(target, before, after);
+            }
+            (_, _, after) => drop(target.insert(key, after)),
+        }
+    }
+}
+
+/// The settings file.
+pub(crate) struct Store {
+    path: PathBuf,
+    saved: Settings,
+}
+
+impl Store {
+    /// The file in the user's configuration folder.
+    pub(crate) fn default_path() -> Option<PathBuf> {
+        Some(directories::ProjectDirs::from("", "", "hertzfall")?.config_dir().join("settings.toml"))
+    }
+
+    /// Reads the file. One that can't be used is kept aside, and the message says so.
+    pub(crate) fn open(path: PathBuf) -> (Self, Option<String>) {
+        let (saved, message) = match read(&path) {
+            Ok(settings) => (settings, None),
+            Err(error) => {
+                let cause = error.to_string();
+                let cause = cause.lines().next().unwrap_or_default();
+                let fate = match keep_aside(&path) {
+                    Ok(aside) => format!("The file is kept as {}.", aside.display()),
+                    Err(error) => format!("{} could not be moved aside: {error}.", path.display()),
+                };
+                let message =
+                    format!("The saved settings can't be used ({cause}), so these are the defaults. {fate}");
+                (Settings::default(), Some(message))
+            }
+        };
+        (Self { path, saved }, message)
+    }
+
+    pub(crate) fn saved(&self) -> &Settings {
+        &self.saved
+    }
+
+    /// Saves the values that differ between `before` and `after`. The file is replaced in one step.
+    pub(crate) fn save_changes(&mut self, before: &Settings, after: &Settings) -> anyhow::Result<()> {
+        let merged = self.saved.with_changes(before, after);
+        if mem::replace(&mut self.saved, merged) == self.saved {
+            return Ok(());
+        }
+        let folder = self.path.parent().unwrap_or(Path::new("."));
+        fs::create_dir_all(folder)?;
+        let mut file = tempfile::NamedTempFile::new_in(folder)?;
+        write!(file, "version = {VERSION}\n{}", toml::to_string(&self.saved)?)?;
+        file.as_file().sync_all()?;
+        file.persist(&self.path)?;
+        Ok(())
+    }
+}
+
+fn read(path: &Path) -> anyhow::Result<Settings> {
+    let table: Table = match fs::read_to_string(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Settings::default()),
+        text => text?.parse()?,
+    };
+    match table.get("version").and_then(Value::as_integer) {
+        Some(VERSION) => Settings::from_table(table),
+        Some(other) => anyhow::bail!("they have version {other}, and this program reads version {VERSION}"),
+        None => anyhow::bail!("they have no version"),
+    }
+}
+
+/// Renames the file to a name that no earlier one has taken.
+fn keep_aside(path: &Path) -> io::Result<PathBuf> {
+    let mut names = (1..).map(|number| path.with_extension(format!("unreadable-{number}.toml")));
+    let aside = names.find(|name| !name.exists()).expect("there is no end to the numbers");
+    fs::rename(path, &aside).map(|()| aside)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::dsp::{Pool, Scale, Window};
+    use crate::settings::{Channel, Palette, Precision, Step};
+
+    fn version_1() -> Settings {
+        Settings {
+            device: DeviceChoice::Named("opencl:1:0".to_owned()),
+            input: InputSettings {
+                choice: InputChoice::Named("pulseaudio:usb-mic".to_owned()),
+                name: Some("USB microphone".to_owned()),
+                rate: Some(SampleRate(96_000)),
+                channels: Some(4),
+            },
+            analysis: AnalysisSettings {
+                fft: "4800".parse().ok(),
+                step: Step::Hop(480),
+                window: Window::Kaiser(12.5),
+                pad: 2,
+                precision: Precision::F64,
+                channel: Channel::Index(2),
+                crossovers: "120,2.5k".parse().unwrap(),
+            },
+            display: DisplaySettings {
+                scale: Scale::Erb,
+                freq: "10,5k".parse().ok(),
+                range: "-100,-10".parse().unwrap(),
+                palette: Palette::Viridis,
+                pool: Pool::Mean,
+                seconds: 30.0,
+            },
+        }
+    }
+
+    fn folder_with(contents: &[u8]) -> (tempfile::TempDir, PathBuf) {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("settings.toml");
+        fs::write(&path, contents).unwrap();
+        (folder, path)
+    }
+
+    #[test]
+    fn a_version_1_file_opens_whole() {
+        let (_folder, path) = folder_with(include_bytes!("../../tests/fixtures/settings-v1.toml"));
+        let (store, message) = Store::open(path);
+        assert_eq!((store.saved(), message), (&version_1(), None));
+    }
+
+    #[test]
+    fn changes_come_back_after_a_restart() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("new/settings.toml");
+        for (before, after) in [(Settings::default(), version_1()), (version_1(), Settings::default())] {
+            Store::open(path.clone()).0.save_changes(&before, &after).unwrap();
+            assert_eq!(Store::open(path.clone()).0.saved(), &after);
+        }
+    }
+
+    #[test]
+    fn a_value_from_the_command_line_is_not_saved() {
+        let mut launched = Settings::default();
+        launched.input.choice = InputChoice::Demo;
+        launched.display.scale = Scale::Mel;
+        let mut edited = launched.clone();
+        edited.display.palette = Palette::Gray;
+        let mut expected = Settings::default();
+        expected.display.palette = Palette::Gray;
+        assert_eq!(Settings::default().with_changes(&launched, &edited), expected);
+    }
+
+    #[test]
+    fn an_unusable_file_is_kept_aside_and_defaults_are_used() {
+        let faults: [&[u8]; 5] = [
+            b"version = 1\n[display",
+            b"\xff\xfe\0",
+            b"version = 99",
+            b"version = 1\n[analysis]\npad = 0",
+            b"version = 1\n[display]\nseconds = nan",
+        ];
+        let (folder, path) = folder_with(b"");
+        for (number, fault) in (1..).zip(faults) {
+            fs::write(&path, fault).unwrap();
+            let (store, message) = Store::open(path.clone());
+            let aside = format!("settings.unreadable-{number}.toml");
+            assert_eq!(store.saved(), &Settings::default());
+            assert!(message.unwrap().contains(&aside));
+            assert_eq!(fs::read(folder.path().join(aside)).unwrap(), fault);
+        }
+    }
+}
