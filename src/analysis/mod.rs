@@ -1,4 +1,10 @@
 //! Measurements, one to a file.
 
 pub(crate) mod bands;
+pub(crate) mod health;
 pub(crate) mod levels;
+pub(crate) mod meters;
+pub(crate) mod spectrum;
+
+/// The time constant of live readings, in seconds. It is a sound level meter's "Fast".
+const FAST: f64 = 0.125;

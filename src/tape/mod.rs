@@ -118,6 +118,11 @@ impl Tape {
         Frames(span.length().0 - self.gaps_in(span).iter().map(|gap| gap.lost_frames.0).sum::<i64>())
     }
 
+    /// Whether any frame of `span` was lost.
+    pub(crate) fn has_gap_in(&self, span: Span) -> bool {
+        !self.gaps_in(span).is_empty()
+    }
+
     /// Whether the take is over. Ask this before [`Self::span`] to be sure that the span is final.
     pub(crate) fn is_finished(&self) -> bool {
         self.state.read().finished

@@ -1,0 +1,210 @@
+//! The live low, mid and high meters.
+
+use super::FAST;
+use crate::backend::{Compute, Job, Values};
+use crate::dsp::{Grid, Pool, RowMap};
+use crate::settings::{AnalysisSettings, Channel, Crossovers, Transform};
+use crate::tape::{Signal, Tape};
+use crate::units::{Db, Power, SampleRate};
+
+/// How long a peak is held, in seconds.
+const HOLD: f64 = 2.0;
+/// How fast it falls afterwards, in dB a second.
+const HOLD_FALL: f64 = 20.0;
+/// The seconds between changes of the digits, which could not be read if they followed the bar.
+const DIGITS_INTERVAL: f64 = 0.25;
+/// The most windows in one step, so that catching up doesn't delay the picture.
+const BATCH: i64 = 512;
+
+/// What one meter shows.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct BandReading {
+    pub(crate) bar: Db,
+    pub(crate) digits: Db,
+    /// The level of the loudest recent window.
+    pub(crate) held: Db,
+}
+
+/// Low, mid and high. A band has no reading in a gap, or when it lies above Nyquist.
+pub(crate) type BandReadings = [Option<BandReading>; 3];
+
+/// One band's running state.
+#[derive(Clone, Copy, Debug)]
+struct Needle {
+    mean: f64,
+    reading: BandReading,
+    held_for: f64,
+    digits_age: f64,
+}
+
+impl Needle {
+    fn new(power: f64) -> Self {
+        let level = Power(power).db();
+        let reading = BandReading { bar: level, digits: level, held: level };
+        Self { mean: power, reading, held_for: 0.0, digits_age: 0.0 }
+    }
+
+    /// Takes in a window's power, `seconds` after the last.
+    fn follow(&mut self, power: f64, seconds: f64) {
+        self.mean += (power - self.mean) * (1.0 - (-seconds / FAST).exp());
+        // Digital silence would otherwise take ten seconds to read as such.
+        if power == 0.0 && self.mean < 1e-10 {
+            self.mean = 0.0;
+        }
+        self.reading.bar = Power(self.mean).db();
+        self.digits_age += seconds;
+        if self.digits_age >= DIGITS_INTERVAL {
+            (self.reading.digits, self.digits_age) = (self.reading.bar, 0.0);
+        }
+        self.held_for += seconds;
+        if self.held_for > HOLD {
+            self.reading.held.0 -= HOLD_FALL * seconds;
+        }
+        if Power(power).db() >= self.reading.held {
+            (self.reading.held, self.held_for) = (Power(power).db(), 0.0);
+        }
+    }
+}
+
+/// Follows every window of a take, whatever the screen is doing.
+///
+/// The meters always use the default transform. A band's level doesn't depend on the transform,
+/// and a window of many seconds would only make them late.
+pub(crate) struct Meters {
+    channel: Channel,
+    rate: SampleRate,
+    transform: Transform,
+    grid: Grid,
+    rows: RowMap,
+    has_width: [bool; 3],
+    next_window: i64,
+    needles: Option<[Needle; 3]>,
+    values: Values,
+}
+
+impl Meters {
+    /// Meters that start from the last second of `tape`.
+    pub(crate) fn new(tape: &Tape, channel: Channel, crossovers: Crossovers) -> Self {
+        let (rate, defaults) = (tape.format().rate, AnalysisSettings::default());
+        let (transform, grid) = (defaults.transform(rate), defaults.grid(rate));
+        Self {
+            channel,
+            rate,
+            transform,
+            grid,
+            rows: crossovers.rows(transform, rate),
+            has_width: below_nyquist(crossovers, rate),
+            next_window: grid.first_from(tape.span().end - rate.frames_from_seconds(1.0)),
+            needles: None,
+            values: Values::default(),
+        }
+    }
+
+    /// Takes in the windows that have arrived. Returns whether more are waiting.
+    pub(crate) fn advance(&mut self, tape: &Tape, compute: &mut Compute) -> bool {
+        let signal = Signal::from_tape(tape, self.channel);
+        let ready = self.grid.inside(signal.span());
+        let first = self.next_window.max(ready.start);
+        let indices = first..ready.end.min(first + BATCH);
+        if indices.is_empty() {
+            return false;
+        }
+        let job = Job::new(self.transform, signal, self.grid.windows(indices.clone())).reduced_to(&self.rows);
+        compute.run(&job, &mut self.values);
+        let seconds = self.rate.seconds_from_frames(self.grid.hop);
+        for (index, mut column) in indices.clone().zip(self.values.columns()) {
+            let powers = [(); 3].map(|()| column.next().unwrap_or_default());
+            match &mut self.needles {
+                _ if tape.has_gap_in(self.grid.span(index)) => self.needles = None,
+                Some(needles) => {
+                    needles.iter_mut().zip(powers).for_each(|(needle, power)| needle.follow(power, seconds))
+                }
+                None => self.needles = Some(powers.map(Needle::new)),
+            }
+        }
+        self.next_window = indices.end;
+        indices.end < ready.end
+    }
+
+    pub(crate) fn readings(&self) -> BandReadings {
+        [0, 1, 2]
+            .map(|band| self.needles.filter(|_| self.has_width[band]).map(|needles| needles[band].reading))
+    }
+}
+
+/// Still readings for the windows of `job`: their mean power.
+pub(crate) fn of_windows(
+    job: Job<'_>,
+    crossovers: Crossovers,
+    rate: SampleRate,
+    compute: &mut Compute,
+) -> BandReadings {
+    let (rows, mut values) = (crossovers.rows(job.transform, rate), Values::default());
+    compute.run(&job.pooled(job.windows.count, Pool::Mean).reduced_to(&rows), &mut values);
+    let mut powers = values.column(0);
+    below_nyquist(crossovers, rate)
+        .map(|exists| powers.next().filter(|_| exists).map(|power| Needle::new(power).reading))
+}
+
+fn below_nyquist(crossovers: Crossovers, rate: SampleRate) -> [bool; 3] {
+    let edges = crossovers.edges(rate);
+    [0, 1, 2].map(|band| edges[band] < edges[band + 1])
+}
+
+#[cfg(test)]
+mod tests {
+    use std::f64::consts::TAU;
+    use std::time::Instant;
+
+    use super::*;
+    use crate::tape::{Format, GapCause};
+    use crate::units::Frames;
+
+    struct Rig(Tape, Meters);
+
+    impl Rig {
+        fn new(rate: u32) -> Self {
+            let tape = Tape::new(Format::float(rate, 1));
+            let meters = Meters::new(&tape, Channel::Mix, Crossovers::default());
+            Self(tape, meters)
+        }
+
+        /// Plays a 1 kHz sine.
+        fn play(&mut self, amplitude: f64, seconds: f64) -> BandReadings {
+            let rate = self.0.format().rate;
+            let frames = 0..rate.frames_from_seconds(seconds).0;
+            let sine = frames.map(|n| (amplitude * (TAU * 1000.0 * n as f64 / rate.hz()).sin()) as f32);
+            self.0.append(&sine.collect::<Vec<_>>(), Instant::now());
+            while self.1.advance(&self.0, &mut Compute::cpu()) {}
+            self.1.readings()
+        }
+    }
+
+    #[test]
+    fn a_tone_reads_its_level_and_falls_at_the_fast_rate() {
+        let mut rig = Rig::new(48_000);
+        let mid = rig.play(0.1, 1.0)[1].unwrap();
+        assert!([mid.bar, mid.digits, mid.held].iter().all(|level| (level.0 + 20.0).abs() < 0.01), "{mid:?}");
+        let (early, late) = (rig.play(0.0, 0.256)[1].unwrap(), rig.play(0.0, 1.024)[1].unwrap());
+        assert!(((early.bar.0 - late.bar.0) / 1.024 - 34.7).abs() < 0.1);
+        assert!((late.held.0 + 20.0).abs() < 0.01);
+        assert!(rig.play(0.0, 2.0)[1].unwrap().digits.is_silence());
+    }
+
+    #[test]
+    fn a_burst_is_held_though_nobody_looked() {
+        let mut rig = Rig::new(48_000);
+        rig.0.append(&[0.0; 9600], Instant::now());
+        rig.play(1.0, 0.12);
+        assert!(rig.play(0.001, 1.5)[1].unwrap().held.0.abs() < 0.01);
+    }
+
+    #[test]
+    fn a_gap_and_a_band_above_nyquist_have_no_reading() {
+        let mut rig = Rig::new(8000);
+        assert_eq!(rig.play(0.5, 1.0).map(|band| band.is_some()), [true, true, false]);
+        rig.0.append_gap(Frames(800), GapCause::Stalled);
+        assert_eq!(rig.play(0.0, 0.0), [None; 3]);
+        assert!((rig.play(1.0, 0.2)[1].unwrap().bar.0).abs() < 0.01);
+    }
+}
