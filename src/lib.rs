@@ -15,9 +15,15 @@ mod backend;
 
 mod analysis;
 
+mod plot;
+
+mod engine;
+
 mod export;
 
 mod cli;
+
+mod ui;
 
 #[cfg(feature = "benchmarks")]
 #[doc(hidden)]

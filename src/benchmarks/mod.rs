@@ -3,7 +3,9 @@
 //! Run one with `cargo bench --features benchmarks -- NAME`. To add one, give it a file and a variant.
 
 mod kernels;
+mod live;
 mod round_trip;
+mod screen;
 
 use std::time::Duration;
 
@@ -28,6 +30,8 @@ struct Arguments {
 enum Benchmark {
     /// The OpenCL kernels, on samples that are already on the device
     Kernels(kernels::Options),
+    /// Live capture: processor time, the delay to a drawable column, and the time to draw a frame
+    Live(live::Options),
     /// One window, from host memory to a column of pixels in host memory
     RoundTrip(round_trip::Options),
 }
@@ -36,6 +40,7 @@ enum Benchmark {
 pub fn main() -> anyhow::Result<()> {
     match Arguments::parse().benchmark {
         Benchmark::Kernels(options) => kernels::run(&options),
+        Benchmark::Live(options) => live::run(&options),
         Benchmark::RoundTrip(options) => round_trip::run(&options),
     }
 }

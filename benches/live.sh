@@ -1,0 +1,42 @@
+#!/usr/bin/env bash
+# Measures live 48 kHz stereo on a private sound server, then the real window shown and minimised.
+# Needs what scripts/test.sh installs, and openbox. Arguments go to the `live` benchmark.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+cargo bench --quiet --features benchmarks --bench main --no-run
+
+folder=$(mktemp -d)
+trap 'jobs -p | xargs -r kill; wait; rm -rf "$folder"' EXIT
+export PULSE_SERVER=unix:$folder/native PULSE_COOKIE=$folder/cookie XDG_CONFIG_HOME=$folder
+HOME=$folder XDG_RUNTIME_DIR=$folder DBUS_SESSION_BUS_ADDRESS=unix:path=$folder/no-bus \
+    pulseaudio -n --daemonize=no --exit-idle-time=-1 --use-pid-file=no --disable-shm=yes --realtime=no \
+    -L "module-native-protocol-unix socket=$folder/native auth-anonymous=1" \
+    -L "module-null-sink format=float32le rate=48000 channels=2 norewinds=1" 2>/dev/null &
+sox -n -r 48000 -c 2 "$folder/noise.wav" synth 180 pinknoise
+until pactl info &>/dev/null; do sleep 0.1; done
+paplay "$folder/noise.wav" &
+cargo bench --quiet --features benchmarks --bench main -- live "$@"
+
+Xvfb -displayfd 3 -nolisten tcp -screen 0 1920x1080x24 3>"$folder/display" 2>/dev/null &
+until [ -s "$folder/display" ]; do sleep 0.1; done
+DISPLAY=:$(<"$folder/display")
+export DISPLAY
+unset WAYLAND_DISPLAY
+openbox &>/dev/null &
+sleep 1
+target/release/hertzfall --input system &
+program=$!
+window=$(xdotool search --sync --onlyvisible --pid "$program")
+
+# Over five seconds, the process's hundredths of a second, divided by five, are a percentage of one core.
+ticks() { awk '{ print $14 + $15 }' "/proc/$program/stat"; }
+measure() {
+    sleep 2
+    local before
+    before=$(ticks)
+    sleep 5
+    echo "{\"window\":\"$1\",\"percent_of_one_core\":$((($(ticks) - before) / 5))}"
+}
+measure shown
+xdotool windowminimize --sync "$window"
+measure minimised

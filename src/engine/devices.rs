@@ -1,0 +1,88 @@
+//! Finds and opens compute devices on other threads, since a driver may take seconds.
+
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver};
+use std::thread;
+
+use super::Wake;
+use crate::backend::{self, BackendError, Compute, DeviceInfo};
+use crate::settings::DeviceChoice;
+
+/// What the window shows about compute devices.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct ComputeStatus {
+    /// The name of the device that is doing the work.
+    pub(crate) in_use: String,
+    pub(crate) is_switching: bool,
+    /// Empty until the devices have been listed.
+    pub(crate) available: Arc<[DeviceInfo]>,
+}
+
+/// The device in use, and the one that is about to replace it.
+pub(super) struct Devices {
+    wake: Wake,
+    compute: Compute,
+    opening: Option<Receiver<Result<Compute, BackendError>>>,
+    listing: Option<Receiver<Vec<DeviceInfo>>>,
+    available: Arc<[DeviceInfo]>,
+}
+
+impl Devices {
+    pub(super) fn new(wake: Wake) -> Self {
+        Self { wake, compute: Compute::cpu(), opening: None, listing: None, available: Arc::default() }
+    }
+
+    pub(super) fn compute(&mut self) -> &mut Compute {
+        &mut self.compute
+    }
+
+    /// The present device works on until the chosen one is ready.
+    pub(super) fn choose(&mut self, choice: DeviceChoice) {
+        self.opening =
+            Some(self.in_background(move || Compute::open(&choice).map(Compute::build_in_background)));
+    }
+
+    pub(super) fn list(&mut self) {
+        self.listing = Some(self.in_background(backend::list_devices));
+    }
+
+    fn in_background<T: Send + 'static>(&self, task: impl FnOnce() -> T + Send + 'static) -> Receiver<T> {
+        let ((sender, receiver), wake) = (mpsc::channel(), Arc::clone(&self.wake));
+        // Sending fails when a newer choice has replaced this one.
+        thread::spawn(move || sender.send(task()).map(|()| wake()).ok());
+        receiver
+    }
+
+    /// Takes over what the other threads have finished, and returns what the user should be told.
+    pub(super) fn poll(&mut self) -> Vec<String> {
+        let mut notices = self.compute.new_notices();
+        if let Some(available) = finished(&mut self.listing) {
+            self.available = available.into();
+        }
+        if let Some(opened) = finished(&mut self.opening) {
+            let opened = opened.unwrap_or_else(|error| {
+                notices.push(format!("The CPU is doing the analysis: {error}."));
+                Compute::cpu()
+            });
+            let replaced = std::mem::replace(&mut self.compute, opened);
+            // Closing a device waits for any program that it is building.
+            thread::spawn(move || drop(replaced));
+            notices.extend(self.compute.new_notices());
+        }
+        notices
+    }
+
+    pub(super) fn status(&self) -> ComputeStatus {
+        ComputeStatus {
+            in_use: self.compute.device().name.clone(),
+            is_switching: self.opening.is_some(),
+            available: Arc::clone(&self.available),
+        }
+    }
+}
+
+fn finished<T>(task: &mut Option<Receiver<T>>) -> Option<T> {
+    let result = task.as_ref()?.try_recv().ok()?;
+    *task = None;
+    Some(result)
+}

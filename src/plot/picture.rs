@@ -1,0 +1,278 @@
+//! Lays layers on to pixels. The screen and picture files are both painted here.
+
+use std::cell::OnceCell;
+use std::ops::Range;
+
+use super::{ColourMap, Layer, LayerKey, Level, Rgba, Rows, TimeAxis};
+use crate::tape::Gap;
+use crate::units::Span;
+
+/// Where there is no audio, or none analysed yet.
+const BLANK: Rgba = [0, 0, 0, 0];
+/// The stripes and the ground of lost audio. No palette has either.
+const MISSING: [Rgba; 2] = [[104, 112, 130, 255], [38, 42, 52, 255]];
+/// How many layers of other zooms and settings may stand in for columns that are on their way.
+const STAND_INS: usize = 4;
+
+/// How one pixel column is made. While this stays the same, so do its pixels.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Recipe {
+    source: Option<Source>,
+    lost: Lost,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Source {
+    sheet: usize,
+    columns: Range<i64>,
+    /// How far the pixel lies from the first column to the second, in 256ths, if it holds no column's centre.
+    between: Option<u32>,
+    /// The sum of the columns' serial numbers.
+    serials: u64,
+    is_draft: bool,
+}
+
+/// How much of a pixel's audio lies in a gap.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+enum Lost {
+    #[default]
+    None,
+    Some,
+    All,
+}
+
+impl Recipe {
+    /// Whether the pixel shows something that will be replaced.
+    pub(crate) fn is_draft(&self) -> bool {
+        self.source.as_ref().is_some_and(|source| source.is_draft)
+    }
+}
+
+/// A layer, and which of its rows lie in each of the picture's.
+struct Sheet<'a> {
+    layer: &'a Layer,
+    rows: OnceCell<Vec<Range<usize>>>,
+}
+
+/// One view of a take.
+pub(crate) struct Picture<'a> {
+    key: LayerKey,
+    time: TimeAxis,
+    audio: Span,
+    gaps: &'a [Gap],
+    /// The key's own layer, if there is one yet, and then the stand-ins.
+    sheets: Vec<Sheet<'a>>,
+}
+
+impl<'a> Picture<'a> {
+    /// A picture of `key`, from `layers`, which come with the most recently used first.
+    pub(crate) fn new(
+        key: LayerKey,
+        time: TimeAxis,
+        layers: &'a [Layer],
+        audio: Span,
+        gaps: &'a [Gap],
+    ) -> Self {
+        let is_alike = |other: &LayerKey| {
+            (other.tape, other.channel) == (key.tape, key.channel)
+                && std::mem::discriminant(&other.rows) == std::mem::discriminant(&key.rows)
+        };
+        let own = layers.iter().filter(|layer| layer.key == key);
+        let others = layers.iter().filter(|layer| layer.key != key && is_alike(&layer.key)).take(STAND_INS);
+        let sheets = own.chain(others).map(|layer| Sheet { layer, rows: OnceCell::new() }).collect();
+        Self { key, time, audio, gaps, sheets }
+    }
+
+    pub(crate) fn recipe(&self, pixel: i64) -> Recipe {
+        let span = self.time.span_of(pixel).intersect(self.audio);
+        if span.is_empty() {
+            return Recipe::default();
+        }
+        let next_gap = self.gaps.get(self.gaps.partition_point(|gap| gap.span().end <= span.start));
+        let lost = match next_gap.map(|gap| gap.span()) {
+            Some(gap) if gap.covers(span) => return Recipe { source: None, lost: Lost::All },
+            Some(gap) if gap.start < span.end => Lost::Some,
+            _ => Lost::None,
+        };
+        Recipe { source: (0..self.sheets.len()).find_map(|sheet| self.source(sheet, pixel)), lost }
+    }
+
+    /// The columns whose centres lie in `pixel`, or else the two on either side of it.
+    fn source(&self, sheet: usize, pixel: i64) -> Option<Source> {
+        let layer = self.sheets[sheet].layer;
+        let [from, to] = [pixel, pixel + 1].map(|edge| layer.key.column_from_frame(self.time.edge(edge)));
+        let (mut columns, mut between) = (from.ceil() as i64..to.ceil() as i64, None);
+        if columns.is_empty() {
+            let centre = (from + to) / 2.0;
+            columns = centre.floor() as i64..centre.floor() as i64 + 2;
+            between = Some(((centre - centre.floor()) * 256.0) as u32);
+        }
+        let mut source = Source { sheet, columns, between, serials: 0, is_draft: layer.key != self.key };
+        let mut found = 0;
+        for column in layer.columns(source.columns.clone()) {
+            source.serials = source.serials.wrapping_add(column.serial);
+            source.is_draft |= column.is_draft;
+            found += 1;
+        }
+        source.between = between.filter(|_| found == 2);
+        (found > 0).then_some(source)
+    }
+
+    /// Replaces `out` with the pixel's levels, from the lowest frequency up, or empties it if it has none.
+    pub(crate) fn levels(&self, recipe: &Recipe, out: &mut Vec<Level>) {
+        out.clear();
+        let Some(source) = &recipe.source else { return };
+        let sheet = &self.sheets[source.sheet];
+        for column in sheet.layer.columns(source.columns.clone()) {
+            if out.is_empty() {
+                out.extend_from_slice(&column.levels);
+                continue;
+            }
+            let pairs = out.iter_mut().zip(column.levels.iter());
+            match source.between {
+                None => pairs.for_each(|(level, &other)| *level = other.max(*level)),
+                Some(share) => pairs.for_each(|(level, other)| {
+                    level.0 = ((u32::from(level.0) * (256 - share) + u32::from(other.0) * share) >> 8) as u16;
+                }),
+            }
+        }
+        if sheet.layer.key.rows != self.key.rows {
+            let rows = sheet.rows.get_or_init(|| stretch(sheet.layer.key.rows, self.key.rows));
+            let theirs = out.len();
+            for row in rows {
+                out.push(out[row.clone()].iter().copied().max().unwrap_or_default());
+            }
+            out.drain(..theirs);
+        }
+    }
+
+    /// Colours one pixel column, from the lowest frequency up. `scratch` saves allocating.
+    pub(crate) fn paint(
+        &self,
+        pixel: i64,
+        recipe: &Recipe,
+        colours: &ColourMap,
+        scratch: &mut Vec<Level>,
+        out: &mut [Rgba],
+    ) {
+        self.levels(recipe, scratch);
+        if scratch.is_empty() {
+            out.fill(if recipe.lost == Lost::None { BLANK } else { MISSING[1] });
+        }
+        out.iter_mut().zip(scratch.iter()).for_each(|(slot, &level)| *slot = colours.colour(level));
+        // A pixel that is only partly lost keeps its levels between the stripes.
+        let stripe = match recipe.lost {
+            Lost::None => return,
+            Lost::Some => 6,
+            Lost::All => 2,
+        };
+        for (row, slot) in (0..).zip(out) {
+            if (row - pixel).rem_euclid(12) < stripe {
+                *slot = MISSING[0];
+            }
+        }
+    }
+}
+
+/// For each of `ours`, the rows of `theirs` that it covers.
+fn stretch(theirs: Rows, ours: Rows) -> Vec<Range<usize>> {
+    let (Rows::Pixels { axis: their_axis, height: their_height }, Rows::Pixels { axis, height }) =
+        (theirs, ours)
+    else {
+        return (0..3).map(|band| band..band + 1).collect();
+    };
+    let edge = |row: usize| {
+        their_axis.position_from_hz(axis.hz_from_position(row as f64 / height as f64)) * their_height as f64
+    };
+    let rows = (0..height).map(|row| {
+        let first = edge(row).floor();
+        let limit = |edge: f64| (edge as usize).min(their_height);
+        limit(first)..limit(edge(row + 1).floor().max(first + 1.0))
+    });
+    rows.collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::dsp::{Pool, Window};
+    use crate::plot::Column;
+    use crate::settings::{Channel, DisplaySettings, LevelRange, Palette, Transform};
+    use crate::tape::GapCause;
+    use crate::units::{Frame, Frames, SampleRate};
+
+    const AUDIO: Span = Span { start: Frame(0), end: Frame(1 << 40) };
+
+    fn key(height: usize, time: TimeAxis) -> LayerKey {
+        let rows = Rows::Pixels { axis: DisplaySettings::default().axis(SampleRate(48_000)), height };
+        let transform = Transform::plain(4096, Window::Hann);
+        LayerKey {
+            tape: 0,
+            channel: Channel::Mix,
+            transform,
+            hop: Frames(1024),
+            group: 1,
+            pool: Pool::Max,
+            rows,
+        }
+        .fitted_to(time)
+    }
+
+    /// A quiet layer of 24 rows, but for row 5 of one column.
+    fn layer_with_spot(time: TimeAxis, spot: i64) -> Layer {
+        let mut layer = Layer { key: key(24, time), tiles: Default::default() };
+        for index in layer.key.columns_for(time) {
+            let levels = (0..24).map(|row| Level(if (index, row) == (spot, 5) { 999 } else { 1 })).collect();
+            layer.insert(index, Column { levels, is_draft: false, serial: index as u64 });
+        }
+        layer
+    }
+
+    fn loudest(picture: &Picture<'_>) -> Option<Level> {
+        let mut levels = Vec::new();
+        let of_pixel = |pixel| {
+            picture.levels(&picture.recipe(pixel), &mut levels);
+            levels.iter().copied().max()
+        };
+        picture.time.pixels().filter_map(of_pixel).max()
+    }
+
+    #[test]
+    fn no_column_falls_between_pixels_at_any_zoom() {
+        for length in [700.0, 51_200.0, 123_456.0, 9e8] {
+            let time = TimeAxis::ending_at(1e10, length, 100);
+            let columns = key(24, time).columns_for(time);
+            for spot in columns.start + 2..columns.end - 2 {
+                let layers = [layer_with_spot(time, spot)];
+                let picture = Picture::new(layers[0].key, time, &layers, AUDIO, &[]);
+                assert_eq!(loudest(&picture), Some(Level(999)), "{length} frames, column {spot}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_stand_in_that_is_shrunk_keeps_its_peaks_and_counts_as_a_draft() {
+        let (near, far) = (TimeAxis::ending_at(1e6, 1e5, 100), TimeAxis::ending_at(2e6, 2e6, 100));
+        let layers = [layer_with_spot(near, 930)];
+        let picture = Picture::new(key(7, far), far, &layers, AUDIO, &[]);
+        assert_eq!(loudest(&picture), Some(Level(999)));
+        assert!(picture.recipe(47).is_draft());
+    }
+
+    #[test]
+    fn a_gap_is_drawn_as_missing_at_every_zoom() {
+        let gaps = [Gap { frame: Frame(5_000_000_000), lost_frames: Frames(3), cause: GapCause::Overrun }];
+        let colours = ColourMap::new(Palette::Gray, LevelRange::default());
+        for length in [50.0, 4e3, 1e6, 4e9] {
+            let time = TimeAxis::ending_at(5e9 + length / 2.0, length, 100);
+            let layers = [layer_with_spot(time, 0)];
+            let picture = Picture::new(layers[0].key, time, &layers, AUDIO, &gaps);
+            for pixel in time.pixels() {
+                let mut out = [BLANK; 24];
+                picture.paint(pixel, &picture.recipe(pixel), &colours, &mut Vec::new(), &mut out);
+                let is_lost = !time.span_of(pixel).intersect(gaps[0].span()).is_empty();
+                assert_eq!(out.contains(&MISSING[0]), is_lost, "{length} frames, pixel {pixel}");
+            }
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! Joins the screen to the engine's thread and to the settings file.
+
+use std::time::{Duration, Instant};
+
+use super::screen::Screen;
+use super::theme;
+use crate::engine::{Command, Worker};
+use crate::settings::{Settings, Store};
+
+/// How long a change waits to be saved, so that dragging a slider doesn't write the file for every frame.
+const SAVE_DELAY: Duration = Duration::from_secs(1);
+
+pub(super) struct App {
+    worker: Worker,
+    screen: Screen,
+    store: Option<Store>,
+    /// The settings as they were at the launch or the last save.
+    unchanged: Settings,
+    changed_at: Option<Instant>,
+}
+
+impl App {
+    pub(super) fn new(
+        context: &egui::Context,
+        settings: Settings,
+        store: Option<Store>,
+        notice: Option<String>,
+    ) -> Self {
+        theme::install(context);
+        let context = context.clone();
+        let start = [
+            Command::Capture(settings.input.clone()),
+            Command::UseDevice(settings.device.clone()),
+            Command::ListDevices,
+        ];
+        let start = start.into_iter().chain(notice.map(Command::Notify));
+        let worker = Worker::spawn(
+            |engine| start.for_each(|command| engine.apply(command)),
+            move |_| context.request_repaint(),
+        );
+        Self { worker, screen: Screen::new(settings.clone()), store, unchanged: settings, changed_at: None }
+    }
+
+    fn save_settings(&mut self) {
+        let before = std::mem::replace(&mut self.unchanged, self.screen.settings.clone());
+        self.changed_at = None;
+        if let Some(Err(error)) =
+            self.store.as_mut().map(|store| store.save_changes(&before, &self.unchanged))
+        {
+            self.worker.send(Command::Notify(format!("The settings can't be saved: {error}.")));
+        }
+    }
+}
+
+impl eframe::App for App {
+    fn logic(&mut self, context: &egui::Context, _: &mut eframe::Frame) {
+        if self.screen.settings != self.unchanged {
+            match SAVE_DELAY.checked_sub(self.changed_at.get_or_insert_with(Instant::now).elapsed()) {
+                Some(left) => context.request_repaint_after(left),
+                None => self.save_settings(),
+            }
+        }
+    }
+
+    fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
+        for command in self.screen.ui(ui, &self.worker.snapshot()) {
+            self.worker.send(command);
+        }
+    }
+
+    fn on_exit(&mut self, _: Option<&eframe::glow::Context>) {
+        self.save_settings();
+    }
+}

@@ -1,0 +1,106 @@
+//! Messages above the picture: what happened, and the next step.
+
+use egui::{Align, Color32, Frame, Label, Layout, Margin, RichText, Ui};
+
+use super::screen::Scene;
+use super::theme;
+use crate::audio::Status;
+use crate::engine::Command;
+use crate::settings::{Channel, InputChoice};
+
+/// The most notices shown at once. Dismissing one shows the next.
+const SHOWN_NOTICES: usize = 2;
+
+pub(super) fn ui(ui: &mut Ui, scene: &mut Scene<'_>) {
+    let snapshot = scene.snapshot;
+    for notice in snapshot.notices.iter().take(SHOWN_NOTICES) {
+        if banner(ui, theme::WARNING, notice, Some("Dismiss")) {
+            scene.commands.push(Command::Dismiss(notice.clone()));
+        }
+    }
+    let Some(take) = &snapshot.take else { return };
+    let (health, channel) = (&snapshot.live.health, scene.analysis().channel);
+    match &snapshot.status {
+        Status::Waiting(reason) => drop(banner(ui, theme::WARNING, &sentence(reason), None)),
+        Status::Failed(error) if banner(ui, theme::BAD, &sentence(&error.to_string()), Some("Try again")) => {
+            scene.commands.push(Command::Capture(scene.settings.input.clone()));
+        }
+        Status::Running
+            if snapshot.input != scene.settings.input.choice && snapshot.input == InputChoice::Demo =>
+        {
+            let has_input = snapshot.catalog.as_ref().is_some_and(|catalog| !catalog.inputs.is_empty());
+            let message = match has_input {
+                true => "This is the built-in demo signal. An audio input is now available.",
+                false => "No audio input was found, so this is the built-in demo signal.",
+            };
+            if banner(ui, theme::ACCENT, message, has_input.then_some("Use the input")) {
+                scene.commands.push(Command::Capture(scene.settings.input.clone()));
+            }
+        }
+        Status::Running if health.is_digital_silence() => {
+            let message = format!(
+                "{} is digital silence: every sample is zero. It may be muted, or nothing is playing.",
+                take.name
+            );
+            banner(ui, theme::DIM, &message, None);
+        }
+        Status::Running => channel_banner(ui, scene, channel),
+        _ => {}
+    }
+}
+
+/// Says so when the chosen channel hides a signal that the input has.
+fn channel_banner(ui: &mut Ui, scene: &mut Scene<'_>, channel: Channel) {
+    let health = &scene.snapshot.live.health;
+    let numbered = (1..).zip(&health.channels);
+    let carrying: Vec<usize> =
+        numbered.filter(|(_, level)| !level.is_silence()).map(|(number, _)| number).collect();
+    let (problem, offer) = match (channel, health.louder_than_mix, carrying.first()) {
+        (Channel::Mix, Some(louder), _) => {
+            (format!("The mix is at least 5 dB quieter than channel {louder}."), louder)
+        }
+        (Channel::Index(index), _, Some(first)) if !carrying.contains(&(index + 1)) => {
+            (format!("Channel {channel} is digital silence."), Channel::Index(first - 1))
+        }
+        _ => return,
+    };
+    let numbers = carrying.iter().map(usize::to_string).collect::<Vec<_>>().join(", ");
+    let detail = match carrying.len() {
+        count if count == health.channels.len() => {
+            "The channels differ in level, or cancel each other.".to_owned()
+        }
+        1 => format!("Only channel {numbers} carries signal."),
+        _ => format!("Channels {numbers} carry signal."),
+    };
+    if banner(ui, theme::ACCENT, &format!("{problem} {detail}"), Some(&format!("Use channel {offer}"))) {
+        scene.settings.analysis.channel = offer;
+    }
+}
+
+/// A message from further down, with a capital letter and a full stop.
+pub(super) fn sentence(message: &str) -> String {
+    let mut letters = message.trim_end_matches('.').chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain(['.']).collect()
+}
+
+/// Returns whether the action was chosen.
+fn banner(ui: &mut Ui, colour: Color32, message: &str, action: Option<&str>) -> bool {
+    let outside = Margin { left: 10, right: 10, top: 8, bottom: -6 };
+    let frame = Frame::new().fill(theme::tint(colour)).corner_radius(theme::RADIUS).outer_margin(outside);
+    let mut is_chosen = false;
+    frame.inner_margin(Margin { left: 12, right: 4, top: 4, bottom: 4 }).show(ui, |ui| {
+        ui.spacing_mut().interact_size.y = 24.0;
+        ui.horizontal(|ui| {
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                is_chosen = action.is_some_and(|action| ui.button(action).clicked());
+                ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                    ui.add(
+                        Label::new(RichText::new(message).color(colour.lerp_to_gamma(theme::TEXT, 0.6)))
+                            .wrap(),
+                    );
+                });
+            });
+        });
+    });
+    is_chosen
+}

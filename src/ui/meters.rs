@@ -1,0 +1,123 @@
+//! The low, mid and high meters, with the peak and the clip count.
+
+use egui::accesskit::Role;
+use egui::{
+    Align2, Color32, CursorIcon, Painter, Rangef, Rect, RichText, Sense, Stroke, Ui, WidgetInfo, pos2,
+};
+
+use super::screen::Scene;
+use super::theme;
+use crate::analysis::meters::BandReading;
+use crate::engine::Command;
+use crate::plot::ticks::{short_hz, typeset};
+use crate::units::{Db, Hz};
+
+/// The level at the foot of a bar.
+const FLOOR: f64 = -90.0;
+/// The marks of the scale, those that matter most first.
+const MARKS: [f64; 11] = [0.0, -90.0, -20.0, -40.0, -60.0, -12.0, -30.0, -50.0, -70.0, -80.0, -6.0];
+const SCALE_WIDTH: f32 = 30.0;
+
+pub(super) fn ui(ui: &mut Ui, scene: &mut Scene<'_>) {
+    let snapshot = scene.snapshot;
+    let at_cursor = snapshot.reading.as_ref().filter(|_| scene.timeline.is_paused());
+    ui.label(
+        RichText::new(if at_cursor.is_some() { "At the cursor, dBFS" } else { "Band levels, dBFS" }).weak(),
+    );
+    let (area, foot) = ui.available_rect_before_wrap().split_top_bottom_at_y(ui.max_rect().bottom() - 42.0);
+    let bars = Rangef::new(area.top() + 28.0, area.bottom() - 42.0);
+    scale_ui(ui.painter(), area.left() + SCALE_WIDTH, bars);
+
+    let [low, high] = scene.settings.analysis.crossovers.get().map(|hz| short_hz(three_digits(hz)));
+    let names = [("Low", format!("<{low}")), ("Mid", format!("{low}–{high}")), ("High", format!(">{high}"))];
+    let readings = at_cursor.map_or(snapshot.live.bands, |reading| reading.bands);
+    let pitch = (area.width() - SCALE_WIDTH + 4.0) / 3.0;
+    for (band, (name, range)) in names.iter().enumerate() {
+        let left = area.left() + SCALE_WIDTH + band as f32 * pitch;
+        let column = Rect::from_x_y_ranges(left..=left + pitch, bars);
+        let painter = ui.painter();
+        bar_ui(painter, column.shrink2([pitch * 0.17, 0.0].into()), readings[band], theme::BANDS[band]);
+        let digits = readings[band].map_or("–".to_owned(), |reading| digits(reading.digits));
+        let x = column.center().x;
+        painter.text(
+            pos2(x, bars.min - 7.0),
+            Align2::CENTER_BOTTOM,
+            &digits,
+            theme::bold((pitch * 0.295).min(13.0)),
+            theme::TEXT,
+        );
+        painter.text(pos2(x, bars.max + 7.0), Align2::CENTER_TOP, name, theme::regular(13.0), theme::TEXT);
+        painter.text(
+            pos2(x, bars.max + 25.0),
+            Align2::CENTER_TOP,
+            range,
+            theme::regular((pitch * 0.24).min(10.0)),
+            theme::DIM,
+        );
+        let response = ui.interact(column, ui.scope_id().with(name), Sense::hover());
+        response
+            .widget_info(|| WidgetInfo::labeled(Role::Label, true, format!("{name} band: {digits} dBFS")));
+        response.on_hover_text(format!(
+            "RMS level of {range} Hz. A full-scale sine reads 0. The line holds the recent peak."
+        ));
+    }
+    peak_ui(ui, foot, scene);
+}
+
+fn three_digits(hz: Hz) -> Hz {
+    let step = 10_f64.powf(hz.0.log10().floor() - if hz.0 < 1000.0 { 2.0 } else { 1.0 });
+    Hz((hz.0 / step).round() * step)
+}
+
+/// A level in no more than five characters.
+fn digits(level: Db) -> String {
+    typeset(if level.0 <= -99.95 { format!("{level:.0}") } else { format!("{level:.1}") })
+}
+
+fn y_from_db(bars: Rangef, db: f64) -> f32 {
+    bars.min + bars.span() * (db / FLOOR).clamp(0.0, 1.0) as f32
+}
+
+fn scale_ui(painter: &Painter, right: f32, bars: Rangef) {
+    let mut taken: Vec<f32> = Vec::new();
+    for db in MARKS {
+        let y = y_from_db(bars, db);
+        if taken.iter().all(|other| (other - y).abs() > 18.0) {
+            taken.push(y);
+            painter.hline(right - 3.0..=right + 1.0, y, Stroke::new(1.0, theme::DIM));
+            painter.text(pos2(right - 7.0, y), Align2::RIGHT_CENTER, typeset(db), theme::small(), theme::DIM);
+        }
+    }
+}
+
+fn bar_ui(painter: &Painter, well: Rect, reading: Option<BandReading>, colour: Color32) {
+    painter.rect_filled(well, 2.0, theme::GROUND);
+    let Some(reading) = reading else { return };
+    painter.rect_filled(well.with_min_y(y_from_db(well.y_range(), reading.bar.0)), 2.0, colour);
+    if reading.held.0 > FLOOR {
+        let colour = if reading.held.0 > 0.0 { theme::BAD } else { colour };
+        painter.hline(well.x_range(), y_from_db(well.y_range(), reading.held.0), Stroke::new(2.0, colour));
+    }
+}
+
+fn peak_ui(ui: &Ui, area: Rect, scene: &mut Scene<'_>) {
+    let health = &scene.snapshot.live.health;
+    let response = ui.interact(area, ui.scope_id().with("peak"), Sense::click());
+    response.widget_info(|| WidgetInfo::labeled(Role::Button, true, "Reset peak and clip count"));
+    if response.hovered() || response.has_focus() {
+        ui.painter().rect_filled(area.expand2([6.0, 0.0].into()), theme::RADIUS, theme::CONTROL);
+    }
+    let colour = if health.clipped > 0 { theme::BAD } else { theme::TEXT };
+    for (row, name, value) in
+        [(0.26, "Peak", typeset(health.peak)), (0.74, "Clipped", health.clipped.to_string())]
+    {
+        let y = area.top() + area.height() * row;
+        ui.painter().text(pos2(area.left(), y), Align2::LEFT_CENTER, name, theme::regular(13.0), theme::DIM);
+        ui.painter().text(pos2(area.right(), y), Align2::RIGHT_CENTER, value, theme::regular(13.0), colour);
+    }
+    let help =
+        "The greatest sample in dBFS and the number of clipped samples, over every channel. Click to reset.";
+    if response.on_hover_cursor(CursorIcon::PointingHand).on_hover_text(help).clicked() {
+        scene.commands.push(Command::ResetPeak);
+    }
+}

@@ -1,0 +1,42 @@
+//! The window. It draws a snapshot and returns commands, and no other module uses egui.
+
+mod app;
+mod banners;
+mod meters;
+mod screen;
+mod settings_panel;
+mod stage;
+mod status_bar;
+mod theme;
+mod timeline;
+mod top_bar;
+mod widgets;
+
+use anyhow::anyhow;
+use egui::ViewportBuilder;
+
+use crate::settings::{Launch, Store};
+
+#[cfg(any(test, feature = "benchmarks"))]
+pub(crate) use {screen::Screen, theme::install as install_theme};
+
+/// Opens the window, and returns when it is closed.
+pub(crate) fn run(launch: Launch<'_>) -> anyhow::Result<()> {
+    let (store, notice) = Store::default_path().map(Store::open).unzip();
+    let mut settings = store.as_ref().map(Store::saved).cloned().unwrap_or_default();
+    (launch.overrides)(&mut settings)?;
+    let viewport = ViewportBuilder::default()
+        .with_app_id("hertzfall")
+        .with_icon(eframe::icon_data::from_png_bytes(include_bytes!("../../assets/icon.png"))?)
+        .with_inner_size([1440.0, 900.0])
+        .with_min_inner_size([800.0, 500.0]);
+    let options = eframe::NativeOptions { viewport, ..Default::default() };
+    let create: eframe::AppCreator<'_> = Box::new(|creation| {
+        Ok(Box::new(app::App::new(&creation.egui_ctx, settings, store, notice.flatten())))
+    });
+    eframe::run_native("Hertzfall", options, create)
+        .map_err(|error| anyhow!("the window can't be opened: {error}"))
+}
+
+#[cfg(test)]
+mod tests;

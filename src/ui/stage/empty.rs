@@ -1,0 +1,49 @@
+//! What the stage shows while there is no audio.
+
+use egui::{RichText, Ui};
+
+use crate::audio::Status;
+use crate::audio::input::Catalog;
+use crate::engine::Command;
+use crate::settings::{InputChoice, InputSettings};
+use crate::ui::banners::sentence;
+use crate::ui::screen::Scene;
+
+#[derive(Default)]
+pub(super) struct Empty {
+    /// The inputs that there were at the last try.
+    tried_with: Option<Catalog>,
+}
+
+impl Empty {
+    pub(super) fn ui(&mut self, ui: &mut Ui, scene: &mut Scene<'_>) {
+        let (snapshot, input) = (scene.snapshot, &mut scene.settings.input);
+        ui.add_space(ui.available_height() * 0.28);
+        let (title, detail) = match (&snapshot.status, &input.name) {
+            (Status::Failed(error), Some(name)) => (format!("{name} is not available"), error.to_string()),
+            (Status::Failed(error), None) => ("The input is not available".to_owned(), error.to_string()),
+            (Status::Waiting(reason), _) => ("Waiting for the input".to_owned(), reason.clone()),
+            _ => return drop(ui.vertical_centered(|ui| ui.weak("Opening the input…"))),
+        };
+        // Something was plugged in or out, and it may be the input.
+        if snapshot.catalog != self.tried_with {
+            self.tried_with.clone_from(&snapshot.catalog);
+            scene.commands.push(Command::Capture(input.clone()));
+        }
+        ui.vertical_centered(|ui| {
+            ui.set_max_width(ui.available_width().min(560.0) - 24.0);
+            ui.heading(title);
+            ui.label(RichText::new(sentence(&detail)).weak());
+            ui.label(RichText::new("Capture starts by itself when it appears.").weak());
+            ui.add_space(8.0);
+            for (action, choice) in
+                [("Use the default input", InputChoice::Default), ("Play the demo", InputChoice::Demo)]
+            {
+                let other = InputSettings { choice, ..Default::default() };
+                if *input != other && ui.button(action).clicked() {
+                    *input = other;
+                }
+            }
+        });
+    }
+}

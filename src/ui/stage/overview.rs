@@ -1,0 +1,83 @@
+//! The whole history as a strip of three bands, with the view marked on it.
+
+use egui::{Rect, Stroke, Ui, pos2};
+
+use super::axes;
+use super::view::View;
+use crate::dsp::Pool;
+use crate::engine::Wanted;
+use crate::plot::{LayerKey, Level, Picture, Rows, TimeAxis};
+use crate::settings::AnalysisSettings;
+use crate::ui::screen::Scene;
+use crate::ui::theme;
+
+/// The strip's height goes with the amplitude to this power, so that quiet passages keep a shape.
+const COMPRESSION: f32 = 0.6;
+/// The least amplitude that fills the strip, which is −60 dBFS.
+const LEAST_FULL_SCALE: f32 = 1e-3;
+
+pub(super) fn ui(ui: &Ui, rect: Rect, view: &View, scene: &Scene<'_>) -> Wanted {
+    let [first, last] = [0.0, 1.0].map(|side| view.time.frame_from_position(side));
+    let end = if view.is_live { last } else { last.max(view.audio.end.0 as f64) };
+    let time = TimeAxis::ending_at(end, end - first.min(view.audio.start.0 as f64), rect.width() as usize);
+    // Like the meters, the strip keeps to the default transform, so that it needn't be redone with the view.
+    let defaults = AnalysisSettings::default();
+    let key = LayerKey {
+        transform: defaults.transform(view.rate),
+        hop: defaults.grid(view.rate).hop,
+        pool: Pool::Mean,
+        rows: Rows::Bands(scene.settings.analysis.crossovers),
+        ..view.key
+    };
+    let key = key.fitted_to(time);
+
+    let painter = ui.painter().with_clip_rect(rect.expand(1.0));
+    let picture = Picture::new(key, time, &scene.snapshot.layers, view.audio, &view.gaps);
+    bands_ui(&painter, rect, &amplitudes(&picture, time));
+    let x_from_frame =
+        |frame: f64| rect.left() + rect.width() * time.position_from_frame(frame).clamp(0.0, 1.0) as f32;
+    for gap in view.gaps.iter().map(|gap| gap.span().intersect(view.audio)).filter(|gap| !gap.is_empty()) {
+        let (left, right) = (x_from_frame(gap.start.0 as f64), x_from_frame(gap.end.0 as f64));
+        painter.rect_filled(
+            Rect::from_x_y_ranges(left..=right.max(left + 1.0), rect.y_range()),
+            0.0,
+            theme::CONTROL,
+        );
+    }
+    axes::outline(&painter, rect);
+    let shown = Rect::from_x_y_ranges(x_from_frame(first)..=x_from_frame(last), rect.y_range());
+    painter.rect_filled(shown, 0.0, theme::TEXT.gamma_multiply(0.07));
+    for x in [shown.left(), shown.right()] {
+        painter.vline(x, rect.y_range(), Stroke::new(1.5, theme::ACCENT));
+    }
+    view.wanted(key, time)
+}
+
+/// The amplitudes of low, mid and high at each pixel.
+fn amplitudes(picture: &Picture<'_>, time: TimeAxis) -> Vec<[f32; 3]> {
+    let mut levels = Vec::new();
+    let amplitude = |level: &Level| 10_f32.powf(level.db().0 as f32 / 20.0);
+    let of_pixel = |pixel| {
+        picture.levels(&picture.recipe(pixel), &mut levels);
+        [0, 1, 2].map(|band| levels.get(band).map_or(0.0, amplitude))
+    };
+    time.pixels().map(of_pixel).collect()
+}
+
+/// Low lies outermost and high innermost. Each band takes its share of the height.
+fn bands_ui(painter: &egui::Painter, rect: Rect, amplitudes: &[[f32; 3]]) {
+    let total = |bands: &[f32]| bands.iter().sum::<f32>();
+    let loudest = amplitudes.iter().map(|bands| total(bands)).fold(LEAST_FULL_SCALE, f32::max);
+    let height_of =
+        |bands: &[f32; 3]| (total(bands) / loudest).powf(COMPRESSION) * (rect.height() / 2.0 - 3.0);
+    let heights: Vec<f32> = amplitudes.iter().map(height_of).collect();
+    for (band, colour) in theme::BANDS.into_iter().enumerate() {
+        painter.add(axes::ribbon(amplitudes.iter().zip(&heights).enumerate().map(
+            |(pixel, (bands, height))| {
+                let x = rect.left() + rect.width() * (pixel as f32 + 0.5) / amplitudes.len() as f32;
+                let half = height * total(&bands[band..]) / total(bands).max(f32::MIN_POSITIVE);
+                ([-half, half].map(|offset| pos2(x, rect.center().y + offset)), colour)
+            },
+        )));
+    }
+}

@@ -1,0 +1,79 @@
+//! The present spectrum, on the spectrogram's frequency axis.
+
+use egui::{Painter, Pos2, Rect, Stroke, pos2};
+
+use super::axes;
+use super::view::View;
+use crate::analysis::spectrum::Spectrum;
+use crate::dsp::{Bins, Pool, Row, RowMap};
+use crate::plot::{Rows, ticks};
+use crate::settings::LevelRange;
+use crate::ui::theme;
+use crate::units::Power;
+
+#[derive(Default)]
+pub(super) struct SideSpectrum {
+    map: Option<((Bins, Rows, Pool), RowMap)>,
+}
+
+impl SideSpectrum {
+    /// How each of the view's pixel rows is made from `bins`.
+    pub(super) fn rows(&mut self, view: &View, bins: Bins) -> &[Row] {
+        let key = (bins, view.key.rows, view.key.pool);
+        self.map.take_if(|(old, _)| *old != key);
+        self.map
+            .get_or_insert_with(|| (key, RowMap::pixels(bins, view.axis, view.height, view.key.pool)))
+            .1
+            .rows()
+    }
+
+    pub(super) fn ui(
+        &mut self,
+        painter: &Painter,
+        rect: Rect,
+        view: &View,
+        spectrum: Option<&Spectrum>,
+        range: LevelRange,
+    ) {
+        let margin = f64::from(16.0 / rect.width());
+        for tick in ticks::levels(range, (36.0 / rect.width()).into())
+            .into_iter()
+            .filter(|tick| tick.position > margin)
+        {
+            let x = painter.round_to_pixel_center(rect.left() + rect.width() * tick.position as f32);
+            painter.vline(x, rect.y_range(), Stroke::new(1.0, theme::BAR));
+            axes::label_below(painter, rect, tick);
+        }
+        axes::outline(painter, rect);
+        let Some(spectrum) = spectrum else { return };
+        let rows = self.rows(view, spectrum.bins);
+        let trace = |powers: &[f64]| -> Vec<Pos2> {
+            let point = |(index, row): (usize, &Row)| {
+                let level = range.position_from_db(Power(row.power(powers)).db().0);
+                rect.lerp_inside([level as f32, 1.0 - (index as f32 + 0.5) / rows.len() as f32])
+            };
+            rows.iter().enumerate().map(point).collect()
+        };
+        let (painter, now) = (painter.with_clip_rect(rect), trace(&spectrum.powers));
+        let fill = theme::ACCENT.gamma_multiply(0.22);
+        painter.add(axes::ribbon(now.iter().map(|&point| ([pos2(rect.left(), point.y), point], fill))));
+        if let Some(held) = &spectrum.held {
+            painter.add(line(&trace(held), 1.0, theme::DIM.gamma_multiply(0.8)));
+        }
+        painter.add(line(&now, 1.2, theme::ACCENT));
+    }
+}
+
+/// A trace with a point for every pixel row, as one bar a row. Mitred joints would overshoot its sharp peaks.
+fn line(points: &[Pos2], width: f32, colour: egui::Color32) -> egui::Mesh {
+    let mut mesh = egui::Mesh::default();
+    for (index, point) in points.iter().enumerate() {
+        let halfway = |neighbour: Option<&Pos2>| point.lerp(*neighbour.unwrap_or(point), 0.5);
+        let (below, above) = (halfway(points.get(index.wrapping_sub(1))), halfway(points.get(index + 1)));
+        mesh.add_colored_rect(
+            Rect::from_points(&[below, *point, above]).expand2([width / 2.0, 0.0].into()),
+            colour,
+        );
+    }
+    mesh
+}

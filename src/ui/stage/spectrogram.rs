@@ -1,0 +1,98 @@
+//! Keeps the spectrogram in a texture with one texel for each screen pixel.
+//!
+//! The texture is a ring that lies on its side: pixel column `p` is texture row `p mod width`. Scrolling
+//! moves the texture's coordinates, and only new columns are painted and uploaded.
+
+use egui::epaint::Vertex;
+use egui::{Align2, Color32, ColorImage, Mesh, TextureHandle, TextureOptions, Ui, pos2, vec2};
+
+use super::axes;
+use super::view::View;
+use crate::plot::{ColourMap, Layer, LayerKey, Picture, Recipe};
+use crate::settings::{DisplaySettings, LevelRange, Palette};
+use crate::ui::theme;
+
+const OPTIONS: TextureOptions = TextureOptions::NEAREST_REPEAT;
+
+#[derive(Default)]
+pub(super) struct Spectrogram {
+    colours: Option<((Palette, LevelRange), ColourMap)>,
+    ring: Option<Ring>,
+}
+
+struct Ring {
+    texture: TextureHandle,
+    key: LayerKey,
+    frames_per_pixel: f64,
+    /// The pixel that each texture row shows, and how it was made.
+    painted: Vec<Option<(i64, Recipe)>>,
+}
+
+impl Spectrogram {
+    pub(super) fn ui(&mut self, ui: &Ui, view: &View, layers: &[Layer], display: &DisplaySettings) {
+        let (look, size) = ((display.palette, display.range), [view.height, view.time.width]);
+        let is_recoloured = self.colours.take_if(|(old, _)| *old != look).is_some();
+        let (_, colours) = self.colours.get_or_insert_with(|| (look, ColourMap::new(look.0, look.1)));
+        self.ring.take_if(|ring| ring.texture.resolution() != size);
+        let ring = self.ring.get_or_insert_with(|| Ring {
+            texture: ui.ctx().load_texture(
+                "spectrogram",
+                ColorImage::filled(size, Color32::TRANSPARENT),
+                OPTIONS,
+            ),
+            key: view.key,
+            frames_per_pixel: view.time.frames_per_pixel,
+            painted: vec![None; view.time.width],
+        });
+        if is_recoloured || (ring.key, ring.frames_per_pixel) != (view.key, view.time.frames_per_pixel) {
+            (ring.key, ring.frames_per_pixel) = (view.key, view.time.frames_per_pixel);
+            ring.painted.fill(None);
+        }
+        ring.update(view, &Picture::new(view.key, view.time, layers, view.audio, &view.gaps), colours);
+
+        ui.painter().add(ring.mesh(view));
+        axes::outline(ui.painter(), view.rect);
+        // The newest pixels of a live view are always on their way.
+        let settled = |pixel: &i64| *pixel < view.time.pixels().end - 16;
+        if ring.painted.iter().flatten().any(|(pixel, recipe)| recipe.is_draft() && settled(pixel)) {
+            let at = view.rect.left_top() + vec2(8.0, 8.0);
+            axes::badge(ui.painter(), at, Align2::LEFT_TOP, "Draft: analysing every window…", theme::WARNING);
+        }
+    }
+}
+
+impl Ring {
+    /// Paints and uploads each run of rows whose recipe has changed.
+    fn update(&mut self, view: &View, picture: &Picture<'_>, colours: &ColourMap) {
+        let (width, first) = (view.time.width as i64, view.time.first_pixel);
+        let mut stale = Vec::new();
+        for (row, painted) in (0..).zip(&mut self.painted) {
+            let pixel = first + (row - first).rem_euclid(width);
+            let wanted = Some((pixel, picture.recipe(pixel)));
+            if *painted != wanted {
+                *painted = wanted;
+                stale.push(row as usize);
+            }
+        }
+        let mut scratch = Vec::new();
+        for run in stale.chunk_by(|row, next| row + 1 == *next) {
+            let mut image = ColorImage::filled([view.height, run.len()], Color32::TRANSPARENT);
+            let rows = bytemuck::cast_slice_mut(image.as_raw_mut()).chunks_exact_mut(view.height);
+            for (out, (pixel, recipe)) in rows.zip(self.painted[run[0]..].iter().flatten()) {
+                picture.paint(*pixel, recipe, colours, &mut scratch, out);
+            }
+            self.texture.set_partial([0, run[0]], image, OPTIONS);
+        }
+    }
+
+    fn mesh(&self, view: &View) -> Mesh {
+        let left = view.time.first_pixel.rem_euclid(view.time.width as i64) as f32 / view.time.width as f32;
+        let mut mesh = Mesh::with_texture(self.texture.id());
+        for (x, up) in [(0.0, 0.0), (0.0, 1.0), (1.0, 0.0), (1.0, 1.0)] {
+            let pos = view.rect.lerp_inside([x, 1.0 - up]);
+            mesh.vertices.push(Vertex { pos, uv: pos2(up, left + x), color: Color32::WHITE });
+        }
+        mesh.indices.extend([0, 1, 2, 2, 1, 3]);
+        mesh
+    }
+}

@@ -1,0 +1,70 @@
+//! The format, the resolution, the device and the dropouts.
+
+use egui::{Align, Label, Layout, RichText, Ui};
+
+use super::screen::Scene;
+use super::theme;
+use crate::plot::ticks::{duration, minutes_and_seconds};
+use crate::tape::Tape;
+use crate::units::Frames;
+
+/// The most gaps that the tooltip lists.
+const LISTED_GAPS: usize = 12;
+
+pub(super) fn ui(ui: &mut Ui, scene: &Scene<'_>) {
+    ui.spacing_mut().interact_size.y = 16.0;
+    ui.spacing_mut().item_spacing.x = 22.0;
+    ui.horizontal(|ui| {
+        let Some(take) = &scene.snapshot.take else { return drop(ui.label(text("No audio"))) };
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            dropouts_ui(ui, &take.tape);
+            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                for field in fields(scene, &take.tape) {
+                    if ui.available_width() > 60.0 {
+                        ui.add(Label::new(text(field)).truncate());
+                    }
+                }
+            });
+        });
+    });
+}
+
+fn text(text: impl Into<String>) -> RichText {
+    RichText::new(text).font(theme::regular(12.0)).weak()
+}
+
+fn fields(scene: &Scene<'_>, tape: &Tape) -> [String; 4] {
+    let (analysis, rate) = (scene.analysis(), tape.format().rate);
+    let transform = analysis.transform(rate);
+    let padding = if analysis.pad > 1 { format!(" × {}", analysis.pad) } else { String::new() };
+    let overlap = (analysis.overlap_percent(rate) * 100.0).round() / 100.0;
+    let spacing = transform.bins(rate).spacing().0;
+    let decimals = (2.0 - spacing.log10().floor()).max(0.0) as usize;
+    let (size, window) = (transform.size, transform.window.label());
+    [
+        tape.format().to_string(),
+        format!("FFT {size}{padding} · {window} · {overlap}% · {spacing:.decimals$} Hz per bin"),
+        format!("History {}", minutes_and_seconds(rate.seconds_from_frames(tape.span().length()).floor(), 0)),
+        scene.snapshot.compute.in_use.clone(),
+    ]
+}
+
+fn dropouts_ui(ui: &mut Ui, tape: &Tape) {
+    let (gaps, rate) = (tape.gaps(), tape.format().rate);
+    if gaps.is_empty() {
+        ui.label(text("No dropouts")).on_hover_text("Every frame of this take has arrived");
+        return;
+    }
+    let length = |frames: Frames| {
+        let seconds = rate.seconds_from_frames(frames);
+        duration(seconds, if seconds < 1.0 { 4 } else { 1 })
+    };
+    let lost = length(Frames(gaps.iter().map(|gap| gap.lost_frames.0).sum()));
+    let summary = format!("{} dropout{}, {lost} lost", gaps.len(), if gaps.len() == 1 { "" } else { "s" });
+    ui.label(text(summary).color(theme::WARNING)).on_hover_ui(|ui| {
+        for gap in &gaps[gaps.len().saturating_sub(LISTED_GAPS)..] {
+            let at = minutes_and_seconds(gap.frame.0 as f64 / rate.hz(), 2);
+            ui.label(format!("At {at}: {}, {}", length(gap.lost_frames), gap.cause));
+        }
+    });
+}

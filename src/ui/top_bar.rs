@@ -1,0 +1,165 @@
+//! The pickers for input, channel and compute device, and the transport.
+
+use egui::{Align, Button, Layout, RichText, Ui, vec2};
+
+use super::screen::Scene;
+use super::theme;
+use super::widgets::{Picker, caption, entry, lit_button};
+use crate::audio::Status;
+use crate::backend::DeviceInfo;
+use crate::engine::Command;
+use crate::plot::ticks::typeset;
+use crate::settings::{Channel, DeviceChoice, InputChoice, InputSettings};
+
+pub(super) fn ui(ui: &mut Ui, scene: &mut Scene<'_>, shows_settings: &mut bool) {
+    ui.horizontal(|ui| {
+        let room = ui.available_width() - 200.0;
+        let has_labels = room > 760.0;
+        let label = |ui: &mut Ui, text: &str| has_labels.then(|| ui.label(RichText::new(text).weak()));
+        let flexible = (room - if has_labels { 240.0 } else { 120.0 }).min(540.0);
+        label(ui, "Input");
+        input_ui(ui, scene, flexible * 0.54);
+        channel_ui(ui, scene);
+        ui.add_space(4.0);
+        label(ui, "Compute");
+        compute_ui(ui, scene, flexible * 0.46);
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            let settings = ui.add(Button::new("Settings").selected(*shows_settings));
+            *shows_settings ^= settings.on_hover_text("Analysis and display settings (S)").clicked();
+            pause_ui(ui, scene);
+        });
+    });
+}
+
+fn input_ui(ui: &mut Ui, scene: &mut Scene<'_>, width: f32) {
+    let (snapshot, chosen) = (scene.snapshot, &mut scene.settings.input);
+    let name = snapshot.take.as_ref().map(|take| take.name.clone()).or_else(|| chosen.name.clone());
+    let name = name.unwrap_or_else(|| match &chosen.choice {
+        InputChoice::Default => "Default input".to_owned(),
+        other => other.to_string(),
+    });
+    let picker = Picker { name: "Input", help: "The audio to analyse", width };
+    picker.show(ui, name, |ui| {
+        let mut offer = |ui: &mut Ui, choice: InputChoice, name: &str, details: &str| {
+            if entry(ui, snapshot.input == choice, name, details).clicked() {
+                let name = matches!(choice, InputChoice::Named(_)).then(|| name.to_owned());
+                let picked = InputSettings { choice, name, ..Default::default() };
+                // The demo may be standing in for this very choice.
+                if picked == *chosen && snapshot.input != picked.choice {
+                    scene.commands.push(Command::Capture(picked.clone()));
+                }
+                *chosen = picked;
+            }
+        };
+        match &snapshot.catalog {
+            None => caption(ui, "Looking for inputs…"),
+            Some(catalog) if catalog.inputs.is_empty() => caption(ui, "No audio input was found"),
+            Some(catalog) => {
+                let default = catalog.inputs.iter().find(|input| input.is_default);
+                offer(ui, InputChoice::Default, "Default input", default.map_or("", |input| &input.name));
+                ui.separator();
+                let (system, others): (Vec<_>, Vec<_>) =
+                    catalog.inputs.iter().partition(|input| input.is_system_audio);
+                for input in others.into_iter().chain(system) {
+                    let format = input.format.map(|format| format.to_string()).unwrap_or_default();
+                    offer(ui, InputChoice::Named(input.id.clone()), &input.name, &format);
+                }
+            }
+        }
+        ui.separator();
+        offer(ui, InputChoice::Demo, "Demo signal", "built in");
+    });
+}
+
+pub(super) fn channel_label(channel: Channel) -> String {
+    match channel {
+        Channel::Mix => "Mix".to_owned(),
+        Channel::Side => "Side".to_owned(),
+        Channel::Index(_) => format!("Channel {channel}"),
+    }
+}
+
+fn channel_ui(ui: &mut Ui, scene: &mut Scene<'_>) {
+    let (snapshot, in_use) = (scene.snapshot, scene.analysis().channel);
+    let count = snapshot.take.as_ref().map_or(0, |take| take.tape.format().channels);
+    let picker = Picker {
+        name: "Channel",
+        help: "The channel to analyse. The list shows which carry signal.",
+        width: 112.0,
+    };
+    picker.show(ui, channel_label(in_use), |ui| {
+        let level = |index: usize| match snapshot.live.health.channels.get(index) {
+            None => String::new(),
+            Some(level) if level.is_silence() => "silent".to_owned(),
+            Some(level) => typeset(format!("{level:.0} dBFS")),
+        };
+        let mix = (Channel::Mix, "mean of all".to_owned());
+        let side = (count > 1).then(|| (Channel::Side, "(1 − 2) / 2".to_owned()));
+        let each = (0..count).map(|index| (Channel::Index(index), level(index)));
+        for (channel, details) in [mix].into_iter().chain(each).chain(side) {
+            if entry(ui, channel == in_use, &channel_label(channel), &details).clicked() {
+                scene.settings.analysis.channel = channel;
+            }
+        }
+    });
+}
+
+fn compute_ui(ui: &mut Ui, scene: &mut Scene<'_>, width: f32) {
+    let (status, chosen) = (&scene.snapshot.compute, &mut scene.settings.device);
+    let selected = match chosen {
+        _ if status.is_switching => "Starting…".to_owned(),
+        DeviceChoice::Auto => format!("Auto: {}", status.in_use),
+        _ => status.in_use.clone(),
+    };
+    let picker =
+        Picker { name: "Compute", help: "Where the transforms run. Switching loses no audio.", width };
+    picker.show(ui, selected, |ui| {
+        let mut offer = |ui: &mut Ui, choice: DeviceChoice, name: &str, details: &str| {
+            if entry(ui, *chosen == choice, name, details).clicked() {
+                // Picking a device again gives it another try after a failure.
+                if *chosen == choice {
+                    scene.commands.push(Command::UseDevice(choice.clone()));
+                }
+                *chosen = choice;
+            }
+        };
+        offer(ui, DeviceChoice::Auto, "Auto", "the best GPU, or else the CPU");
+        for platform in status.available.chunk_by(|a, b| a.platform == b.platform) {
+            caption(ui, &platform[0].platform);
+            for device in platform {
+                let Ok(choice) = device.id.parse();
+                offer(ui, choice, &device.name, &describe(device));
+            }
+        }
+        match status.available.len() {
+            0 => caption(ui, "Looking for devices…"),
+            1 => caption(ui, "No OpenCL driver was found, so no GPU can be used"),
+            _ => {}
+        }
+    });
+}
+
+/// The device's version on one line, and its driver, memory and id on the next.
+fn describe(device: &DeviceInfo) -> String {
+    let Some(version) = &device.version else { return "SIMD".to_owned() };
+    let driver = device.driver.iter().map(|driver| format!("driver {driver}"));
+    let memory = device.memory_bytes.map(|bytes| format!("{:.1} GiB", bytes as f64 / f64::from(1 << 30)));
+    format!("{version}\n{}", driver.chain(memory).chain([device.id.clone()]).collect::<Vec<_>>().join(" · "))
+}
+
+fn pause_ui(ui: &mut Ui, scene: &mut Scene<'_>) {
+    let is_demo = scene.snapshot.input == InputChoice::Demo;
+    let (button, name, help) = match scene.snapshot.status {
+        _ if scene.timeline.is_paused() => {
+            (lit_button("Paused", theme::WARNING), "Resume", "Return to live (Space)")
+        }
+        Status::Running => {
+            let button = lit_button(if is_demo { "●  Demo" } else { "●  Live" }, theme::GOOD);
+            (button, "Pause", "Pause the picture. Capture goes on. (Space)")
+        }
+        _ => (lit_button("No audio", theme::DIM), "Pause", "Pause the picture (Space)"),
+    };
+    if ui.add(button.min_size(vec2(84.0, 0.0))).accessible_name(name).on_hover_text(help).clicked() {
+        scene.timeline.toggle_pause();
+    }
+}
