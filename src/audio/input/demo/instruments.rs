@@ -118,17 +118,17 @@ pub(super) fn voice(syllables: Vec<(f64, f64, Vowel)>) -> Sound {
             (onset, index) = (onset + syllables[index].1, index + 1);
         }
         let (note, _, vowel) = syllables[index];
-        hz += (note - hz) * DT / 0.04;
-        formants.iter_mut().zip(vowel).for_each(|(now, next)| *now += (next - *now) * DT / 0.06);
+        hz += (note - hz) * (DT / 0.04);
+        formants.iter_mut().zip(vowel).for_each(|(now, next)| *now += (next - *now) * (DT / 0.06));
         let pitch = hz * (1.0 + depth(0.028 * ramp((t - onset) / 0.6)) * (TAU * 5.0 * t).sin());
         if frame.is_multiple_of(UPDATE_FRAMES) {
             targets = std::array::from_fn(|n| voice_level((n + 1) as f64 * pitch, formants) / (n + 1) as f64);
         }
-        levels.iter_mut().zip(targets).for_each(|(now, next)| *now += (next - *now) * DT / 0.004);
+        levels.iter_mut().zip(&targets).for_each(|(now, next)| *now += (next - *now) * (DT / 0.004));
         (frame, phase) = (frame + 1, phase + TAU * pitch * DT);
         // Clenshaw's recurrence sums the harmonics from one sine and cosine.
         let (sin, cos) = phase.sin_cos();
-        levels.iter().rev().fold((0.0, 0.0), |(b1, b2), level| (level + 2.0 * cos * b1 - b2, b1)).0 * sin
+        levels.iter().rev().fold((0.0, 0.0), |(b1, b2), level| (level - b2 + 2.0 * cos * b1, b1)).0 * sin
     })
 }
 
