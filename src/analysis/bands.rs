@@ -1,1 +1,175 @@
-//! The low, mid and high levels of a span of audio.
+//! The low, mid and high levels of a span, whose powers add up to its RMS level.
+
+use serde::Serialize;
+
+use super::sweep::{Ends, Extent, Sweep};
+use crate::backend::{Compute, Job, Values};
+use crate::dsp::{Grid, RowMap};
+use crate::settings::{AnalysisSettings, Channel, Transform};
+use crate::tape::{Signal, Tape};
+use crate::units::{Db, Frame, Frames, Hz, Power, SampleRate};
+
+/// The bands' names, from the lowest up.
+pub(crate) const NAMES: [&str; 3] = ["low", "mid", "high"];
+
+/// One band's level.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub(crate) struct BandLevel {
+    pub(crate) name: &'static str,
+    pub(crate) from_hz: Hz,
+    pub(crate) to_hz: Hz,
+    /// `None` when the band lies wholly above Nyquist, or the span wholly in a gap.
+    pub(crate) dbfs: Option<Db>,
+}
+
+/// Sums the band powers of every window that overlaps a span, with zeros outside it.
+///
+/// For a selection, call [`Self::finish`] alone. For a stream, call [`Self::add`] as the audio arrives.
+pub(crate) struct Bands {
+    transform: Transform,
+    channel: Channel,
+    edges: [Hz; 4],
+    rows: RowMap,
+    hop: Frames,
+    sweep: Sweep,
+    sums: [f64; 3],
+    values: Values,
+}
+
+impl Bands {
+    /// The bands of the span that begins at `start`.
+    pub(crate) fn new(settings: &AnalysisSettings, rate: SampleRate, start: Frame) -> Self {
+        let transform = settings.transform(rate);
+        let grid = Grid { size: Frames::of(transform.size), hop: even_hop(transform) };
+        Self {
+            transform,
+            channel: settings.channel,
+            edges: settings.crossovers.edges(rate),
+            rows: settings.crossovers.rows(transform, rate),
+            hop: grid.hop,
+            sweep: Sweep::new(grid, Ends::Overlapping, start, NAMES.len()),
+            sums: [0.0; 3],
+            values: Values::default(),
+        }
+    }
+
+    /// Adds the windows that end by `end`.
+    pub(crate) fn add(&mut self, compute: &mut Compute, tape: &Tape, end: Frame) {
+        self.sum(compute, tape, Extent::SoFar(end));
+    }
+
+    /// The first frame that the tape must still keep.
+    pub(crate) fn needed_from(&self) -> Frame {
+        self.sweep.needed_from()
+    }
+
+    /// The levels of the span that ends at `end`. Gaps count for nothing.
+    pub(crate) fn finish(mut self, compute: &mut Compute, tape: &Tape, end: Frame) -> [BandLevel; 3] {
+        self.sum(compute, tape, Extent::Final(end));
+        let heard = tape.heard_in(self.sweep.audio(Extent::Final(end)));
+        std::array::from_fn(|band| {
+            let (from_hz, to_hz) = (self.edges[band], self.edges[band + 1]);
+            let level = || Power(self.sums[band] * self.hop.0 as f64 / heard.0 as f64).db();
+            let dbfs = (from_hz < to_hz && heard > Frames(0)).then(level);
+            BandLevel { name: NAMES[band], from_hz, to_hz, dbfs }
+        })
+    }
+
+    fn sum(&mut self, compute: &mut Compute, tape: &Tape, extent: Extent) {
+        let signal = Signal::from_tape(tape, self.channel).within(self.sweep.audio(extent));
+        while let Some(windows) = self.sweep.next_run(extent) {
+            compute.run(&Job::new(self.transform, signal, windows).reduced_to(&self.rows), &mut self.values);
+            // Adding window by window makes the sums the same however the audio was cut.
+            for powers in self.values.columns() {
+                self.sums.iter_mut().zip(powers).for_each(|(sum, power)| *sum += power);
+            }
+        }
+    }
+}
+
+/// The longest hop that gives every frame the same weight. It must divide the window's length, or some
+/// frames would lie in one window more than others.
+fn even_hop(transform: Transform) -> Frames {
+    let longest = transform.size / transform.window.overlaps_for_even_weight();
+    Frames::of((1..=longest).rev().find(|&hop| transform.size.is_multiple_of(hop)).unwrap_or(1))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Instant;
+
+    use super::*;
+    use crate::dsp::Window;
+    use crate::tape::{Format, GapCause};
+
+    const RATE: u32 = 48_000;
+
+    fn noise(count: usize) -> Vec<f32> {
+        let mut random = fastrand::Rng::with_seed(7);
+        (0..count).map(|_| random.f32() - 0.5).collect()
+    }
+
+    fn bands_between(tape: &Tape, settings: &AnalysisSettings, start: i64, end: i64) -> [BandLevel; 3] {
+        Bands::new(settings, SampleRate(RATE), Frame(start)).finish(&mut Compute::cpu(), tape, Frame(end))
+    }
+
+    /// How far the bands' total lies from the RMS level of `samples`, in dB.
+    fn excess(bands: [BandLevel; 3], samples: &[f32]) -> f64 {
+        let total: f64 = bands.iter().map(|band| 10_f64.powf(band.dbfs.unwrap().0 / 10.0)).sum();
+        let squares: f64 = samples.iter().map(|&sample| f64::from(sample).powi(2)).sum();
+        10.0 * (total * samples.len() as f64 / (2.0 * squares)).log10()
+    }
+
+    #[test]
+    fn an_impulse_anywhere_keeps_its_power_under_every_window_and_size() {
+        for window in Window::ALL.into_iter().chain([Window::Kaiser(1.0), Window::Kaiser(40.0)]) {
+            for (size, pad) in [(16, 1), (21, 2), (169, 1), (256, 3), (441, 1)] {
+                let fft = size.try_into().ok();
+                let settings = AnalysisSettings { fft, window, pad, ..Default::default() };
+                for position in [0, 1, 7, 40, 99] {
+                    let mut samples = [0.0; 100];
+                    samples[position] = 1.0;
+                    let bands = bands_between(&Tape::of(RATE, 1, &samples), &settings, 0, 100);
+                    let excess = excess(bands, &samples);
+                    assert!(excess.abs() < 0.005, "{window}, {size}, at {position}: {excess} dB");
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn a_selection_reads_as_a_file_of_the_same_audio() {
+        let (samples, settings) = (noise(20_000), AnalysisSettings::default());
+        assert_eq!(
+            bands_between(&Tape::of(RATE, 1, &samples), &settings, 777, 9000),
+            bands_between(&Tape::of(RATE, 1, &samples[777..9000]), &settings, 0, 9000 - 777)
+        );
+    }
+
+    #[test]
+    fn the_levels_do_not_depend_on_how_a_stream_is_cut() {
+        let (samples, settings) = (noise(150_000), AnalysisSettings::default());
+        let whole = bands_between(&Tape::of(RATE, 1, &samples), &settings, 0, 150_000);
+        for block in [61, 1024, 70_001] {
+            let (tape, mut compute) = (Tape::new(Format::float(RATE, 1)), Compute::cpu());
+            let mut bands = Bands::new(&settings, SampleRate(RATE), Frame(0));
+            for samples in samples.chunks(block) {
+                tape.append(samples, Instant::now());
+                bands.add(&mut compute, &tape, tape.span().end);
+                tape.forget_before(bands.needed_from());
+            }
+            assert_eq!(bands.finish(&mut compute, &tape, Frame(150_000)), whole, "{block}");
+        }
+    }
+
+    #[test]
+    fn a_gap_is_not_counted_as_silence() {
+        let (samples, settings) = (noise(10_000), AnalysisSettings::default());
+        let tape = Tape::new(Format::float(RATE, 1));
+        tape.append(&samples[..4000], Instant::now());
+        tape.append_gap(Frames(30_000), GapCause::Stalled);
+        tape.append(&samples[4000..], Instant::now());
+        assert!(excess(bands_between(&tape, &settings, 0, 40_000), &samples).abs() < 1e-4);
+        assert_eq!(bands_between(&tape, &settings, 5000, 6000).map(|band| band.dbfs), [None; 3]);
+    }
+}

@@ -8,3 +8,4 @@ pub(crate) mod spectrum;
 
 /// The time constant of live readings, in seconds. It is a sound level meter's "Fast".
 const FAST: f64 = 0.125;
+pub(crate) mod sweep;
