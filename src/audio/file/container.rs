@@ -11,6 +11,7 @@ use symphonia::core::io::{MediaSourceStream, SeekBuffered};
 
 use super::failed;
 use crate::audio::AudioError;
+use crate::tape::{Encoding, Format};
 
 /// Formats that symphonia lacks, by their first bytes. It might take their samples for MPEG frames.
 const UNSUPPORTED: [(&[u8], &str); 8] = [
@@ -25,6 +26,8 @@ const UNSUPPORTED: [(&[u8], &str); 8] = [
 ];
 /// How many stray bytes may come before the audio, tags aside. Any large file has some that look like MPEG.
 const PROBE_DEPTH: u32 = 16 << 10;
+/// Symphonia gives each of a WAV file's channels a speaker's position, and knows this many.
+const MAX_WAV_CHANNELS: usize = 26;
 
 pub(super) fn open(path: &Path) -> Result<Box<dyn FormatReader>, AudioError> {
     if path.is_dir() {
@@ -43,13 +46,37 @@ pub(super) fn open(path: &Path) -> Result<Box<dyn FormatReader>, AudioError> {
 
 fn refuse_by_first_bytes(stream: &mut MediaSourceStream<'_>) -> Result<(), AudioError> {
     let mut first = Vec::new();
-    stream.by_ref().take(4).read_to_end(&mut first).map_err(|error| describe(&error.into()))?;
+    stream
+        .by_ref()
+        .take(PROBE_DEPTH.into())
+        .read_to_end(&mut first)
+        .map_err(|error| describe(&error.into()))?;
     stream.seek_buffered_rev(first.len());
-    match UNSUPPORTED.iter().find(|(marker, _)| first == *marker) {
+    match UNSUPPORTED.iter().find(|(marker, _)| first.starts_with(marker)) {
         _ if first.is_empty() => Err(failed("the file is empty")),
         Some((_, name)) => Err(failed(format!("{name} files are not supported; convert it to WAV or FLAC"))),
-        None => Ok(()),
+        None => wav_channels(&first).map_or(Ok(()), check_wav_channels),
     }
+}
+
+/// The channel count in a WAV file's format chunk.
+fn wav_channels(header: &[u8]) -> Option<usize> {
+    let mut chunks = header.strip_prefix(b"RIFF")?.get(4..)?.strip_prefix(b"WAVE")?;
+    while !chunks.starts_with(b"fmt ") {
+        let length = u32::from_le_bytes(*chunks.get(4..)?.first_chunk()?);
+        chunks = chunks.get(8..)?.get(length.checked_next_multiple_of(2)? as usize..)?;
+    }
+    Some(u16::from_le_bytes(*chunks.get(10..)?.first_chunk()?).into())
+}
+
+fn check_wav_channels(channels: usize) -> Result<(), AudioError> {
+    Format::new(Format::MAX_RATE, channels, Encoding::Float)?;
+    if channels > MAX_WAV_CHANNELS {
+        return Err(failed(format!(
+            "{channels} channels is above the limit of {MAX_WAV_CHANNELS} for WAV files; convert it to AIFF"
+        )));
+    }
+    Ok(())
 }
 
 pub(super) fn is_end_of_file(error: &Error) -> bool {

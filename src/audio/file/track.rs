@@ -159,16 +159,18 @@ fn decoder_for(codec: &AudioCodecParameters) -> Result<Box<dyn AudioDecoder>, Au
 }
 
 fn integer_encoding(codec: &AudioCodecParameters) -> Encoding {
-    /// Where ALAC's configuration record holds the bit depth.
-    const ALAC_DEPTH: usize = 5;
     let bits = match codec.codec {
         CODEC_ID_PCM_ALAW => return Encoding::ALaw,
         CODEC_ID_PCM_MULAW => return Encoding::MuLaw,
-        CODEC_ID_ALAC => {
-            codec.extra_data.as_ref().and_then(|record| record.get(ALAC_DEPTH)).map(|&b| b.into())
-        }
+        CODEC_ID_ALAC => codec.extra_data.as_deref().and_then(alac_depth),
         _ => codec.bits_per_sample,
     };
     // ADPCM gives no depth, and decodes to 16 bits.
     Encoding::Integer(bits.filter(|bits| (2..=32).contains(bits)).unwrap_or(16))
+}
+
+/// The bit depth in ALAC's configuration record, which CAF files put after two 12-byte headers.
+fn alac_depth(record: &[u8]) -> Option<u32> {
+    let headers = if record.get(4..8)? == b"frma" { 24 } else { 0 };
+    record.get(headers + 5).map(|&bits| bits.into())
 }
