@@ -1,0 +1,125 @@
+//! Groups of flags that several commands take. A flag that isn't given is `None`.
+
+use clap::Args;
+
+use super::WrongCall;
+use crate::audio::input::FormatRequest;
+use crate::backend::{BackendError, Compute};
+use crate::dsp::Window;
+use crate::settings::{
+    AnalysisSettings, Channel, Crossovers, DeviceChoice, FftSize, InputChoice, Invalid, Precision, Step,
+    parse_hz, parse_seconds,
+};
+use crate::tape::{Encoding, Format};
+use crate::units::SampleRate;
+
+#[derive(Args, Clone, Debug)]
+#[command(next_help_heading = "Analysis")]
+pub(super) struct AnalysisFlags {
+    /// Where transforms run: auto, cpu, gpu, opencl, or an id or part of a name [default: auto]
+    #[arg(long)]
+    pub(super) device: Option<DeviceChoice>,
+    /// The window's length: 16 to 1048576, with no prime factor above 13 [default: about 85 ms]
+    #[arg(long, value_name = "FRAMES")]
+    fft: Option<FftSize>,
+    /// How much of a window the next one shares [default: 75]
+    #[arg(long, value_name = "PERCENT", value_parser = parse_percent)]
+    overlap: Option<f64>,
+    /// The distance from one window to the next, in place of --overlap
+    #[arg(long, value_name = "FRAMES", conflicts_with = "overlap")]
+    hop: Option<u32>,
+    /// hann, rectangular, hamming, blackman, blackman-harris, nuttall, flat-top, kaiser[:BETA] or gaussian
+    /// [default: hann]
+    #[arg(long, value_name = "NAME")]
+    window: Option<Window>,
+    /// Pad each window with zeros to this many times its length, up to 16 [default: 1]
+    #[arg(long, value_name = "FACTOR")]
+    pad: Option<usize>,
+    /// The precision of the transforms [default: f32]
+    #[arg(long, ignore_case = true, hide_possible_values = true, value_name = "f32|f64")]
+    precision: Option<Precision>,
+    /// mix, side, or a channel's number from 1 [default: mix]
+    #[arg(long)]
+    channel: Option<Channel>,
+    /// The frequencies between the low, mid and high bands [default: 250,4000]
+    #[arg(long, value_name = "LOW,HIGH")]
+    crossovers: Option<Crossovers>,
+}
+
+impl AnalysisFlags {
+    /// Overrides the settings that were given. The result still needs [`AnalysisSettings::check`].
+    pub(super) fn apply(&self, settings: &mut AnalysisSettings) {
+        *settings = AnalysisSettings {
+            fft: self.fft.or(settings.fft),
+            step: self.overlap.map(Step::Overlap).or(self.hop.map(Step::Hop)).unwrap_or(settings.step),
+            window: self.window.unwrap_or(settings.window),
+            pad: self.pad.unwrap_or(settings.pad),
+            precision: self.precision.unwrap_or(settings.precision),
+            channel: self.channel.unwrap_or(settings.channel),
+            crossovers: self.crossovers.unwrap_or(settings.crossovers),
+        };
+    }
+
+    /// The default settings with these flags applied.
+    pub(super) fn settings(&self) -> Result<AnalysisSettings, WrongCall> {
+        let mut settings = AnalysisSettings::default();
+        self.apply(&mut settings);
+        settings.check().map_err(|Invalid(reason)| WrongCall(reason))?;
+        Ok(settings)
+    }
+
+    pub(super) fn open_device(&self) -> Result<Compute, BackendError> {
+        Compute::open(&self.device.clone().unwrap_or_default())
+    }
+}
+
+#[derive(Args, Clone, Debug)]
+#[command(next_help_heading = "Live input")]
+pub(super) struct InputFlags {
+    /// default, system (what is playing), demo, or a unique part of an input's id or name
+    #[arg(long, value_name = "NAME")]
+    pub(super) input: Option<InputChoice>,
+    /// The sample rate to capture [default: the input's own]
+    #[arg(long, value_name = "HZ", value_parser = parse_rate)]
+    rate: Option<SampleRate>,
+    /// The number of channels to capture [default: the input's own]
+    #[arg(long, value_name = "COUNT", value_parser = parse_channel_count)]
+    channels: Option<usize>,
+}
+
+impl InputFlags {
+    pub(super) fn format(&self) -> FormatRequest {
+        FormatRequest { rate: self.rate, channels: self.channels }
+    }
+}
+
+#[derive(Args, Clone, Copy, Debug)]
+#[command(next_help_heading = "Time")]
+pub(super) struct TimeFlags {
+    /// Where to begin, such as 90, 1.5s, 250ms, 1:30 or 2h [default: 0]
+    #[arg(long, value_name = "TIME", value_parser = parse_seconds)]
+    pub(super) start: Option<f64>,
+    /// How much to read, gaps included [default: the rest of a file]
+    #[arg(long, value_name = "TIME", value_parser = parse_duration)]
+    pub(super) duration: Option<f64>,
+}
+
+fn parse_percent(text: &str) -> Result<f64, Invalid> {
+    let number = text.trim().trim_end_matches('%').trim_end().parse();
+    number.map_err(|_| Invalid(format!("{text:?} is not a percentage such as 75 or 87.5%")))
+}
+
+fn parse_duration(text: &str) -> Result<f64, Invalid> {
+    let seconds = parse_seconds(text)?;
+    if seconds > 0.0 { Ok(seconds) } else { Err(Invalid("a duration is longer than 0".to_owned())) }
+}
+
+fn parse_rate(text: &str) -> Result<SampleRate, Invalid> {
+    let rate = SampleRate(parse_hz(text)?.0.round() as u32);
+    Format::new(rate, 1, Encoding::Float).map(|format| format.rate)
+}
+
+fn parse_channel_count(text: &str) -> Result<usize, Invalid> {
+    let count = text.trim().parse().map_err(|_| Invalid(format!("{text:?} is not a number of channels")))?;
+    Format::new(Format::MAX_RATE, count, Encoding::Float).map(|format| format.channels)
+}

@@ -1,0 +1,216 @@
+//! Reading a source once through, in batches and in bounded memory.
+
+use std::sync::Arc;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use anyhow::{bail, ensure};
+
+use super::flags::TimeFlags;
+use super::sources::Origin;
+use super::terminal;
+use crate::analysis::levels::Levels;
+use crate::audio::{Feed, Retention, Status};
+use crate::backend::Compute;
+use crate::settings::Channel;
+use crate::tape::{Gap, GapCause, Tape};
+use crate::units::{Frame, Frames, Span};
+
+/// The samples in a file's batch, over all channels: enough to fill a GPU or every core.
+const FILE_BATCH: usize = 1 << 22;
+/// The length of a live batch, in seconds.
+const LIVE_BATCH: f64 = 0.1;
+/// How often a waiting reader looks at the tape. Being woken for every packet would cost more.
+const POLL: Duration = Duration::from_millis(2);
+/// How long a live input may take to deliver its format.
+const OPEN_PATIENCE: Duration = Duration::from_secs(20);
+/// How long a live input may say nothing, once its time is up, before the rest counts as lost.
+const END_PATIENCE: Duration = Duration::from_secs(3);
+
+/// A source that is being opened on its own thread. Live audio is kept from the moment that it opens.
+pub(super) struct Opening {
+    pub(super) origin: Origin,
+    feed: Feed,
+}
+
+impl Opening {
+    pub(super) fn start(origin: Origin) -> Self {
+        let opened = origin.clone();
+        Self { origin, feed: Feed::spawn(move || opened.open(), Retention::UntilRead, || {}) }
+    }
+
+    /// Waits for the source's format, and checks that it has `channel`.
+    pub(super) fn into_reader(self, time: TimeFlags, channel: Channel) -> anyhow::Result<Reader> {
+        let takes = self.first_takes()?;
+        let tape = Arc::clone(&takes[0]);
+        let format = tape.format();
+        channel.check(format.channels)?;
+
+        let start = Frame(0) + format.rate.frames_from_seconds(time.start.unwrap_or(0.0));
+        let length = time.duration.map(|seconds| format.rate.frames_from_seconds(seconds).max(Frames(1)));
+        let (batch, due) = match self.origin {
+            Origin::File(_) => (Frames::of(FILE_BATCH / format.channels), None),
+            Origin::Input(..) => {
+                let seconds = time.start.unwrap_or(0.0) + time.duration.unwrap_or(0.0);
+                let batch = format.rate.frames_from_seconds(LIVE_BATCH).max(Frames(1));
+                (batch, Some(Instant::now() + Duration::from_secs_f64(seconds)))
+            }
+        };
+        Ok(Reader {
+            name: self.feed.name().unwrap_or_else(|| self.origin.to_string()),
+            feed: self.feed,
+            levels: Levels::new(format),
+            tape,
+            has_later_take: takes.len() > 1,
+            channel,
+            wanted: Span::new(start, length.map_or(Frame(i64::MAX / 2), |length| start + length)),
+            position: Frame(0),
+            batch,
+            due,
+            waiting_for: None,
+        })
+    }
+
+    /// The takes so far, once there is one.
+    fn first_takes(&self) -> anyhow::Result<Vec<Arc<Tape>>> {
+        let started = Instant::now();
+        loop {
+            // The status is read first, so that a source that has ended has shown all its takes.
+            let (status, takes) = (self.feed.status(), self.feed.new_takes());
+            let is_late = matches!(self.origin, Origin::Input(..)) && started.elapsed() > OPEN_PATIENCE;
+            match status {
+                _ if !takes.is_empty() => return Ok(takes),
+                Status::Failed(error) => bail!(error),
+                Status::Ended => bail!("there is no audio"),
+                Status::Waiting(reason) => bail!(reason),
+                _ if is_late => bail!("it did not open within {} seconds", OPEN_PATIENCE.as_secs()),
+                _ => thread::sleep(POLL),
+            }
+        }
+    }
+}
+
+/// The part of a source that `--start` and `--duration` select. It measures levels on the way.
+pub(super) struct Reader {
+    name: String,
+    feed: Feed,
+    tape: Arc<Tape>,
+    has_later_take: bool,
+    channel: Channel,
+    levels: Levels,
+    wanted: Span,
+    /// The end of the last batch.
+    position: Frame,
+    batch: Frames,
+    /// When a live input should have delivered everything.
+    due: Option<Instant>,
+    /// Why the input is away, as last told to the user.
+    waiting_for: Option<String>,
+}
+
+impl Reader {
+    pub(super) fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub(super) fn tape(&self) -> &Tape {
+        &self.tape
+    }
+
+    pub(super) fn levels(&self) -> &Levels {
+        &self.levels
+    }
+
+    /// The selected frames that have been read.
+    pub(super) fn span(&self) -> Span {
+        Span::new(self.wanted.start, self.position)
+    }
+
+    pub(super) fn gaps(&self) -> Vec<Gap> {
+        self.tape.gaps_in(self.span())
+    }
+
+    /// Reads on by a batch, and returns where it ends. The frames before `needed_from` are let go.
+    pub(super) fn next_batch(&mut self, needed_from: Frame) -> anyhow::Result<Option<Frame>> {
+        loop {
+            self.tape.forget_before(needed_from.min(self.position));
+            let from = self.position;
+            let target = (from + self.batch).min(self.wanted.end);
+            // A file's next batch is decoded while this one is analysed.
+            self.feed.want((target + self.batch).min(self.wanted.end));
+            self.position = self.wait_for(target)?;
+            if self.position == from {
+                let length = self.seconds(from);
+                ensure!(!self.span().is_empty(), "--start is beyond the audio, which ends at {length:.3} s");
+                return Ok(None);
+            }
+            if !self.span().is_empty() {
+                self.levels.add(&self.tape, Span::new(from, self.position).intersect(self.wanted));
+                return Ok(Some(self.position));
+            }
+        }
+    }
+
+    /// Waits until the tape reaches `target` or ends, and returns how far it got.
+    fn wait_for(&mut self, target: Frame) -> anyhow::Result<Frame> {
+        loop {
+            let is_finished = self.tape.is_finished();
+            let (end, arrived) = self.tape.latest();
+            self.pass_on_warnings();
+            if end >= target {
+                return Ok(target);
+            }
+            if is_finished {
+                self.has_later_take |= !self.feed.new_takes().is_empty();
+                return match self.feed.status() {
+                    Status::Failed(error) if !self.has_later_take => Err(error.into()),
+                    _ => Ok(end),
+                };
+            }
+            match self.due {
+                Some(due) if Instant::now() > due && arrived.elapsed() > END_PATIENCE => {
+                    self.tape.append_gap(self.wanted.end - end, GapCause::Stalled);
+                }
+                _ => thread::sleep(POLL),
+            }
+        }
+    }
+
+    fn pass_on_warnings(&mut self) {
+        self.feed.new_warnings().iter().for_each(|warning| self.warn(warning));
+        match self.feed.status() {
+            Status::Waiting(reason) if self.waiting_for.as_ref() != Some(&reason) => {
+                self.warn(&reason);
+                self.waiting_for = Some(reason);
+            }
+            Status::Waiting(_) => {}
+            _ => self.waiting_for = None,
+        }
+    }
+
+    /// Gives the closing warnings. It fails when a change of format cut the reading short, so call it once
+    /// the results so far are out.
+    pub(super) fn conclude(self, compute: &mut Compute) -> anyhow::Result<()> {
+        compute.new_notices().iter().for_each(|notice| terminal::warn(notice));
+        for Gap { frame, lost_frames: Frames(lost), cause } in self.gaps() {
+            self.warn(&format!("{lost} frames were lost at {:.3} s ({cause})", self.seconds(frame)));
+        }
+        if let (Channel::Mix, Some(loudest)) = (self.channel, self.levels.cancelled_mix()) {
+            self.warn(&format!("the mix lies 5 dB or more below channel {loudest}; try --channel {loudest}"));
+        }
+        ensure!(
+            !self.has_later_take || self.position == self.wanted.end,
+            "the sample rate or channel layout changed at {:.3} s, and the results end there",
+            self.seconds(self.position)
+        );
+        Ok(())
+    }
+
+    fn warn(&self, message: &str) {
+        terminal::warn(&format!("{}: {message}", self.name));
+    }
+
+    fn seconds(&self, frame: Frame) -> f64 {
+        self.tape.format().rate.seconds_from_frames(frame - Frame(0))
+    }
+}

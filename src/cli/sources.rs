@@ -1,0 +1,94 @@
+//! The files, folders or live input that a command was given.
+
+use std::path::{Path, PathBuf};
+use std::{fmt, fs, io};
+
+use anyhow::{Context, ensure};
+use clap::Args;
+
+use super::WrongCall;
+use super::flags::{InputFlags, TimeFlags};
+use crate::audio::input::{self, FormatRequest};
+use crate::audio::{AudioError, Source, file};
+use crate::settings::InputChoice;
+
+#[derive(Args, Clone, Debug)]
+pub(super) struct SourceFlags {
+    /// Audio files, or folders of them
+    #[arg(
+        value_name = "SOURCE",
+        required_unless_present = "input",
+        conflicts_with_all = ["input", "rate", "channels"]
+    )]
+    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    live: InputFlags,
+    #[command(flatten)]
+    pub(super) time: TimeFlags,
+}
+
+impl SourceFlags {
+    /// Every source, in order. A folder that gives none leaves an error in its place.
+    pub(super) fn origins(&self) -> Result<Vec<anyhow::Result<Origin>>, WrongCall> {
+        if let Some(choice) = &self.live.input {
+            return match self.time.duration {
+                Some(_) => Ok(vec![Ok(Origin::Input(choice.clone(), self.live.format()))]),
+                None => Err(WrongCall("--input needs --duration, such as --duration 10s".to_owned())),
+            };
+        }
+        if self.paths.iter().any(|path| path.as_os_str() == "-") {
+            return Err(WrongCall("standard input is not supported; name a file".to_owned()));
+        }
+        let origins = |path: &PathBuf| match files_at(path).with_context(|| path.display().to_string()) {
+            Ok(files) => files.into_iter().map(|file| Ok(Origin::File(file))).collect(),
+            Err(error) => vec![Err(error)],
+        };
+        Ok(self.paths.iter().flat_map(origins).collect())
+    }
+}
+
+/// One source of audio, not yet opened.
+#[derive(Clone, Debug)]
+pub(super) enum Origin {
+    File(PathBuf),
+    Input(InputChoice, FormatRequest),
+}
+
+impl Origin {
+    pub(super) fn open(&self) -> Result<Box<dyn Source>, AudioError> {
+        match self {
+            Self::File(path) => file::open(path),
+            Self::Input(choice, format) => input::open(choice, *format),
+        }
+    }
+
+    pub(super) fn path(&self) -> Option<&Path> {
+        match self {
+            Self::File(path) => Some(path),
+            Self::Input(..) => None,
+        }
+    }
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::File(path) => path.display().fmt(f),
+            Self::Input(choice, _) => write!(f, "input {choice}"),
+        }
+    }
+}
+
+/// The file at `path`, or the audio files directly in that folder, by name and without hidden ones.
+fn files_at(path: &Path) -> anyhow::Result<Vec<PathBuf>> {
+    if !path.is_dir() {
+        return Ok(vec![path.to_owned()]);
+    }
+    let mut entries = fs::read_dir(path)?.collect::<io::Result<Vec<_>>>()?;
+    entries.retain(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
+    let paths = entries.iter().map(fs::DirEntry::path);
+    let mut files: Vec<_> = paths.filter(|path| path.is_file() && file::is_audio(path)).collect();
+    ensure!(!files.is_empty(), "the folder has no audio files");
+    files.sort();
+    Ok(files)
+}

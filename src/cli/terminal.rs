@@ -1,0 +1,46 @@
+//! Text for people, and JSON for scripts.
+
+use std::io::{self, Write};
+
+use comfy_table::{CellAlignment, Table, presets};
+use serde::Serialize;
+
+/// `text` with its control characters spelt out, so that a name can't steer the terminal.
+pub(super) fn escaped(text: &str) -> String {
+    let spelt = |c: char| if c.is_control() { c.escape_default().to_string() } else { c.to_string() };
+    text.chars().map(spelt).collect()
+}
+
+pub(super) fn warn(message: &str) {
+    tell("warning", message);
+}
+
+pub(super) fn report(error: &anyhow::Error) {
+    tell("error", &format!("{error:#}"));
+}
+
+fn tell(kind: &str, message: &str) {
+    // With standard error closed, there is nowhere left to complain.
+    writeln!(io::stderr(), "{kind}: {}", escaped(message)).ok();
+}
+
+/// Prints `value` as one line of JSON.
+pub(super) fn print_json(value: &impl Serialize) -> io::Result<()> {
+    writeln!(io::stdout(), "{}", serde_json::to_string(value)?)
+}
+
+/// Prints aligned columns and an empty line. Those from `numbers_from` on are aligned to the right.
+pub(super) fn print_table<const N: usize>(
+    headings: [&str; N],
+    numbers_from: usize,
+    rows: impl IntoIterator<Item = [String; N]>,
+) -> io::Result<()> {
+    let mut table = Table::new();
+    table.load_style(presets::NOTHING).set_header(headings);
+    table.add_rows(rows.into_iter().map(|row| row.map(|cell| escaped(&cell))));
+    table
+        .column_iter_mut()
+        .skip(numbers_from)
+        .for_each(|column| column.set_cell_alignment(CellAlignment::Right));
+    writeln!(io::stdout(), "{}\n", table.trim_fmt())
+}

@@ -1,0 +1,16 @@
+//! The program as scripts see it: arguments in, and text, files and an exit status out.
+
+// A helper's panic fails its test, which is what it is for.
+#![allow(clippy::unwrap_used)]
+
+mod analyze;
+mod calls;
+mod export;
+mod files;
+#[cfg(target_os = "linux")]
+mod live;
+mod output;
+mod rig;
+#[cfg(target_os = "linux")]
+#[path = "../support/sound_server.rs"]
+mod sound_server;
