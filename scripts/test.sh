@@ -1,0 +1,36 @@
+#!/usr/bin/env bash
+# Installs any missing system packages, then runs every check. Arguments go to `cargo test`.
+# The tests start their own sound server and display.
+set -euo pipefail
+
+cd "$(dirname "$(readlink -f "$0")")/.."
+# shellcheck source=scripts/setup.sh
+source scripts/setup.sh
+
+test_packages=(
+  pulseaudio pulseaudio-utils ffmpeg
+  pocl-opencl-icd oclgrind
+  xvfb xauth xdotool imagemagick
+  shellcheck python3-venv
+)
+python_tools=(ruff==0.17.8 mypy==2.5.0)
+venv=target/python-tools
+
+step() {
+  say "== $*"
+  "$@"
+}
+
+require_rust
+install_packages "${program_packages[@]}" "${test_packages[@]}"
+[[ -x $venv/bin/pip ]] || python3 -m venv "$venv"
+"$venv/bin/pip" install --quiet --disable-pip-version-check "${python_tools[@]}"
+
+mapfile -t shell_scripts < <(find . -path ./target -prune -o -name '*.sh' -print)
+step cargo fmt --check
+step shellcheck --external-sources .ci/run "${shell_scripts[@]}"
+step "$venv/bin/ruff" check
+step "$venv/bin/ruff" format --check
+step "$venv/bin/mypy" --strict .
+step cargo clippy --locked --all-targets --all-features -- -D warnings
+step cargo test --locked "$@"
