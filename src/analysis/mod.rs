@@ -5,7 +5,7 @@ pub(crate) mod health;
 pub(crate) mod levels;
 pub(crate) mod meters;
 pub(crate) mod spectrum;
+pub(crate) mod sweep;
 
 /// The time constant of live readings, in seconds. It is a sound level meter's "Fast".
 const FAST: f64 = 0.125;
-pub(crate) mod sweep;
