@@ -32,5 +32,5 @@ pub mod benchmarks;
 /// Runs the `hertzfall` program on this process's arguments.
 #[doc(hidden)]
 pub fn run() -> std::process::ExitCode {
-    cli::run()
+    cli::run(ui::run)
 }

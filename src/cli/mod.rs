@@ -8,18 +8,25 @@ mod output;
 mod reader;
 mod sources;
 mod terminal;
+mod window;
 
 use std::io;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{Parser, Subcommand};
+
+use crate::settings::Launch;
 
 /// A real-time audio analyzer that keeps every sample and runs its transforms on the GPU
+///
+/// With no command, it opens the window. Flags then override the saved settings for that run.
 #[derive(Parser)]
-#[command(name = "hertzfall", version, max_term_width = 110)]
+#[command(name = "hertzfall", version, max_term_width = 110, args_conflicts_with_subcommands = true)]
 struct Arguments {
     #[command(subcommand)]
     command: Option<Command>,
+    #[command(flatten)]
+    window: window::Window,
 }
 
 #[derive(Subcommand)]
@@ -37,12 +44,14 @@ enum Command {
 #[error("{0}")]
 struct WrongCall(String);
 
-pub(crate) fn run() -> ExitCode {
-    let outcome = match Arguments::parse().command {
+/// Runs the command that this process's arguments name, or `open_window` if they name none.
+pub(crate) fn run(open_window: impl FnOnce(Launch<'_>) -> anyhow::Result<()>) -> ExitCode {
+    let arguments = Arguments::parse();
+    let outcome = match arguments.command {
         Some(Command::Devices(devices)) => devices.run(),
         Some(Command::Analyze(analyze)) => analyze.run(),
         Some(Command::Export(export)) => export.run(),
-        None => print_help(),
+        None => arguments.window.run(open_window),
     };
     outcome.unwrap_or_else(|error| {
         if is_closed_pipe(&error) {
@@ -53,11 +62,6 @@ pub(crate) fn run() -> ExitCode {
     })
 }
 
-fn print_help() -> anyhow::Result<ExitCode> {
-    Arguments::command().print_help()?;
-    Ok(ExitCode::SUCCESS)
-}
-
 /// Whether the reader of standard output has had enough, as `head` does.
 fn is_closed_pipe(error: &anyhow::Error) -> bool {
     error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
@@ -65,6 +69,8 @@ fn is_closed_pipe(error: &anyhow::Error) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use clap::CommandFactory;
+
     use super::*;
 
     #[test]

@@ -37,14 +37,6 @@ impl<'a> Signal<'a> {
         self.span
     }
 
-    /// The tape's id and the channel. Signals with the same identity agree wherever both have samples.
-    pub(crate) fn identity(self) -> Option<(u64, Channel)> {
-        match self.origin {
-            Origin::Slice(_) => None,
-            Origin::Tape(tape, channel) => Some((tape.id(), channel)),
-        }
-    }
-
     /// Fills `out` with the samples from `start` on.
     pub(crate) fn read(self, start: Frame, out: &mut [f32]) {
         let present = Span::at(start, Frames::of(out.len())).intersect(self.span);

@@ -1,3 +1,4 @@
 //! What the integration tests share.
 
+pub(crate) mod display;
 pub(crate) mod sound_server;

@@ -57,7 +57,7 @@ fn environment(folder: &Path) -> Vec<(&'static str, OsString)> {
 }
 
 /// A process that ends when this is dropped.
-struct Process(Child);
+pub(crate) struct Process(pub(crate) Child);
 
 impl Drop for Process {
     fn drop(&mut self) {

@@ -31,7 +31,7 @@ impl Demo {
     }
 
     /// The first `frames` frames, interleaved, as fast as they can be made.
-    #[cfg(any(test, feature = "benchmarks"))]
+    #[cfg(test)]
     pub(crate) fn render(frames: usize) -> Vec<f32> {
         let mut demo = Self::new();
         let blocks = std::iter::repeat_with(|| {

@@ -1,0 +1,73 @@
+//! The real window, on a private display, listening to a private sound server.
+
+mod support;
+
+use std::f64::consts::TAU;
+
+use support::display::{Display, HEIGHT, Screenshot};
+use support::sound_server::{Process, SoundServer, wait_until};
+
+const PROGRAM: &str = env!("CARGO_BIN_EXE_hertzfall");
+/// A column of pixels a little to the left of the picture's newest.
+const X: usize = 1030;
+
+/// The gray levels of the picture at [`X`], from the bottom up. Nothing else in the window is a pure gray.
+fn grays(screenshot: &Screenshot) -> Vec<u8> {
+    let column: Vec<_> = (0..HEIGHT).rev().map(|y| screenshot.pixel(X, y)).collect();
+    let is_gray = |[red, green, blue]: &[u8; 3]| red == green && green == blue;
+    let runs = column.chunk_by(|a, b| is_gray(a) && is_gray(b));
+    runs.max_by_key(|run| run.len()).into_iter().flatten().map(|pixel| pixel[0]).collect()
+}
+
+#[test]
+fn a_played_tone_shows_at_its_height_and_level() {
+    let (mut server, display) = (SoundServer::start(), Display::start());
+    let speakers = server.add_sink("Speakers", 48_000, 1);
+    let tone: Vec<f32> =
+        (0..48_000 * 60).map(|n| (0.1 * (TAU * 1500.0 * f64::from(n) / 48e3).sin()) as f32).collect();
+    server.play(&speakers, &tone);
+    // The crossovers lie outside the picture, so that their lines don't cross it.
+    let flags =
+        "--input system --device opencl --palette gray --freq 100,10k --range -100,0 --crossovers 50,15k";
+    let _window =
+        Process(display.command(PROGRAM).envs(server.env()).args(flags.split(' ')).spawn().unwrap());
+
+    let mut column = Vec::new();
+    wait_until("the steady tone has scrolled into view", || {
+        column = grays(&display.screenshot());
+        // The tone's onset is a line across the whole picture.
+        column.len() > HEIGHT / 2 && column.iter().any(|&gray| gray > 128) && column[0] == 0
+    });
+    let (row, &gray) = column.iter().enumerate().max_by_key(|(_, gray)| **gray).unwrap();
+    let expected = column.len() as f64 * (1500.0_f64 / 100.0).log10() / 2.0;
+    assert!((row as f64 + 0.5 - expected).abs() <= 1.0, "row {row} of {}", column.len());
+    // −20 dBFS is four fifths of the way from black to white.
+    assert!(gray.abs_diff(204) <= 1, "{gray}");
+}
+
+#[test]
+fn with_no_input_and_corrupt_settings_the_window_opens_on_the_demo() {
+    let (server, display) = (SoundServer::start(), Display::start());
+    let folder = server.home().join("hertzfall");
+    std::fs::create_dir(&folder).unwrap();
+    std::fs::write(folder.join("settings.toml"), "[not toml").unwrap();
+    let _window = Process(
+        display
+            .command(PROGRAM)
+            .envs(server.env())
+            .args(["--palette", "gray", "--crossovers", "1,2"])
+            .spawn()
+            .unwrap(),
+    );
+    wait_until("the demo is drawn", || {
+        grays(&display.screenshot()).iter().filter(|&&gray| gray > 16).count() > HEIGHT / 3
+    });
+    assert_eq!(std::fs::read_to_string(folder.join("settings.unreadable-1.toml")).unwrap(), "[not toml");
+}
+
+#[test]
+fn a_device_that_was_asked_for_and_is_missing_is_an_error() {
+    let output = std::process::Command::new(PROGRAM).args(["--device", "Voodoo 2"]).output().unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("Voodoo 2"));
+}
