@@ -74,13 +74,18 @@ fn a_draft_comes_first_and_the_finished_view_shows_a_single_click() {
 
 #[test]
 fn switching_device_while_audio_runs_loses_nothing() {
-    let (samples, mut switched, mut steady) = (noise(60_000), Rig::new(1), Rig::new(1));
+    let (block, mut switched, mut steady) = (noise(5000), Rig::new(1), Rig::new(1));
     let (switched_key, steady_key) = (show_all(&mut switched, 1), show_all(&mut steady, 1));
-    let cpu = switched.play(&samples[..20_000]).compute.in_use;
+    let cpu = switched.play(&block).compute.in_use;
     switched.engine.apply(Command::UseDevice(DeviceChoice::OpenCl));
-    switched.play(&samples[20_000..40_000]);
-    switched.step_until(|snapshot| !snapshot.compute.is_switching && snapshot.compute.in_use != cpu);
-    let snapshot = switched.play(&samples[40_000..]);
+    // Audio goes on arriving while the device opens and builds its programs.
+    let mut blocks = 1;
+    while switched.play(&block).compute.in_use == cpu {
+        blocks += 1;
+        assert!(blocks < 100, "the device never took over");
+        std::thread::sleep(std::time::Duration::from_millis(40 * blocks as u64));
+    }
+    let (snapshot, samples) = (switched.play(&block), block.repeat(blocks + 2));
     assert_eq!(snapshot.notices, [""; 0]);
     let (ours, theirs) =
         (finished_columns(&snapshot, switched_key), finished_columns(&steady.play(&samples), steady_key));
