@@ -5,7 +5,7 @@ use crate::backend::{Compute, Job, Values};
 use crate::dsp::{Grid, Pool, RowMap};
 use crate::settings::{AnalysisSettings, Channel, Crossovers, Transform};
 use crate::tape::{Signal, Tape};
-use crate::units::{Db, Power, SampleRate};
+use crate::units::{Db, Power, SampleRate, Span};
 
 /// How long a peak is held, in seconds.
 const HOLD: f64 = 2.0;
@@ -132,15 +132,21 @@ impl Meters {
     }
 }
 
-/// Still readings for the windows of `job`: their mean power.
-pub(crate) fn of_windows(
-    job: Job<'_>,
+/// Still readings: the mean power of the meters' windows whose centres lie in `centres`, or else of the next one.
+pub(crate) fn around(
+    centres: Span,
+    tape: &Tape,
+    channel: Channel,
     crossovers: Crossovers,
-    rate: SampleRate,
     compute: &mut Compute,
 ) -> BandReadings {
-    let (rows, mut values) = (crossovers.rows(job.transform, rate), Values::default());
-    compute.run(&job.pooled(job.windows.count, Pool::Mean).reduced_to(&rows), &mut values);
+    let (rate, defaults) = (tape.format().rate, AnalysisSettings::default());
+    let (transform, grid) = (defaults.transform(rate), defaults.grid(rate));
+    let indices = grid.centred_in(centres);
+    let windows = grid.windows(indices.start..indices.end.max(indices.start + 1));
+    let (rows, mut values) = (crossovers.rows(transform, rate), Values::default());
+    let job = Job::new(transform, Signal::from_tape(tape, channel), windows);
+    compute.run(&job.pooled(windows.count, Pool::Mean).reduced_to(&rows), &mut values);
     let mut powers = values.column(0);
     below_nyquist(crossovers, rate)
         .map(|exists| powers.next().filter(|_| exists).map(|power| Needle::new(power).reading))

@@ -78,6 +78,11 @@ impl Compute {
         Self { builds_in_background: true, ..self }
     }
 
+    /// The device that was opened, or the CPU once that has failed.
+    pub(crate) fn chosen(&self) -> &DeviceInfo {
+        self.chosen.as_ref().map_or(&self.cpu_info, |(info, _)| info)
+    }
+
     /// The device that ran the last job or, before any job, the chosen one.
     pub(crate) fn device(&self) -> &DeviceInfo {
         match &self.chosen {

@@ -11,7 +11,9 @@ use crate::settings::DeviceChoice;
 /// What the window shows about compute devices.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct ComputeStatus {
-    /// The name of the device that is doing the work.
+    /// The name of the device that was opened.
+    pub(crate) chosen: String,
+    /// The name of the device that is doing the work. It is the CPU while the other builds its kernels.
     pub(crate) in_use: String,
     pub(crate) is_switching: bool,
     /// Empty until the devices have been listed.
@@ -74,6 +76,7 @@ impl Devices {
 
     pub(super) fn status(&self) -> ComputeStatus {
         ComputeStatus {
+            chosen: self.compute.chosen().name.clone(),
             in_use: self.compute.device().name.clone(),
             is_switching: self.opening.is_some(),
             available: Arc::clone(&self.available),

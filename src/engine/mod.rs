@@ -3,6 +3,7 @@
 mod cache;
 mod devices;
 mod live;
+mod long_column;
 mod messages;
 mod probe;
 mod tiler;
@@ -16,6 +17,7 @@ pub(crate) use worker::Worker;
 
 use self::devices::Devices;
 use self::live::Live;
+use self::probe::Prober;
 use self::tiler::Tiler;
 use crate::audio::input::{self, CatalogWatcher, FormatRequest};
 use crate::audio::{AudioError, Feed, Retention, Source, Status};
@@ -38,8 +40,7 @@ pub(crate) struct Engine {
     devices: Devices,
     live: Option<Live>,
     tiler: Tiler,
-    probe: Option<Probe>,
-    reading: Option<Reading>,
+    prober: Prober,
     notices: Vec<String>,
 }
 
@@ -56,8 +57,7 @@ impl Engine {
             take: None,
             live: None,
             tiler: Tiler::default(),
-            probe: None,
-            reading: None,
+            prober: Prober::default(),
             notices: Vec::new(),
         }
     }
@@ -73,7 +73,7 @@ impl Engine {
             }
             Command::Analyse(analysis) => self.analysis = analysis,
             Command::Show(wanted) => self.tiler.want(wanted),
-            Command::Probe(probe) => self.probe = probe,
+            Command::Probe(probe) => self.prober.probe = probe,
             Command::ResetPeak => self.live.iter_mut().for_each(Live::reset_peak),
             Command::Notify(notice) => self.notify([notice]),
             Command::Dismiss(notice) => self.notices.retain(|other| *other != notice),
@@ -116,10 +116,8 @@ impl Engine {
         let compute = self.devices.compute();
         let live = self.live.get_or_insert_with(|| Live::new(Arc::clone(tape), self.analysis));
         let is_behind = live.advance(self.analysis, compute);
-        if self.reading.as_ref().map(|reading| reading.probe) != self.probe {
-            self.reading = self.probe.and_then(|probe| probe.read(tape, compute));
-        }
-        self.tiler.step(tape, compute) || is_behind
+        let is_probing = self.prober.step(self.tiler.samples_per_slice(), tape, compute);
+        self.tiler.step(tape, compute) || is_probing || is_behind
     }
 
     fn follow_feed(&mut self) {
@@ -144,7 +142,7 @@ impl Engine {
             compute: self.devices.status(),
             live: self.live.as_ref().map(Live::readings).unwrap_or_default(),
             layers: self.tiler.layers(),
-            reading: self.reading.clone(),
+            reading: self.prober.reading.clone(),
             notices: self.notices.clone(),
         }
     }

@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
+use super::long_column::LongColumn;
 use crate::analysis::meters::{self, BandReadings};
 use crate::analysis::spectrum::Spectrum;
-use crate::backend::{Compute, Job, Values};
+use crate::backend::Compute;
 use crate::plot::LayerKey;
 use crate::settings::Crossovers;
-use crate::tape::{Signal, Tape};
+use crate::tape::Tape;
+use crate::units::Span;
 
 /// A column to measure.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -26,23 +28,38 @@ pub(crate) struct Reading {
     pub(crate) bands: BandReadings,
 }
 
-impl Probe {
-    /// `None` while the column's audio has yet to arrive.
-    pub(super) fn read(self, tape: &Tape, compute: &mut Compute) -> Option<Reading> {
-        let key = self.key;
-        if key.tape != tape.id() || !key.complete_columns(tape).contains(&self.column) {
-            return None;
+/// The latest probe, and its reading once that is ready.
+#[derive(Default)]
+pub(super) struct Prober {
+    pub(super) probe: Option<Probe>,
+    /// An earlier probe's reading stays until the latest one's replaces it.
+    pub(super) reading: Option<Reading>,
+    work: Option<LongColumn>,
+}
+
+impl Prober {
+    /// Transforms about `samples` samples at most. Returns whether more is left to do.
+    pub(super) fn step(&mut self, samples: f64, tape: &Tape, compute: &mut Compute) -> bool {
+        let is_ready = |probe: &Probe| {
+            probe.key.tape == tape.id() && probe.key.complete_columns(tape).contains(&probe.column)
+        };
+        let Some(probe @ Probe { key, column, crossovers }) = self.probe.filter(is_ready) else {
+            self.reading = None;
+            return false;
+        };
+        if self.reading.as_ref().is_some_and(|reading| reading.probe == probe) {
+            return false;
         }
-        let windows = key.grid().windows(key.windows_of(self.column..self.column + 1));
-        let job = Job::new(key.transform, Signal::from_tape(tape, key.channel), windows);
-        let (rate, mut values) = (tape.format().rate, Values::default());
-        compute.run(&job.pooled(key.group, key.pool), &mut values);
-        let powers = Arc::new(values.column(0).collect());
-        let spectrum = Spectrum { bins: key.transform.bins(rate), powers, held: None };
-        Some(Reading {
-            probe: self,
-            spectrum,
-            bands: meters::of_windows(job, self.crossovers, rate, compute),
-        })
+        let Some(powers) = LongColumn::advance(&mut self.work, (key, column), samples, tape, compute) else {
+            self.reading = None;
+            return true;
+        };
+        let spectrum =
+            Spectrum { bins: key.transform.bins(tape.format().rate), powers: Arc::new(powers), held: None };
+        let windows = key.windows_of(column..column + 1);
+        let centres = Span::new(key.grid().centre(windows.start), key.grid().centre(windows.end - 1));
+        let bands = meters::around(centres, tape, key.channel, crossovers, compute);
+        self.reading = Some(Reading { probe, spectrum, bands });
+        false
     }
 }

@@ -139,3 +139,20 @@ fn the_tile_cache_holds_its_budget_while_the_view_scrolls() {
         assert!(layer.columns(0..4000).map(|column| 2 * column.levels.len()).sum::<usize>() <= 200_000);
     }
 }
+
+#[test]
+fn a_column_too_long_for_one_slice_is_pooled_over_several() {
+    let mut rig = Rig::new(1);
+    let tape = rig.play(&sine(1500.0, 0.1, 70_000)).take.unwrap().tape;
+    for pool in [Pool::Max, Pool::Mean] {
+        let key = LayerKey { hop: Frames(1), pool, ..key(&tape, 1 << 15) };
+        let mut tiler = Tiler::default();
+        tiler.want(vec![Wanted { key, columns: 1..2 }]);
+        let steps = (0..).take_while(|_| tiler.step(&tape, &mut Compute::cpu())).count();
+        assert!(steps > 10, "{steps}");
+        let column = tiler.layers()[0].column(1).cloned().unwrap();
+        // The tone's row holds two bins, and Hann's window puts a quarter of its power in the second.
+        let expected = if pool == Pool::Max { -20.0 } else { -20.0 + 10.0 * 0.625_f64.log10() };
+        assert!(!column.is_draft && (column.levels.iter().max().unwrap().db().0 - expected).abs() < 0.01);
+    }
+}

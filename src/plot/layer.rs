@@ -125,7 +125,7 @@ pub(crate) struct Column {
 pub(crate) struct Tile(pub(crate) [Option<Column>; Self::WIDTH as usize]);
 
 impl Tile {
-    pub(crate) const WIDTH: i64 = 256;
+    pub(crate) const WIDTH: i64 = 128;
 
     /// The numbers of the tiles that hold `columns`.
     pub(crate) fn numbers_of(columns: &Range<i64>) -> Range<i64> {

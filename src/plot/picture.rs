@@ -19,6 +19,8 @@ const STAND_INS: usize = 4;
 pub(crate) struct Recipe {
     source: Option<Source>,
     lost: Lost,
+    /// Whether neither more audio nor more analysis can change the pixel.
+    is_final: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -30,6 +32,8 @@ struct Source {
     /// The sum of the columns' serial numbers.
     serials: u64,
     is_draft: bool,
+    /// Whether all of the columns were there.
+    is_whole: bool,
 }
 
 /// How much of a pixel's audio lies in a gap.
@@ -83,6 +87,11 @@ impl<'a> Picture<'a> {
         Self { key, time, audio, gaps, sheets }
     }
 
+    /// Whether a recipe made earlier for `pixel`, with this key and zoom, is sure to hold still.
+    pub(crate) fn still_holds(&self, pixel: i64, recipe: &Recipe) -> bool {
+        recipe.is_final && self.time.edge(pixel + 1) > self.audio.start.0 as f64
+    }
+
     pub(crate) fn recipe(&self, pixel: i64) -> Recipe {
         let span = self.time.span_of(pixel).intersect(self.audio);
         if span.is_empty() {
@@ -90,11 +99,15 @@ impl<'a> Picture<'a> {
         }
         let next_gap = self.gaps.get(self.gaps.partition_point(|gap| gap.span().end <= span.start));
         let lost = match next_gap.map(|gap| gap.span()) {
-            Some(gap) if gap.covers(span) => return Recipe { source: None, lost: Lost::All },
+            Some(gap) if gap.covers(span) => {
+                return Recipe { source: None, lost: Lost::All, is_final: false };
+            }
             Some(gap) if gap.start < span.end => Lost::Some,
             _ => Lost::None,
         };
-        Recipe { source: (0..self.sheets.len()).find_map(|sheet| self.source(sheet, pixel)), lost }
+        let source = (0..self.sheets.len()).find_map(|sheet| self.source(sheet, pixel));
+        let is_analysed = source.as_ref().is_some_and(|source| source.is_whole && !source.is_draft);
+        Recipe { source, lost, is_final: is_analysed && span.end < self.audio.end }
     }
 
     /// The columns whose centres lie in `pixel`, or else the two on either side of it.
@@ -107,14 +120,16 @@ impl<'a> Picture<'a> {
             columns = centre.floor() as i64..centre.floor() as i64 + 2;
             between = Some(((centre - centre.floor()) * 256.0) as u32);
         }
-        let mut source = Source { sheet, columns, between, serials: 0, is_draft: layer.key != self.key };
+        let mut source =
+            Source { sheet, columns, between, serials: 0, is_whole: false, is_draft: layer.key != self.key };
         let mut found = 0;
         for column in layer.columns(source.columns.clone()) {
             source.serials = source.serials.wrapping_add(column.serial);
             source.is_draft |= column.is_draft;
             found += 1;
         }
-        source.between = between.filter(|_| found == 2);
+        source.is_whole = found == source.columns.end - source.columns.start;
+        source.between = between.filter(|_| source.is_whole);
         (found > 0).then_some(source)
     }
 

@@ -126,12 +126,21 @@ impl Default for DisplaySettings {
 impl DisplaySettings {
     /// The shortest and the longest time across the view.
     pub(crate) const SECONDS: [f64; 2] = [0.002, 7.0 * 86_400.0];
+    /// Nyquist at the highest supported rate.
+    pub(crate) const HIGHEST_HZ: f64 = 768_000.0;
     /// Where a log axis that was asked to reach 0 Hz starts.
     pub(crate) const LOWEST_LOG_HZ: f64 = 0.1;
 
     pub(crate) fn check(&self) -> Result<(), Invalid> {
         let fits = (Self::SECONDS[0]..=Self::SECONDS[1]).contains(&self.seconds);
         if fits { Ok(()) } else { Err(Invalid("the time span runs from 2 ms to a week".to_owned())) }
+    }
+
+    /// Shows `range`. A range that reaches Nyquist at `rate` does so at every other rate too.
+    pub(crate) fn show_frequencies(&mut self, FrequencyRange([low, high]): FrequencyRange, rate: SampleRate) {
+        let own = Self { freq: None, ..*self }.axis(rate);
+        let high = if high < own.high { high } else { Hz(high.0.max(Self::HIGHEST_HZ)) };
+        self.freq = (low != own.low || high < own.high).then_some(FrequencyRange([low, high]));
     }
 
     /// The frequency axis for audio at `rate`. A range that lies wholly above Nyquist gives way to the default.

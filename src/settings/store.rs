@@ -1,8 +1,8 @@
 //! The window's settings, and the file that keeps them.
 
+use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::{fs, mem};
 
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
@@ -42,7 +42,9 @@ impl Settings {
         let merged = || -> anyhow::Result<Self> {
             let mut table = Table::try_from(self)?;
             copy_changes(&mut table, &Table::try_from(before)?, Table::try_from(after)?);
-            Self::from_table(table)
+            // A format belongs to its input, so the two are saved as one.
+            let input = if before.input == after.input { &self.input } else { &after.input };
+            Ok(Self { input: input.clone(), ..Self::from_table(table)? })
         };
         // Values that are only valid together, such as size and padding, are saved together.
         merged().unwrap_or_else(|_| after.clone())
@@ -112,10 +114,11 @@ impl Store {
 
     /// Saves the values that differ between `before` and `after`. The file is replaced in one step.
     pub(crate) fn save_changes(&mut self, before: &Settings, after: &Settings) -> anyhow::Result<()> {
-        let merged = self.saved.with_changes(before, after);
-        if mem::replace(&mut self.saved, merged) == self.saved {
+        if before == after {
             return Ok(());
         }
+        // Another window, or the user, may have changed the file since it was read.
+        self.saved = read(&self.path).as_ref().unwrap_or(&self.saved).with_changes(before, after);
         let folder = self.path.parent().unwrap_or(Path::new("."));
         fs::create_dir_all(folder)?;
         let mut file = tempfile::NamedTempFile::new_in(folder)?;
@@ -214,6 +217,19 @@ mod tests {
         let mut expected = Settings::default();
         expected.display.palette = Palette::Gray;
         assert_eq!(Settings::default().with_changes(&launched, &edited), expected);
+    }
+
+    #[test]
+    fn a_format_is_saved_with_its_input_and_other_windows_changes_survive() {
+        let (_folder, path) = folder_with(b"version = 1");
+        let (mut first, mut second) = (Store::open(path.clone()).0, Store::open(path.clone()).0);
+        first.save_changes(&Settings::default(), &version_1()).unwrap();
+        let mut launched = Settings::default();
+        launched.input.choice = InputChoice::System;
+        let mut edited = launched.clone();
+        edited.input.rate = Some(SampleRate(8000));
+        second.save_changes(&launched, &edited).unwrap();
+        assert_eq!(Store::open(path).0.saved(), &Settings { input: edited.input, ..version_1() });
     }
 
     #[test]

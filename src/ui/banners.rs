@@ -1,6 +1,6 @@
-//! Messages above the picture: what happened, and the next step.
+//! Messages over the picture: what happened, and the next step.
 
-use egui::{Align, Color32, Frame, Label, Layout, Margin, RichText, Ui};
+use egui::{Align, Color32, Frame, Label, Layout, Margin, Rect, RichText, Ui, UiBuilder};
 
 use super::screen::Scene;
 use super::theme;
@@ -11,7 +11,11 @@ use crate::settings::{Channel, InputChoice};
 /// The most notices shown at once. Dismissing one shows the next.
 const SHOWN_NOTICES: usize = 2;
 
-pub(super) fn ui(ui: &mut Ui, scene: &mut Scene<'_>) {
+/// Lays the messages over the top of `area`, so that the picture stays still when one comes or goes.
+pub(super) fn ui(ui: &mut Ui, area: Rect, scene: &mut Scene<'_>) {
+    let area = area.shrink(8.0);
+    let ui =
+        &mut ui.new_child(UiBuilder::new().max_rect(area.with_max_x(area.right().min(area.left() + 820.0))));
     let snapshot = scene.snapshot;
     for notice in snapshot.notices.iter().take(SHOWN_NOTICES) {
         if banner(ui, theme::WARNING, notice, Some("Dismiss")) {
@@ -21,7 +25,12 @@ pub(super) fn ui(ui: &mut Ui, scene: &mut Scene<'_>) {
     let Some(take) = &snapshot.take else { return };
     let (health, channel) = (&snapshot.live.health, scene.analysis().channel);
     match &snapshot.status {
-        Status::Waiting(reason) => drop(banner(ui, theme::WARNING, &sentence(reason), None)),
+        Status::Waiting(reason) => drop(banner(
+            ui,
+            theme::WARNING,
+            &format!("{} Capture resumes by itself.", sentence(reason)),
+            None,
+        )),
         Status::Failed(error) if banner(ui, theme::BAD, &sentence(&error.to_string()), Some("Try again")) => {
             scene.commands.push(Command::Capture(scene.settings.input.clone()));
         }
@@ -85,8 +94,7 @@ pub(super) fn sentence(message: &str) -> String {
 
 /// Returns whether the action was chosen.
 fn banner(ui: &mut Ui, colour: Color32, message: &str, action: Option<&str>) -> bool {
-    let outside = Margin { left: 10, right: 10, top: 8, bottom: -6 };
-    let frame = Frame::new().fill(theme::tint(colour)).corner_radius(theme::RADIUS).outer_margin(outside);
+    let frame = Frame::new().fill(theme::tint(colour)).corner_radius(theme::RADIUS);
     let mut is_chosen = false;
     frame.inner_margin(Margin { left: 12, right: 4, top: 4, bottom: 4 }).show(ui, |ui| {
         ui.spacing_mut().interact_size.y = 24.0;

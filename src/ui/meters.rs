@@ -20,9 +20,8 @@ const SCALE_WIDTH: f32 = 30.0;
 
 pub(super) fn ui(ui: &mut Ui, scene: &mut Scene<'_>) {
     let snapshot = scene.snapshot;
-    let at_cursor = snapshot.reading.as_ref().filter(|_| scene.timeline.is_paused());
     ui.label(
-        RichText::new(if at_cursor.is_some() { "At the cursor, dBFS" } else { "Band levels, dBFS" }).weak(),
+        RichText::new(if scene.follows_cursor { "At the cursor, dBFS" } else { "Band levels, dBFS" }).weak(),
     );
     let (area, foot) = ui.available_rect_before_wrap().split_top_bottom_at_y(ui.max_rect().bottom() - 42.0);
     let bars = Rangef::new(area.top() + 28.0, area.bottom() - 42.0);
@@ -30,7 +29,8 @@ pub(super) fn ui(ui: &mut Ui, scene: &mut Scene<'_>) {
 
     let [low, high] = scene.settings.analysis.crossovers.get().map(|hz| short_hz(three_digits(hz)));
     let names = [("Low", format!("<{low}")), ("Mid", format!("{low}–{high}")), ("High", format!(">{high}"))];
-    let readings = at_cursor.map_or(snapshot.live.bands, |reading| reading.bands);
+    let at_cursor = snapshot.reading.as_ref().map(|reading| reading.bands).unwrap_or_default();
+    let readings = if scene.follows_cursor { at_cursor } else { snapshot.live.bands };
     let pitch = (area.width() - SCALE_WIDTH + 4.0) / 3.0;
     for (band, (name, range)) in names.iter().enumerate() {
         let left = area.left() + SCALE_WIDTH + band as f32 * pitch;

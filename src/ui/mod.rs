@@ -34,8 +34,12 @@ pub(crate) fn run(launch: Launch<'_>) -> anyhow::Result<()> {
     let create: eframe::AppCreator<'_> = Box::new(|creation| {
         Ok(Box::new(app::App::new(&creation.egui_ctx, settings, store, notice.flatten())))
     });
-    eframe::run_native("Hertzfall", options, create)
-        .map_err(|error| anyhow!("the window can't be opened: {error}"))
+    eframe::run_native("Hertzfall", options, create).map_err(|error| match error {
+        eframe::Error::WinitEventLoop(_) => {
+            anyhow!("there is no display; `hertzfall --help` lists the commands that need none")
+        }
+        other => anyhow!("the window can't be opened: {other}"),
+    })
 }
 
 #[cfg(test)]

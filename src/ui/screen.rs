@@ -4,7 +4,7 @@ use egui::{CentralPanel, Frame, Key, Margin, Modifiers, Panel, Ui};
 
 use super::stage::Stage;
 use super::timeline::Timeline;
-use super::{banners, meters, settings_panel, status_bar, theme, top_bar};
+use super::{meters, settings_panel, status_bar, theme, top_bar};
 use crate::engine::{Command, Snapshot};
 use crate::settings::{AnalysisSettings, Channel, Settings};
 
@@ -14,6 +14,8 @@ pub(super) struct Scene<'a> {
     pub(super) settings: &'a mut Settings,
     pub(super) timeline: &'a mut Timeline,
     pub(super) commands: Vec<Command>,
+    /// Whether the meters and the side spectrum show the moment under the cursor, and not the present.
+    pub(super) follows_cursor: bool,
 }
 
 impl Scene<'_> {
@@ -50,7 +52,9 @@ impl Screen {
     pub(crate) fn ui(&mut self, ui: &mut Ui, snapshot: &Snapshot) -> Vec<Command> {
         let before = self.settings.clone();
         self.shortcuts(ui);
+        let follows_cursor = self.timeline.is_paused() && self.stage.has_cursor();
         let mut scene = Scene {
+            follows_cursor,
             snapshot,
             settings: &mut self.settings,
             timeline: &mut self.timeline,
@@ -70,10 +74,9 @@ impl Screen {
             let panel = fixed(Panel::right("settings"), bar(14, 10).fill(theme::PANEL));
             panel.exact_size(settings_panel::WIDTH).show(ui, |ui| settings_panel::ui(ui, &mut scene));
         }
-        let centre = CentralPanel::no_frame().frame(Frame::new().fill(theme::GROUND)).show(ui, |ui| {
-            banners::ui(ui, &mut scene);
-            self.stage.ui(ui, &mut scene)
-        });
+        let centre = CentralPanel::no_frame()
+            .frame(Frame::new().fill(theme::GROUND))
+            .show(ui, |ui| self.stage.ui(ui, &mut scene));
 
         let (wanted, probe) = centre.inner;
         let standing = vec![Command::Analyse(scene.analysis()), Command::Show(wanted), Command::Probe(probe)];

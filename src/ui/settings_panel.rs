@@ -4,7 +4,7 @@ use std::mem::discriminant;
 use std::ops::RangeInclusive;
 
 use clap::ValueEnum;
-use egui::{Align, DragValue, Layout, RichText, ScrollArea, TextEdit, Ui, vec2};
+use egui::{Align, DragValue, Layout, RichText, ScrollArea, TextEdit, Tooltip, Ui, vec2};
 
 use super::screen::Scene;
 use super::widgets::{Picker, caption};
@@ -13,7 +13,7 @@ use crate::audio::input::InputInfo;
 use crate::dsp::{Pool, Scale, Window};
 use crate::plot::ticks::{duration, typeset};
 use crate::settings::{
-    AnalysisSettings, DisplaySettings, FftSize, InputSettings, LevelRange, Palette, Precision, Step,
+    AnalysisSettings, DisplaySettings, FftSize, InputSettings, Invalid, LevelRange, Palette, Precision, Step,
     parse_hz, parse_seconds,
 };
 use crate::units::{Hz, SampleRate};
@@ -126,11 +126,8 @@ fn analysis_ui(ui: &mut Ui, settings: &mut AnalysisSettings, rate: SampleRate) {
         "Crossovers",
         "Where the low and mid bands end. The dashed lines on the picture can be dragged too.",
         |ui, picker| {
-            if let Some(Ok(crossovers)) =
-                hz_pair_ui(ui, &picker, settings.crossovers.get()).map(TryInto::try_into)
-            {
-                settings.crossovers = crossovers;
-            }
+            settings.crossovers =
+                hz_pair_ui(ui, &picker, settings.crossovers.get()).unwrap_or(settings.crossovers);
         },
     );
 }
@@ -188,8 +185,8 @@ fn display_ui(ui: &mut Ui, settings: &mut DisplaySettings, rate: SampleRate) {
     });
     row(ui, "Frequencies", "The lowest and highest frequency shown", |ui, picker| {
         let axis = settings.axis(rate);
-        if let Some(Ok(range)) = hz_pair_ui(ui, &picker, [axis.low, axis.high]).map(TryInto::try_into) {
-            settings.freq = Some(range);
+        if let Some(range) = hz_pair_ui(ui, &picker, [axis.low, axis.high]) {
+            settings.show_frequencies(range, rate);
         }
     });
     row(ui, "Palette", "The colours that stand for levels", |ui, picker| {
@@ -202,9 +199,7 @@ fn display_ui(ui: &mut Ui, settings: &mut DisplaySettings, rate: SampleRate) {
         let edited = pair_ui(ui, &picker, settings.range.get(), least..=most, |field, _| {
             field.speed(0.5).custom_formatter(|db, _| typeset(format!("{db:.0}"))).suffix(" dB")
         });
-        if let Some(Ok(range)) = edited.map(TryInto::try_into) {
-            settings.range = range;
-        }
+        settings.range = accepted(ui, &picker, edited).unwrap_or(settings.range);
     });
     row(
         ui,
@@ -230,14 +225,35 @@ fn display_ui(ui: &mut Ui, settings: &mut DisplaySettings, rate: SampleRate) {
     });
 }
 
-fn hz_pair_ui(ui: &mut Ui, picker: &Picker<'_>, pair: [Hz; 2]) -> Option<[Hz; 2]> {
-    let edited = pair_ui(ui, picker, pair.map(|hz| hz.0), 0.0..=768_000.0, |field, hz| {
+fn hz_pair_ui<T: TryFrom<[Hz; 2], Error = Invalid>>(
+    ui: &mut Ui,
+    picker: &Picker<'_>,
+    pair: [Hz; 2],
+) -> Option<T> {
+    let edited = pair_ui(ui, picker, pair.map(|hz| hz.0), 0.0..=DisplaySettings::HIGHEST_HZ, |field, hz| {
         field
             .speed((hz / 100.0).max(0.1))
             .custom_formatter(|hz, _| Hz((hz * 10.0).round() / 10.0).to_string())
             .custom_parser(|text| parse_hz(text).ok().map(|hz| hz.0))
     });
-    edited.map(|pair| pair.map(Hz))
+    accepted(ui, picker, edited.map(|pair| pair.map(Hz)))
+}
+
+/// The setting that an edit makes. If it makes none, the reason shows for a few seconds.
+fn accepted<P, T: TryFrom<P, Error = Invalid>>(ui: &Ui, picker: &Picker<'_>, edited: Option<P>) -> Option<T> {
+    const SHOWN_FOR: f64 = 4.0;
+    let (id, now) = (ui.scope_id().with(picker.name), ui.input(|input| input.time));
+    let setting = edited.map(T::try_from).transpose().unwrap_or_else(|Invalid(reason)| {
+        ui.data_mut(|data| data.insert_temp(id, (now, banners::sentence(&reason))));
+        None
+    });
+    if let Some((_, reason)) =
+        ui.data(|data| data.get_temp::<(f64, String)>(id)).filter(|(at, _)| now < at + SHOWN_FOR)
+    {
+        Tooltip::always_open(ui.ctx().clone(), ui.layer_id(), id, ui.min_rect())
+            .show(|ui| ui.colored_label(theme::WARNING, reason));
+    }
+    setting
 }
 
 /// Two number fields, named "low" and "high" after the row. Returns the pair if it was edited.

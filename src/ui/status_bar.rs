@@ -45,7 +45,10 @@ fn fields(scene: &Scene<'_>, tape: &Tape) -> [String; 4] {
         tape.format().to_string(),
         format!("FFT {size}{padding} · {window} · {overlap}% · {spacing:.decimals$} Hz per bin"),
         format!("History {}", minutes_and_seconds(rate.seconds_from_frames(tape.span().length()).floor(), 0)),
-        scene.snapshot.compute.in_use.clone(),
+        match &scene.snapshot.compute {
+            compute if compute.in_use == compute.chosen => compute.in_use.clone(),
+            compute => format!("{}, until the chosen device is ready", compute.in_use),
+        },
     ]
 }
 

@@ -1,6 +1,6 @@
 //! The pickers for input, channel and compute device, and the transport.
 
-use egui::{Align, Button, Layout, RichText, Ui, vec2};
+use egui::{Align, Button, Frame, Label, Layout, Margin, RichText, TextWrapMode, Ui, vec2};
 
 use super::screen::Scene;
 use super::theme;
@@ -108,8 +108,8 @@ fn compute_ui(ui: &mut Ui, scene: &mut Scene<'_>, width: f32) {
     let (status, chosen) = (&scene.snapshot.compute, &mut scene.settings.device);
     let selected = match chosen {
         _ if status.is_switching => "Starting…".to_owned(),
-        DeviceChoice::Auto => format!("Auto: {}", status.in_use),
-        _ => status.in_use.clone(),
+        DeviceChoice::Auto => format!("Auto: {}", status.chosen),
+        _ => status.chosen.clone(),
     };
     let picker =
         Picker { name: "Compute", help: "Where the transforms run. Switching loses no audio.", width };
@@ -123,12 +123,20 @@ fn compute_ui(ui: &mut Ui, scene: &mut Scene<'_>, width: f32) {
                 *chosen = choice;
             }
         };
+        ui.set_width(460.0);
+        ui.style_mut().wrap_mode = Some(TextWrapMode::Truncate);
         offer(ui, DeviceChoice::Auto, "Auto", "the best GPU, or else the CPU");
         for platform in status.available.chunk_by(|a, b| a.platform == b.platform) {
             caption(ui, &platform[0].platform);
             for device in platform {
                 let Ok(choice) = device.id.parse();
-                offer(ui, choice, &device.name, &describe(device));
+                offer(ui, choice, &device.name, "");
+                if let Some(details) = describe(device) {
+                    let details = Label::new(RichText::new(details).font(theme::small()).weak()).wrap();
+                    Frame::new()
+                        .inner_margin(Margin { left: 9, bottom: 4, ..Margin::ZERO })
+                        .show(ui, |ui| ui.add(details));
+                }
             }
         }
         match status.available.len() {
@@ -139,12 +147,15 @@ fn compute_ui(ui: &mut Ui, scene: &mut Scene<'_>, width: f32) {
     });
 }
 
-/// The device's version on one line, and its driver, memory and id on the next.
-fn describe(device: &DeviceInfo) -> String {
-    let Some(version) = &device.version else { return "SIMD".to_owned() };
+/// An OpenCL device's version on one line, and its driver, memory and id on the next.
+fn describe(device: &DeviceInfo) -> Option<String> {
+    let version = device.version.as_ref()?;
     let driver = device.driver.iter().map(|driver| format!("driver {driver}"));
     let memory = device.memory_bytes.map(|bytes| format!("{:.1} GiB", bytes as f64 / f64::from(1 << 30)));
-    format!("{version}\n{}", driver.chain(memory).chain([device.id.clone()]).collect::<Vec<_>>().join(" · "))
+    Some(format!(
+        "{version}\n{}",
+        driver.chain(memory).chain([device.id.clone()]).collect::<Vec<_>>().join(" · ")
+    ))
 }
 
 fn pause_ui(ui: &mut Ui, scene: &mut Scene<'_>) {

@@ -27,6 +27,8 @@ pub(super) fn badge(painter: &Painter, at: Pos2, anchor: Align2, text: &str, col
 /// Triangles between two edges, given as a pair of points for each step.
 pub(super) fn ribbon(steps: impl Iterator<Item = ([Pos2; 2], Color32)>) -> Mesh {
     let mut mesh = Mesh::default();
+    mesh.reserve_vertices(2 * steps.size_hint().0);
+    mesh.reserve_triangles(2 * steps.size_hint().0);
     for (points, colour) in steps {
         let next = mesh.vertices.len() as u32;
         points.into_iter().for_each(|point| mesh.colored_vertex(point, colour));

@@ -48,6 +48,7 @@ pub(super) fn ui(
         let probe = (view.audio.covers(under) && gap.is_none()).then_some(probe);
         // The reading is at most a screen frame behind the pointer.
         let reading = probe.and(scene.snapshot.reading.as_ref()).map(|reading| level_of(&reading.spectrum));
+        let reading = reading.or_else(|| probe.map(|_| "Analysing…".to_owned()));
         let decimals = decimals_for(view.time.frames_per_pixel / view.rate.hz()).min(6);
         let time = view.time_label(view.seconds_from_frame(frame), decimals);
         (gap.map(|gap| format!("Lost: {}", gap.cause)).or(reading), time, probe)

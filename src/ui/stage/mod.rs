@@ -15,6 +15,7 @@ use egui::{Rect, Ui, pos2, vec2};
 use self::side_spectrum::SideSpectrum;
 use self::spectrogram::Spectrogram;
 use self::view::View;
+use super::banners;
 use super::screen::Scene;
 use crate::engine::{Probe, Wanted};
 
@@ -30,7 +31,8 @@ impl Layout {
     fn new(area: Rect, pixels_per_point: f32) -> Self {
         let inner = Rect::from_min_max(area.min + vec2(56.0, 10.0), area.max - vec2(12.0, 28.0));
         let strip_bottom = inner.top() + (inner.height() * 0.08).clamp(42.0, 72.0);
-        let divide = inner.right() - (inner.width() * 0.135).clamp(84.0, 260.0);
+        let divide =
+            inner.right() - (inner.width() * 0.135).clamp(84.0, 260.0).min(inner.width().max(0.0) / 2.0);
         let part = |left: f32, top: f32, right: f32, bottom: f32| {
             Rect::from_min_max(pos2(left, top), pos2(right.max(left + 8.0), bottom.max(top + 8.0)))
                 .round_to_pixels(pixels_per_point)
@@ -50,13 +52,20 @@ pub(super) struct Stage {
     spectrogram: Spectrogram,
     side_spectrum: SideSpectrum,
     empty: empty::Empty,
+    has_cursor: bool,
 }
 
 impl Stage {
+    /// Whether the pointer was on the spectrogram in the last frame.
+    pub(super) fn has_cursor(&self) -> bool {
+        self.has_cursor
+    }
+
     /// Returns the columns that are on screen, and the one under the cursor.
     pub(super) fn ui(&mut self, ui: &mut Ui, scene: &mut Scene<'_>) -> (Vec<Wanted>, Option<Probe>) {
         let snapshot = scene.snapshot;
         let Some(take) = &snapshot.take else {
+            banners::ui(ui, ui.max_rect(), scene);
             self.empty.ui(ui, scene);
             return Default::default();
         };
@@ -70,11 +79,13 @@ impl Stage {
         axes::colour_bar_ui(ui.painter(), layout.colour_bar, &display);
         let overview = overview::ui(ui, layout.overview, &view, scene);
 
-        let at_cursor = snapshot.reading.as_ref().filter(|_| !view.is_live).map(|reading| &reading.spectrum);
-        let spectrum = at_cursor.or(snapshot.live.spectrum.as_ref());
+        let at_cursor = snapshot.reading.as_ref().map(|reading| &reading.spectrum);
+        let spectrum = if scene.follows_cursor { at_cursor } else { snapshot.live.spectrum.as_ref() };
+        self.has_cursor = ui.rect_contains_pointer(layout.plot);
         self.side_spectrum.ui(ui.painter(), layout.spectrum, &view, spectrum, display.range);
         let probe = cursor::ui(ui, &view, layout.spectrum, scene, &mut self.side_spectrum);
         crossovers::ui(ui, &view, &mut scene.settings.analysis.crossovers);
+        banners::ui(ui, layout.plot.union(layout.spectrum), scene);
         if view.is_live {
             ui.request_repaint();
         }

@@ -13,13 +13,19 @@ use crate::ui::theme;
 
 /// The strip's height goes with the amplitude to this power, so that quiet passages keep a shape.
 const COMPRESSION: f32 = 0.6;
+/// The distance between the points of the strip's outline.
+const POINT_SPACING: f32 = 2.0;
 /// The least amplitude that fills the strip, which is −60 dBFS.
 const LEAST_FULL_SCALE: f32 = 1e-3;
 
 pub(super) fn ui(ui: &Ui, rect: Rect, view: &View, scene: &Scene<'_>) -> Wanted {
     let [first, last] = [0.0, 1.0].map(|side| view.time.frame_from_position(side));
     let end = if view.is_live { last } else { last.max(view.audio.end.0 as f64) };
-    let time = TimeAxis::ending_at(end, end - first.min(view.audio.start.0 as f64), rect.width() as usize);
+    let time = TimeAxis::ending_at(
+        end,
+        end - first.min(view.audio.start.0 as f64),
+        (rect.width() / POINT_SPACING) as usize,
+    );
     // Like the meters, the strip keeps to the default transform, so that it needn't be redone with the view.
     let defaults = AnalysisSettings::default();
     let key = LayerKey {

@@ -1,6 +1,6 @@
 //! The present spectrum, on the spectrogram's frequency axis.
 
-use egui::{Painter, Pos2, Rect, Stroke, pos2};
+use egui::{Color32, Mesh, Painter, Pos2, Rect, Stroke, pos2};
 
 use super::axes;
 use super::view::View;
@@ -64,16 +64,13 @@ impl SideSpectrum {
     }
 }
 
-/// A trace with a point for every pixel row, as one bar a row. Mitred joints would overshoot its sharp peaks.
-fn line(points: &[Pos2], width: f32, colour: egui::Color32) -> egui::Mesh {
-    let mut mesh = egui::Mesh::default();
-    for (index, point) in points.iter().enumerate() {
-        let halfway = |neighbour: Option<&Pos2>| point.lerp(*neighbour.unwrap_or(point), 0.5);
+/// A trace with a point for every pixel row. It is a ribbon, since mitred joints would overshoot its sharp peaks.
+fn line(points: &[Pos2], width: f32, colour: Color32) -> Mesh {
+    axes::ribbon(points.iter().enumerate().map(|(index, point)| {
+        let halfway = |neighbour: Option<&Pos2>| (point.x + neighbour.unwrap_or(point).x) / 2.0;
         let (below, above) = (halfway(points.get(index.wrapping_sub(1))), halfway(points.get(index + 1)));
-        mesh.add_colored_rect(
-            Rect::from_points(&[below, *point, above]).expand2([width / 2.0, 0.0].into()),
-            colour,
-        );
-    }
-    mesh
+        let edges =
+            [point.x.min(below).min(above) - width / 2.0, point.x.max(below).max(above) + width / 2.0];
+        (edges.map(|x| pos2(x, point.y)), colour)
+    }))
 }

@@ -54,10 +54,22 @@ impl Spectrogram {
         axes::outline(ui.painter(), view.rect);
         // The newest pixels of a live view are always on their way.
         let settled = |pixel: &i64| *pixel < view.time.pixels().end - 16;
-        if ring.painted.iter().flatten().any(|(pixel, recipe)| recipe.is_draft() && settled(pixel)) {
-            let at = view.rect.left_top() + vec2(8.0, 8.0);
-            axes::badge(ui.painter(), at, Align2::LEFT_TOP, "Draft: analysing every window…", theme::WARNING);
-        }
+        let half_window = view.rate.seconds_from_frames(view.key.grid().size) / 2.0;
+        let note = if ring.painted.iter().flatten().any(|(pixel, recipe)| recipe.is_draft() && settled(pixel))
+        {
+            "Draft: analysing every window…".to_owned()
+        } else if view.is_live && half_window > 1.0 {
+            format!("At this FFT size, a column appears {half_window:.1} s after its moment")
+        } else {
+            return;
+        };
+        axes::badge(
+            ui.painter(),
+            view.rect.left_bottom() + vec2(8.0, -8.0),
+            Align2::LEFT_BOTTOM,
+            &note,
+            theme::WARNING,
+        );
     }
 }
 
@@ -68,6 +80,12 @@ impl Ring {
         let mut stale = Vec::new();
         for (row, painted) in (0..).zip(&mut self.painted) {
             let pixel = first + (row - first).rem_euclid(width);
+            if painted
+                .as_ref()
+                .is_some_and(|(shown, recipe)| *shown == pixel && picture.still_holds(pixel, recipe))
+            {
+                continue;
+            }
             let wanted = Some((pixel, picture.recipe(pixel)));
             if *painted != wanted {
                 *painted = wanted;
