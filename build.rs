@@ -7,6 +7,8 @@ use std::{env, error::Error, fs, path::PathBuf};
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=build.rs");
+    // `src/backend/opencl/source.rs` embeds this folder, and Cargo would not notice a new file in it.
+    println!("cargo::rerun-if-changed=kernels");
     // macOS always has its OpenCL framework.
     if env::var("CARGO_CFG_TARGET_VENDOR")? != "apple" {
         let folder = PathBuf::from(env::var("OUT_DIR")?);

@@ -2,12 +2,15 @@
 
 use std::ops::Range;
 
+use ocl::core::OclPrm;
+
 use super::driver::{Buffer, Context};
 use super::launch::{Launcher, Resident};
 use super::program::Program;
 use super::{Limits, Result};
-use crate::backend::Job;
+use crate::backend::{Job, Values};
 use crate::dsp::Windows;
+use crate::settings::Precision;
 
 /// The most samples that a batch uploads, and the most values that it reads back.
 const BATCH_VALUES: usize = 1 << 22;
@@ -18,6 +21,7 @@ const BATCH_WORK: usize = 1 << 26;
 pub(super) struct Batches {
     pub(super) launcher: Launcher,
     samples: Buffer,
+    values: Buffer,
     /// Samples on their way to the device, when they can't be sent from where they are.
     staging: Vec<f32>,
 }
@@ -27,16 +31,24 @@ impl Batches {
         Ok(Self {
             launcher: Launcher::new(context, limits)?,
             samples: context.buffer(1)?,
+            values: context.buffer(1)?,
             staging: Vec::new(),
         })
     }
 
     /// Fills `out` with the job's result.
-    pub(super) fn run(&mut self, program: &Program, job: &Job<'_>, out: &mut [f32]) -> Result<()> {
+    pub(super) fn run(&mut self, program: &Program, job: &Job<'_>, out: &mut Values) -> Result<()> {
+        match job.transform.precision {
+            Precision::F32 => self.fill(program, job, out.room_for_singles(job)),
+            Precision::F64 => self.fill(program, job, out.room_for_doubles(job)),
+        }
+    }
+
+    fn fill<T: OclPrm>(&mut self, program: &Program, job: &Job<'_>, out: &mut [T]) -> Result<()> {
         if out.is_empty() {
             return Ok(());
         }
-        let room = BATCH_VALUES.min(self.launcher.limits.buffer_values());
+        let room = BATCH_VALUES.min(self.launcher.limits.buffer_values() * size_of::<f32>() / size_of::<T>());
         let stride = job.windows.hop.count().clamp(1, job.transform.size);
         let max_windows =
             (room.saturating_sub(job.transform.size) / stride + 1).min(BATCH_WORK / job.transform.length);
@@ -55,22 +67,22 @@ impl Batches {
     }
 
     /// Uploads and transforms the job's windows numbered `indices`. After its last, fills `out`.
-    fn step(
+    fn step<T: OclPrm>(
         &mut self,
         program: &Program,
         job: &Job<'_>,
         indices: Range<usize>,
-        out: &mut [f32],
+        out: &mut [T],
     ) -> Result<()> {
-        let Self { launcher, samples, staging } = self;
+        let Self { launcher, samples, values, staging } = self;
         let windows = job.windows.part(indices.clone());
         let (staged, start, hop) = stage(job, windows, staging);
-        samples.reserve(&launcher.context, staged.len())?;
+        samples.reserve(&launcher.context, staged.len(), Precision::F32)?;
         let (valid, count) = (0..staged.len() as i64, windows.count as u32);
         let resident = Resident { samples: &samples.memory, valid, start, hop, count, done: indices.start };
         launcher.queue.clone().upload_then(&samples.memory, staged, || {
-            launcher.enqueue(program, job, &resident)?;
-            if indices.end == job.windows.count { launcher.read(out) } else { Ok(()) }
+            launcher.enqueue(program, job, &resident, values)?;
+            if indices.end == job.windows.count { launcher.queue.read(values, out) } else { Ok(()) }
         })
     }
 }

@@ -4,9 +4,10 @@ use std::ffi::CString;
 
 use ocl::core::{self, ArgVal, ContextProperties, Event, MemFlags, OclPrm};
 
-use super::Result;
 use super::devices::Device;
+use super::{Result, source};
 use crate::backend::BackendError;
+use crate::settings::Precision;
 
 /// The empty list of events. Queues run in order, so nothing waits for one.
 const NO_WAIT: Option<&Event> = None;
@@ -43,9 +44,11 @@ impl Context {
         Ok(Queue(core::create_command_queue(&self.context, self.device, None)?))
     }
 
-    pub(super) fn build(&self, source: &str, options: &str) -> Result<core::Program> {
+    /// Builds the named files of `kernels/`, joined in this order.
+    pub(super) fn build(&self, files: &[&str], options: &str) -> Result<core::Program> {
+        let source = source::join(files)?;
         let text = |text| CString::new(text).map_err(core::Error::from);
-        let program = core::create_program_with_source(&self.context, &[text(source)?])?;
+        let program = core::create_program_with_source(&self.context, &[text(source.as_str())?])?;
         core::build_program(&program, Some(&[self.device]), &text(options)?, None, None)?;
         Ok(program)
     }
@@ -57,27 +60,36 @@ impl Context {
         Ok(unsafe { core::create_buffer(&self.context, flags, values.len(), Some(values)) }?)
     }
 
-    /// Room for at least `length` values.
-    pub(super) fn buffer(&self, length: usize) -> Result<Buffer> {
-        let length = length.next_power_of_two();
+    /// Room for at least `bytes`, rounded up to a power of two.
+    pub(super) fn buffer(&self, bytes: usize) -> Result<Buffer> {
+        let bytes = bytes.next_power_of_two();
         // SAFETY: no host memory is involved.
         let memory =
-            unsafe { core::create_buffer::<_, f32>(&self.context, MemFlags::READ_WRITE, length, None) }?;
-        Ok(Buffer { memory, length })
+            unsafe { core::create_buffer::<_, u8>(&self.context, MemFlags::READ_WRITE, bytes, None) }?;
+        Ok(Buffer { memory, bytes })
     }
 }
 
-/// Device memory for values of `f32`.
+/// The size of one real value.
+pub(super) fn value_bytes(precision: Precision) -> usize {
+    match precision {
+        Precision::F32 => size_of::<f32>(),
+        Precision::F64 => size_of::<f64>(),
+    }
+}
+
+/// Device memory for values of either precision.
 pub(super) struct Buffer {
     pub(super) memory: core::Mem,
-    length: usize,
+    bytes: usize,
 }
 
 impl Buffer {
-    /// Makes room for `length` values. Growing loses the contents.
-    pub(super) fn reserve(&mut self, context: &Context, length: usize) -> Result<()> {
-        if length > self.length {
-            *self = context.buffer(length)?;
+    /// Makes room for `length` real values. Growing loses the contents.
+    pub(super) fn reserve(&mut self, context: &Context, length: usize, precision: Precision) -> Result<()> {
+        let bytes = length * value_bytes(precision);
+        if bytes > self.bytes {
+            *self = context.buffer(bytes)?;
         }
         Ok(())
     }
@@ -108,7 +120,7 @@ impl Queue {
     }
 
     /// Waits for the queue, and fills `out` from the start of `buffer`.
-    pub(super) fn read(&self, buffer: &Buffer, out: &mut [f32]) -> Result<()> {
+    pub(super) fn read<T: OclPrm>(&self, buffer: &Buffer, out: &mut [T]) -> Result<()> {
         // SAFETY: the read blocks, so `out` outlives it.
         Ok(unsafe {
             core::enqueue_read_buffer(&self.0, &buffer.memory, true, 0, out, NO_WAIT, None::<&mut Event>)

@@ -41,7 +41,6 @@ pub(super) struct Launcher {
     row_maps: Recent<(u64, usize), Mem, 32>,
     sliced: Buffer,
     merged: Buffer,
-    values: Buffer,
 }
 
 impl Launcher {
@@ -54,28 +53,30 @@ impl Launcher {
             row_maps: Recent::default(),
             sliced: context.buffer(1)?,
             merged: context.buffer(1)?,
-            values: context.buffer(1)?,
         })
     }
 
-    /// Waits for the job whose last windows were queued, and fetches its first values.
-    pub(super) fn read(&self, out: &mut [f32]) -> Result<()> {
-        self.queue.read(&self.values, out)
-    }
-
-    /// Queues the work on `windows`, which stand in for the job's signal.
-    pub(super) fn enqueue(&mut self, program: &Program, job: &Job<'_>, windows: &Resident<'_>) -> Result<()> {
+    /// Queues the work on `windows`, which stand in for the job's signal. The job's last windows put its
+    /// result in `values`, in the job's precision.
+    pub(super) fn enqueue(
+        &mut self,
+        program: &Program,
+        job: &Job<'_>,
+        windows: &Resident<'_>,
+        values: &mut Buffer,
+    ) -> Result<()> {
         let (column_count, bin_count) = (job.column_count(), job.transform.bin_count());
         let is_whole = windows.count as usize == job.windows.count;
         let group = job.group.min(windows.count as usize);
         let slices = self.slices_per_column(program, job, group);
         let is_direct = is_whole && slices == 1;
 
-        let Self { context, queue, tapers, row_maps, sliced, merged, values, .. } = self;
-        values.reserve(context, column_count * job.height())?;
+        let Self { context, queue, tapers, row_maps, sliced, merged, .. } = self;
+        let precision = job.transform.precision;
+        values.reserve(context, column_count * job.height(), precision)?;
         if !is_direct {
-            sliced.reserve(context, column_count * slices * bin_count)?;
-            merged.reserve(context, column_count * bin_count)?;
+            sliced.reserve(context, column_count * slices * bin_count, precision)?;
+            merged.reserve(context, column_count * bin_count, precision)?;
         }
         let taper = tapers.get_or_make(job.transform, || context.table(&taper_table(job.transform)))?;
         let rows = job.rows.map(|map| {

@@ -13,6 +13,7 @@ mod launch;
 mod loader;
 mod program;
 mod shape;
+mod source;
 #[cfg(feature = "benchmarks")]
 mod stopwatch;
 
@@ -70,7 +71,7 @@ impl OpenCl {
         let build = move || {
             let program = Program::build(&context, shape)?;
             let mut batches = Batches::new(&context, limits)?;
-            self_check(shape.length, |job, out| batches.run(&program, job, out.room_for_singles(job)))?;
+            self_check(shape.length, |job, out| batches.run(&program, job, out))?;
             Ok(program)
         };
         let thread = thread::Builder::new().name("kernel build".to_owned()).spawn(build);
@@ -101,7 +102,7 @@ impl Backend for OpenCl {
     fn run(&mut self, job: &Job<'_>, out: &mut Values) -> Result<()> {
         let shape = self.shape(job.transform)?;
         let program = self.programs.get_or_make(shape, || Program::build(&self.context, shape))?;
-        self.batches.run(program, job, out.room_for_singles(job))
+        self.batches.run(program, job, out)
     }
 }
 

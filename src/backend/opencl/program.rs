@@ -8,15 +8,7 @@ use super::shape::Shape;
 use crate::dsp::{Row, RowMap};
 use crate::settings::Transform;
 
-/// Joins files under `kernels/`, keeping their names and line numbers in the compiler's messages.
-macro_rules! kernel_files {
-    ($($name:literal),*) => {
-        concat!($("#line 1 \"", $name, "\"\n", include_str!(concat!("../../../kernels/", $name))),*)
-    };
-}
-
-const SOURCE: &str =
-    kernel_files!("common.cl", "butterflies.cl", "fft.cl", "spectrum.cl", "rows.cl", "stft.cl");
+const FILES: &[&str] = &["common.cl", "butterflies.cl", "fft.cl", "spectrum.cl", "rows.cl", "stft.cl"];
 
 const ROW_SUM: u32 = 0;
 const ROW_MAX: u32 = 1;
@@ -37,7 +29,7 @@ impl Program {
     pub(super) fn build(context: &Context, shape: Shape) -> Result<Self> {
         let rows = format!("-D ROW_SUM={ROW_SUM} -D ROW_MAX={ROW_MAX} -D ROW_BETWEEN={ROW_BETWEEN}");
         // Some drivers print their warnings to the user's terminal, so -w turns them off.
-        let program = context.build(SOURCE, &format!("-cl-std=CL1.2 -w {rows} {}", shape.options()))?;
+        let program = context.build(FILES, &format!("-cl-std=CL1.2 -w {rows} {}", shape.options()))?;
         Ok(Self {
             shape,
             twiddles: context.table(&shape.twiddles())?,

@@ -2,8 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use ocl::core::Mem;
+use ocl::core::{Mem, OclPrm};
 
+use super::driver::Buffer;
 use super::launch::Resident;
 use super::program::Program;
 use super::{Device, OpenCl, Result};
@@ -17,6 +18,7 @@ pub(crate) struct Stopwatch {
     backend: OpenCl,
     samples: Mem,
     length: usize,
+    values: Buffer,
 }
 
 impl Stopwatch {
@@ -27,6 +29,7 @@ impl Stopwatch {
         Ok(Self {
             samples: backend.context.table(samples)?,
             length: samples.len(),
+            values: backend.context.buffer(1)?,
             device: device.info,
             backend,
         })
@@ -46,13 +49,13 @@ impl Stopwatch {
             done: 0,
         };
         let start = Instant::now();
-        batches.launcher.enqueue(program, job, &windows)?;
+        batches.launcher.enqueue(program, job, &windows, &mut self.values)?;
         batches.launcher.queue.finish()?;
         Ok(start.elapsed())
     }
 
     /// Fetches the result of the job that was timed last.
-    pub(crate) fn read(&self, out: &mut [f32]) -> Result<()> {
-        self.backend.batches.launcher.read(out)
+    pub(crate) fn read<T: OclPrm>(&self, out: &mut [T]) -> Result<()> {
+        self.backend.batches.launcher.queue.read(&self.values, out)
     }
 }
