@@ -2,6 +2,7 @@
 //!
 //! Run one with `cargo bench --features benchmarks -- NAME`. To add one, give it a file and a variant.
 
+mod cpu;
 mod kernels;
 mod live;
 mod round_trip;
@@ -28,6 +29,8 @@ struct Arguments {
 
 #[derive(clap::Subcommand)]
 enum Benchmark {
+    /// The CPU backend, from an hour of samples to band levels
+    Cpu(cpu::Options),
     /// The OpenCL kernels, on samples that are already on the device
     Kernels(kernels::Options),
     /// Live capture: processor time, the delay to a drawable column, and the time to draw a frame
@@ -39,6 +42,10 @@ enum Benchmark {
 /// Runs the benchmark that this process's arguments name.
 pub fn main() -> anyhow::Result<()> {
     match Arguments::parse().benchmark {
+        Benchmark::Cpu(options) => {
+            cpu::run(&options);
+            Ok(())
+        }
         Benchmark::Kernels(options) => kernels::run(&options),
         Benchmark::Live(options) => live::run(&options),
         Benchmark::RoundTrip(options) => round_trip::run(&options),

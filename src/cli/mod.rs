@@ -1,6 +1,7 @@
 //! The command line: one subcommand a file, beside the parts that they share.
 
 mod analyze;
+mod bench;
 mod devices;
 mod export;
 mod flags;
@@ -37,6 +38,8 @@ enum Command {
     Analyze(analyze::Analyze),
     /// Write levels over time as CSV or NPY
     Export(export::Export),
+    /// Measure the speed of each compute device, and check its results
+    Bench(bench::Bench),
 }
 
 /// A mistake in the call itself, as opposed to something that failed.
@@ -51,6 +54,7 @@ pub(crate) fn run(open_window: impl FnOnce(Launch<'_>) -> anyhow::Result<()>) ->
         Some(Command::Devices(devices)) => devices.run(),
         Some(Command::Analyze(analyze)) => analyze.run(),
         Some(Command::Export(export)) => export.run(),
+        Some(Command::Bench(bench)) => bench.run(),
         None => arguments.window.run(open_window),
     };
     outcome.unwrap_or_else(|error| {

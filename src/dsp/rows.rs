@@ -95,16 +95,25 @@ impl Row {
                 first_weight * powers[first].into()
             }
             Self::Sum { first, last, first_weight, weight, last_weight } => {
-                let inner: f64 = powers[first + 1..last].iter().map(|&power| power.into()).sum();
+                // Short sums are exact enough in `T`, and long ones are made of them.
+                let inner: f64 =
+                    powers[first + 1..last].chunks(512).map(|part| fold(part, |a, b| a + b).into()).sum();
                 first_weight * powers[first].into() + weight * inner + last_weight * powers[last].into()
             }
-            Self::Max { first, last } => powers[first..=last].iter().copied().fold(T::zero(), T::max).into(),
+            Self::Max { first, last } => fold(&powers[first..=last], |a, b| if b > a { b } else { a }).into(),
             Self::Between { below, fraction } => {
                 let [low, high] = [below, below + 1].map(|bin| powers[bin].into().max(Power::SILENCE.0));
                 low * (high / low).powf(fraction)
             }
         }
     }
+}
+
+/// Folds powers from zero, in lanes that the compiler can turn into SIMD.
+fn fold<T: Float>(powers: &[T], join: impl Fn(T, T) -> T + Copy) -> T {
+    let (blocks, rest) = powers.as_chunks::<16>();
+    let lanes = blocks.iter().copied().reduce(|a, b| std::array::from_fn(|lane| join(a[lane], b[lane])));
+    lanes.iter().flatten().chain(rest).copied().fold(T::zero(), join)
 }
 
 /// Rows in ascending frequency.

@@ -1,15 +1,10 @@
-//! One transform, planned once and run many times.
+//! Spreads a job's windows over the cores, and pools and reduces them.
 
-use std::convert::Infallible;
-use std::sync::Arc;
-
-use num_complex::Complex;
 use parking_lot::Mutex;
 use rayon::prelude::*;
-use realfft::num_traits::Float;
-use realfft::{FftNum, RealFftPlanner, RealToComplex};
 
-use crate::backend::recent::Recent;
+use super::Real;
+use super::spectrum::{PowerSpectrum, Scratch};
 use crate::backend::{Job, Unit};
 use crate::dsp::{Pool, Windows};
 use crate::settings::Transform;
@@ -17,81 +12,41 @@ use crate::units::{Db, Power};
 
 /// The transformed samples in one thread's task. Waking another thread costs more than a smaller job does.
 const TASK_SAMPLES: usize = 1 << 17;
-/// How many plans are kept for each precision.
-const KEPT_PLANS: usize = 6;
-
-/// `f32` or `f64`.
-pub(super) trait Real: FftNum + Float + From<f32> + Into<f64> {
-    fn of(value: f64) -> Self;
-}
-
-impl Real for f32 {
-    fn of(value: f64) -> Self {
-        value as Self
-    }
-}
-
-impl Real for f64 {
-    fn of(value: f64) -> Self {
-        value
-    }
-}
-
-/// The plans used last.
-#[derive(Default)]
-pub(super) struct Plans<T>(Recent<Transform, Plan<T>, KEPT_PLANS>);
-
-impl<T: Real> Plans<T> {
-    pub(super) fn get(&mut self, transform: Transform) -> &Plan<T> {
-        let Ok(plan) = self.0.get_or_make(transform, || Ok::<_, Infallible>(Plan::new(transform)));
-        plan
-    }
-}
 
 pub(super) struct Plan<T> {
     transform: Transform,
-    fft: Arc<dyn RealToComplex<T>>,
-    window: Vec<T>,
+    spectrum: PowerSpectrum<T>,
     /// Buffers that no thread is using.
     spare: Mutex<Vec<Buffers<T>>>,
 }
 
 struct Buffers<T> {
     samples: Vec<f32>,
-    input: Vec<T>,
-    spectrum: Vec<Complex<T>>,
-    scratch: Vec<Complex<T>>,
+    scratch: Scratch<T>,
     powers: Vec<T>,
+    pooled: Vec<T>,
 }
 
 impl<T: Real> Plan<T> {
-    fn new(transform: Transform) -> Self {
-        Self {
-            transform,
-            fft: RealFftPlanner::new().plan_fft_forward(transform.length),
-            window: transform.window.coefficients(transform.size).into_iter().map(T::of).collect(),
-            spare: Mutex::default(),
-        }
+    pub(super) fn new(transform: Transform) -> Self {
+        Self { transform, spectrum: PowerSpectrum::new(transform), spare: Mutex::default() }
     }
 
     pub(super) fn run(&self, job: &Job<'_>, out: &mut [T]) {
         if out.is_empty() {
             return;
         }
-        let columns_per_task = (TASK_SAMPLES / self.transform.length / job.group).max(1);
+        let columns_per_task = (self.windows_per_task() / job.group).max(1);
         let task = |(number, out): (usize, &mut [T])| {
-            let mut buffers = self.take_buffers();
-            for (column, out) in (number * columns_per_task..).zip(out.chunks_exact_mut(job.height())) {
-                let windows = job.windows.part(column * job.group..(column + 1) * job.group);
-                let share = T::of(1.0 / windows.count as f64);
-                if self.is_one_task(windows) {
-                    self.pool(job, windows, share, &mut buffers);
-                } else {
-                    buffers.powers = self.pool_halves(job, windows, share);
-                }
-                reduce(job, &buffers.powers, out);
+            let first = number * columns_per_task * job.group;
+            let windows = job.windows.part(first..first + columns_per_task * job.group);
+            if windows.count > self.windows_per_task() {
+                return reduce(job, &mut self.pool_halves(job, windows), windows.count, out);
             }
-            self.spare.lock().push(buffers);
+            let mut columns = out.chunks_exact_mut(job.height());
+            self.pool(job, windows, |pooled, count| {
+                columns.next().into_iter().for_each(|out| reduce(job, pooled, count, out))
+            });
         };
         if job.column_count() <= columns_per_task {
             task((0, out));
@@ -100,77 +55,77 @@ impl<T: Real> Plan<T> {
         }
     }
 
-    fn take_buffers(&self) -> Buffers<T> {
-        let spare = self.spare.lock().pop();
-        spare.unwrap_or_else(|| Buffers {
-            samples: Vec::new(),
-            input: self.fft.make_input_vec(),
-            spectrum: self.fft.make_output_vec(),
-            scratch: self.fft.make_scratch_vec(),
-            powers: vec![T::zero(); self.transform.bin_count()],
-        })
+    fn windows_per_task(&self) -> usize {
+        (TASK_SAMPLES / self.transform.length).max(1)
     }
 
-    fn is_one_task(&self, windows: Windows) -> bool {
-        windows.count <= (TASK_SAMPLES / self.transform.length).max(1)
-    }
-
-    /// Pools each half of `windows` apart. That uses every core, and keeps a long sum from losing its
-    /// small terms to rounding.
-    fn pool_halves(&self, job: &Job<'_>, windows: Windows, share: T) -> Vec<T> {
-        if self.is_one_task(windows) {
-            let mut buffers = self.take_buffers();
-            self.pool(job, windows, share, &mut buffers);
-            let powers = buffers.powers.clone();
-            self.spare.lock().push(buffers);
+    /// Pools each half of one column's `windows` apart. That uses every core, and keeps a long sum from
+    /// losing its small terms to rounding.
+    fn pool_halves(&self, job: &Job<'_>, windows: Windows) -> Vec<T> {
+        if windows.count <= self.windows_per_task() {
+            let mut powers = Vec::new();
+            self.pool(job, windows, |pooled, _| powers.extend_from_slice(pooled));
             return powers;
         }
-        let half = |indices| self.pool_halves(job, windows.part(indices), share);
+        let half = |indices| self.pool_halves(job, windows.part(indices));
         let middle = windows.count / 2;
         let (mut powers, others) = rayon::join(|| half(0..middle), || half(middle..windows.count));
-        pool_into(&mut powers, others.into_iter(), job.pool, T::one());
+        pool_into(&mut powers, &others, job.pool);
         powers
     }
 
-    /// Leaves the pooled bin powers of `windows` in `buffers.powers`. Each window's `share` of a mean is given.
-    fn pool(&self, job: &Job<'_>, windows: Windows, share: T, buffers: &mut Buffers<T>) {
-        let Buffers { samples, input, spectrum, scratch, powers } = buffers;
-        powers.fill(T::zero());
-        for index in 0..windows.count {
-            let samples =
-                job.signal.borrow(windows.part(index..index + 1).span(self.transform.size), samples);
-            let (tapered, padding) = input.split_at_mut(self.transform.size);
-            for ((slot, &sample), &weight) in tapered.iter_mut().zip(samples).zip(&self.window) {
-                *slot = <T as From<f32>>::from(sample) * weight;
+    /// Gives `finish` the greatest or the summed powers of each group of `windows`, and the group's size.
+    fn pool(&self, job: &Job<'_>, windows: Windows, mut finish: impl FnMut(&mut [T], usize)) {
+        let spare = self.spare.lock().pop();
+        let mut buffers = spare.unwrap_or_else(|| {
+            let bins = || vec![T::zero(); self.transform.bin_count()];
+            Buffers { samples: Vec::new(), scratch: self.spectrum.scratch(), powers: bins(), pooled: bins() }
+        });
+        let Buffers { samples, scratch, powers, pooled } = &mut buffers;
+        let (size, hop) = (self.transform.size, windows.hop.count());
+        // Windows that overlap are read together, and others one by one.
+        let together = if hop <= size { windows.count } else { 1 };
+        for first in (0..windows.count).step_by(together) {
+            let samples = job.signal.borrow(windows.part(first..first + together).span(size), samples);
+            for index in first..first + together {
+                let (samples, place) = (&samples[(index - first) * hop..][..size], index % job.group);
+                self.spectrum.run(samples, scratch, if place == 0 { pooled } else { powers });
+                if place > 0 {
+                    pool_into(pooled, powers, job.pool);
+                }
+                if place + 1 == job.group || index + 1 == windows.count {
+                    finish(pooled, place + 1);
+                }
             }
-            padding.fill(T::zero());
-            self.fft.process_with_scratch(input, spectrum, scratch).expect("the plan made these buffers");
-            pool_into(powers, spectrum.iter().map(Complex::norm_sqr), job.pool, share);
         }
-        let nyquist = self.transform.length.is_multiple_of(2).then_some(powers.len() - 1);
-        for bin in nyquist.into_iter().chain([0]) {
-            powers[bin] = powers[bin] * T::of(0.25);
-        }
+        self.spare.lock().push(buffers);
     }
 }
 
-fn pool_into<T: Real>(pooled: &mut [T], powers: impl Iterator<Item = T>, pool: Pool, share: T) {
+fn pool_into<T: Real>(pooled: &mut [T], powers: &[T], pool: Pool) {
     let bins = pooled.iter_mut().zip(powers);
     match pool {
-        Pool::Max => bins.for_each(|(pooled, power)| *pooled = pooled.max(power)),
-        Pool::Mean => bins.for_each(|(pooled, power)| *pooled = *pooled + power * share),
+        // Unlike `max`, this comparison is a single SIMD instruction.
+        Pool::Max => {
+            bins.for_each(|(pooled, &power)| *pooled = if power > *pooled { power } else { *pooled })
+        }
+        Pool::Mean => bins.for_each(|(pooled, &power)| *pooled = *pooled + power),
     }
 }
 
-/// Turns one column's bin powers into the job's rows and unit.
-fn reduce<T: Real>(job: &Job<'_>, powers: &[T], out: &mut [T]) {
+/// Turns the pooled bin powers of a column of `count` windows into the job's rows and unit.
+fn reduce<T: Real>(job: &Job<'_>, pooled: &mut [T], count: usize, out: &mut [T]) {
+    if job.pool == Pool::Mean && count > 1 {
+        let share = T::of(1.0 / count as f64);
+        pooled.iter_mut().for_each(|sum| *sum = *sum * share);
+    }
     match job.rows {
-        Some(map) => out.iter_mut().zip(map.rows()).for_each(|(slot, row)| *slot = T::of(row.power(powers))),
-        None => out.copy_from_slice(powers),
+        Some(map) => out.iter_mut().zip(map.rows()).for_each(|(slot, row)| *slot = T::of(row.power(pooled))),
+        None => out.copy_from_slice(pooled),
     }
     if job.unit == Unit::Decibels {
         let level = |power: T| match power > T::of(Power::SILENCE.0) {
-            true => T::of(10.0) * power.log10(),
+            true => T::of(10.0 * std::f64::consts::LOG10_2) * power.log2(),
             false => T::of(Db::SILENCE.0),
         };
         out.iter_mut().for_each(|value| *value = level(*value));

@@ -1,0 +1,107 @@
+//! The public API. Every item here is a lasting promise, so it wraps the crate's own types.
+
+mod options;
+mod spectrogram;
+
+use std::fmt;
+use std::time::Instant;
+
+pub use options::Options;
+pub use spectrogram::Spectrogram;
+
+use crate::analysis::bands::Bands;
+use crate::backend::Compute;
+use crate::tape::{Format, Tape};
+use crate::units::{Db, Frame};
+
+/// The samples that [`Analyzer::bands`] copies at a time.
+const BLOCK: usize = 1 << 22;
+
+/// Why an analysis can't be done.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The device is missing, or can't do the work.
+    #[error("{0}")]
+    Device(String),
+    /// An option lies outside its limits.
+    #[error("{0}")]
+    Options(String),
+    /// The sample at this index is infinite or NaN.
+    #[error("sample {0} is not a finite number")]
+    NotFinite(usize),
+}
+
+/// The RMS level of one band.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Band {
+    /// The lower edge.
+    pub from_hz: f64,
+    /// The upper edge, which is never above Nyquist.
+    pub to_hz: f64,
+    /// The level, where a full-scale sine reads 0 and silence −300.
+    /// It is `None` for a band wholly above Nyquist, or when there are no samples.
+    pub dbfs: Option<f64>,
+}
+
+/// An open compute device. It keeps its plans and buffers, so reuse it.
+pub struct Analyzer {
+    compute: Compute,
+}
+
+impl Analyzer {
+    /// Opens a device: `auto` (the best working GPU, or else the CPU), `cpu`, `gpu`, `opencl`, or an id or
+    /// part of a name that `hertzfall devices` lists.
+    pub fn new(device: &str) -> Result<Self, Error> {
+        let Ok(choice) = device.parse();
+        Compute::open(&choice)
+            .map(|compute| Self { compute })
+            .map_err(|error| Error::Device(error.to_string()))
+    }
+
+    /// The name of the device that did the last analysis or, before any, of the one that was opened.
+    pub fn device_name(&self) -> &str {
+        &self.compute.device().name
+    }
+
+    /// What a user should be told since the last call. If a device fails, the CPU takes over and this says why.
+    pub fn take_warnings(&mut self) -> Vec<String> {
+        self.compute.new_notices()
+    }
+
+    /// The level of every bin of every window of mono `samples`.
+    pub fn spectrogram(&mut self, samples: &[f32], options: &Options) -> Result<Spectrogram, Error> {
+        let (settings, rate) = options.checked()?;
+        check_finite(samples)?;
+        Ok(Spectrogram::of(samples, &settings, rate, &mut self.compute))
+    }
+
+    /// The low, mid and high levels of mono `samples`. Their powers add up to the samples' RMS level.
+    pub fn bands(&mut self, samples: &[f32], options: &Options) -> Result<[Band; 3], Error> {
+        let (settings, rate) = options.checked()?;
+        check_finite(samples)?;
+        let (tape, mut bands) = (Tape::new(Format::float(rate.0, 1)), Bands::new(&settings, rate, Frame(0)));
+        for block in samples.chunks(BLOCK) {
+            tape.append(block, Instant::now());
+            bands.add(&mut self.compute, &tape, tape.span().end);
+            tape.forget_before(bands.needed_from());
+        }
+        let levels = bands.finish(&mut self.compute, &tape, tape.span().end);
+        Ok(levels.map(|band| Band {
+            from_hz: band.from_hz.0,
+            to_hz: band.to_hz.0,
+            dbfs: band.dbfs.map(|Db(db)| db),
+        }))
+    }
+}
+
+impl fmt::Debug for Analyzer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Analyzer").field("device", &self.device_name()).finish()
+    }
+}
+
+fn check_finite(samples: &[f32]) -> Result<(), Error> {
+    samples.iter().position(|sample| !sample.is_finite()).map_or(Ok(()), |index| Err(Error::NotFinite(index)))
+}
