@@ -2,13 +2,23 @@
 
 use super::choice::candidates;
 use super::cpu::Cpu;
-use super::opencl::{Device, OpenCl};
+use super::opencl::{Device, OpenCl, kernels_are_the_users};
 use super::self_check::self_check;
 use super::{Backend, BackendError, DeviceInfo, Job, Values};
-use crate::settings::{DeviceChoice, Precision, Transform};
+use crate::dsp::Windows;
+use crate::settings::{DeviceChoice, Transform};
+use crate::tape::Signal;
+use crate::units::{Frame, Frames};
 
 /// A GPU is checked at the usual default length, so that the check's program is most likely used again.
 const CHECKED_LENGTH: usize = 4096;
+
+/// Why a working device can't take a job.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Lack {
+    Doubles,
+    Length(usize),
+}
 
 /// Runs jobs on the chosen device, and on the CPU when that device can't.
 pub(crate) struct Compute {
@@ -18,8 +28,10 @@ pub(crate) struct Compute {
     chosen: Option<(DeviceInfo, Box<dyn Backend>)>,
     last_ran_on_cpu: bool,
     builds_in_background: bool,
-    /// The lengths and precisions that the user knows to run on the CPU.
-    declined: Vec<(usize, Precision)>,
+    /// Why the kernels from the user's folder were given up.
+    kernel_fault: Option<BackendError>,
+    /// The reasons already given for running jobs on the CPU.
+    declined: Vec<Lack>,
     notices: Vec<String>,
 }
 
@@ -32,6 +44,7 @@ impl Compute {
             chosen: None,
             last_ran_on_cpu: false,
             builds_in_background: false,
+            kernel_fault: None,
             declined: Vec::new(),
             notices: Vec::new(),
         }
@@ -64,6 +77,7 @@ impl Compute {
                 Ok(backend) => {
                     return Ok(Self { chosen: Some((device.info, backend)), notices, ..Self::cpu() });
                 }
+                Err(error @ BackendError::Build { .. }) if kernels_are_the_users() => return Err(error),
                 Err(error) => notices.push(format!("{} can't be used: {error}", device.info.name)),
             }
         }
@@ -71,6 +85,28 @@ impl Compute {
             DeviceChoice::Auto | DeviceChoice::Cpu => Ok(Self { notices, ..Self::cpu() }),
             _ => Err(BackendError::Failed(notices.join("; "))),
         }
+    }
+
+    /// Fails if the chosen device lacks the transform's precision, or can't run it with the user's own
+    /// kernels. It is for a device that was asked for by name, which the CPU shouldn't quietly replace.
+    pub(crate) fn insist_on(&mut self, transform: Transform) -> Result<(), BackendError> {
+        let Some((info, backend)) = &mut self.chosen else { return Ok(()) };
+        if !backend.has_precision(transform.precision) {
+            return Err(BackendError::Missing(format!(
+                "{} has no double precision; use --precision f32, or --device auto or cpu",
+                info.name
+            )));
+        }
+        if kernels_are_the_users() && backend.supports(transform) {
+            let window = Windows { start: Frame(0), hop: Frames(1), count: 1 };
+            backend.run(&Job::new(transform, Signal::from_slice(&[0.0]), window), &mut Values::default())?;
+        }
+        Ok(())
+    }
+
+    /// Fails if the CPU has had to take over from the user's own kernels.
+    pub(crate) fn check_users_kernels(&self) -> Result<(), BackendError> {
+        self.kernel_fault.clone().map_or(Ok(()), Err)
     }
 
     /// Never waits for the device's compiler: a job runs on the CPU until its kernels are built.
@@ -102,6 +138,7 @@ impl Compute {
             if let Some((info, _)) = self.chosen.take() {
                 self.notices.push(format!("{} failed, so the CPU has taken over: {error}", info.name));
             }
+            self.kernel_fault = kernels_are_the_users().then_some(error);
             false
         });
         self.last_ran_on_cpu = !ran;
@@ -114,15 +151,17 @@ impl Compute {
     fn offer(&mut self, job: &Job<'_>, out: &mut Values) -> Result<bool, BackendError> {
         let Some((info, backend)) = &mut self.chosen else { return Ok(false) };
         if !backend.supports(job.transform) {
-            let Transform { length, precision, .. } = job.transform;
-            if !self.declined.contains(&(length, precision)) {
-                self.declined.push((length, precision));
-                let kind =
-                    if precision == Precision::F64 { "double-precision transforms" } else { "transforms" };
-                self.notices.push(format!(
-                    "The CPU runs {kind} of length {length}: there is no kernel for them on {}",
-                    info.name
-                ));
+            let has_precision = backend.has_precision(job.transform.precision);
+            let lack = if has_precision { Lack::Length(job.transform.length) } else { Lack::Doubles };
+            if !self.declined.contains(&lack) {
+                self.declined.push(lack);
+                let name = &info.name;
+                self.notices.push(match lack {
+                    Lack::Doubles => format!("The CPU runs f64 transforms: {name} has no double precision"),
+                    Lack::Length(length) => {
+                        format!("The CPU runs transforms of length {length}: they don't fit {name}")
+                    }
+                });
             }
             return Ok(false);
         }

@@ -16,14 +16,21 @@ pub(crate) use device::{DeviceInfo, DeviceKind, list_devices};
 pub(crate) use job::{Job, Unit, Values};
 #[cfg(feature = "benchmarks")]
 pub(crate) use opencl::Stopwatch;
+pub(crate) use opencl::read_kernels_from;
 
-use crate::settings::Transform;
+use crate::dsp::Window;
+use crate::settings::{Precision, Transform};
 
 /// Something that runs jobs. A job's result depends on the job alone, so it may be run again elsewhere.
 pub(crate) trait Backend: Send {
     /// Whether jobs with this transform can run here.
     fn supports(&self, _transform: Transform) -> bool {
         true
+    }
+
+    /// Whether any job in this precision can run here.
+    fn has_precision(&self, precision: Precision) -> bool {
+        self.supports(Transform { precision, ..Transform::plain(256, Window::Hann) })
     }
 
     /// Whether a job with this transform would start at once. If not, gets ready on another thread.
@@ -44,4 +51,7 @@ pub(crate) enum BackendError {
     /// The driver reported this error, or the device's results are wrong.
     #[error("{0}")]
     Failed(String),
+    /// A kernel file can't be read or compiled. The log may have many lines.
+    #[error("the kernels don't build:\n{log}")]
+    Build { log: String },
 }

@@ -7,6 +7,8 @@ mod kernels;
 mod live;
 mod round_trip;
 mod screen;
+mod streaming;
+mod takeover;
 
 use std::time::Duration;
 
@@ -37,6 +39,10 @@ enum Benchmark {
     Live(live::Options),
     /// One window, from host memory to a column of pixels in host memory
     RoundTrip(round_trip::Options),
+    /// Many windows, from host memory to band levels in host memory
+    Streaming(streaming::Options),
+    /// The time until a device takes over a new length from the CPU
+    Takeover(takeover::Options),
 }
 
 /// Runs the benchmark that this process's arguments name.
@@ -49,6 +55,8 @@ pub fn main() -> anyhow::Result<()> {
         Benchmark::Kernels(options) => kernels::run(&options),
         Benchmark::Live(options) => live::run(&options),
         Benchmark::RoundTrip(options) => round_trip::run(&options),
+        Benchmark::Streaming(options) => streaming::run(&options),
+        Benchmark::Takeover(options) => takeover::run(&options),
     }
 }
 

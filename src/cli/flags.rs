@@ -1,10 +1,12 @@
 //! Groups of flags that several commands take. A flag that isn't given is `None`.
 
+use std::path::PathBuf;
+
 use clap::Args;
 
 use super::WrongCall;
 use crate::audio::input::FormatRequest;
-use crate::backend::{BackendError, Compute};
+use crate::backend::{Compute, read_kernels_from};
 use crate::dsp::Window;
 use crate::settings::{
     AnalysisSettings, Channel, Crossovers, DeviceChoice, FftSize, InputChoice, Invalid, Precision, Step,
@@ -13,12 +15,15 @@ use crate::settings::{
 use crate::tape::{Encoding, Format};
 use crate::units::SampleRate;
 
+/// The rate that a device is tried at, before any source has told its own.
+const USUAL_RATE: SampleRate = SampleRate(48_000);
+
 #[derive(Args, Clone, Debug)]
 #[command(next_help_heading = "Analysis")]
 pub(super) struct AnalysisFlags {
     /// Where transforms run: auto, cpu, gpu, opencl, or an id or part of a name [default: auto]
     #[arg(long)]
-    pub(super) device: Option<DeviceChoice>,
+    device: Option<DeviceChoice>,
     /// The window's length: 16 to 1048576, with no prime factor above 13 [default: about 85 ms]
     #[arg(long, value_name = "FRAMES")]
     fft: Option<FftSize>,
@@ -44,6 +49,9 @@ pub(super) struct AnalysisFlags {
     /// The frequencies between the low, mid and high bands [default: 250,4000]
     #[arg(long, value_name = "LOW,HIGH")]
     crossovers: Option<Crossovers>,
+    /// Build the OpenCL kernels from this copy of kernels/, and fail if they don't build
+    #[arg(long, value_name = "FOLDER")]
+    kernel_dir: Option<PathBuf>,
 }
 
 impl AnalysisFlags {
@@ -68,8 +76,29 @@ impl AnalysisFlags {
         Ok(settings)
     }
 
-    pub(super) fn open_device(&self) -> Result<Compute, BackendError> {
-        Compute::open(&self.device.clone().unwrap_or_default())
+    /// The device that was asked for. Someone who brings kernels wants OpenCL, even with no GPU.
+    pub(super) fn device(&self) -> Option<DeviceChoice> {
+        match (&self.device, &self.kernel_dir) {
+            (None | Some(DeviceChoice::Auto), Some(_)) => Some(DeviceChoice::OpenCl),
+            (device, _) => device.clone(),
+        }
+    }
+
+    /// Opens the device, which must suit these flags unless it is `auto`. From now on, every device in
+    /// this process takes its kernels from `--kernel-dir`.
+    pub(super) fn open_device(&self) -> anyhow::Result<Compute> {
+        let choice = self.device().unwrap_or_default();
+        if let Some(folder) = &self.kernel_dir {
+            let needs_opencl =
+                || WrongCall("--kernel-dir needs an OpenCL device, not --device cpu".to_owned());
+            anyhow::ensure!(choice != DeviceChoice::Cpu, needs_opencl());
+            read_kernels_from(folder);
+        }
+        let mut compute = Compute::open(&choice)?;
+        if choice != DeviceChoice::Auto {
+            compute.insist_on(self.settings()?.transform(USUAL_RATE))?;
+        }
+        Ok(compute)
     }
 }
 

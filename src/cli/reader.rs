@@ -191,6 +191,7 @@ impl Reader {
     /// Gives the closing warnings. It fails when a change of format cut the reading short, so call it once
     /// the results so far are out.
     pub(super) fn conclude(self, compute: &mut Compute) -> anyhow::Result<()> {
+        compute.check_users_kernels()?;
         compute.new_notices().iter().for_each(|notice| terminal::warn(notice));
         for Gap { frame, lost_frames: Frames(lost), cause } in self.gaps() {
             self.warn(&format!("{lost} frames were lost at {:.3} s ({cause})", self.seconds(frame)));

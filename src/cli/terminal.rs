@@ -5,6 +5,8 @@ use std::io::{self, Write};
 use comfy_table::{CellAlignment, Table, presets};
 use serde::Serialize;
 
+use crate::backend::BackendError;
+
 /// `text` with its control characters spelt out, so that a name can't steer the terminal.
 pub(super) fn escaped(text: &str) -> String {
     let spelt = |c: char| if c.is_control() { c.escape_default().to_string() } else { c.to_string() };
@@ -16,7 +18,13 @@ pub(super) fn warn(message: &str) {
 }
 
 pub(super) fn report(error: &anyhow::Error) {
-    tell("error", &format!("{error:#}"));
+    let Some(BackendError::Build { log }) = error.downcast_ref() else {
+        return tell("error", &format!("{error:#}"));
+    };
+    tell("error", "the kernels don't build:");
+    for line in log.lines() {
+        writeln!(io::stderr(), "  {}", escaped(&line.replace('\t', "    "))).ok();
+    }
 }
 
 fn tell(kind: &str, message: &str) {

@@ -47,7 +47,7 @@ impl Window {
         open: impl FnOnce(Launch<'_>) -> anyhow::Result<()>,
     ) -> anyhow::Result<ExitCode> {
         // A saved device that is missing is only named, but one that was asked for is an error.
-        if !matches!(self.analysis.device, None | Some(DeviceChoice::Auto)) {
+        if !matches!(self.analysis.device(), None | Some(DeviceChoice::Auto)) {
             self.analysis.open_device()?;
         }
         open(Launch { overrides: &|settings| self.apply(settings) })?;
@@ -56,8 +56,8 @@ impl Window {
 
     fn apply(&self, settings: &mut Settings) -> anyhow::Result<()> {
         let Settings { device, input, analysis, display } = settings;
-        if let Some(choice) = &self.analysis.device {
-            device.clone_from(choice);
+        if let Some(choice) = self.analysis.device() {
+            *device = choice;
         }
         if let Some(choice) = self.input.input.clone() {
             *input = InputSettings { choice, ..Default::default() };

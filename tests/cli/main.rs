@@ -7,6 +7,7 @@ mod analyze;
 mod calls;
 mod export;
 mod files;
+mod kernels;
 #[cfg(target_os = "linux")]
 mod live;
 mod output;

@@ -1,103 +1,183 @@
-//! Cuts a job into batches that fit the device, and carries each there and back.
+//! Cuts a job into batches that fit the device, and streams them through it.
+//!
+//! Uploads, kernels and read-backs each have a queue, and batches take turns on a few lanes. So while one
+//! batch is transformed, the next is uploaded and the last is read back.
 
 use std::ops::Range;
 
-use ocl::core::OclPrm;
+use bytemuck::Pod;
+use ocl::core::Event;
 
-use super::driver::{Buffer, Context};
-use super::launch::{Launcher, Resident};
+use super::driver::{Context, Queue};
+use super::launch::Launcher;
+use super::pool::{in_pool, side_by_side};
 use super::program::Program;
+use super::transfer::{ReadBack, Upload};
 use super::{Limits, Result};
 use crate::backend::{Job, Values};
-use crate::dsp::Windows;
 use crate::settings::Precision;
 
+/// The batches under way at once: one each being staged, uploaded, transformed and read back.
+const LANES: usize = 4;
 /// The most samples that a batch uploads, and the most values that it reads back.
 const BATCH_VALUES: usize = 1 << 22;
-/// The most samples that a batch transforms. This keeps launches short on a GPU that drives a display.
+/// The most points that a batch transforms, which bounds its windows when they overlap heavily.
 const BATCH_WORK: usize = 1 << 26;
 
-/// Runs jobs whose samples and results are in host memory.
+/// Runs jobs whose samples and results are in host memory. Its buffers grow to fit, and are then reused.
 pub(super) struct Batches {
+    context: Context,
     pub(super) launcher: Launcher,
-    samples: Buffer,
-    values: Buffer,
-    /// Samples on their way to the device, when they can't be sent from where they are.
-    staging: Vec<f32>,
+    uploads: Queue,
+    read_backs: Queue,
+    lanes: Vec<Lane>,
+}
+
+/// What a batch has to itself while it is under way.
+struct Lane {
+    /// The only source of samples: it stages a batch, and then tells the kernels where to read.
+    upload: Upload,
+    read_back: ReadBack,
+    /// The end of the batch's kernels, if it has no read-back to tell of that.
+    transformed: Option<Event>,
+}
+
+impl Lane {
+    /// Waits for the lane's batch, and puts its values in `out`.
+    fn clear<T: Pod + Send + Sync>(&mut self, out: &mut [T]) -> Result<()> {
+        self.transformed.take().map(|event| ocl::core::wait_for_event(&event)).transpose()?;
+        self.read_back.finish(out)
+    }
+
+    /// Queues the upload, kernels and read-back of the batch that was staged here.
+    fn start<T>(
+        &mut self,
+        context: &Context,
+        launcher: &mut Launcher,
+        transfers: [&Queue; 2],
+        program: &Program,
+        batch: Batch<'_>,
+    ) -> Result<()> {
+        let kernels = launcher.queue.clone();
+        // A job's only batch has nothing to overlap with, and passing work between queues takes time.
+        let [uploads, read_backs] = if batch.is_alone { [&kernels; 2] } else { transfers };
+        let ends_its_columns = batch.indices.end == batch.columns.windows.count;
+
+        let windows = self.upload.send([uploads, &kernels], batch.indices)?;
+        launcher.enqueue(program, &batch.columns, &windows, &mut self.read_back.values)?;
+        if !ends_its_columns {
+            self.transformed = Some(kernels.mark()?);
+            return kernels.flush();
+        }
+        if !batch.is_alone {
+            read_backs.hold_until(&kernels.mark()?, &kernels)?;
+        }
+        self.read_back.start::<T>(context, read_backs, batch.place)
+    }
+}
+
+/// Some of a job's columns, or a part of one column that is too large to go at once.
+struct Batch<'a> {
+    /// The job, cut down to those columns.
+    columns: Job<'a>,
+    /// Which of their windows the batch transforms.
+    indices: Range<usize>,
+    /// Where the columns belong in the whole job's result.
+    place: Range<usize>,
+    /// Whether the batch is the whole job.
+    is_alone: bool,
 }
 
 impl Batches {
     pub(super) fn new(context: &Context, limits: Limits) -> Result<Self> {
+        let (uploads, read_backs) = (context.queue()?, context.queue()?);
+        let lane = |_| {
+            let (upload, read_back) = (Upload::new(context, &uploads)?, ReadBack::new(context, &read_backs)?);
+            Ok(Lane { upload, read_back, transformed: None })
+        };
+        let lanes = (0..LANES).map(lane).collect::<Result<_>>()?;
         Ok(Self {
+            context: context.clone(),
             launcher: Launcher::new(context, limits)?,
-            samples: context.buffer(1)?,
-            values: context.buffer(1)?,
-            staging: Vec::new(),
+            uploads,
+            read_backs,
+            lanes,
         })
     }
 
-    /// Fills `out` with the job's result.
+    /// Replaces the contents of `out` with the job's result.
     pub(super) fn run(&mut self, program: &Program, job: &Job<'_>, out: &mut Values) -> Result<()> {
-        match job.transform.precision {
-            Precision::F32 => self.fill(program, job, out.room_for_singles(job)),
-            Precision::F64 => self.fill(program, job, out.room_for_doubles(job)),
-        }
+        let is_large =
+            (job.windows.count * stride(job)).max(job.column_count() * job.height()) > BATCH_VALUES;
+        let mut run = |program: &Program| match job.transform.precision {
+            Precision::F32 => self.stream(program, job, out.room_for_singles(job)),
+            Precision::F64 => self.stream(program, job, out.room_for_doubles(job)),
+        };
+        let outcome = if is_large { in_pool(program, run) } else { run(program) };
+        outcome.inspect_err(|_| self.abandon())
     }
 
-    fn fill<T: OclPrm>(&mut self, program: &Program, job: &Job<'_>, out: &mut [T]) -> Result<()> {
-        if out.is_empty() {
-            return Ok(());
-        }
-        let room = BATCH_VALUES.min(self.launcher.limits.buffer_values() * size_of::<f32>() / size_of::<T>());
-        let stride = job.windows.hop.count().clamp(1, job.transform.size);
-        let max_windows =
-            (room.saturating_sub(job.transform.size) / stride + 1).min(BATCH_WORK / job.transform.length);
-        let max_columns = (max_windows / job.group).min(room / job.height()).max(1);
-
-        let batch_length = max_columns * job.group;
-        for (number, out) in out.chunks_mut(max_columns * job.height()).enumerate() {
-            let first = number * batch_length;
-            let batch = Job { windows: job.windows.part(first..first + batch_length), ..*job };
-            // Only a single column can have too many windows. It is pooled in several steps.
-            for done in (0..batch.windows.count).step_by(max_windows) {
-                self.step(program, &batch, done..batch.windows.count.min(done + max_windows), out)?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Uploads and transforms the job's windows numbered `indices`. After its last, fills `out`.
-    fn step<T: OclPrm>(
+    fn stream<T: Pod + Send + Sync>(
         &mut self,
         program: &Program,
         job: &Job<'_>,
-        indices: Range<usize>,
         out: &mut [T],
     ) -> Result<()> {
-        let Self { launcher, samples, values, staging } = self;
-        let windows = job.windows.part(indices.clone());
-        let (staged, start, hop) = stage(job, windows, staging);
-        samples.reserve(&launcher.context, staged.len(), Precision::F32)?;
-        let (valid, count) = (0..staged.len() as i64, windows.count as u32);
-        let resident = Resident { samples: &samples.memory, valid, start, hop, count, done: indices.start };
-        launcher.queue.clone().upload_then(&samples.memory, staged, || {
-            launcher.enqueue(program, job, &resident, values)?;
-            if indices.end == job.windows.count { launcher.queue.read(values, out) } else { Ok(()) }
-        })
+        if out.is_empty() {
+            return Ok(());
+        }
+        let Self { context, launcher, uploads, read_backs, lanes } = self;
+        // Between them, the lanes take the room of two large buffers.
+        let bytes = launcher.limits.buffer_values() * size_of::<f32>() / LANES;
+        let batches = cut(job, BATCH_VALUES.min(bytes / size_of::<T>()));
+
+        // Each turn stages one batch, and meanwhile starts the one that was staged in the turn before.
+        let mut staged = None;
+        for (turn, next) in batches.map(Some).chain([None]).enumerate() {
+            let both = lanes.get_disjoint_mut([turn % LANES, (turn + LANES - 1) % LANES]);
+            let [lane, previous] = both.expect("there is more than one lane");
+            let stage = |batch: &Batch<'_>| {
+                lane.clear(out)?;
+                lane.upload.stage(context, &batch.columns, batch.indices.clone())
+            };
+            let start = |batch| previous.start::<T>(context, launcher, [uploads, read_backs], program, batch);
+            side_by_side(|| next.as_ref().map_or(Ok(()), stage), || staged.map_or(Ok(()), start))?;
+            staged = next;
+        }
+        lanes.iter_mut().try_for_each(|lane| lane.clear(out))
+    }
+
+    /// Lets what a failed job has queued run out, and forgets it.
+    fn abandon(&mut self) {
+        for queue in [&self.uploads, &self.launcher.queue, &self.read_backs] {
+            // The first error is the one to report.
+            queue.finish().ok();
+        }
+        for lane in &mut self.lanes {
+            (lane.transformed, lane.read_back.place) = (None, None);
+        }
     }
 }
 
-/// The samples that `windows` read, with the first window's position among them and the hop.
-fn stage<'a>(job: &Job<'a>, windows: Windows, staging: &'a mut Vec<f32>) -> (&'a [f32], i64, i64) {
-    let size = job.transform.size;
-    if windows.hop.count() <= size {
-        let present = windows.span(size).intersect(job.signal.span());
-        return (job.signal.borrow(present, staging), (windows.start - present.start).0, windows.hop.0);
-    }
-    // Windows that lie apart are sent end to end, without the samples between them.
-    staging.resize(windows.count * size, 0.0);
-    for (index, window) in (0..).zip(staging.chunks_exact_mut(size)) {
-        job.signal.read(windows.start + windows.hop * index, window);
-    }
-    (staging, 0, size as i64)
+/// The samples that each further window adds to an upload.
+fn stride(job: &Job<'_>) -> usize {
+    job.windows.hop.count().clamp(1, job.transform.size)
+}
+
+/// The job's batches in order. Each has at most `room` samples and values, unless one window or column has more.
+fn cut<'a>(&job: &Job<'a>, room: usize) -> impl Iterator<Item = Batch<'a>> + use<'a> {
+    let max_windows =
+        (room.saturating_sub(job.transform.size) / stride(&job) + 1).min(BATCH_WORK / job.transform.length);
+    let max_columns = (max_windows / job.group).min(room / job.height()).max(1);
+    (0..job.column_count()).step_by(max_columns).flat_map(move |first| {
+        let end = job.column_count().min(first + max_columns);
+        let columns = Job { windows: job.windows.part(first * job.group..end * job.group), ..job };
+        // Only a single column can have too many windows. It is pooled in several batches.
+        (0..columns.windows.count).step_by(max_windows).map(move |done| Batch {
+            columns,
+            indices: done..columns.windows.count.min(done + max_windows),
+            place: first * job.height()..end * job.height(),
+            is_alone: job.windows.count <= max_windows && job.column_count() <= max_columns,
+        })
+    })
 }

@@ -2,27 +2,33 @@
 
 use std::ffi::CString;
 
-use ocl::core::{self, ArgVal, ContextProperties, Event, MemFlags, OclPrm};
+use ocl::core::{
+    self, ArgVal, ContextProperties, Event, MemFlags, OclPrm, OpenclVersion, ProgramInfo, ProgramInfoResult,
+};
 
+use super::cache::ProgramCache;
 use super::devices::Device;
 use super::{Result, source};
 use crate::backend::BackendError;
 use crate::settings::Precision;
 
-/// The empty list of events. Queues run in order, so nothing waits for one.
-const NO_WAIT: Option<&Event> = None;
+/// The empty list of events. Queues run in order, so a command need name none.
+pub(super) const NO_WAIT: Option<&Event> = None;
+/// Says that a command's own event is not wanted.
+pub(super) const NO_EVENT: Option<&mut Event> = None;
 
 impl From<core::Error> for BackendError {
     fn from(error: core::Error) -> Self {
-        Self::Failed(match (error.api_status(), error) {
-            (Some(status), _) => format!("{status:?}"),
+        match (error.api_status(), error) {
+            (Some(status), _) => Self::Failed(format!("{status:?}")),
             (_, core::Error::ProgramBuild(log)) => {
+                // `ocl` frames the log with lines of hashes.
                 let log = log.to_string();
-                let lines = log.lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
-                format!("CL_BUILD_PROGRAM_FAILURE: {}", lines.collect::<Vec<_>>().join("\n"))
+                let lines = log.lines().filter(|line| !line.is_empty() && !line.starts_with("###"));
+                Self::Build { log: lines.collect::<Vec<_>>().join("\n") }
             }
-            (_, other) => other.to_string(),
-        })
+            (_, other) => Self::Failed(other.to_string()),
+        }
     }
 }
 
@@ -31,25 +37,47 @@ impl From<core::Error> for BackendError {
 pub(super) struct Context {
     context: core::Context,
     device: core::DeviceId,
+    pub(super) cache: Option<ProgramCache>,
 }
 
 impl Context {
     pub(super) fn new(device: &Device) -> Result<Self> {
         let properties = ContextProperties::new().platform(device.platform);
         let context = core::create_context(Some(&properties), &[device.id], None, None)?;
-        Ok(Self { context, device: device.id })
+        Ok(Self { context, device: device.id, cache: ProgramCache::of_user(&device.info) })
     }
 
     pub(super) fn queue(&self) -> Result<Queue> {
         Ok(Queue(core::create_command_queue(&self.context, self.device, None)?))
     }
 
-    /// Builds the named files of `kernels/`, joined in this order.
+    /// Builds the named files of `kernels/`, joined in this order, or loads what an earlier build gave.
     pub(super) fn build(&self, files: &[&str], options: &str) -> Result<core::Program> {
         let source = source::join(files)?;
-        let text = |text| CString::new(text).map_err(core::Error::from);
-        let program = core::create_program_with_source(&self.context, &[text(source.as_str())?])?;
-        core::build_program(&program, Some(&[self.device]), &text(options)?, None, None)?;
+        let Some(cache) = &self.cache else { return self.compile(&source, options) };
+        let key = cache.key(&source, options);
+        if let Some(Ok(program)) = cache.load(key).map(|binary| self.load(&binary, options)) {
+            return Ok(program);
+        }
+        let program = self.compile(&source, options)?;
+        cache.store(key, || binary_of(&program)).ok();
+        Ok(program)
+    }
+
+    fn compile(&self, source: &str, options: &str) -> Result<core::Program> {
+        let source = CString::new(source).map_err(|_| BackendError::Build {
+            log: "a kernel file has a zero byte in it; save it as UTF-8".to_owned(),
+        })?;
+        self.link(core::create_program_with_source(&self.context, &[source])?, options)
+    }
+
+    fn load(&self, binary: &[u8], options: &str) -> Result<core::Program> {
+        self.link(core::create_program_with_binary(&self.context, &[self.device], &[binary])?, options)
+    }
+
+    fn link(&self, program: core::Program, options: &str) -> Result<core::Program> {
+        let options = CString::new(options).map_err(core::Error::from)?;
+        core::build_program(&program, Some(&[self.device]), &options, None, None)?;
         Ok(program)
     }
 
@@ -63,10 +91,20 @@ impl Context {
     /// Room for at least `bytes`, rounded up to a power of two.
     pub(super) fn buffer(&self, bytes: usize) -> Result<Buffer> {
         let bytes = bytes.next_power_of_two();
-        // SAFETY: no host memory is involved.
-        let memory =
-            unsafe { core::create_buffer::<_, u8>(&self.context, MemFlags::READ_WRITE, bytes, None) }?;
-        Ok(Buffer { memory, bytes })
+        Ok(Buffer { memory: self.allocate(MemFlags::READ_WRITE, bytes)?, bytes })
+    }
+
+    pub(super) fn allocate(&self, flags: MemFlags, bytes: usize) -> Result<core::Mem> {
+        // SAFETY: the driver is given no memory of ours.
+        Ok(unsafe { core::create_buffer::<_, u8>(&self.context, flags, bytes, None) }?)
+    }
+}
+
+/// What the compiler made for a program's one device, if the driver hands that out.
+fn binary_of(program: &core::Program) -> Option<Vec<u8>> {
+    match core::get_program_info(program, ProgramInfo::Binaries) {
+        Ok(ProgramInfoResult::Binaries(mut binaries)) => binaries.pop().filter(|binary| !binary.is_empty()),
+        _ => None,
     }
 }
 
@@ -95,36 +133,42 @@ impl Buffer {
     }
 }
 
+/// The version that the kernels need. Told nothing, `ocl` would ask the driver at every call.
+fn version() -> OpenclVersion {
+    OpenclVersion::new(1, 2)
+}
+
 /// Commands that run in order. Clones share the queue.
 #[derive(Clone)]
-pub(super) struct Queue(core::CommandQueue);
+pub(super) struct Queue(pub(super) core::CommandQueue);
 
 impl Queue {
-    /// Starts copying `values` to `memory`, lets `then` queue more, and waits for all of it.
-    ///
-    /// Not waiting for the copy by itself saves a trip to the device.
-    pub(super) fn upload_then(
-        &self,
-        memory: &core::Mem,
-        values: &[f32],
-        then: impl FnOnce() -> Result<()>,
-    ) -> Result<()> {
-        if !values.is_empty() {
-            // SAFETY: `values` stays borrowed until the queue has finished, whatever `then` returns.
-            unsafe {
-                core::enqueue_write_buffer(&self.0, memory, false, 0, values, NO_WAIT, None::<&mut Event>)
-            }?;
+    /// The event of everything queued so far having ended.
+    pub(super) fn mark(&self) -> Result<Event> {
+        let mut event = Event::null();
+        core::enqueue_marker_with_wait_list(&self.0, NO_WAIT, Some(&mut event), Some(&version()))?;
+        Ok(event)
+    }
+
+    /// Makes what is queued from now on wait for an event of `other`, which may be this queue.
+    pub(super) fn hold_until(&self, event: &Event, other: &Self) -> Result<()> {
+        if self.0.as_ptr() != other.0.as_ptr() {
+            other.flush()?;
+            core::enqueue_barrier_with_wait_list(&self.0, Some(event), NO_EVENT, Some(&version()))?;
         }
-        let queued = then();
-        queued.and(self.finish())
+        Ok(())
+    }
+
+    /// Sets the device to work on what is queued, without waiting for it.
+    pub(super) fn flush(&self) -> Result<()> {
+        Ok(core::flush(&self.0)?)
     }
 
     /// Waits for the queue, and fills `out` from the start of `buffer`.
+    #[cfg(feature = "benchmarks")]
     pub(super) fn read<T: OclPrm>(&self, buffer: &Buffer, out: &mut [T]) -> Result<()> {
         // SAFETY: the read blocks, so `out` outlives it.
-        Ok(unsafe {
-            core::enqueue_read_buffer(&self.0, &buffer.memory, true, 0, out, NO_WAIT, None::<&mut Event>)
-        }?)
+        Ok(unsafe { core::enqueue_read_buffer(&self.0, &buffer.memory, true, 0, out, NO_WAIT, NO_EVENT) }?)
     }
 
     pub(super) fn finish(&self) -> Result<()> {
@@ -148,8 +192,6 @@ impl Queue {
         }
         let (global, local) = ([items.next_multiple_of(group_size), 1, 1], Some([group_size, 1, 1]));
         // SAFETY: the caller vouches for the arguments.
-        Ok(unsafe {
-            core::enqueue_kernel(&self.0, kernel, 1, None, &global, local, NO_WAIT, None::<&mut Event>)
-        }?)
+        Ok(unsafe { core::enqueue_kernel(&self.0, kernel, 1, None, &global, local, NO_WAIT, NO_EVENT) }?)
     }
 }

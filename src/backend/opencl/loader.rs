@@ -29,8 +29,12 @@ macro_rules! call {
             // SAFETY: the constant above proves the signature, and the library is never unloaded.
             unsafe { LIBRARY.as_ref()?.get(stringify!($name).as_bytes()) }.ok().map(|symbol| *symbol)
         });
+        #[cfg(test)]
+        let function = FUNCTION.filter(|_| super::spy::allows(stringify!($name)));
+        #[cfg(not(test))]
+        let function = *FUNCTION;
         // SAFETY: our caller keeps this function's contract, and the arguments are passed unchanged.
-        FUNCTION.map(|function| unsafe { function($($argument),*) })
+        function.map(|function| unsafe { function($($argument),*) })
     }};
 }
 
@@ -101,6 +105,9 @@ forward! {
     fn clRetainMemObject(memobj: cl_mem) -> cl_int;
     fn clCreateProgramWithSource(context: cl_context, count: cl_uint, strings: *const *const c_char,
         lengths: *const size_t, status: *mut cl_int) -> cl_program;
+    fn clCreateProgramWithBinary(context: cl_context, num_devices: cl_uint, devices: *const cl_device_id,
+        lengths: *const size_t, binaries: *const *const u8, statuses: *mut cl_int,
+        status: *mut cl_int) -> cl_program;
     fn clRetainProgram(program: cl_program) -> cl_int;
     fn clBuildProgram(program: cl_program, num_devices: cl_uint, device_list: *const cl_device_id,
         options: *const c_char, notify: Option<extern "C" fn(cl_program, *mut c_void)>,
@@ -114,12 +121,23 @@ forward! {
         arg_value: *const c_void) -> cl_int;
     fn clGetKernelInfo(kernel: cl_kernel, name: cl_kernel_info, size: size_t, value: *mut c_void,
         size_out: *mut size_t) -> cl_int;
+    fn clWaitForEvents(count: cl_uint, events: *const cl_event) -> cl_int;
+    fn clFlush(queue: cl_command_queue) -> cl_int;
     fn clFinish(queue: cl_command_queue) -> cl_int;
     fn clEnqueueReadBuffer(queue: cl_command_queue, buffer: cl_mem, blocking: cl_bool, offset: size_t,
         cb: size_t, ptr: *mut c_void, wait_count: cl_uint, waits: *const cl_event,
         event: *mut cl_event) -> cl_int;
     fn clEnqueueWriteBuffer(queue: cl_command_queue, buffer: cl_mem, blocking: cl_bool, offset: size_t,
         cb: size_t, ptr: *const c_void, wait_count: cl_uint, waits: *const cl_event,
+        event: *mut cl_event) -> cl_int;
+    fn clEnqueueMapBuffer(queue: cl_command_queue, buffer: cl_mem, blocking: cl_bool, flags: cl_map_flags,
+        offset: size_t, size: size_t, wait_count: cl_uint, waits: *const cl_event, event: *mut cl_event,
+        status: *mut cl_int) -> *mut c_void;
+    fn clEnqueueUnmapMemObject(queue: cl_command_queue, buffer: cl_mem, ptr: *mut c_void,
+        wait_count: cl_uint, waits: *const cl_event, event: *mut cl_event) -> cl_int;
+    fn clEnqueueMarkerWithWaitList(queue: cl_command_queue, wait_count: cl_uint, waits: *const cl_event,
+        event: *mut cl_event) -> cl_int;
+    fn clEnqueueBarrierWithWaitList(queue: cl_command_queue, wait_count: cl_uint, waits: *const cl_event,
         event: *mut cl_event) -> cl_int;
     fn clEnqueueNDRangeKernel(queue: cl_command_queue, kernel: cl_kernel, work_dim: cl_uint,
         global_work_offset: *const size_t, global_work_dims: *const size_t, local_work_dims: *const size_t,
@@ -137,7 +155,9 @@ macro_rules! release {
     )*};
 }
 
-release! { clReleaseContext clReleaseCommandQueue clReleaseMemObject clReleaseProgram clReleaseKernel }
+release! {
+    clReleaseContext clReleaseCommandQueue clReleaseMemObject clReleaseProgram clReleaseKernel clReleaseEvent
+}
 
 /// Defines what `ocl` mentions and this backend never calls, since some linkers want every symbol.
 macro_rules! never_called {
@@ -152,14 +172,12 @@ macro_rules! never_called {
 never_called! {
     clRetainDevice clReleaseDevice clCreateContextFromType clCreateSubBuffer clCreateImage
     clGetSupportedImageFormats clGetMemObjectInfo clGetImageInfo clCreateSampler clRetainSampler
-    clReleaseSampler clGetSamplerInfo clCreateProgramWithBinary clCompileProgram clLinkProgram clRetainKernel
-    clGetKernelArgInfo clGetKernelWorkGroupInfo clWaitForEvents clGetEventInfo clCreateUserEvent clRetainEvent
-    clReleaseEvent clSetUserEventStatus clSetEventCallback clGetEventProfilingInfo clFlush
-    clEnqueueReadBufferRect clEnqueueWriteBufferRect clEnqueueFillBuffer clEnqueueCopyBuffer
-    clEnqueueCopyBufferRect clEnqueueReadImage clEnqueueWriteImage clEnqueueFillImage clEnqueueCopyImage
-    clEnqueueCopyImageToBuffer clEnqueueCopyBufferToImage clEnqueueMapBuffer clEnqueueMapImage
-    clEnqueueUnmapMemObject clEnqueueMigrateMemObjects clEnqueueTask clEnqueueMarkerWithWaitList
-    clEnqueueBarrierWithWaitList clGetExtensionFunctionAddressForPlatform clCreateFromGLBuffer
-    clCreateFromGLTexture clCreateFromGLRenderbuffer clEnqueueAcquireGLObjects clEnqueueReleaseGLObjects
-    clCreateFromGLTexture2D clCreateFromGLTexture3D
+    clReleaseSampler clGetSamplerInfo clCompileProgram clLinkProgram clRetainKernel clGetKernelArgInfo
+    clGetKernelWorkGroupInfo clGetEventInfo clCreateUserEvent clRetainEvent clSetUserEventStatus
+    clSetEventCallback clGetEventProfilingInfo clEnqueueReadBufferRect clEnqueueWriteBufferRect
+    clEnqueueFillBuffer clEnqueueCopyBuffer clEnqueueCopyBufferRect clEnqueueReadImage clEnqueueWriteImage
+    clEnqueueFillImage clEnqueueCopyImage clEnqueueCopyImageToBuffer clEnqueueCopyBufferToImage
+    clEnqueueMapImage clEnqueueMigrateMemObjects clEnqueueTask clGetExtensionFunctionAddressForPlatform
+    clCreateFromGLBuffer clCreateFromGLTexture clCreateFromGLRenderbuffer clEnqueueAcquireGLObjects
+    clEnqueueReleaseGLObjects clCreateFromGLTexture2D clCreateFromGLTexture3D
 }

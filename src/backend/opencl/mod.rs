@@ -6,16 +6,22 @@
 #![allow(unsafe_code, reason = "OpenCL is a C interface")]
 
 mod batches;
+mod cache;
 mod devices;
 mod driver;
 mod launch;
 #[cfg(not(target_vendor = "apple"))]
 mod loader;
+mod pinned;
+mod pool;
 mod program;
 mod shape;
 mod source;
+#[cfg(all(test, not(target_vendor = "apple")))]
+pub(super) mod spy;
 #[cfg(feature = "benchmarks")]
 mod stopwatch;
+mod transfer;
 
 use std::thread::{self, JoinHandle};
 
@@ -24,6 +30,7 @@ pub(crate) use devices::{Device, Limits};
 use driver::Context;
 use program::Program;
 use shape::Shape;
+pub(crate) use source::{kernels_are_the_users, read_kernels_from};
 #[cfg(feature = "benchmarks")]
 pub(crate) use stopwatch::Stopwatch;
 

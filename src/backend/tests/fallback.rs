@@ -56,6 +56,25 @@ impl Backend for ShortLived {
     }
 }
 
+/// A device with no double precision, and no room for a transform longer than [`SHORT`].
+struct Modest(OpenCl);
+
+impl Backend for Modest {
+    fn supports(&self, transform: Transform) -> bool {
+        transform.precision == Precision::F32 && transform.length <= SHORT.length
+    }
+
+    fn run(&mut self, job: &Job<'_>, out: &mut Values) -> Result<(), BackendError> {
+        self.0.run(job, out)
+    }
+}
+
+fn open_modest_device() -> Compute {
+    let open = |device: &Device| Ok(Box::new(Modest(OpenCl::open(device)?)) as _);
+    Compute::open_among(&DeviceChoice::OpenCl, vec![posing_as("card", "Card", DeviceKind::Gpu)], open)
+        .unwrap()
+}
+
 #[test]
 fn the_list_has_the_cpu_and_then_described_opencl_devices() {
     let devices = list_devices();
@@ -123,13 +142,24 @@ fn the_cpu_takes_over_from_a_failed_device_and_names_the_error() {
 }
 
 #[test]
-fn jobs_without_a_kernel_run_on_the_cpu_and_the_device_is_kept() {
-    let mut compute = open_test_device();
-    let (odd, double) =
-        (Transform::plain(300, Window::Hann), Transform { precision: Precision::F64, ..SHORT });
-    let places = [odd, double, odd, SHORT].map(|transform| where_it_runs(&mut compute, transform));
-    assert_eq!(places, ["cpu", "cpu", "cpu", &test_device().info.id]);
-    assert_eq!(compute.new_notices().len(), 2);
+fn jobs_that_a_device_cannot_take_run_on_the_cpu_and_each_reason_is_given_once() {
+    let (mut compute, long) = (open_modest_device(), Transform::plain(300, Window::Hann));
+    let double = |transform| Transform { precision: Precision::F64, ..transform };
+    let transforms = [long, double(SHORT), double(long), long, SHORT];
+    let places = transforms.map(|transform| where_it_runs(&mut compute, transform));
+    assert_eq!(places, ["cpu", "cpu", "cpu", "cpu", "card"]);
+    let notices = [
+        "The CPU runs transforms of length 300: they don't fit Card",
+        "The CPU runs f64 transforms: Card has no double precision",
+    ];
+    assert_eq!(compute.new_notices(), notices);
+}
+
+#[test]
+fn insisting_on_f64_is_an_error_only_on_a_device_without_it() {
+    let (mut compute, double) = (open_modest_device(), Transform { precision: Precision::F64, ..SHORT });
+    assert!(compute.insist_on(double).unwrap_err().to_string().starts_with("Card has no double precision"));
+    assert_eq!([compute.insist_on(SHORT), Compute::cpu().insist_on(double)], [Ok(()), Ok(())]);
 }
 
 #[test]

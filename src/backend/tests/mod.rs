@@ -7,6 +7,8 @@ mod drivers;
 mod fallback;
 mod levels;
 mod reference;
+#[cfg(not(target_vendor = "apple"))]
+mod streaming;
 
 use std::sync::LazyLock;
 
@@ -26,7 +28,7 @@ const LOG_AXIS: FrequencyAxis = FrequencyAxis { scale: Scale::Log, low: Hz(20.0)
 /// Every length that has kernels.
 const LENGTHS: [usize; 6] = [256, 512, 1024, 2048, 4096, 8192];
 
-fn test_device() -> Device {
+pub(super) fn test_device() -> Device {
     let choice = std::env::var(DEVICE_VARIABLE).unwrap_or("opencl".to_owned()).parse().unwrap();
     candidates(&choice, Device::all()).unwrap().remove(0)
 }
@@ -45,6 +47,13 @@ fn columns(backend: &mut dyn Backend, job: &Job<'_>) -> Vec<Vec<f64>> {
     values.room_for_singles(job).fill(f32::NAN);
     backend.run(job, &mut values).unwrap();
     values.columns().map(Iterator::collect).collect()
+}
+
+/// Checks one small job against the DFT.
+pub(super) fn assert_works(backend: &mut dyn Backend) {
+    let (samples, transform) = (noise(300), Transform::plain(256, crate::dsp::Window::Hann));
+    let job = Job::new(transform, crate::tape::Signal::from_slice(&samples), windows(0, 40, 2));
+    reference::Reference::of(&job).assert_matches("OpenCL", &columns(backend, &job));
 }
 
 fn windows(start: i64, hop: usize, count: usize) -> Windows {
