@@ -57,7 +57,7 @@ def print_crossover(program: list[str]) -> None:
 def main() -> int:
     """Prints the figures, and returns the exit status."""
     parser = argparse.ArgumentParser(description=__doc__)
-    default = "cargo bench --features benchmarks --bench main --".split()
+    default = ["cargo", "bench", "--features", "benchmarks", "--bench", "main", "--"]
     parser.add_argument("--program", nargs=1, default=default, help="a built benchmark program")
     program = parser.parse_args().program
 
