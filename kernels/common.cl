@@ -1,35 +1,30 @@
-// Types and sizes for every other file. The host joins the files in this order:
-// common, butterflies, fft, spectrum, rows, stft.
+// Numbers, for every program. `Program::build` in src/backend/opencl/program.rs lists each program's files.
 //
-// A *team* of work-items transforms one window. The host sets, with -D:
+// The host sets, with -D:
 //
-//   LENGTH    the transform's length in real samples, padding included
-//   POINTS    the complex points that each work-item holds in registers
-//   TEAMS     the teams in a work-group
-//   PASSES    the transform's radices, as in PASS(16)PASS(16)PASS(8)
-//   SLOTS     the complex points of local memory that each team has
-//   ROW_SUM, ROW_MAX, ROW_BETWEEN    the codes for the kinds of row
+//   IS_DOUBLE    1 for double precision, or 0
+//   IS_CPU       1 on a driver that runs kernels on the CPU, or 0
 
+#if IS_DOUBLE
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+typedef double real;
+typedef double2 real2; // A complex number.
+#define REAL(digits) digits
+#else
 typedef float real;
-typedef float2 real2; // A complex number.
+typedef float2 real2;
+#define REAL(digits) digits##f
+#endif
 
-// Pairs of real samples are transformed as half as many complex points.
-#define HALF (LENGTH / 2)
-#define BINS (HALF + 1)
-#define TEAM_SIZE (HALF / POINTS)
-
-// Arrays stay in registers only when every function is inlined and every loop over them unrolled.
+// On a GPU, arrays stay in registers only when every function is inlined and every loop over them unrolled.
+// On a CPU, that gains nothing and doubles the time to build.
+#if IS_CPU
+#define INLINE static inline
+#define UNROLLED _Pragma("nounroll")
+#else
 #define INLINE static inline __attribute__((always_inline))
-#define TEAM_KERNEL kernel __attribute__((reqd_work_group_size(TEAMS * TEAM_SIZE, 1, 1)))
-
-// This work-item's place in its team.
-INLINE uint member(void) { return (uint)get_local_id(0) % TEAM_SIZE; }
-
-// This team's place in its work-group.
-INLINE uint local_team(void) { return TEAMS == 1 ? 0 : (uint)get_local_id(0) / TEAM_SIZE; }
-
-// This team's place in the launch.
-INLINE uint global_team(void) { return (uint)get_group_id(0) * TEAMS + local_team(); }
+#define UNROLLED _Pragma("unroll")
+#endif
 
 INLINE real2 times(real2 a, real2 b) { return (real2)(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x); }
 

@@ -1,59 +1,86 @@
-// A Stockham FFT of HALF complex points, shared by a team.
-//
-// Before and after every pass, points[n] of member m is point m + n · TEAM_SIZE. Points change hands
-// through `shared`, the team's local memory.
+// A Stockham FFT of SIZE complex points, shared by a team. Points change hands through local memory.
 
-// Where point `base + offset` lies in local memory. Given the room, one slot in 17 stays empty, which
-// spreads strided writes over the memory banks. The two parts have no bit in common, so each can be
-// padded alone, and the compiler folds `offset` into the instruction.
-INLINE uint slot(uint base, uint offset) {
-    return SLOTS > HALF ? (base + base / 16) + (offset + offset / 16) : base + offset;
+// exp(−2πi · r · k / (radix · span)), which is twiddles[r · span + k] for r from 1 and k below `span`.
+// Loads are dearer than arithmetic, so most are the product of two that the butterfly has loaded anyway.
+INLINE real2 twiddle(global const real2 *twiddles, uint span, uint k, uint r) {
+    const uint fine = r % 4, coarse = r - fine;
+    if (fine == 0 || coarse == 0) return (twiddles + k)[r * span];
+    return times((twiddles + k)[coarse * span], (twiddles + k)[fine * span]);
 }
 
 // Joins transforms of length `span`, `radix` at a time.
-//
-// twiddles[r · span + k] is exp(−2πi · r · k / (radix · span)), for r from 1 and k below `span`.
-INLINE void join(real2 *points, uint radix, uint span, global const real2 *twiddles) {
-    const uint butterflies = POINTS / radix;
-#pragma unroll
-    for (uint b = 0; b < butterflies; b++) {
-        uint k = (member() + b * TEAM_SIZE) % span;
-        real2 x[MAX_RADIX];
-#pragma unroll
-        for (uint r = 0; r < radix; r++) {
-            x[r] = points[b + r * butterflies];
-            if (r > 0 && span > 1) x[r] = times(x[r], (twiddles + k)[r * span]);
+INLINE void join(real2 *points, Seat seat, uint radix, uint span, global const real2 *twiddles) {
+    UNROLLED for (uint turn = 0; turn < turns(radix); turn++) {
+        real2 *x = points + turn * radix;
+        uint k = butterfly(seat, radix, turn) % span;
+        UNROLLED for (uint r = 1; r < radix; r++) {
+            if (span > 1) x[r] = times(x[r], twiddle(twiddles, span, k, r));
         }
         dft(radix, x);
-#pragma unroll
-        for (uint r = 0; r < radix; r++) points[b + r * butterflies] = x[r];
     }
 }
 
-// Hands the results of `join` to the members that need them next.
-INLINE void exchange(real2 *points, uint radix, uint span, local real2 *shared) {
-    const uint butterflies = POINTS / radix;
-    barrier(CLK_LOCAL_MEM_FENCE);
-#pragma unroll
-    for (uint b = 0; b < butterflies; b++) {
-        uint butterfly = member() + b * TEAM_SIZE, k = butterfly % span;
-#pragma unroll
-        for (uint r = 0; r < radix; r++) {
-            shared[slot((butterfly - k) * radix + k, r * span)] = points[b + r * butterflies];
+// The slots from one joined transform to the next. The first pass writes with this stride, so there it is
+// made odd, which spreads the writes over the memory banks.
+INLINE uint pitch(uint radix, uint span) { return span == 1 ? radix | 1 : radix * span; }
+
+// Stores one piece of each result of `join`.
+INLINE void hand_over(const real2 *points, uint piece, Seat seat, uint radix, uint span, local Piece *shared) {
+    UNROLLED for (uint turn = 0; turn < turns(radix); turn++) {
+        if (!has_turn(seat, radix, turn)) continue;
+        uint at = seat.member + turn * TEAM_SIZE;
+        local Piece *slots = shared + (seat.team * SLOTS + at / span * pitch(radix, span) + at % span);
+        UNROLLED for (uint r = 0; r < radix; r++) {
+            Point point = {points[turn * radix + r]};
+            slots[r * span] = point.pieces[piece];
         }
     }
-    barrier(CLK_LOCAL_MEM_FENCE);
-#pragma unroll
-    for (uint n = 0; n < POINTS; n++) points[n] = shared[slot(member(), n * TEAM_SIZE)];
 }
 
-INLINE void fft(real2 *points, global const real2 *twiddles, local real2 *shared) {
-    uint span = 1;
-    // The last pass leaves every point with the member that should hold it.
-#define PASS(radix)                                                 \
-    join(points, radix, span, twiddles);                            \
-    if (span * radix < HALF) exchange(points, radix, span, shared); \
-    span *= radix;
+// Fetches one piece of each point for the next pass. Transforms of length `span` lie `apart` slots apart.
+INLINE void take_over(real2 *points, uint piece, Seat seat, uint radix, uint span, uint apart,
+                      local const Piece *shared) {
+    UNROLLED for (uint turn = 0; turn < turns(radix); turn++) {
+        uint at = butterfly(seat, radix, turn);
+        local const Piece *slots = shared + (seat.team * SLOTS + at + at / span * (apart - span));
+        UNROLLED for (uint r = 0; r < radix; r++) {
+            Point point = {points[turn * radix + r]};
+            point.pieces[piece] = slots[r * (SIZE / radix / span * apart)];
+            points[turn * radix + r] = point.whole;
+        }
+    }
+}
+
+// Moves the points from a pass of `radix` over `span` to the pass of `next` that follows.
+INLINE void exchange(real2 *points, Seat from, Seat to, uint radix, uint span, uint next, local Piece *shared) {
+    // Written out, because drivers for CPUs handle a loop around barriers badly.
+#define EXCHANGE(piece)                                  \
+    barrier(CLK_LOCAL_MEM_FENCE);                        \
+    hand_over(points, piece, from, radix, span, shared); \
+    barrier(CLK_LOCAL_MEM_FENCE);                        \
+    take_over(points, piece, to, next, radix * span, pitch(radix, span), shared);
+    EXCHANGE(0)
+#if PIECES > 1
+    EXCHANGE(1)
+#endif
+#if PIECES > 2
+    EXCHANGE(2)
+    EXCHANGE(3)
+#endif
+#undef EXCHANGE
+}
+
+// The work-item has the seat `before` for the points that go in, and `after` for those that come out.
+INLINE void fft(real2 *points, Seat before, Seat after, global const real2 *twiddles, local Piece *shared) {
+    uint span = 1, previous = 1;
+#define PASS(radix)                                                              \
+    if (span > 1) {                                                              \
+        Seat from = span == previous ? before : after;                           \
+        exchange(points, from, after, previous, span / previous, radix, shared); \
+    }                                                                            \
+    join(points, span == 1 ? before : after, radix, span, twiddles);             \
+    span *= radix;                                                               \
+    previous = radix;
     PASSES
 #undef PASS
 }

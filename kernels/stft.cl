@@ -1,94 +1,100 @@
-// The kernels. A job takes one of three routes:
-//
-//   window_bins                                       every bin of every window
-//   pool_windows                                      a team for each column
-//   pool_windows, merge_slices, finish_columns        several teams for each column, when columns are few
+// The kernels that make columns of windows. `power_spectrum` comes from whole.cl or split_along.cl.
 //
 // A launch is a whole number of work-groups. Teams with nothing to do still pass every barrier.
 
-// The arguments that both transforming kernels start with.
-#define WINDOW_ARGUMENTS                                                                            \
-    global const float *restrict samples, long start, long hop, long valid_from, long valid_to,     \
-    int size, uint window_count, global const real2 *restrict taper,                                \
-    global const real2 *restrict twiddles
+INLINE uint team_column(void) { return global_team(spectrum_seat()) / TEAMS_PER_WINDOW; }
 
-// The arguments that say how columns are finished. Pooled powers are multiplied by `share`, or in the
-// last column, which may have fewer windows, by `last_share`.
-#define COLUMN_ARGUMENTS                                                                            \
-    uint column_count, real share, real last_share, global const Row *restrict rows, uint row_count, \
-    uint decibels, global real *restrict out
-
-// A team's local memory serves first its transforms and then its column.
-typedef union {
-    real2 points[SLOTS];
-    Column column;
-} Shared;
-
-// One team for each window.
-TEAM_KERNEL void window_bins(WINDOW_ARGUMENTS, uint decibels, global real *restrict out) {
-    local real2 shared[TEAMS][SLOTS];
-    Windows windows = {start, hop, valid_from, valid_to, size};
-    bool wanted = global_team() < window_count;
-
-    real2 points[POINTS];
-    real powers[POWERS];
-    load_window(points, samples, windows, global_team(), wanted);
-    power_spectrum(powers, points, taper, twiddles, shared[local_team()]);
-
-    if (!wanted) return;
-    out += (size_t)global_team() * BINS;
-#pragma unroll
-    for (uint n = 0; n < POWERS; n++) {
-        if (holds_power(n)) out[bin_of_power(n)] = in_unit(powers[n], decibels);
+// Writes the bins straight from registers.
+INLINE void write_bins(const real *powers, Columns columns) {
+    if (team_column() >= columns.count) return;
+    global real *out = columns.out + (size_t)team_column() * BINS;
+    UNROLLED for (uint n = 0; n < POWERS; n++) {
+        if (holds_power(n)) out[bin_of_power(n)] = in_unit(powers[n], columns.decibels);
     }
 }
 
-// Each `group` of windows is cut into `slices`. One team pools each slice, and writes it as a column.
+#if IS_WHOLE
+
+// Writes the bins of all the work-group's columns as one run. Small teams would each write scraps.
+INLINE void write_gathered_bins(local const Piece *shared, Columns columns) {
+    uint first = get_group_id(0) * TEAMS, end = min(columns.count - first, (uint)TEAMS) * BINS;
+    global real *out = columns.out + (size_t)first * BINS;
+    UNROLLED for (uint n = 0; n < (BINS + TEAM_SIZE - 1) / TEAM_SIZE; n++) {
+        uint at = get_local_id(0) + n * TEAMS * TEAM_SIZE;
+        local const real *bins = (local const real *)(shared + at / BINS * SLOTS);
+        if (at < end) out[at] = in_unit(bins[at % BINS], columns.decibels);
+    }
+}
+
+// Reduces the team's `bins` to rows. With several lanes, there is a member for each lane of each row.
+INLINE void write_rows(local real *bins, Columns columns) {
+    local real *parts = bins + BINS;
+    uint member = seat_along().member, lanes = columns.lanes;
+    if (lanes > 1 && member < columns.row_count * lanes) {
+        parts[member] = pool_lane(bins, columns.rows[member / lanes], member % lanes, lanes);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    uint wanted = team_column() < columns.count ? columns.row_count : 0;
+    global real *out = columns.out + (size_t)team_column() * columns.row_count;
+    for (uint n = member; n < wanted; n += TEAM_SIZE) {
+        Row row = columns.rows[n];
+        real inner = lanes > 1 ? join_lanes(parts + n * lanes, row, lanes) : pool_lane(bins, row, 0, 1);
+        out[n] = in_unit(row_power(bins, row, inner, 1), columns.decibels);
+    }
+}
+
+// Every route passes the same barriers. Drivers for CPUs copy the code around a barrier that is skipped.
+INLINE void write_column(const real *powers, Columns columns, local Piece *shared) {
+    const bool keeps_bins = columns.row_count == 0, is_small_team = TEAM_SIZE < 16;
+    local real *bins = (local real *)team_memory(shared);
+    if (keeps_bins && !is_small_team) write_bins(powers, columns);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (!keeps_bins || is_small_team) {
+        UNROLLED for (uint n = 0; n < POWERS; n++) {
+            if (holds_power(n)) bins[bin_of_power(n)] = powers[n];
+        }
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (keeps_bins && is_small_team) write_gathered_bins(shared, columns);
+    write_rows(bins, columns);
+}
+
+#else
+
+// No team has a whole column, so rows are left to columns.cl.
+INLINE void write_column(const real *powers, Columns columns, local Piece *shared) {
+    write_bins(powers, columns);
+}
+
+#endif
+
+// A column for each window.
+TEAM_KERNEL void single_windows(WINDOW_ARGUMENTS, COLUMN_ARGUMENTS) {
+    SHARED(shared);
+    real powers[POWERS] = {0};
+    power_spectrum(powers, WINDOWS, min(team_column(), window_count - 1), shared);
+    write_column(powers, COLUMNS, shared);
+}
+
+// Each `group` of windows is cut into `slices`, and each slice is pooled into a column.
 TEAM_KERNEL void pool_windows(WINDOW_ARGUMENTS, uint group, uint slices, uint summing, COLUMN_ARGUMENTS) {
-    local Shared all_shared[TEAMS];
-    local Shared *shared = &all_shared[local_team()];
-    Windows windows = {start, hop, valid_from, valid_to, size};
+    SHARED(shared);
     uint slice_length = (group + slices - 1) / slices;
-    uint group_start = global_team() / slices * group;
-    uint first = group_start + global_team() % slices * slice_length;
+    uint group_start = team_column() / slices * group;
+    uint first = group_start + team_column() % slices * slice_length;
     uint end = min(group_start + group, window_count);
 
     real pooled[POWERS] = {0};
-    for (uint step = 0; step < slice_length; step++) {
-        real2 points[POINTS];
-        real powers[POWERS];
-        load_window(points, samples, windows, first + step, first + step < end);
-        power_spectrum(powers, points, taper, twiddles, shared->points);
-#pragma unroll
-        for (uint n = 0; n < POWERS; n++) pooled[n] = pool(summing, pooled[n], powers[n]);
+    uint index = first;
+    for (uint left = slice_length; left > 0; left--, index++) {
+        real powers[POWERS] = {0};
+        power_spectrum(powers, WINDOWS, min(index, window_count - 1), shared);
+        UNROLLED for (uint n = 0; n < POWERS; n++) {
+            if (index < end) pooled[n] = pool(summing, pooled[n], powers[n]);
+        }
     }
 
-    barrier(CLK_LOCAL_MEM_FENCE);
-    real scale = global_team() + 1 == column_count ? last_share : share;
-#pragma unroll
-    for (uint n = 0; n < POWERS; n++) {
-        if (holds_power(n)) shared->column.powers[bin_of_power(n)] = scale * pooled[n];
-    }
-    write_column(&shared->column, rows, row_count, decibels, out, column_count);
-}
-
-// One work-item pools the slices of each bin of each column. With `resume`, it adds to earlier slices.
-TEAM_KERNEL void merge_slices(global const real *restrict sliced, uint slices, uint summing, uint resume,
-                              uint column_count, global real *restrict merged) {
-    size_t index = get_global_id(0), column = index / BINS;
-    if (column >= column_count) return;
-    sliced += column * slices * BINS + index % BINS;
-    real pooled = 0;
-    for (size_t slice = 0; slice < slices; slice++) pooled = pool(summing, pooled, sliced[slice * BINS]);
-    merged[index] = resume ? pool(summing, merged[index], pooled) : pooled;
-}
-
-// One team for each column of merged powers.
-TEAM_KERNEL void finish_columns(global const real *restrict merged, COLUMN_ARGUMENTS) {
-    local Column columns[TEAMS];
-    local Column *column = &columns[local_team()];
-    merged += (size_t)min(global_team(), column_count - 1) * BINS;
-    real scale = global_team() + 1 == column_count ? last_share : share;
-    for (uint bin = member(); bin < BINS; bin += TEAM_SIZE) column->powers[bin] = scale * merged[bin];
-    write_column(column, rows, row_count, decibels, out, column_count);
+    real scale = share(COLUMNS, team_column());
+    UNROLLED for (uint n = 0; n < POWERS; n++) pooled[n] *= scale;
+    write_column(pooled, COLUMNS, shared);
 }

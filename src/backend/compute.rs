@@ -67,7 +67,7 @@ impl Compute {
         let open_and_check = |device: &Device| {
             let mut backend = open(device)?;
             if matches!(choice, DeviceChoice::Auto | DeviceChoice::Gpu) {
-                self_check(CHECKED_LENGTH, |job, out| backend.run(job, out))?;
+                self_check(CHECKED_LENGTH, Precision::F32, |job, out| backend.run(job, out))?;
             }
             Ok::<_, BackendError>(backend)
         };

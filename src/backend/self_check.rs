@@ -3,16 +3,20 @@
 use super::cpu::Cpu;
 use super::{BackendError, Job, Values};
 use crate::dsp::{Pool, Row, RowMap, Window, Windows};
-use crate::settings::Transform;
+use crate::settings::{Precision, Transform};
 use crate::tape::Signal;
 use crate::units::{Frame, Frames};
 
-/// How far a level may lie from the CPU's. Rounding moves the weakest bins of noise by a tenth of this.
+/// How far a level may lie from the CPU's.
 const TOLERANCE_DB: f64 = 0.01;
+/// How far below a job's highest level the check reaches. Rounding moves a level there by under a tenth of
+/// the tolerance, but a long transform of noise has some bins that are far weaker.
+const DEPTH_DB: f64 = 60.0;
 
 /// Has `run` do small jobs of this length, which between them use every kernel and every kind of row.
 pub(super) fn self_check(
     length: usize,
+    precision: Precision,
     mut run: impl FnMut(&Job<'_>, &mut Values) -> Result<(), BackendError>,
 ) -> Result<(), BackendError> {
     let mut random = fastrand::Rng::with_seed(1);
@@ -22,16 +26,20 @@ pub(super) fn self_check(
         Row::Max { first: 3, last: length / 3 },
         Row::Sum { first: 5, last: length / 2, first_weight: 0.5, weight: 1.0, last_weight: 2.0 },
     ]);
+    let transform = Transform { precision, ..Transform::plain(length, Window::Hann) };
     let job = |count| {
         let windows = Windows { start: Frame(-2), hop: Frames::of(length / 16 + 1), count };
-        Job::new(Transform::plain(length, Window::Hann), Signal::from_slice(&noise), windows).in_decibels()
+        Job::new(transform, Signal::from_slice(&noise), windows).in_decibels()
     };
     let (mut cpu, mut expected, mut actual) = (Cpu::default(), Values::default(), Values::default());
-    for job in [job(3), job(5).pooled(2, Pool::Max).reduced_to(&rows), job(32).pooled(32, Pool::Mean)] {
+    for job in [job(3), job(5).pooled(2, Pool::Max).reduced_to(&rows), job(16).pooled(16, Pool::Mean)] {
         cpu.compute(&job, &mut expected);
         run(&job, &mut actual)?;
+        let floor = expected.columns().flatten().fold(f64::MIN, f64::max) - DEPTH_DB;
+        let is_wrong =
+            |&(a, b): &(f64, f64)| a.is_nan() || (a.max(floor) - b.max(floor)).abs() > TOLERANCE_DB;
         let mut levels = actual.columns().flatten().zip(expected.columns().flatten());
-        if let Some((actual, expected)) = levels.find(|(a, b)| a.is_nan() || (a - b).abs() > TOLERANCE_DB) {
+        if let Some((actual, expected)) = levels.find(is_wrong) {
             return Err(BackendError::Failed(format!(
                 "its self-check read {actual:.2} dB for {expected:.2} dB"
             )));

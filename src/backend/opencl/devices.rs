@@ -5,6 +5,12 @@ use ocl::core::{self, DeviceInfo as Query, DeviceInfoResult as Answer, DeviceTyp
 use super::Result;
 use crate::backend::{BackendError, DeviceInfo, DeviceKind};
 
+/// What a compute unit transforms in 10 ms for each MHz of its clock. An Intel GPU's, the smallest, has a
+/// sixteenth of the arithmetic units of an H100's, which manages 26,000.
+const LAUNCH_SAMPLES_PER_MEGAHERTZ: usize = 1024;
+/// Some drivers report no clock, or that of an idle device.
+const MIN_MEGAHERTZ: usize = 500;
+
 /// What plans must fit into.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Limits {
@@ -15,6 +21,11 @@ pub(crate) struct Limits {
     /// The size of one buffer.
     pub(crate) buffer_bytes: usize,
     pub(crate) compute_units: usize,
+    /// The samples that one launch may transform in single precision.
+    pub(crate) launch_samples: usize,
+    pub(crate) has_doubles: bool,
+    /// Whether the driver compiles kernels for the CPU. A simulator does not.
+    pub(crate) is_cpu: bool,
 }
 
 impl Limits {
@@ -78,14 +89,18 @@ impl Device {
             driver: Some(text(Query::DriverVersion)?),
             memory_bytes: Some(memory_bytes),
         };
+        let (compute_units, megahertz) = (ask!(MaxComputeUnits) as usize, ask!(MaxClockFrequency) as usize);
         let limits = Limits {
             local_bytes: ask!(LocalMemSize) as usize,
             work_items: ask!(MaxWorkItemSizes).into_iter().take(1).fold(ask!(MaxWorkGroupSize), usize::min),
-            // A job has four large buffers, which must leave a quarter of the memory free.
-            buffer_bytes: ask!(MaxMemAllocSize).min(memory_bytes / 16 * 3) as usize,
-            compute_units: ask!(MaxComputeUnits) as usize,
+            // A job has at most twelve large buffers, which must leave a quarter of the memory free.
+            buffer_bytes: ask!(MaxMemAllocSize).min(memory_bytes / 16) as usize,
+            compute_units,
+            launch_samples: compute_units * megahertz.max(MIN_MEGAHERTZ) * LAUNCH_SAMPLES_PER_MEGAHERTZ,
+            has_doubles: text(Query::Extensions)?.split_whitespace().any(|name| name == "cl_khr_fp64"),
+            is_cpu: ask!(Type) - DeviceType::DEFAULT == DeviceType::CPU,
         };
-        let (is_discrete, megahertz) = (!ask!(HostUnifiedMemory), ask!(MaxClockFrequency) as usize);
+        let is_discrete = !ask!(HostUnifiedMemory);
         Ok(Self { info, limits, is_discrete, megahertz, platform, id })
     }
 }

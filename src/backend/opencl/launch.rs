@@ -1,23 +1,34 @@
-//! The kernel launches that turn samples on the device into values on the device.
+//! Cuts the work on samples that are on the device into rounds of launches, and picks each one's route.
+//!
+//! | Round | Launches |
+//! |---|---|
+//! | Many columns | `make_columns` writes the result |
+//! | Rows of long windows | `make_columns`, `finish_columns` |
+//! | Few columns, or part of one | `make_columns` in slices, `merge_slices`, `finish_columns` |
 
 use std::ops::Range;
 
-use ocl::core::{ArgVal, Kernel, Mem};
+use ocl::core::Mem;
 
-use super::driver::{Buffer, Context, Queue};
-use super::program::{Program, row_table, taper_table};
-use super::{Limits, Result};
+use super::driver::{Buffer, Context, Queue, value_bytes};
+use super::kernels::{Columns, Kernels};
+use super::program::Program;
+use super::{Limits, Result, tables};
 use crate::backend::recent::Recent;
 use crate::backend::{Job, Unit};
 use crate::dsp::Pool;
-use crate::settings::Transform;
+use crate::settings::{Precision, Transform};
 
 /// Columns are sliced until each compute unit has this many work-groups, so that all end together.
 const WORK_GROUPS_PER_UNIT: usize = 32;
 /// The fewest windows that are worth a slice's trip through device memory.
 const MIN_SLICE_LENGTH: usize = 8;
-/// One work-item merges a bin's slices in turn, so they must be few.
-const MAX_SLICES: usize = 1024;
+/// The most that each of the launcher's three buffers holds.
+const SCRATCH_BYTES: usize = 512 << 20;
+/// How much slower double precision is on most GPUs that drive a display.
+const DOUBLE_SLOWDOWN: usize = 16;
+/// The fewest bins of the widest row that are worth a work-item of their own.
+const MIN_LANE_BINS: usize = 16;
 
 /// Windows over samples that are on the device. Positions are indices into `samples`.
 pub(super) struct Resident<'a> {
@@ -31,14 +42,21 @@ pub(super) struct Resident<'a> {
     pub(super) done: usize,
 }
 
+/// A row map on the device.
+struct Rows {
+    table: Mem,
+    widest: usize,
+}
+
 /// A queue, with the tables and buffers that its jobs reuse.
 pub(super) struct Launcher {
     pub(super) context: Context,
     pub(super) queue: Queue,
     pub(super) limits: Limits,
     tapers: Recent<Transform, Mem, 8>,
-    /// By the map's id and the transform's bin count.
-    row_maps: Recent<(u64, usize), Mem, 32>,
+    /// By the map's id, and the transform's bin count and precision.
+    row_maps: Recent<(u64, usize, Precision), Rows, 32>,
+    halfway: Buffer,
     sliced: Buffer,
     merged: Buffer,
 }
@@ -51,6 +69,7 @@ impl Launcher {
             limits,
             tapers: Recent::default(),
             row_maps: Recent::default(),
+            halfway: context.buffer(1)?,
             sliced: context.buffer(1)?,
             merged: context.buffer(1)?,
         })
@@ -65,164 +84,144 @@ impl Launcher {
         windows: &Resident<'_>,
         values: &mut Buffer,
     ) -> Result<()> {
-        let (column_count, bin_count) = (job.column_count(), job.transform.bin_count());
-        let is_whole = windows.count as usize == job.windows.count;
-        let group = job.group.min(windows.count as usize);
-        let slices = self.slices_per_column(program, job, group);
-        let is_direct = is_whole && slices == 1;
-
-        let Self { context, queue, tapers, row_maps, sliced, merged, .. } = self;
-        let precision = job.transform.precision;
-        values.reserve(context, column_count * job.height(), precision)?;
-        if !is_direct {
-            sliced.reserve(context, column_count * slices * bin_count, precision)?;
-            merged.reserve(context, column_count * bin_count, precision)?;
-        }
-        let taper = tapers.get_or_make(job.transform, || context.table(&taper_table(job.transform)))?;
-        let rows = job.rows.map(|map| {
-            row_maps.get_or_make((map.id(), bin_count), || context.table(&row_table(map, bin_count)))
-        });
-        let columns = Columns::of(job, rows.transpose()?, values);
-        let launches = Launches { queue, program, windows, taper, size: job.transform.size as i32 };
-        let summing = u32::from(job.pool == Pool::Mean);
-
-        if is_direct && group == 1 && job.rows.is_none() {
-            return launches.window_bins(&columns);
-        }
-        if is_direct {
-            return launches.pool_windows(group as u32, 1, summing, &columns);
-        }
-        launches.pool_windows(
-            group as u32,
-            slices as u32,
-            summing,
-            &Columns::raw(column_count * slices, sliced),
-        )?;
-        launches.merge_slices(sliced, slices as u32, summing, columns.count, merged)?;
-        if windows.done + windows.count as usize == job.windows.count {
-            launches.finish_columns(merged, &columns)?;
+        values.reserve(&self.context, job.column_count() * job.height(), job.transform.precision)?;
+        let (count, longest) = (windows.count as usize, self.longest_round(program, job));
+        // A round has whole columns, unless a single one is too long for it.
+        let stride = (longest / job.group).max(1) * job.group;
+        for first in (0..count).step_by(stride) {
+            let end = count.min(first.saturating_add(stride));
+            for from in (first..end).step_by(longest) {
+                let part = Resident {
+                    valid: windows.valid.clone(),
+                    start: windows.start + from as i64 * windows.hop,
+                    count: (end - from).min(longest) as u32,
+                    done: windows.done + from,
+                    ..*windows
+                };
+                self.enqueue_round(program, job, &part, values)?;
+            }
         }
         Ok(())
     }
 
-    /// How many teams should share each column's `group` of windows, to keep the device busy.
-    fn slices_per_column(&self, program: &Program, job: &Job<'_>, group: usize) -> usize {
-        let teams = self.limits.compute_units * WORK_GROUPS_PER_UNIT * program.shape.teams;
-        let room = self.limits.buffer_values() / (job.column_count() * job.transform.bin_count());
-        teams.div_ceil(job.column_count()).min(group / MIN_SLICE_LENGTH).min(room).clamp(1, MAX_SLICES)
+    /// The most windows that keep a launch short, and that the buffers have room for.
+    fn longest_round(&self, program: &Program, job: &Job<'_>) -> usize {
+        let Transform { length, precision, .. } = job.transform;
+        let slowdown = if precision == Precision::F64 { DOUBLE_SLOWDOWN } else { 1 };
+        let in_time = self.limits.launch_samples / slowdown / length.max(job.height() / job.group);
+        let in_room = self.scratch_values(precision).checked_div(program.plan.halfway_values());
+        in_time.min(in_room.unwrap_or(usize::MAX)).max(1)
+    }
+
+    fn scratch_values(&self, precision: Precision) -> usize {
+        (self.limits.buffer_values() * size_of::<f32>()).min(SCRATCH_BYTES) / value_bytes(precision)
+    }
+
+    /// How many slices each of the round's columns should have, to keep the device busy.
+    fn slices_per_column(&self, program: &Program, job: &Job<'_>, round: &Round) -> usize {
+        let teams = self.limits.compute_units * WORK_GROUPS_PER_UNIT * program.plan.last_team().teams;
+        let wanted = teams.div_ceil(round.columns * program.plan.teams_per_window());
+        let room = self.scratch_values(job.transform.precision) / (round.columns * job.transform.bin_count());
+        let slices = wanted.min(round.group / MIN_SLICE_LENGTH).min(room).max(1);
+        round.group.div_ceil(round.group.div_ceil(slices))
+    }
+
+    fn enqueue_round(
+        &mut self,
+        program: &Program,
+        job: &Job<'_>,
+        windows: &Resident<'_>,
+        values: &Buffer,
+    ) -> Result<()> {
+        let round = Round::of(job, windows);
+        let slices = self.slices_per_column(program, job, &round);
+        let Self { context, queue, tapers, row_maps, halfway, sliced, merged, .. } = self;
+        let (transform, precision, bins) =
+            (job.transform, job.transform.precision, job.transform.bin_count());
+
+        halfway.reserve(context, windows.count as usize * program.plan.halfway_values(), precision)?;
+        let taper = tapers
+            .get_or_make(transform, || tables::upload(context, &tables::taper(transform), precision))?;
+        let rows = job.rows.map(|map| {
+            row_maps.get_or_make((map.id(), bins, precision), || {
+                let table = tables::upload(context, &tables::rows(map, bins), precision)?;
+                Result::Ok(Rows { table, widest: tables::widest_row(map) })
+            })
+        });
+        let rows = rows.transpose()?;
+        let (size, summing) = (transform.size as i32, u32::from(job.pool == Pool::Mean));
+        let kernels = Kernels { queue, program, windows, taper, halfway: &halfway.memory, size, summing };
+
+        let is_unsliced = slices == 1 && round.is_first;
+        if is_unsliced && round.is_last && (rows.is_none() || program.down.is_none()) {
+            let max_lanes = program.plan.last_team().members / job.height();
+            return kernels.make_columns(round.group, 1, &round.result(job, rows, max_lanes, values));
+        }
+        merged.reserve(context, round.columns * bins, precision)?;
+        if is_unsliced {
+            kernels.make_columns(round.group, 1, &Columns::raw(round.columns, &merged.memory))?;
+        } else {
+            sliced.reserve(context, round.columns * slices * bins, precision)?;
+            kernels.make_columns(
+                round.group,
+                slices,
+                &Columns::raw(round.columns * slices, &sliced.memory),
+            )?;
+            kernels.merge_slices(&sliced.memory, slices, round.columns, &merged.memory, !round.is_first)?;
+        }
+        if round.is_last {
+            let max_lanes = program.finish_columns.work_group_size;
+            kernels.finish_columns(&merged.memory, &round.result(job, rows, max_lanes, values))?;
+        }
+        Ok(())
     }
 }
 
-/// `COLUMN_ARGUMENTS` in `kernels/stft.cl`.
-struct Columns<'a> {
-    count: u32,
-    share: f32,
-    last_share: f32,
-    rows: Option<&'a Mem>,
-    row_count: u32,
-    decibels: u32,
-    out: &'a Buffer,
+/// Where some windows lie in their job: they make whole columns, or a part of one.
+struct Round {
+    first_column: usize,
+    columns: usize,
+    /// The windows that the round has for each column, apart perhaps from the last.
+    group: usize,
+    /// Whether the round has its columns' first windows, and their last.
+    is_first: bool,
+    is_last: bool,
 }
 
-impl<'a> Columns<'a> {
-    /// Pooled bin powers, as they are.
-    fn raw(count: usize, out: &'a Buffer) -> Self {
-        Self { count: count as u32, share: 1.0, last_share: 1.0, rows: None, row_count: 0, decibels: 0, out }
-    }
-
-    /// The job's result.
-    fn of(job: &Job<'_>, rows: Option<&'a Mem>, out: &'a Buffer) -> Self {
-        let share = |windows: usize| if job.pool == Pool::Mean { 1.0 / windows as f32 } else { 1.0 };
+impl Round {
+    fn of(job: &Job<'_>, windows: &Resident<'_>) -> Self {
+        let (count, end) = (windows.count as usize, windows.done + windows.count as usize);
         Self {
-            share: share(job.group),
-            last_share: share(job.windows.count - (job.column_count() - 1) * job.group),
-            rows,
-            row_count: rows.map_or(0, |_| job.height() as u32),
-            decibels: u32::from(job.unit == Unit::Decibels),
-            ..Self::raw(job.column_count(), out)
+            first_column: windows.done / job.group,
+            columns: count.div_ceil(job.group),
+            group: job.group.min(count),
+            is_first: windows.done.is_multiple_of(job.group),
+            is_last: end.is_multiple_of(job.group) || end == job.windows.count,
         }
     }
 
-    fn arguments(&self) -> [ArgVal<'_>; 7] {
-        [
-            ArgVal::scalar(&self.count),
-            ArgVal::scalar(&self.share),
-            ArgVal::scalar(&self.last_share),
-            self.rows.map_or(ArgVal::mem_null(), ArgVal::mem),
-            ArgVal::scalar(&self.row_count),
-            ArgVal::scalar(&self.decibels),
-            ArgVal::mem(&self.out.memory),
-        ]
-    }
-}
-
-/// One method for each kernel in `kernels/stft.cl`.
-struct Launches<'a> {
-    queue: &'a Queue,
-    program: &'a Program,
-    windows: &'a Resident<'a>,
-    taper: &'a Mem,
-    size: i32,
-}
-
-impl Launches<'_> {
-    fn window_bins(&self, columns: &Columns<'_>) -> Result<()> {
-        let rest = [ArgVal::scalar(&columns.decibels), ArgVal::mem(&columns.out.memory)];
-        self.launch(&self.program.window_bins, self.window_arguments().chain(rest), self.items_for(columns))
-    }
-
-    fn pool_windows(&self, group: u32, slices: u32, summing: u32, columns: &Columns<'_>) -> Result<()> {
-        let pooling = [&group, &slices, &summing].map(ArgVal::scalar);
-        let arguments = self.window_arguments().chain(pooling).chain(columns.arguments());
-        self.launch(&self.program.pool_windows, arguments, self.items_for(columns))
-    }
-
-    fn merge_slices(
+    /// The round's part of the job's result.
+    fn result<'a>(
         &self,
-        sliced: &Buffer,
-        slices: u32,
-        summing: u32,
-        columns: u32,
-        merged: &Buffer,
-    ) -> Result<()> {
-        let resume = u32::from(self.windows.done > 0);
-        let numbers = [&slices, &summing, &resume, &columns].map(ArgVal::scalar);
-        let arguments =
-            [ArgVal::mem(&sliced.memory)].into_iter().chain(numbers).chain([ArgVal::mem(&merged.memory)]);
-        self.launch(
-            &self.program.merge_slices,
-            arguments,
-            columns as usize * (self.program.shape.length / 2 + 1),
-        )
-    }
-
-    fn finish_columns(&self, merged: &Buffer, columns: &Columns<'_>) -> Result<()> {
-        let arguments = [ArgVal::mem(&merged.memory)].into_iter().chain(columns.arguments());
-        self.launch(&self.program.finish_columns, arguments, self.items_for(columns))
-    }
-
-    /// `WINDOW_ARGUMENTS` in `kernels/stft.cl`.
-    fn window_arguments(&self) -> impl Iterator<Item = ArgVal<'_>> {
-        let Resident { samples, valid, start, hop, count, .. } = self.windows;
-        let positions = [start, hop, &valid.start, &valid.end].map(ArgVal::scalar);
-        let counts = [ArgVal::scalar(&self.size), ArgVal::scalar(count)];
-        let tables = [self.taper, &self.program.twiddles].map(ArgVal::mem);
-        [ArgVal::mem(samples)].into_iter().chain(positions).chain(counts).chain(tables)
-    }
-
-    /// A team of work-items for each column.
-    fn items_for(&self, columns: &Columns<'_>) -> usize {
-        columns.count as usize * self.program.shape.team_size()
-    }
-
-    fn launch<'a>(
-        &self,
-        kernel: &Kernel,
-        arguments: impl Iterator<Item = ArgVal<'a>>,
-        items: usize,
-    ) -> Result<()> {
-        // SAFETY: the methods above mirror the kernels' signatures, `Launcher::enqueue` has reserved every
-        // buffer that they write, and `row_table` has checked every row. Oclgrind tests all three.
-        unsafe { self.queue.launch(kernel, arguments, items, self.program.shape.work_group_size()) }
+        job: &Job<'_>,
+        rows: Option<&'a Rows>,
+        max_lanes: usize,
+        values: &'a Buffer,
+    ) -> Columns<'a> {
+        let divisor = |column: usize| match job.pool {
+            Pool::Mean => job.group.min(job.windows.count - column * job.group) as u32,
+            Pool::Max => 1,
+        };
+        let lanes = rows.map_or(1, |rows| (rows.widest / MIN_LANE_BINS).min(max_lanes).max(1));
+        Columns {
+            divisor: divisor(self.first_column),
+            last_divisor: divisor(self.first_column + self.columns - 1),
+            rows: rows.map(|rows| &rows.table),
+            row_count: rows.map_or(0, |_| job.height() as u32),
+            lanes: 1 << lanes.ilog2(),
+            decibels: u32::from(job.unit == Unit::Decibels),
+            out_start: (self.first_column * job.height()) as u64,
+            ..Columns::raw(self.columns, &values.memory)
+        }
     }
 }

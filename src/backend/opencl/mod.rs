@@ -9,18 +9,21 @@ mod batches;
 mod cache;
 mod devices;
 mod driver;
+mod kernels;
 mod launch;
 #[cfg(not(target_vendor = "apple"))]
 mod loader;
 mod pinned;
+mod plan;
 mod pool;
 mod program;
-mod shape;
 mod source;
 #[cfg(all(test, not(target_vendor = "apple")))]
 pub(super) mod spy;
 #[cfg(feature = "benchmarks")]
 mod stopwatch;
+mod tables;
+mod team;
 mod transfer;
 
 use std::thread::{self, JoinHandle};
@@ -28,8 +31,8 @@ use std::thread::{self, JoinHandle};
 use batches::Batches;
 pub(crate) use devices::{Device, Limits};
 use driver::Context;
+use plan::Shape;
 use program::Program;
-use shape::Shape;
 pub(crate) use source::{kernels_are_the_users, read_kernels_from};
 #[cfg(feature = "benchmarks")]
 pub(crate) use stopwatch::Stopwatch;
@@ -37,7 +40,7 @@ pub(crate) use stopwatch::Stopwatch;
 use super::recent::Recent;
 use super::self_check::self_check;
 use super::{Backend, BackendError, Job, Values};
-use crate::settings::Transform;
+use crate::settings::{Precision, Transform};
 
 type Result<T> = std::result::Result<T, BackendError>;
 
@@ -65,20 +68,14 @@ impl OpenCl {
         self.batches.launcher.queue = Context::new(device).unwrap().queue().unwrap();
     }
 
-    fn shape(&self, transform: Transform) -> Result<Shape> {
-        Shape::fit(transform, self.limits).ok_or_else(|| {
-            BackendError::Failed(format!("no kernel fits a transform of length {}", transform.length))
-        })
-    }
-
     /// Builds and checks a program on another thread. Some drivers compile a kernel only when it is first
     /// launched, and the check launches them all.
     fn start_building(&mut self, shape: Shape) -> Result<()> {
         let (context, limits) = (self.context.clone(), self.limits);
         let build = move || {
-            let program = Program::build(&context, shape)?;
+            let program = Program::build(&context, shape, limits)?;
             let mut batches = Batches::new(&context, limits)?;
-            self_check(shape.length, |job, out| batches.run(&program, job, out))?;
+            self_check(shape.length, shape.precision, |job, out| batches.run(&program, job, out))?;
             Ok(program)
         };
         let thread = thread::Builder::new().name("kernel build".to_owned()).spawn(build);
@@ -89,7 +86,7 @@ impl OpenCl {
 
 impl Backend for OpenCl {
     fn supports(&self, transform: Transform) -> bool {
-        Shape::fit(transform, self.limits).is_some()
+        transform.precision == Precision::F32 || self.limits.has_doubles
     }
 
     fn prepare(&mut self, transform: Transform) -> Result<bool> {
@@ -98,7 +95,7 @@ impl Backend for OpenCl {
                 thread.join().map_err(|_| BackendError::Failed("a kernel build crashed".to_owned()))??;
             self.programs.get_or_make(program.shape, || Result::Ok(program))?;
         }
-        let shape = self.shape(transform)?;
+        let shape = Shape::of(transform);
         let is_built = self.programs.contains(&shape);
         if !is_built && self.building.is_none() {
             self.start_building(shape)?;
@@ -107,8 +104,9 @@ impl Backend for OpenCl {
     }
 
     fn run(&mut self, job: &Job<'_>, out: &mut Values) -> Result<()> {
-        let shape = self.shape(job.transform)?;
-        let program = self.programs.get_or_make(shape, || Program::build(&self.context, shape))?;
+        let shape = Shape::of(job.transform);
+        let program =
+            self.programs.get_or_make(shape, || Program::build(&self.context, shape, self.limits))?;
         self.batches.run(program, job, out)
     }
 }

@@ -1,24 +1,47 @@
-//! The kernels, built for one shape, and the tables that they read.
+//! The kernels, built for one shape.
 
-use ocl::core::{self, Kernel, Mem};
+use ocl::core::{self, Mem};
 
-use super::Result;
 use super::driver::Context;
-use super::shape::Shape;
-use crate::dsp::{Row, RowMap};
-use crate::settings::Transform;
+use super::plan::{Plan, Shape};
+use super::tables::{self, ROW_BETWEEN, ROW_MAX, ROW_SUM};
+use super::team::Team;
+use super::{Limits, Result};
+use crate::backend::BackendError;
+use crate::settings::Precision;
 
-const FILES: &[&str] = &["common.cl", "butterflies.cl", "fft.cl", "spectrum.cl", "rows.cl", "stft.cl"];
+/// The files that every transforming program starts with.
+const FFT_FILES: [&str; 6] = ["common.cl", "roots.cl", "butterflies.cl", "team.cl", "fft.cl", "windows.cl"];
+/// The work-group of `kernels/columns.cl`, on a device that allows it.
+const COLUMN_WORK_GROUP: usize = 256;
 
-const ROW_SUM: u32 = 0;
-const ROW_MAX: u32 = 1;
-const ROW_BETWEEN: u32 = 2;
+/// A kernel, with the size of work-group that it was built for.
+pub(super) struct Kernel {
+    pub(super) handle: core::Kernel,
+    pub(super) work_group_size: usize,
+}
 
-/// The kernels of `kernels/stft.cl`.
+impl Kernel {
+    fn find(program: &core::Program, name: &str, work_group_size: usize) -> Result<Self> {
+        Ok(Self { handle: core::create_kernel(program, name)?, work_group_size })
+    }
+}
+
+/// The first of a long window's two launches.
+pub(super) struct Down {
+    pub(super) kernel: Kernel,
+    pub(super) twiddles: Mem,
+    pub(super) items_per_window: usize,
+}
+
+/// Every kernel that a job of this shape may need.
 pub(super) struct Program {
     pub(super) shape: Shape,
+    pub(super) plan: Plan,
+    pub(super) down: Option<Down>,
+    /// For the two kernels of `kernels/stft.cl`.
     pub(super) twiddles: Mem,
-    pub(super) window_bins: Kernel,
+    pub(super) single_windows: Kernel,
     pub(super) pool_windows: Kernel,
     pub(super) merge_slices: Kernel,
     pub(super) finish_columns: Kernel,
@@ -26,43 +49,67 @@ pub(super) struct Program {
 
 impl Program {
     /// Runs the driver's compiler, which may take seconds.
-    pub(super) fn build(context: &Context, shape: Shape) -> Result<Self> {
-        let rows = format!("-D ROW_SUM={ROW_SUM} -D ROW_MAX={ROW_MAX} -D ROW_BETWEEN={ROW_BETWEEN}");
-        // Some drivers print their warnings to the user's terminal, so -w turns them off.
-        let program = context.build(FILES, &format!("-cl-std=CL1.2 -w {rows} {}", shape.options()))?;
+    pub(super) fn build(context: &Context, shape: Shape, limits: Limits) -> Result<Self> {
+        let length = shape.length;
+        let plan = Plan::fit(shape, limits)
+            .ok_or_else(|| BackendError::Failed(format!("no kernel fits a transform of length {length}")))?;
+        let builder = Builder { context, shape, is_cpu: limits.is_cpu };
+        let (down, stft, twiddles) = match &plan {
+            Plan::Whole(team) => {
+                let files = ["whole.cl", "rows.cl", "stft.cl"];
+                let stft = builder.for_team(team, &files, "-D IS_WHOLE=1 -D POWERS_IN=local")?;
+                (None, stft, tables::whole_twiddles(team, length))
+            }
+            Plan::Split { down, along } => {
+                let files = ["split_along.cl", "rows.cl", "stft.cl"];
+                let stft = builder.for_team(along, &files, "-D IS_WHOLE=0 -D POWERS_IN=global")?;
+                (Some(builder.down(down)?), stft, tables::along_twiddles(along, length))
+            }
+        };
+        let team_group = plan.last_team().work_group_size();
+        let column_group = 1 << COLUMN_WORK_GROUP.min(limits.work_items).ilog2();
+        let options = format!("-D WORK_GROUP={column_group} -D POWERS_IN=global");
+        let columns = builder.build(&["common.cl", "rows.cl", "columns.cl"], &options)?;
         Ok(Self {
             shape,
-            twiddles: context.table(&shape.twiddles())?,
-            window_bins: core::create_kernel(&program, "window_bins")?,
-            pool_windows: core::create_kernel(&program, "pool_windows")?,
-            merge_slices: core::create_kernel(&program, "merge_slices")?,
-            finish_columns: core::create_kernel(&program, "finish_columns")?,
+            plan,
+            down,
+            twiddles: tables::upload(context, &twiddles, shape.precision)?,
+            single_windows: Kernel::find(&stft, "single_windows", team_group)?,
+            pool_windows: Kernel::find(&stft, "pool_windows", team_group)?,
+            merge_slices: Kernel::find(&columns, "merge_slices", column_group)?,
+            finish_columns: Kernel::find(&columns, "finish_columns", column_group)?,
         })
     }
 }
 
-/// The window function, with zeros up to the transform's length.
-pub(super) fn taper_table(transform: Transform) -> Vec<f32> {
-    let coefficients = transform.window.coefficients(transform.size).into_iter().map(|value| value as f32);
-    coefficients.chain(std::iter::repeat(0.0)).take(transform.length).collect()
+struct Builder<'a> {
+    context: &'a Context,
+    shape: Shape,
+    is_cpu: bool,
 }
 
-/// The map as an array of `Row` in `kernels/rows.cl`.
-///
-/// # Panics
-///
-/// If the map was made for a transform with more than `bin_count` bins.
-pub(super) fn row_table(map: &RowMap, bin_count: usize) -> Vec<u32> {
-    let words = |row: &Row| {
-        let (kind, first, last, weights) = match *row {
-            Row::Sum { first, last, first_weight, weight, last_weight } => {
-                (ROW_SUM, first, last, [first_weight, weight, last_weight])
-            }
-            Row::Max { first, last } => (ROW_MAX, first, last, [0.0; 3]),
-            Row::Between { below, fraction } => (ROW_BETWEEN, below, below + 1, [0.0, fraction, 0.0]),
-        };
-        assert!(first <= last && last < bin_count, "{row:?} lies outside {bin_count} bins");
-        [kind, first as u32, last as u32].into_iter().chain(weights.map(|weight| (weight as f32).to_bits()))
-    };
-    map.rows().iter().flat_map(words).collect()
+impl Builder<'_> {
+    fn down(&self, team: &Team) -> Result<Down> {
+        let program = self.for_team(team, &["split_down.cl"], "")?;
+        Ok(Down {
+            kernel: Kernel::find(&program, "transform_down", team.work_group_size())?,
+            twiddles: tables::upload(self.context, &tables::down_twiddles(team), self.shape.precision)?,
+            items_per_window: (self.shape.length / team.size).div_ceil(2) * team.members,
+        })
+    }
+
+    fn for_team(&self, team: &Team, files: &[&str], options: &str) -> Result<core::Program> {
+        let options = format!("-D LENGTH={} {} {options}", self.shape.length, team.options());
+        self.build(&[&FFT_FILES, files].concat(), &options)
+    }
+
+    fn build(&self, files: &[&str], options: &str) -> Result<core::Program> {
+        let [is_double, is_cpu] = [self.shape.precision == Precision::F64, self.is_cpu].map(u8::from);
+        let rows = format!("-D ROW_SUM={ROW_SUM} -D ROW_MAX={ROW_MAX} -D ROW_BETWEEN={ROW_BETWEEN}");
+        // Some drivers print their warnings to the user's terminal, so -w turns them off.
+        let options =
+            format!("-cl-std=CL1.2 -w -D IS_DOUBLE={is_double} -D IS_CPU={is_cpu} {rows} {options}");
+        self.context.build(files, options.trim_end())
+    }
 }

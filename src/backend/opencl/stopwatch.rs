@@ -6,6 +6,7 @@ use ocl::core::{Mem, OclPrm};
 
 use super::driver::Buffer;
 use super::launch::Resident;
+use super::plan::Shape;
 use super::program::Program;
 use super::{Device, OpenCl, Result};
 use crate::backend::choice::candidates;
@@ -37,9 +38,9 @@ impl Stopwatch {
 
     /// Runs `job` on the held samples as one batch, and times it by the host's clock until the device is idle.
     pub(crate) fn time(&mut self, job: &Job<'_>) -> Result<Duration> {
-        let shape = self.backend.shape(job.transform)?;
-        let OpenCl { context, programs, batches, .. } = &mut self.backend;
-        let program = programs.get_or_make(shape, || Program::build(context, shape))?;
+        let shape = Shape::of(job.transform);
+        let OpenCl { context, limits, programs, batches, .. } = &mut self.backend;
+        let program = programs.get_or_make(shape, || Program::build(context, shape, *limits))?;
         let windows = Resident {
             samples: &self.samples,
             valid: 0..self.length as i64,

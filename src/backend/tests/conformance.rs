@@ -1,11 +1,11 @@
 //! Every backend against an `f64` DFT. `drivers.rs` runs these tests again under Oclgrind.
 
 use super::reference::Reference;
-use super::{LENGTHS, LOG_AXIS, RATE, bands, columns, noise, on_each_backend, test_device, windows};
+use super::{LENGTHS, LOG_AXIS, RATE, bands, columns, noise, on_each_backend, open_within, windows};
 use crate::backend::Job;
-use crate::backend::opencl::{Device, Limits, OpenCl};
+use crate::backend::opencl::Limits;
 use crate::dsp::{Pool, Row, RowMap, Window};
-use crate::settings::Transform;
+use crate::settings::{Precision, Transform};
 use crate::tape::Signal;
 use crate::units::{Frame, Span};
 
@@ -70,7 +70,7 @@ fn groups_of_any_size_are_pooled_and_the_last_may_be_short() {
 #[test]
 fn every_kind_of_row_matches_its_definition() {
     let (samples, transform) = (noise(2000), hamming(256));
-    // Ranges that start and end on, before and after the edges of the kernel's blocks.
+    // Ranges that start and end on, before and after the multiples of a team's size.
     let ranges = [(0, 0), (0, 1), (0, 128), (31, 64), (32, 63), (30, 97), (33, 40), (127, 128), (128, 128)];
     let sum = |(first, last)| Row::Sum { first, last, first_weight: 0.3, weight: 1.5, last_weight: 0.7 };
     let maps = [
@@ -89,8 +89,7 @@ fn every_kind_of_row_matches_its_definition() {
 
 #[test]
 fn jobs_larger_than_the_devices_buffers_run_in_batches() {
-    let device = test_device();
-    let mut backend = open_within(Limits { buffer_bytes: 4096, ..device.limits }, device);
+    let mut backend = open_within(|limits| Limits { buffer_bytes: 4096, ..limits });
     let (samples, rows) = (noise(5000), bands(hamming(256)));
     for (hop, count, group) in [(64, 30, 1), (64, 40, 3), (32, 130, 60), (300, 15, 9)] {
         let job = Job::new(hamming(256), Signal::from_slice(&samples), windows(-128, hop, count));
@@ -101,15 +100,49 @@ fn jobs_larger_than_the_devices_buffers_run_in_batches() {
 }
 
 #[test]
-fn lengths_up_to_8192_fit_32_kib_and_128_work_items() {
-    let device = test_device();
-    let mut backend = open_within(Limits { local_bytes: 32 << 10, work_items: 128, ..device.limits }, device);
-    let (samples, rows) = (noise(9000), pixels(hamming(8192), 400, Pool::Max));
-    let job = Job::new(hamming(8192), Signal::from_slice(&samples), windows(0, 1, 1)).reduced_to(&rows);
-    Reference::of(&job).assert_matches("OpenCL", &columns(&mut backend, &job));
+fn jobs_too_long_for_one_launch_run_in_rounds() {
+    let mut backend = open_within(|limits| Limits { launch_samples: 20 * 256, ..limits });
+    let (samples, rows) = (noise(3000), bands(hamming(256)));
+    for (count, group) in [(45, 1), (47, 3), (70, 37), (41, 1000)] {
+        let job = Job::new(hamming(256), Signal::from_slice(&samples), windows(-128, 32, count));
+        for job in [job.pooled(group, Pool::Max), job.pooled(group, Pool::Mean).reduced_to(&rows)] {
+            Reference::of(&job).assert_matches("OpenCL", &columns(&mut backend, &job));
+        }
+    }
 }
 
-fn open_within(limits: Limits, mut device: Device) -> OpenCl {
-    device.limits = limits;
-    OpenCl::open(&device).unwrap()
+/// Takes every route through the kernels of one length, on a device with this much local memory.
+fn assert_every_route_conforms(length: usize, precision: Precision, local_bytes: usize) {
+    let mut backend = open_within(|limits| Limits { local_bytes, work_items: 16, ..limits });
+    let transform = Transform { precision, ..hamming(length) };
+    let (samples, bands, pixels) = (noise(2 * length), bands(transform), pixels(transform, 40, Pool::Max));
+    let job = |count| Job::new(transform, Signal::from_slice(&samples), windows(-3, length / 16 + 2, count));
+    for job in [
+        job(3),
+        job(2).reduced_to(&bands),
+        job(3).pooled(2, Pool::Max).reduced_to(&pixels),
+        job(17).pooled(17, Pool::Mean).in_decibels(),
+    ] {
+        Reference::of(&job).assert_matches("OpenCL", &columns(&mut backend, &job));
+    }
+}
+
+#[test]
+fn a_window_of_mixed_radices_fits_one_launch_in_little_local_memory() {
+    assert_every_route_conforms(600, Precision::F32, 1536);
+}
+
+#[test]
+fn a_window_of_odd_length_fits_one_launch_in_double_precision() {
+    assert_every_route_conforms(143, Precision::F64, 16 << 10);
+}
+
+#[test]
+fn a_window_too_long_for_local_memory_takes_two_launches() {
+    assert_every_route_conforms(1296, Precision::F32, 2048);
+}
+
+#[test]
+fn a_window_of_odd_length_takes_two_launches_in_double_precision_a_word_at_a_time() {
+    assert_every_route_conforms(1225, Precision::F64, 256);
 }

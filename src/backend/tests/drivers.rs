@@ -50,7 +50,14 @@ fn oclgrind_finds_no_fault_at_any_length() {
 fn oclgrind_finds_no_fault_in_any_kind_of_job() {
     // Idle teams take long to simulate, and two in a work-group are enough to race.
     let mut tests = tests_named("backend::tests::conformance");
-    assert_clean_under_oclgrind(tests.args(["--skip", "::lengths"]).env("OCLGRIND_MAX_WGSIZE", "16"));
+    assert_clean_under_oclgrind(
+        tests.args(["--skip", "::lengths", "--skip", "::a_window"]).env("OCLGRIND_MAX_WGSIZE", "16"),
+    );
+}
+
+#[test]
+fn oclgrind_finds_no_fault_in_any_family_of_kernels() {
+    assert_clean_under_oclgrind(&mut tests_named("backend::tests::conformance::a_window"));
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! What a job means, computed by the DFT's definition in `f64`.
+//! What a job means, computed plainly in `f64`.
 
 use std::f64::consts::TAU;
 
@@ -6,16 +6,19 @@ use num_complex::Complex64;
 
 use crate::backend::{Job, Unit};
 use crate::dsp::{Pool, Windows};
+use crate::settings::Precision;
 
 /// The greatest error of a column's amplitudes, relative to their norm.
 const TOLERANCE: f64 = 1e-6;
 /// A level in `f32` is itself rounded by up to 4e-6 dB, or 4e-7 of its amplitude, at each step.
 const DECIBEL_TOLERANCE: f64 = 3e-6;
+const DOUBLE_TOLERANCE: f64 = 1e-13;
 
 /// A job's powers, column by column.
 pub(super) struct Reference {
     columns: Vec<Vec<f64>>,
     unit: Unit,
+    tolerance: f64,
     label: String,
 }
 
@@ -31,7 +34,12 @@ impl Reference {
         let Job { transform, windows, group, pool, unit, .. } = *job;
         let label =
             format!("{transform:?}, {windows:?}, {pool:?} of {group}, height {}, {unit:?}", job.height());
-        Self { columns: (0..job.column_count()).map(column).collect(), unit, label }
+        let tolerance = match (transform.precision, unit) {
+            (Precision::F32, Unit::Power) => TOLERANCE,
+            (Precision::F32, Unit::Decibels) => DECIBEL_TOLERANCE,
+            (Precision::F64, _) => DOUBLE_TOLERANCE,
+        };
+        Self { columns: (0..job.column_count()).map(column).collect(), unit, tolerance, label }
     }
 
     pub(super) fn assert_matches(&self, backend: &str, columns: &[Vec<f64>]) {
@@ -39,15 +47,17 @@ impl Reference {
         assert_eq!(columns.len(), self.columns.len(), "{label}");
         for (index, (actual, expected)) in columns.iter().zip(&self.columns).enumerate() {
             assert_eq!(actual.len(), expected.len(), "{label}");
-            let (amplitude, tolerance): (fn(f64) -> f64, _) = match self.unit {
-                Unit::Power => (f64::sqrt, TOLERANCE),
-                Unit::Decibels => (|level| 10f64.powf(level / 20.0), DECIBEL_TOLERANCE),
+            let amplitude: fn(f64) -> f64 = match self.unit {
+                Unit::Power => f64::sqrt,
+                Unit::Decibels => |level| 10f64.powf(level / 20.0),
             };
-            let errors = actual.iter().zip(expected).map(|(&a, b)| (amplitude(a) - b.sqrt()).powi(2));
             // Silence reads −300 dB, which is an amplitude of 1e-15.
+            let least = if self.unit == Unit::Decibels { 1e-15 } else { 0.0 };
+            let errors =
+                actual.iter().zip(expected).map(|(&a, b)| (amplitude(a) - b.sqrt().max(least)).powi(2));
             let norm = expected.iter().sum::<f64>().sqrt().max(1e-7);
             let error = errors.sum::<f64>().sqrt() / norm;
-            assert!(error < tolerance, "column {index} is off by {error:e}: {label}");
+            assert!(error < self.tolerance, "column {index} is off by {error:e}: {label}");
         }
     }
 }
@@ -60,10 +70,11 @@ fn pooled_powers(job: &Job<'_>, windows: Windows) -> Vec<f64> {
     let mut pooled = vec![0.0; job.transform.bin_count()];
     for index in 0..windows.count {
         job.signal.read(windows.start + windows.hop * index as i64, &mut samples);
-        for (bin, pooled) in pooled.iter_mut().enumerate() {
-            let terms = (0..size).map(|n| turns[n * bin % length] * (f64::from(samples[n]) * taper[n]));
+        let mut tapered: Vec<_> = samples.iter().zip(&taper).map(|(&x, w)| f64::from(x) * w).collect();
+        tapered.resize(length, 0.0);
+        for (bin, (pooled, value)) in pooled.iter_mut().zip(dft(&tapered, 1, &turns)).enumerate() {
             let scale = if bin == 0 || 2 * bin == length { 0.25 } else { 1.0 };
-            let power = scale * terms.sum::<Complex64>().norm_sqr();
+            let power = scale * value.norm_sqr();
             *pooled = match job.pool {
                 Pool::Max => power.max(*pooled),
                 Pool::Mean => *pooled + power / windows.count as f64,
@@ -71,4 +82,18 @@ fn pooled_powers(job: &Job<'_>, windows: Windows) -> Vec<f64> {
         }
     }
     pooled
+}
+
+/// The DFT of every `stride`th sample: by the definition when they are few, or else as the sum of the DFTs of
+/// interleaved parts. `turns` holds the roots of unity for a stride of 1.
+fn dft(samples: &[f64], stride: usize, turns: &[Complex64]) -> Vec<Complex64> {
+    let length = turns.len() / stride;
+    let turn = |n: usize, bin: usize| turns[n * bin % length * stride];
+    let Some(count) = (2..length).find(|&count| length > 16 && length.is_multiple_of(count)) else {
+        return (0..length)
+            .map(|bin| (0..length).map(|n| turn(n, bin) * samples[n * stride]).sum())
+            .collect();
+    };
+    let parts: Vec<_> = (0..count).map(|n| dft(&samples[n * stride..], stride * count, turns)).collect();
+    (0..length).map(|bin| (0..count).map(|n| turn(n, bin) * parts[n][bin % (length / count)]).sum()).collect()
 }

@@ -1,0 +1,140 @@
+//! One method for each kernel, which mirrors its arguments.
+
+use ocl::core::{ArgVal, Mem};
+
+use super::Result;
+use super::driver::Queue;
+use super::launch::Resident;
+use super::program::{Kernel, Program};
+
+/// One work-item merges this many slices in turn. More are merged in several launches.
+const MERGED_AT_ONCE: u32 = 64;
+
+/// `COLUMN_ARGUMENTS` in `kernels/rows.cl`.
+pub(super) struct Columns<'a> {
+    pub(super) count: u32,
+    pub(super) divisor: u32,
+    pub(super) last_divisor: u32,
+    pub(super) rows: Option<&'a Mem>,
+    pub(super) row_count: u32,
+    pub(super) lanes: u32,
+    pub(super) decibels: u32,
+    pub(super) out: &'a Mem,
+    pub(super) out_start: u64,
+}
+
+impl<'a> Columns<'a> {
+    /// Pooled bin powers, as they are.
+    pub(super) fn raw(count: usize, out: &'a Mem) -> Self {
+        let count = count as u32;
+        Self {
+            count,
+            divisor: 1,
+            last_divisor: 1,
+            rows: None,
+            row_count: 0,
+            lanes: 1,
+            decibels: 0,
+            out,
+            out_start: 0,
+        }
+    }
+
+    fn arguments(&self) -> impl Iterator<Item = ArgVal<'_>> {
+        let counts = [&self.count, &self.divisor, &self.last_divisor].map(ArgVal::scalar);
+        let rows = self.rows.map_or(ArgVal::mem_null(), ArgVal::mem);
+        let form = [&self.row_count, &self.lanes, &self.decibels].map(ArgVal::scalar);
+        counts
+            .into_iter()
+            .chain([rows])
+            .chain(form)
+            .chain([ArgVal::mem(self.out), ArgVal::scalar(&self.out_start)])
+    }
+}
+
+/// The launches for some windows.
+pub(super) struct Kernels<'a> {
+    pub(super) queue: &'a Queue,
+    pub(super) program: &'a Program,
+    pub(super) windows: &'a Resident<'a>,
+    pub(super) taper: &'a Mem,
+    pub(super) halfway: &'a Mem,
+    pub(super) size: i32,
+    pub(super) summing: u32,
+}
+
+impl Kernels<'_> {
+    /// Transforms the windows, and pools each of the `slices` of each `group` into one of `columns`.
+    pub(super) fn make_columns(&self, group: usize, slices: usize, columns: &Columns<'_>) -> Result<()> {
+        let Program { plan, down, twiddles, single_windows, pool_windows, .. } = self.program;
+        if let Some(down) = down {
+            let items = self.windows.count as usize * down.items_per_window;
+            self.launch(&down.kernel, self.window_arguments(&down.twiddles), items)?;
+        }
+        let items = columns.count as usize * plan.teams_per_window() * plan.last_team().members;
+        let windows = self.window_arguments(twiddles);
+        if group == 1 {
+            return self.launch(single_windows, windows.chain(columns.arguments()), items);
+        }
+        let pooling = [group as u32, slices as u32, self.summing];
+        let pooling = pooling.iter().map(ArgVal::scalar);
+        self.launch(pool_windows, windows.chain(pooling).chain(columns.arguments()), items)
+    }
+
+    /// Pools each column's slices into `merged`, with what that holds if `resume`. Overwrites `sliced`.
+    pub(super) fn merge_slices(
+        &self,
+        sliced: &Mem,
+        slices: usize,
+        columns: usize,
+        merged: &Mem,
+        resume: bool,
+    ) -> Result<()> {
+        let (bins, slices, columns) = (self.bin_count(), slices as u32, columns as u32);
+        let merge = |into, room, count, parts, resume: bool| {
+            let numbers = [bins, columns, slices, room, count, parts, self.summing, u32::from(resume)];
+            let arguments =
+                [sliced, into].map(ArgVal::mem).into_iter().chain(numbers.iter().map(ArgVal::scalar));
+            self.launch(&self.program.merge_slices, arguments, (columns * parts * bins) as usize)
+        };
+        let mut count = slices;
+        while count > MERGED_AT_ONCE {
+            let parts = count.div_ceil(MERGED_AT_ONCE);
+            merge(sliced, slices, count, parts, false)?;
+            count = parts;
+        }
+        merge(merged, 1, count, 1, resume)
+    }
+
+    pub(super) fn finish_columns(&self, merged: &Mem, columns: &Columns<'_>) -> Result<()> {
+        let bins = self.bin_count();
+        let height = if columns.rows.is_some() { columns.row_count } else { bins };
+        let arguments = [ArgVal::mem(merged), ArgVal::scalar(&bins)].into_iter().chain(columns.arguments());
+        let items = columns.count as usize * height as usize * columns.lanes as usize;
+        self.launch(&self.program.finish_columns, arguments, items)
+    }
+
+    fn bin_count(&self) -> u32 {
+        self.program.shape.length as u32 / 2 + 1
+    }
+
+    /// `WINDOW_ARGUMENTS` in `kernels/windows.cl`.
+    fn window_arguments<'a>(&'a self, twiddles: &'a Mem) -> impl Iterator<Item = ArgVal<'a>> {
+        let Resident { samples, valid, start, hop, count, .. } = self.windows;
+        let positions = [start, hop, &valid.start, &valid.end].map(ArgVal::scalar);
+        let counts = [ArgVal::scalar(&self.size), ArgVal::scalar(count)];
+        let tables = [self.taper, twiddles, self.halfway].map(ArgVal::mem);
+        [ArgVal::mem(samples)].into_iter().chain(positions).chain(counts).chain(tables)
+    }
+
+    fn launch<'a>(
+        &self,
+        kernel: &Kernel,
+        arguments: impl Iterator<Item = ArgVal<'a>>,
+        items: usize,
+    ) -> Result<()> {
+        // SAFETY: the methods above mirror the kernels' signatures, `Launcher` has reserved every buffer
+        // that they write, and `tables::rows` has checked every row. Oclgrind tests all three.
+        unsafe { self.queue.launch(&kernel.handle, arguments, items, kernel.work_group_size) }
+    }
+}
