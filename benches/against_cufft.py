@@ -1,8 +1,9 @@
-"""Times Hertzfall's kernels beside cuFFT on one NVIDIA GPU. Needs PyTorch with CUDA.
+"""Times Hertzfall's kernels beside cuFFT, torch.stft and a plain copy on one NVIDIA GPU.
 
-Both get an hour of 48 kHz mono noise that is already on the device, at 75% overlap. Hertzfall goes from
-samples to a dB spectrogram. cuFFT only transforms frames that were cut and tapered beforehand.
-Exits with 1 if Hertzfall misses its target.
+Needs PyTorch with CUDA. All get an hour of 48 kHz mono noise that is already on the device, at 75% overlap.
+Hertzfall and torch.stft go from samples to a dB spectrogram. cuFFT only transforms frames that were cut and
+tapered beforehand. The floor is the time to copy as many bytes as the samples and the spectrogram have.
+Exits with 1 if Hertzfall misses a target.
 """
 
 import argparse
@@ -10,14 +11,18 @@ import json
 import statistics
 import subprocess
 import sys
+from collections.abc import Callable
 
 import torch  # type: ignore[import-not-found, unused-ignore]
 
 SAMPLES = 3600 * 48_000
 WARM_UPS = 3
 RUNS = 15
-TARGET_LENGTH = 4096
-TARGET_SPEED_UP = 1.5
+# By length: the peer to beat, and by what factor.
+TARGETS = {length: ("cuFFT", 1.6) for length in (256, 512, 1024, 2048, 4096, 8192)} | {
+    length: ("torch.stft", 2.0) for length in (4800, 16384, 44100, 48000, 65536, 1048576)
+}
+JOBS = ("spectrogram", "picture", "bands", "mean_spectrum")
 CARGO_BENCH = ["cargo", "bench", "--features", "benchmarks", "--bench", "main", "--"]
 
 
@@ -29,40 +34,59 @@ def hertzfall_ms(program: list[str], lengths: list[int]) -> dict[tuple[int, str]
     return {(row["fft"], row["job"]): row["ms"] for row in map(json.loads, output.splitlines())}
 
 
-def cufft_ms(length: int) -> float:
-    """The median time of cuFFT's real transform of every window, by the GPU's own clock."""
-    samples = torch.nn.functional.pad(torch.rand(SAMPLES, device="cuda") - 0.5, (length // 2, length // 2))
-    frames = samples.unfold(0, length, length // 4) * torch.hann_window(length, device="cuda")
+def median_ms(work: Callable[[], object]) -> float:
+    """The median time of `work`, by the GPU's own clock."""
     times: list[float] = []
     for _ in range(WARM_UPS + RUNS):
         start, end = (torch.Event(device="cuda", enable_timing=True) for _ in range(2))
         start.record()
-        torch.fft.rfft(frames)
+        work()
         end.record()
         end.synchronize()
         times.append(start.elapsed_time(end))
     return statistics.median(times[WARM_UPS:])
 
 
+def peers_ms(length: int) -> dict[str, float]:
+    """The median time of each peer, by name."""
+    hop = length // 4
+    samples = torch.rand(SAMPLES, device="cuda") - 0.5
+    window = torch.hann_window(length, device="cuda")
+    frames = torch.nn.functional.pad(samples, (length // 2, length // 2)).unfold(0, length, hop) * window
+    # A copy reads and writes each of its values.
+    source = torch.rand((SAMPLES + len(frames) * (length // 2 + 1)) // 2, device="cuda")
+    target = torch.empty_like(source)
+
+    def stft_in_decibels() -> object:
+        bins = torch.stft(samples, length, hop, window=window, pad_mode="constant", return_complex=True)
+        return bins.abs().log10_().mul_(20)
+
+    return {
+        "Floor": median_ms(lambda: target.copy_(source)),
+        "cuFFT": median_ms(lambda: torch.fft.rfft(frames)),
+        "torch.stft": median_ms(stft_in_decibels),
+    }
+
+
 def main() -> int:
     """Prints a Markdown table, and returns the exit status."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--program", help="a built benchmark program; by default Cargo builds one")
-    parser.add_argument("--fft", type=int, nargs="+", default=[256, 512, 1024, 2048, 4096, 8192])
+    parser.add_argument("--fft", type=int, nargs="+", default=sorted(TARGETS))
     options = parser.parse_args()
     ours = hertzfall_ms([options.program] if options.program else CARGO_BENCH, options.fft)
 
     print(f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}; times in ms\n")
-    print("| Length | cuFFT | Spectrogram | Speed-up | Picture | Bands | Mean spectrum |")
-    print("|---|---|---|---|---|---|---|")
+    print("| Length | Floor | cuFFT | torch.stft | Spectrogram | Picture | Bands | Mean spectrum | Speed-up |")
+    print("|---" * 9 + "|")
     missed = False
     for length in options.fft:
-        theirs = cufft_ms(length)
-        speed_up = theirs / ours[length, "spectrogram"]
-        others = [ours[length, job] for job in ("picture", "bands", "mean_spectrum")]
-        cells = [theirs, ours[length, "spectrogram"], speed_up, *others]
-        print(f"| {length} | " + " | ".join(f"{cell:.2f}" for cell in cells) + " |")
-        missed |= length == TARGET_LENGTH and speed_up < TARGET_SPEED_UP
+        peers = peers_ms(length)
+        peer, target = TARGETS.get(length, ("cuFFT", 0.0))
+        speed_up = peers[peer] / ours[length, "spectrogram"]
+        times = " | ".join(f"{ms:.2f}" for ms in [*peers.values(), *(ours[length, job] for job in JOBS)])
+        print(f"| {length} | {times} | {speed_up:.2f} × {peer} |")
+        missed |= speed_up < target
     return int(missed)
 
 
