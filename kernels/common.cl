@@ -16,13 +16,12 @@ typedef float2 real2;
 #define REAL(digits) digits##f
 #endif
 
-// On a GPU, arrays stay in registers only when every function is inlined and every loop over them unrolled.
-// On a CPU, that gains nothing and doubles the time to build.
-#if IS_CPU
-#define INLINE static inline
-#define UNROLLED _Pragma("nounroll")
-#else
+// Arrays stay in registers only when every function is inlined and every loop over them unrolled. PoCL needs
+// the inlining too: in a function that it calls, all work-groups may share one `local` array.
 #define INLINE static inline __attribute__((always_inline))
+#if IS_CPU
+#define UNROLLED _Pragma("nounroll") // Unrolling gains nothing there, and doubles the time to build.
+#else
 #define UNROLLED _Pragma("unroll")
 #endif
 

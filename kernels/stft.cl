@@ -4,13 +4,18 @@
 
 INLINE uint team_column(void) { return global_team(spectrum_seat()) / TEAMS_PER_WINDOW; }
 
-// Writes the bins straight from registers.
+INLINE void store_bins(const real *powers, bool decibels, global real *out) {
+    UNROLLED for (uint n = 0; n < POWERS; n++) {
+        if (holds_power(n)) out[bin_of_power(n)] = in_unit(powers[n], decibels);
+    }
+}
+
+// Writes the bins straight from registers. The unit is settled once, rather than for each bin.
 INLINE void write_bins(const real *powers, Columns columns) {
     if (team_column() >= columns.count) return;
     global real *out = columns.out + (size_t)team_column() * BINS;
-    UNROLLED for (uint n = 0; n < POWERS; n++) {
-        if (holds_power(n)) out[bin_of_power(n)] = in_unit(powers[n], columns.decibels);
-    }
+    if (columns.decibels) store_bins(powers, true, out);
+    else store_bins(powers, false, out);
 }
 
 #if IS_WHOLE
@@ -43,11 +48,14 @@ INLINE void write_rows(local real *bins, Columns columns) {
     }
 }
 
-// Every route passes the same barriers. Drivers for CPUs copy the code around a barrier that is skipped.
 INLINE void write_column(const real *powers, Columns columns, local Piece *shared) {
     const bool keeps_bins = columns.row_count == 0, is_small_team = TEAM_SIZE < 16;
     local real *bins = (local real *)team_memory(shared);
-    if (keeps_bins && !is_small_team) write_bins(powers, columns);
+    if (keeps_bins && !is_small_team) {
+        write_bins(powers, columns);
+        // Drivers for CPUs copy the code around a barrier that may be skipped, which takes seconds.
+        if (!IS_CPU) return;
+    }
     barrier(CLK_LOCAL_MEM_FENCE);
     if (!keeps_bins || is_small_team) {
         UNROLLED for (uint n = 0; n < POWERS; n++) {

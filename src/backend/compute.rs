@@ -6,7 +6,7 @@ use super::opencl::{Device, OpenCl, kernels_are_the_users};
 use super::self_check::self_check;
 use super::{Backend, BackendError, DeviceInfo, Job, Values};
 use crate::dsp::Windows;
-use crate::settings::{DeviceChoice, Transform};
+use crate::settings::{DeviceChoice, Precision, Transform};
 use crate::tape::Signal;
 use crate::units::{Frame, Frames};
 

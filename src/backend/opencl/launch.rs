@@ -20,7 +20,7 @@ use crate::dsp::Pool;
 use crate::settings::{Precision, Transform};
 
 /// Columns are sliced until each compute unit has this many work-groups, so that all end together.
-const WORK_GROUPS_PER_UNIT: usize = 32;
+const WORK_GROUPS_PER_UNIT: usize = 8;
 /// The fewest windows that are worth a slice's trip through device memory.
 const MIN_SLICE_LENGTH: usize = 8;
 /// The most that each of the launcher's three buffers holds.
@@ -28,7 +28,7 @@ const SCRATCH_BYTES: usize = 512 << 20;
 /// How much slower double precision is on most GPUs that drive a display.
 const DOUBLE_SLOWDOWN: usize = 16;
 /// The fewest bins of the widest row that are worth a work-item of their own.
-const MIN_LANE_BINS: usize = 16;
+const MIN_LANE_BINS: usize = 32;
 
 /// Windows over samples that are on the device. Positions are indices into `samples`.
 pub(super) struct Resident<'a> {

@@ -1,11 +1,15 @@
 //! Whether a transform takes one launch or two, and the teams of each.
 
 use super::Limits;
+use super::driver::value_bytes;
 use super::team::{Role, Team};
 use crate::settings::{Precision, Transform};
 
-/// A member that holds more points than this keeps them in device memory, and two launches are faster.
-const MAX_WHOLE_POINTS: usize = 64;
+/// The work-items that a whole window may take, with the most bytes of points that each may then hold. Small
+/// work-groups wait less at barriers, until their points no longer fit in registers.
+const WHOLE_BUDGETS: [(usize, usize); 3] = [(128, 256), (256, 256), (256, 512)];
+/// The work-items that the teams of a long window may take together.
+const SPLIT_WORK_ITEMS: usize = 512;
 
 /// What a program is specialised for, on a given device.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,8 +44,11 @@ impl Plan {
         if size * size_of::<f32>() > limits.local_bytes {
             return None;
         }
-        let team = Team::fit(size, Role::Whole { values: length / 2 + 1 }, precision, limits)?;
-        (team.points() <= MAX_WHOLE_POINTS).then_some(Self::Whole(team))
+        WHOLE_BUDGETS.into_iter().find_map(|(work_items, bytes)| {
+            let limits = Limits { work_items: limits.work_items.min(work_items), ..limits };
+            let team = Team::fit(size, Role::Whole { values: length / 2 + 1 }, precision, limits)?;
+            (team.points() * 2 * value_bytes(precision) <= bytes).then_some(Self::Whole(team))
+        })
     }
 
     fn split(Shape { length, precision }: Shape, limits: Limits) -> Option<Self> {
@@ -49,8 +56,10 @@ impl Plan {
         let is_squat = |height: usize| height.max(length / height).pow(2) <= 16 * length;
         let heights =
             (2..=4 * length.isqrt()).filter(|&height| length.is_multiple_of(height) && is_squat(height));
+        let limits = Limits { work_items: limits.work_items.min(SPLIT_WORK_ITEMS), ..limits };
         let team = |size| Team::fit(size, Role::Part, precision, limits);
-        let grids = heights.filter_map(|height| team(height).zip(team(length / height)));
+        // Of two equal grids the taller comes first, and wins: its first launch writes longer runs.
+        let grids = heights.rev().filter_map(|height| team(height).zip(team(length / height)));
         // Samples are read in aligned pairs only from a grid of even width.
         let cost = |(down, along): &(Team, Team)| down.cost + along.cost + 0.5 * (along.size % 2) as f64;
         grids.min_by(|a, b| cost(a).total_cmp(&cost(b))).map(|(down, along)| Self::Split { down, along })

@@ -8,8 +8,6 @@ use crate::settings::Precision;
 const RADICES: [usize; 23] =
     [32, 28, 26, 25, 24, 22, 21, 20, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2];
 const MAX_PASSES: usize = 5;
-/// Larger work-groups leave too few registers for each member.
-const MAX_WORK_GROUP: usize = 256;
 /// Small teams share a work-group until it has this many work-items.
 const FULL_WORK_GROUP: usize = 128;
 /// The teams whose points, side by side, fill a line of a GPU's cache.
@@ -50,7 +48,7 @@ impl Team {
         for radices in factorings(size, &RADICES, MAX_PASSES) {
             let shares =
                 radices.iter().flat_map(|radix| [1, 2, 3, 4].map(|turns| (size / radix).div_ceil(turns)));
-            for members in shares.map(|members| members.min(wish.work_items())) {
+            for members in shares.map(|members| members.min(limits.work_items)) {
                 let layouts =
                     [1, 2, 4].into_iter().filter_map(|pieces| wish.lay_out(&radices, members, pieces));
                 best = best.into_iter().chain(layouts).min_by(|a, b| a.cost.total_cmp(&b.cost));
@@ -94,10 +92,6 @@ struct Wish {
 }
 
 impl Wish {
-    fn work_items(&self) -> usize {
-        self.limits.work_items.min(MAX_WORK_GROUP)
-    }
-
     fn lay_out(&self, radices: &[usize], members: usize, pieces: usize) -> Option<Team> {
         let piece_bytes = 2 * self.value_bytes / pieces;
         if piece_bytes < size_of::<u32>() {
@@ -107,7 +101,7 @@ impl Wish {
             Role::Whole { .. } => (FULL_WORK_GROUP / members).max(1),
             Role::Part => (FULL_WORK_GROUP / members).max(NEIGHBOURS),
         };
-        let (teams, slots) = (1..=wanted_teams.min(self.work_items() / members))
+        let (teams, slots) = (1..=wanted_teams.min(self.limits.work_items / members))
             .rev()
             .filter(|teams| self.role != Role::Part || teams.is_power_of_two())
             .map(|teams| (teams, self.slots(radices[0], members, teams, pieces)))
@@ -146,7 +140,9 @@ impl Wish {
         // The fewer work-items use neighbouring addresses, the more of each access is wasted.
         let neighbours = if self.role == Role::Part { team.teams } else { team.members };
         let scattering = 8.0 / neighbours.min(WARP) as f64;
-        (work * idling + exchanging) * crowding + scattering
+        // Among equals, the first pass needs no twiddles, and the last does least well with a small radix.
+        let preference = (100 * team.radices[0] + team.radices[team.radices.len() - 1]) as f64 * 1e-6;
+        (work * idling + exchanging) * crowding + scattering - preference
     }
 }
 
