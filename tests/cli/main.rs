@@ -4,6 +4,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod analyze;
+mod bench;
 mod calls;
 mod export;
 mod files;

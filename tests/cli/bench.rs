@@ -1,0 +1,35 @@
+use serde_json::Value;
+
+use crate::rig::Folder;
+
+#[test]
+fn every_device_is_timed_and_verified_at_each_length() {
+    let printed = Folder::new().run("bench --verify --json --fft 4096,4800", 0);
+    let lines: Vec<Value> = printed.out.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let tried: Vec<_> = lines
+        .iter()
+        .map(|line| format!("{} {}", line["device"]["id"].as_str().unwrap(), line["fft"]))
+        .collect();
+    assert_eq!(tried[..4], ["cpu 4096", "cpu 4800", "opencl:0:0 4096", "opencl:0:0 4800"]);
+    for line in lines {
+        let number = |key: &str| line[key].as_f64().unwrap();
+        assert!(line["verified"] == true && (1e-9..2e-6).contains(&number("relative_error")), "{line}");
+        // At 75% overlap, a window moves on by a quarter of its length.
+        let expected = number("windows_per_second") * number("fft") / 4.0 / 48_000.0;
+        assert!((number("times_real_time") / expected - 1.0).abs() < 1e-9 && number("round_trip_ms") > 0.0);
+    }
+}
+
+#[test]
+fn the_table_names_the_device_and_its_columns() {
+    let out = Folder::new().run("bench --device cpu --fft 1000 --precision f64 --verify", 0).out;
+    let lines: Vec<_> = out.lines().collect();
+    assert!(lines[0].ends_with("(cpu)") && lines[1].contains("Windows/s"), "{out}");
+    assert!(lines[2].trim().starts_with("1000") && lines[2].ends_with("e-16 ok"), "{out}");
+}
+
+#[test]
+fn a_missing_device_fails_and_an_unsupported_length_is_a_wrong_call() {
+    Folder::new().assert_refuses("bench --device Voodoo", 1, "Voodoo");
+    Folder::new().assert_refuses("bench --fft 256,4097", 2, "4096 and 4116");
+}
