@@ -77,7 +77,9 @@ def main() -> int:
     ours = hertzfall_ms([options.program] if options.program else CARGO_BENCH, options.fft)
 
     print(f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}; times in ms\n")
-    print("| Length | Floor | cuFFT | torch.stft | Spectrogram | Picture | Bands | Mean spectrum | Speed-up |")
+    print(
+        "| Length | Floor | cuFFT | torch.stft | Spectrogram | Picture | Bands | Mean spectrum | Speed-up |"
+    )
     print("|---" * 9 + "|")
     missed = False
     for length in options.fft:

@@ -1,7 +1,7 @@
 //! The OpenCL backend: fused kernels from `kernels/`, on any OpenCL 1.2 device.
 //!
-//! A job's transform picks a [`Shape`], for which a [`Program`] is built once. [`Batches`] cuts the job
-//! to fit the device and uploads its samples, and `launch` queues the kernels.
+//! A job's transform picks a [`Shape`], for which a [`Program`] is planned and built once. [`Batches`]
+//! cuts the job to fit the device and uploads its samples, and `launch` queues the kernels.
 
 #![allow(unsafe_code, reason = "OpenCL is a C interface")]
 
