@@ -150,7 +150,8 @@ impl Pump {
             (Event::Frames { .. } | Event::Gap { .. }, None) | (Event::Idle | Event::End, _) => {}
         }
         if let (Retention::Last(seconds), Some(tape)) = (self.retention, &self.tape) {
-            tape.forget_before(tape.span().end - tape.format().rate.frames_from_seconds(seconds));
+            let aged = tape.span().end - tape.format().rate.frames_from_seconds(seconds);
+            tape.forget_before(tape.held_from().map_or(aged, |held| held.min(aged)));
         }
     }
 

@@ -1,16 +1,18 @@
 //! The samples of a take, which are the only history that the program keeps.
 
 mod format;
+mod hold;
 mod signal;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicI64, AtomicU64, Ordering};
 use std::time::Instant;
 
-use parking_lot::RwLock;
+use parking_lot::{Mutex, RwLock};
 
 pub(crate) use format::{Encoding, Format, Gap, GapCause};
+pub(crate) use hold::Hold;
 pub(crate) use signal::Signal;
 
 use crate::units::{Frame, Frames, Span};
@@ -24,6 +26,8 @@ pub(crate) struct Tape {
     id: u64,
     format: Format,
     state: RwLock<State>,
+    /// The first frame of each [`Hold`].
+    holds: Mutex<Vec<Arc<AtomicI64>>>,
 }
 
 /// A full chunk, one channel after another. `None` is a chunk that lies wholly in a gap.
@@ -74,7 +78,12 @@ impl Tape {
             arrived: Instant::now(),
             finished: false,
         };
-        Self { id: NEXT_ID.fetch_add(1, Ordering::Relaxed), format, state: RwLock::new(state) }
+        Self {
+            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
+            format,
+            state: RwLock::new(state),
+            holds: Mutex::default(),
+        }
     }
 
     /// A number that no other tape has.
