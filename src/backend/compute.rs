@@ -4,7 +4,7 @@ use super::choice::candidates;
 use super::cpu::Cpu;
 use super::opencl::{Device, OpenCl, kernels_are_the_users};
 use super::self_check::self_check;
-use super::{Backend, BackendError, DeviceInfo, Job, Values};
+use super::{Backend, BackendError, DeviceInfo, Job, Route, Values};
 use crate::dsp::Windows;
 use crate::settings::{DeviceChoice, Precision, Transform};
 use crate::tape::Signal;
@@ -112,6 +112,22 @@ impl Compute {
     /// Never waits for the device's compiler: a job runs on the CPU until its kernels are built.
     pub(crate) fn build_in_background(self) -> Self {
         Self { builds_in_background: true, ..self }
+    }
+
+    /// Leaves tapes' samples on the device between jobs, for a caller that analyses them more than once.
+    pub(crate) fn keep_samples(mut self) -> Self {
+        self.chosen.iter_mut().for_each(|(_, backend)| backend.keep_samples());
+        self
+    }
+
+    /// Drops the samples that the device has kept so far.
+    pub(crate) fn forget_samples(&mut self) {
+        self.chosen.iter_mut().for_each(|(_, backend)| backend.forget_samples());
+    }
+
+    /// How the job would run if it had to start at once.
+    pub(crate) fn route(&self, job: &Job<'_>) -> Route {
+        self.chosen.as_ref().map_or(Route::Cpu, |(_, backend)| backend.route(job))
     }
 
     /// The device that was opened, or the CPU once that has failed.

@@ -1,8 +1,11 @@
 //! One request to a backend, and its result.
 
+use std::sync::Arc;
+
 use crate::dsp::{Pool, RowMap, Windows};
 use crate::settings::Transform;
 use crate::tape::Signal;
+use crate::units::Span;
 
 /// The unit of a job's values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -11,6 +14,16 @@ pub(crate) enum Unit {
     Power,
     /// dBFS, never below −300.
     Decibels,
+}
+
+/// The ways that a job can run. Their speeds lie far apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Route {
+    Cpu,
+    /// On a device, which has to be sent samples.
+    Streamed,
+    /// On a device that has all the samples.
+    Kept,
 }
 
 /// Transform some windows of a signal, and reduce the result. The steps are, in order:
@@ -52,6 +65,11 @@ impl<'a> Job<'a> {
 
     pub(crate) fn column_count(&self) -> usize {
         self.windows.count.div_ceil(self.group)
+    }
+
+    /// The frames from the first window to the last that the signal has samples for.
+    pub(crate) fn frames_read(&self) -> Span {
+        self.windows.span(self.transform.size).intersect(self.signal.span()).intersect(self.signal.stored())
     }
 
     /// The number of values in a column.
@@ -96,6 +114,14 @@ impl Values {
         let singles = self.singles.get(range.clone()).unwrap_or_default();
         let doubles = self.doubles.get(range).unwrap_or_default();
         singles.iter().map(|&value| f64::from(value)).chain(doubles.iter().copied())
+    }
+
+    /// What `convert` makes of each value of column `index`, in single precision.
+    pub(crate) fn convert_column<T>(&self, index: usize, convert: impl Fn(f32) -> T) -> Arc<[T]> {
+        match self.singles.get(index * self.height..(index + 1) * self.height) {
+            Some(singles) => singles.iter().map(|&value| convert(value)).collect(),
+            None => self.column(index).map(|value| convert(value as f32)).collect(),
+        }
     }
 
     pub(crate) fn columns(&self) -> impl Iterator<Item = impl Iterator<Item = f64>> {

@@ -13,7 +13,7 @@ mod tests;
 
 pub(crate) use compute::Compute;
 pub(crate) use device::{DeviceInfo, DeviceKind, list_devices};
-pub(crate) use job::{Job, Unit, Values};
+pub(crate) use job::{Job, Route, Unit, Values};
 #[cfg(feature = "benchmarks")]
 pub(crate) use opencl::Stopwatch;
 pub(crate) use opencl::read_kernels_from;
@@ -36,6 +36,17 @@ pub(crate) trait Backend: Send {
     /// Whether a job with this transform would start at once. If not, gets ready on another thread.
     fn prepare(&mut self, _transform: Transform) -> Result<bool, BackendError> {
         Ok(true)
+    }
+
+    /// Keeps the samples that jobs read from tapes, if that makes later jobs faster.
+    fn keep_samples(&mut self) {}
+
+    /// Drops the samples that have been kept so far.
+    fn forget_samples(&mut self) {}
+
+    /// How the job would run if it had to start at once.
+    fn route(&self, _job: &Job<'_>) -> Route {
+        Route::Streamed
     }
 
     /// Replaces the contents of `out` with the job's result.

@@ -5,6 +5,7 @@
 mod cpu;
 mod kernels;
 mod live;
+mod reanalysis;
 mod round_trip;
 mod screen;
 mod streaming;
@@ -37,6 +38,8 @@ enum Benchmark {
     Kernels(kernels::Options),
     /// Live capture: processor time, the delay to a drawable column, and the time to draw a frame
     Live(live::Options),
+    /// An hour on a tape to a finished view, after a change of FFT size
+    Reanalysis(reanalysis::Options),
     /// One window, from host memory to a column of pixels in host memory
     RoundTrip(round_trip::Options),
     /// Many windows, from host memory to band levels in host memory
@@ -54,6 +57,7 @@ pub fn main() -> anyhow::Result<()> {
         }
         Benchmark::Kernels(options) => kernels::run(&options),
         Benchmark::Live(options) => live::run(&options),
+        Benchmark::Reanalysis(options) => reanalysis::run(&options),
         Benchmark::RoundTrip(options) => round_trip::run(&options),
         Benchmark::Streaming(options) => streaming::run(&options),
         Benchmark::Takeover(options) => takeover::run(&options),

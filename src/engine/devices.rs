@@ -40,8 +40,9 @@ impl Devices {
 
     /// The present device works on until the chosen one is ready.
     pub(super) fn choose(&mut self, choice: DeviceChoice) {
-        self.opening =
-            Some(self.in_background(move || Compute::open(&choice).map(Compute::build_in_background)));
+        self.opening = Some(self.in_background(move || {
+            Compute::open(&choice).map(|compute| compute.build_in_background().keep_samples())
+        }));
     }
 
     pub(super) fn list(&mut self) {

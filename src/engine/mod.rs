@@ -13,12 +13,12 @@ use std::sync::Arc;
 
 pub(crate) use messages::{Command, Snapshot, Take, Wanted};
 pub(crate) use probe::{Probe, Reading};
+pub(crate) use tiler::Tiler;
 pub(crate) use worker::Worker;
 
 use self::devices::Devices;
 use self::live::Live;
 use self::probe::Prober;
-use self::tiler::Tiler;
 use crate::audio::input::{self, CatalogWatcher, FormatRequest};
 use crate::audio::{AudioError, Feed, Retention, Source, Status};
 use crate::settings::{AnalysisSettings, InputChoice, InputSettings};

@@ -1,12 +1,15 @@
 //! Analyses the columns that are on screen, a short slice at a time.
 
 use std::ops::Range;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
+
+use rayon::prelude::*;
 
 use super::Wanted;
 use super::cache::Cache;
 use super::long_column::LongColumn;
-use crate::backend::{Compute, Job, Values};
+use crate::backend::{Compute, Job, Route, Values};
 use crate::dsp::{RowMap, Windows};
 use crate::plot::{Column, Layer, LayerKey, Level};
 use crate::tape::{Signal, Tape};
@@ -16,16 +19,39 @@ use crate::units::Power;
 const SLICE: Duration = Duration::from_millis(8);
 /// Columns that would take more slices than this are drafted first.
 const SLICES_WITHOUT_DRAFT: f64 = 4.0;
+/// The fewest columns that are worth handing to another core, to be turned into levels.
+const MIN_SHARED_COLUMNS: usize = 64;
 
-pub(super) struct Tiler {
+pub(crate) struct Tiler {
     cache: Cache,
     wanted: Vec<Wanted>,
     progress: Vec<Progress>,
-    /// How many samples the device transforms in a slice, as last measured.
-    samples_per_slice: f64,
+    speeds: Speeds,
+    /// How the last slice ran.
+    route: Route,
     next_serial: u64,
     values: Values,
     long_column: Option<LongColumn>,
+}
+
+/// How many samples each [`Route`] transforms in a slice, as last measured.
+#[derive(Clone, Copy)]
+struct Speeds([f64; 3]);
+
+impl Speeds {
+    fn of(self, route: Route) -> f64 {
+        let at_least = if route == Route::Kept { Route::Streamed } else { route };
+        self.0[route as usize].max(self.0[at_least as usize])
+    }
+
+    /// A small job is mostly overhead, so it can show that a route is faster than was thought, but not slower.
+    fn learn(&mut self, route: Route, samples: f64, took: Duration) {
+        let measured = samples * SLICE.as_secs_f64() / took.as_secs_f64().max(1e-6);
+        let known = &mut self.0[route as usize];
+        if measured > *known || took > SLICE && samples > *known / 16.0 {
+            *known = measured;
+        }
+    }
 }
 
 /// What is kept for each wanted layer.
@@ -41,6 +67,8 @@ struct Slice {
     key: LayerKey,
     columns: Range<i64>,
     is_draft: bool,
+    /// How many samples there is time to transform.
+    budget: f64,
 }
 
 impl Default for Tiler {
@@ -52,10 +80,11 @@ impl Default for Tiler {
 impl Tiler {
     pub(super) fn with_cache(cache: Cache) -> Self {
         let (wanted, progress, values) = Default::default();
-        Self { cache, wanted, progress, samples_per_slice: 2e6, next_serial: 1, values, long_column: None }
+        let (speeds, route) = (Speeds([2e6; 3]), Route::Cpu);
+        Self { cache, wanted, progress, speeds, route, next_serial: 1, values, long_column: None }
     }
 
-    pub(super) fn want(&mut self, wanted: Vec<Wanted>) {
+    pub(crate) fn want(&mut self, wanted: Vec<Wanted>) {
         let mut earlier = std::mem::take(&mut self.progress);
         for Wanted { key, columns } in &wanted {
             let known = earlier.extract_if(.., |progress| progress.key == *key).next();
@@ -69,16 +98,16 @@ impl Tiler {
     }
 
     pub(super) fn samples_per_slice(&self) -> f64 {
-        self.samples_per_slice
+        self.speeds.of(self.route)
     }
 
-    pub(super) fn layers(&self) -> Vec<Layer> {
+    pub(crate) fn layers(&self) -> Vec<Layer> {
         self.cache.layers().to_vec()
     }
 
     /// Analyses one slice. Returns whether there was one.
-    pub(super) fn step(&mut self, tape: &Tape, compute: &mut Compute) -> bool {
-        let slice = self.next_slice(tape);
+    pub(crate) fn step(&mut self, tape: &Tape, compute: &mut Compute) -> bool {
+        let slice = self.next_slice(tape, compute);
         if let Some(slice) = &slice {
             self.analyse(slice, tape, compute);
             self.cache.trim(&self.wanted);
@@ -87,7 +116,7 @@ impl Tiler {
     }
 
     /// Empty columns come before drafts, and new audio before old.
-    fn next_slice(&mut self, tape: &Tape) -> Option<Slice> {
+    fn next_slice(&mut self, tape: &Tape, compute: &Compute) -> Option<Slice> {
         let mut refinement = None;
         for (wanted, progress) in
             self.wanted.iter().zip(&mut self.progress).filter(|(wanted, _)| wanted.key.tape == tape.id())
@@ -100,13 +129,16 @@ impl Tiler {
                 all.clone()
             };
             let layer = self.cache.layer(key);
-            let affordable = self.samples_per_slice / (key.transform.length * key.group) as f64;
+            let budget =
+                |run: &Range<i64>| self.speeds.of(compute.route(&every_window(key, run.clone(), tape)));
             let cut = |run: Range<i64>, is_draft: bool| {
-                let count = if is_draft { affordable * key.group as f64 } else { affordable };
-                Slice { key, columns: run.start.max(run.end - (count as i64).max(1))..run.end, is_draft }
+                let (budget, windows) = (budget(&run), if is_draft { 1 } else { key.group });
+                let count = (budget / (key.transform.length * windows) as f64) as i64;
+                Slice { key, columns: run.start.max(run.end - count.max(1))..run.end, is_draft, budget }
             };
             if let Some(run) = last_run(columns.clone(), |index| layer.column(index).is_none()) {
-                let is_slow = (run.end - run.start) as f64 > affordable * SLICES_WITHOUT_DRAFT;
+                let samples = (run.end - run.start) as f64 * (key.transform.length * key.group) as f64;
+                let is_slow = samples > budget(&run) * SLICES_WITHOUT_DRAFT;
                 // What is left of a view that was drafted is drafted too.
                 let is_drafting = layer.column(run.end).is_some_and(|column| column.is_draft);
                 return Some(cut(run, key.group > 1 && (is_slow || is_drafting)));
@@ -128,7 +160,7 @@ impl Tiler {
             layer.insert(index, Column { levels, is_draft: slice.is_draft, serial: self.next_serial });
             self.next_serial += 1;
         };
-        let (budget, first) = (self.samples_per_slice, slice.columns.start);
+        let (budget, first) = (slice.budget, slice.columns.start);
         if !slice.is_draft
             && key.group > 1
             && (key.group * key.transform.length) as f64 > budget * SLICES_WITHOUT_DRAFT
@@ -147,7 +179,8 @@ impl Tiler {
             return;
         }
 
-        let every = key.grid().windows(key.windows_of(slice.columns.clone()));
+        let job = every_window(key, slice.columns.clone(), tape);
+        let every = job.windows;
         let (windows, group) = if slice.is_draft {
             // The middle window of each column.
             let start = every.start + key.hop * (key.group / 2) as i64;
@@ -155,25 +188,29 @@ impl Tiler {
         } else {
             (every, key.group)
         };
-        let job = Job::new(key.transform, Signal::from_tape(tape, key.channel), windows);
+        let job = Job { windows, ..job }.pooled(group, key.pool).reduced_to(map).in_decibels();
+        self.route = compute.route(&job);
         let started = Instant::now();
-        compute.run(&job.pooled(group, key.pool).reduced_to(map).in_decibels(), &mut self.values);
+        compute.run(&job, &mut self.values);
         let took = started.elapsed();
-        for (index, column) in slice.columns.clone().zip(self.values.columns()) {
-            insert(index, column.map(|db| Level::from_db(db as f32)).collect());
-        }
-        if !slice.is_draft {
-            self.learn_speed((windows.count * key.transform.length) as f64, took);
+        slice.columns.clone().zip(levels(&self.values)).for_each(|(index, levels)| insert(index, levels));
+        // The job with which a device takes over tells nothing of the CPU's speed.
+        let was_taken_over = self.route == Route::Cpu && compute.route(&job) != Route::Cpu;
+        if !slice.is_draft && !was_taken_over {
+            self.speeds.learn(self.route, (windows.count * key.transform.length) as f64, took);
         }
     }
+}
 
-    /// A small job is mostly overhead, so it can show that the device is faster than was thought, but not slower.
-    fn learn_speed(&mut self, samples: f64, took: Duration) {
-        let measured = samples * SLICE.as_secs_f64() / took.as_secs_f64().max(1e-6);
-        if measured > self.samples_per_slice || took > SLICE && samples > self.samples_per_slice / 16.0 {
-            self.samples_per_slice = measured;
-        }
-    }
+/// The job that transforms all the windows of `columns`.
+fn every_window(key: LayerKey, columns: Range<i64>, tape: &Tape) -> Job<'_> {
+    Job::new(key.transform, Signal::from_tape(tape, key.channel), key.grid().windows(key.windows_of(columns)))
+}
+
+/// The levels of each column of `decibels`.
+fn levels(decibels: &Values) -> Vec<Arc<[Level]>> {
+    let columns = (0..decibels.column_count()).into_par_iter().with_min_len(MIN_SHARED_COLUMNS);
+    columns.map(|index| decibels.convert_column(index, Level::from_db)).collect()
 }
 
 /// The last run of neighbours in `range` that pass `test`.

@@ -37,6 +37,22 @@ impl<'a> Signal<'a> {
         self.span
     }
 
+    /// The frames that its slice or tape has now, whatever its own span is.
+    pub(crate) fn stored(self) -> Span {
+        match self.origin {
+            Origin::Slice(samples) => Self::from_slice(samples).span,
+            Origin::Tape(tape, _) => tape.span(),
+        }
+    }
+
+    /// The tape's id and the channel. Signals that share these agree wherever both have samples.
+    pub(crate) fn identity(self) -> Option<(u64, Channel)> {
+        match self.origin {
+            Origin::Slice(_) => None,
+            Origin::Tape(tape, channel) => Some((tape.id(), channel)),
+        }
+    }
+
     /// Fills `out` with the samples from `start` on.
     pub(crate) fn read(self, start: Frame, out: &mut [f32]) {
         let present = Span::at(start, Frames::of(out.len())).intersect(self.span);

@@ -1,7 +1,8 @@
 //! Cuts a job into batches that fit the device, and streams them through it.
 //!
 //! Uploads, kernels and read-backs each have a queue, and batches take turns on a few lanes. So while one
-//! batch is transformed, the next is uploaded and the last is read back.
+//! batch is transformed, the next is uploaded and the last is read back. A job that suits [`Pages`] takes its
+//! samples from them instead.
 
 use std::ops::Range;
 
@@ -12,6 +13,7 @@ use super::driver::{Context, Queue};
 use super::launch::Launcher;
 use super::pool::{in_pool, side_by_side};
 use super::program::Program;
+use super::resident::Pages;
 use super::transfer::{ReadBack, Upload};
 use super::{Limits, Result};
 use crate::backend::{Job, Values};
@@ -31,11 +33,13 @@ pub(super) struct Batches {
     uploads: Queue,
     read_backs: Queue,
     lanes: Vec<Lane>,
+    /// The samples that stay on the device, if any do.
+    pub(super) pages: Option<Pages>,
 }
 
 /// What a batch has to itself while it is under way.
 struct Lane {
-    /// The only source of samples: it stages a batch, and then tells the kernels where to read.
+    /// It stages a batch, and then tells the kernels where to read.
     upload: Upload,
     read_back: ReadBack,
     /// The end of the batch's kernels, if it has no read-back to tell of that.
@@ -49,12 +53,13 @@ impl Lane {
         self.read_back.finish(out)
     }
 
-    /// Queues the upload, kernels and read-back of the batch that was staged here.
+    /// Queues the upload, kernels and read-back of a batch, which was staged here unless it comes from `pages`.
     fn start<T>(
         &mut self,
         context: &Context,
         launcher: &mut Launcher,
         transfers: [&Queue; 2],
+        pages: Option<&mut Pages>,
         program: &Program,
         batch: Batch<'_>,
     ) -> Result<()> {
@@ -63,7 +68,10 @@ impl Lane {
         let [uploads, read_backs] = if batch.is_alone { [&kernels; 2] } else { transfers };
         let ends_its_columns = batch.indices.end == batch.columns.windows.count;
 
-        let windows = self.upload.send([uploads, &kernels], batch.indices)?;
+        let windows = match pages {
+            Some(pages) => pages.gather(&kernels, &batch.columns, batch.indices)?,
+            None => self.upload.send([uploads, &kernels], batch.indices)?,
+        };
         launcher.enqueue(program, &batch.columns, &windows, &mut self.read_back.values)?;
         if !ends_its_columns {
             self.transformed = Some(kernels.mark()?);
@@ -102,16 +110,40 @@ impl Batches {
             uploads,
             read_backs,
             lanes,
+            pages: None,
         })
+    }
+
+    /// Keeps tapes' samples on the device from now on, starting with none. Failing that, jobs stream.
+    pub(super) fn start_pages(&mut self) {
+        self.pages = Pages::new(&self.context, &self.uploads, self.launcher.limits).ok();
     }
 
     /// Replaces the contents of `out` with the job's result.
     pub(super) fn run(&mut self, program: &Program, job: &Job<'_>, out: &mut Values) -> Result<()> {
+        if let Some(mut pages) = self.pages.take_if(|pages| pages.suit(job)) {
+            pages.drop_forgotten(job.signal);
+            // Other programs may have taken the memory that pages need. Then they are given up, and jobs stream.
+            if self.run_from(Some(&mut pages), program, job, out).is_ok() {
+                self.pages = Some(pages);
+                return Ok(());
+            }
+        }
+        self.run_from(None, program, job, out)
+    }
+
+    fn run_from(
+        &mut self,
+        pages: Option<&mut Pages>,
+        program: &Program,
+        job: &Job<'_>,
+        out: &mut Values,
+    ) -> Result<()> {
         let is_large =
             (job.windows.count * stride(job)).max(job.column_count() * job.height()) > BATCH_VALUES;
-        let mut run = |program: &Program| match job.transform.precision {
-            Precision::F32 => self.stream(program, job, out.room_for_singles(job)),
-            Precision::F64 => self.stream(program, job, out.room_for_doubles(job)),
+        let run = |program: &Program| match job.transform.precision {
+            Precision::F32 => self.stream(pages, program, job, out.room_for_singles(job)),
+            Precision::F64 => self.stream(pages, program, job, out.room_for_doubles(job)),
         };
         let outcome = if is_large { in_pool(program, run) } else { run(program) };
         outcome.inspect_err(|_| self.abandon())
@@ -119,6 +151,7 @@ impl Batches {
 
     fn stream<T: Pod + Send + Sync>(
         &mut self,
+        mut pages: Option<&mut Pages>,
         program: &Program,
         job: &Job<'_>,
         out: &mut [T],
@@ -126,10 +159,11 @@ impl Batches {
         if out.is_empty() {
             return Ok(());
         }
-        let Self { context, launcher, uploads, read_backs, lanes } = self;
+        let Self { context, launcher, uploads, read_backs, lanes, .. } = self;
         // Between them, the lanes take the room of two large buffers.
         let bytes = launcher.limits.buffer_values() * size_of::<f32>() / LANES;
-        let batches = cut(job, BATCH_VALUES.min(bytes / size_of::<T>()));
+        let (room, is_staged) = (BATCH_VALUES.min(bytes / size_of::<T>()), pages.is_none());
+        let batches = cut(job, pages.as_deref().map_or(room, Pages::batch_samples), room);
 
         // Each turn stages one batch, and meanwhile starts the one that was staged in the turn before.
         let mut staged = None;
@@ -138,9 +172,21 @@ impl Batches {
             let [lane, previous] = both.expect("there is more than one lane");
             let stage = |batch: &Batch<'_>| {
                 lane.clear(out)?;
-                lane.upload.stage(context, &batch.columns, batch.indices.clone())
+                if is_staged {
+                    lane.upload.stage(context, &batch.columns, batch.indices.clone())?;
+                }
+                Ok(())
             };
-            let start = |batch| previous.start::<T>(context, launcher, [uploads, read_backs], program, batch);
+            let start = |batch| {
+                previous.start::<T>(
+                    context,
+                    launcher,
+                    [uploads, read_backs],
+                    pages.as_deref_mut(),
+                    program,
+                    batch,
+                )
+            };
             side_by_side(|| next.as_ref().map_or(Ok(()), stage), || staged.map_or(Ok(()), start))?;
             staged = next;
         }
@@ -164,11 +210,11 @@ fn stride(job: &Job<'_>) -> usize {
     job.windows.hop.count().clamp(1, job.transform.size)
 }
 
-/// The job's batches in order. Each has at most `room` samples and values, unless one window or column has more.
-fn cut<'a>(&job: &Job<'a>, room: usize) -> impl Iterator<Item = Batch<'a>> + use<'a> {
-    let max_windows =
-        (room.saturating_sub(job.transform.size) / stride(&job) + 1).min(BATCH_WORK / job.transform.length);
-    let max_columns = (max_windows / job.group).min(room / job.height()).max(1);
+/// The job's batches in order. Each has at most so many samples and values, unless one window or column has more.
+fn cut<'a>(&job: &Job<'a>, samples: usize, values: usize) -> impl Iterator<Item = Batch<'a>> + use<'a> {
+    let max_windows = (samples.saturating_sub(job.transform.size) / stride(&job) + 1)
+        .min(BATCH_WORK / job.transform.length);
+    let max_columns = (max_windows / job.group).min(values / job.height()).max(1);
     (0..job.column_count()).step_by(max_columns).flat_map(move |first| {
         let end = job.column_count().min(first + max_columns);
         let columns = Job { windows: job.windows.part(first * job.group..end * job.group), ..job };

@@ -10,6 +10,10 @@ use crate::backend::{BackendError, DeviceInfo, DeviceKind};
 const LAUNCH_SAMPLES_PER_MEGAHERTZ: usize = 1024;
 /// Some drivers report no clock, or that of an idle device.
 const MIN_MEGAHERTZ: usize = 500;
+/// The most samples that a card keeps, which is six hours of a channel at 48 kHz.
+const KEPT_BYTES: u64 = 4000 << 20;
+/// The most that a device keeps in memory that it shares with the host.
+const SHARED_KEPT_BYTES: u64 = 1 << 30;
 
 /// What plans must fit into.
 #[derive(Clone, Copy, Debug)]
@@ -20,6 +24,8 @@ pub(crate) struct Limits {
     pub(crate) work_items: usize,
     /// The size of one buffer.
     pub(crate) buffer_bytes: usize,
+    /// The samples that may stay on the device between jobs.
+    pub(crate) kept_bytes: usize,
     pub(crate) compute_units: usize,
     /// The samples that one launch may transform in single precision.
     pub(crate) launch_samples: usize,
@@ -90,17 +96,19 @@ impl Device {
             memory_bytes: Some(memory_bytes),
         };
         let (compute_units, megahertz) = (ask!(MaxComputeUnits) as usize, ask!(MaxClockFrequency) as usize);
+        let is_discrete = !ask!(HostUnifiedMemory);
         let limits = Limits {
             local_bytes: ask!(LocalMemSize) as usize,
             work_items: ask!(MaxWorkItemSizes).into_iter().take(1).fold(ask!(MaxWorkGroupSize), usize::min),
-            // A job has at most twelve large buffers, which must leave a quarter of the memory free.
+            // A job has at most eight large buffers. With the kept samples, they leave a quarter of the memory free.
             buffer_bytes: ask!(MaxMemAllocSize).min(memory_bytes / 16) as usize,
+            kept_bytes: (memory_bytes / 4).min(if is_discrete { KEPT_BYTES } else { SHARED_KEPT_BYTES })
+                as usize,
             compute_units,
             launch_samples: compute_units * megahertz.max(MIN_MEGAHERTZ) * LAUNCH_SAMPLES_PER_MEGAHERTZ,
             has_doubles: text(Query::Extensions)?.split_whitespace().any(|name| name == "cl_khr_fp64"),
             is_cpu: ask!(Type) - DeviceType::DEFAULT == DeviceType::CPU,
         };
-        let is_discrete = !ask!(HostUnifiedMemory);
         Ok(Self { info, limits, is_discrete, megahertz, platform, id })
     }
 }

@@ -1,6 +1,7 @@
 //! The few OpenCL calls that the backend makes, with errors that fit on a line.
 
 use std::ffi::CString;
+use std::ops::Range;
 
 use ocl::core::{
     self, ArgVal, ContextProperties, Event, MemFlags, OclPrm, OpenclVersion, ProgramInfo, ProgramInfoResult,
@@ -157,6 +158,21 @@ impl Queue {
             core::enqueue_barrier_with_wait_list(&self.0, Some(event), NO_EVENT, Some(&version()))?;
         }
         Ok(())
+    }
+
+    /// Queues a copy of some `bytes` of one buffer to `offset` in another.
+    pub(super) fn copy(&self, from: &Buffer, bytes: Range<usize>, to: &Buffer, offset: usize) -> Result<()> {
+        let (from, to, length) = (&from.memory, &to.memory, bytes.len());
+        Ok(core::enqueue_copy_buffer::<u8, _, _, _>(
+            &self.0,
+            from,
+            to,
+            bytes.start,
+            offset,
+            length,
+            NO_WAIT,
+            NO_EVENT,
+        )?)
     }
 
     /// Sets the device to work on what is queued, without waiting for it.

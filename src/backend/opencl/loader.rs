@@ -130,6 +130,9 @@ forward! {
     fn clEnqueueWriteBuffer(queue: cl_command_queue, buffer: cl_mem, blocking: cl_bool, offset: size_t,
         cb: size_t, ptr: *const c_void, wait_count: cl_uint, waits: *const cl_event,
         event: *mut cl_event) -> cl_int;
+    fn clEnqueueCopyBuffer(queue: cl_command_queue, from: cl_mem, to: cl_mem, from_offset: size_t,
+        to_offset: size_t, cb: size_t, wait_count: cl_uint, waits: *const cl_event,
+        event: *mut cl_event) -> cl_int;
     fn clEnqueueMapBuffer(queue: cl_command_queue, buffer: cl_mem, blocking: cl_bool, flags: cl_map_flags,
         offset: size_t, size: size_t, wait_count: cl_uint, waits: *const cl_event, event: *mut cl_event,
         status: *mut cl_int) -> *mut c_void;
@@ -175,7 +178,7 @@ never_called! {
     clReleaseSampler clGetSamplerInfo clCompileProgram clLinkProgram clRetainKernel clGetKernelArgInfo
     clGetKernelWorkGroupInfo clGetEventInfo clCreateUserEvent clRetainEvent clSetUserEventStatus
     clSetEventCallback clGetEventProfilingInfo clEnqueueReadBufferRect clEnqueueWriteBufferRect
-    clEnqueueFillBuffer clEnqueueCopyBuffer clEnqueueCopyBufferRect clEnqueueReadImage clEnqueueWriteImage
+    clEnqueueFillBuffer clEnqueueCopyBufferRect clEnqueueReadImage clEnqueueWriteImage
     clEnqueueFillImage clEnqueueCopyImage clEnqueueCopyImageToBuffer clEnqueueCopyBufferToImage
     clEnqueueMapImage clEnqueueMigrateMemObjects clEnqueueTask clGetExtensionFunctionAddressForPlatform
     clCreateFromGLBuffer clCreateFromGLTexture clCreateFromGLRenderbuffer clEnqueueAcquireGLObjects

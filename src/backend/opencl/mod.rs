@@ -17,6 +17,7 @@ mod pinned;
 mod plan;
 mod pool;
 mod program;
+mod resident;
 mod source;
 #[cfg(all(test, not(target_vendor = "apple")))]
 pub(super) mod spy;
@@ -39,7 +40,7 @@ pub(crate) use stopwatch::Stopwatch;
 
 use super::recent::Recent;
 use super::self_check::self_check;
-use super::{Backend, BackendError, Job, Values};
+use super::{Backend, BackendError, Job, Route, Values};
 use crate::settings::{Precision, Transform};
 
 type Result<T> = std::result::Result<T, BackendError>;
@@ -101,6 +102,24 @@ impl Backend for OpenCl {
             self.start_building(shape)?;
         }
         Ok(is_built)
+    }
+
+    fn keep_samples(&mut self) {
+        self.batches.start_pages();
+    }
+
+    fn forget_samples(&mut self) {
+        if self.batches.pages.is_some() {
+            self.batches.start_pages();
+        }
+    }
+
+    fn route(&self, job: &Job<'_>) -> Route {
+        match &self.batches.pages {
+            _ if !self.programs.contains(&Shape::of(job.transform)) => Route::Cpu,
+            Some(pages) if pages.serve(job) => Route::Kept,
+            _ => Route::Streamed,
+        }
     }
 
     fn run(&mut self, job: &Job<'_>, out: &mut Values) -> Result<()> {

@@ -4,6 +4,7 @@
 //! out nor freed during a copy. That holds whatever fails or panics.
 
 use std::mem::ManuallyDrop;
+use std::ops::Range;
 
 use bytemuck::Pod;
 use ocl::core::{self, Event, MapFlags, Mem, MemFlags, MemMap};
@@ -54,13 +55,21 @@ impl Pinned {
         Ok(bytemuck::cast_slice_mut(&mut bytes[..length * size_of::<T>()]))
     }
 
-    /// Queues a copy of the first `bytes` to `buffer`, and gives the event of its end.
-    pub(super) fn send(&mut self, queue: &Queue, buffer: &Buffer, bytes: usize) -> Result<&Event> {
+    /// Queues a copy of the first bytes here to `place` in `buffer`, and gives the event of its end.
+    pub(super) fn send(&mut self, queue: &Queue, buffer: &Buffer, place: Range<usize>) -> Result<&Event> {
         let mut copy = Event::null();
-        let values = self.values::<u8>(bytes)?;
+        let values = self.values::<u8>(place.len())?;
         // SAFETY: the event is kept, and every later use of the memory waits for it.
         unsafe {
-            core::enqueue_write_buffer(&queue.0, &buffer.memory, false, 0, values, NO_WAIT, Some(&mut copy))
+            core::enqueue_write_buffer(
+                &queue.0,
+                &buffer.memory,
+                false,
+                place.start,
+                values,
+                NO_WAIT,
+                Some(&mut copy),
+            )
         }?;
         self.copy = copy;
         Ok(&self.copy)

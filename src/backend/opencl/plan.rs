@@ -97,6 +97,7 @@ mod tests {
         local_bytes: 16 << 10,
         work_items: 64,
         buffer_bytes: 128 << 20,
+        kept_bytes: 0,
         compute_units: 1,
         launch_samples: 1 << 20,
         has_doubles: true,

@@ -11,7 +11,8 @@ use super::launch::Resident;
 use super::pinned::Pinned;
 use crate::backend::Job;
 use crate::settings::Precision;
-use crate::units::Frames;
+use crate::tape::Signal;
+use crate::units::{Frame, Frames};
 
 /// The values that one core copies at a time. One core alone can't keep up with the bus.
 const PIECE: usize = 1 << 15;
@@ -38,7 +39,7 @@ impl Upload {
         self.layout = if windows.hop.count() <= size {
             let present = windows.span(size).intersect(signal.span());
             let room = self.room(context, present.length().count())?;
-            in_pieces(room, PIECE, |offset, piece| signal.read(present.start + Frames::of(offset), piece));
+            read_in_pieces(signal, present.start, room);
             (room.len(), (windows.start - present.start).0, windows.hop.0)
         } else {
             // Windows that lie apart are sent end to end, without the samples between them.
@@ -59,7 +60,7 @@ impl Upload {
     ) -> Result<Resident<'_>> {
         let (length, start, hop) = self.layout;
         if length > 0 {
-            let arrival = self.staged.send(queue, &self.samples, length * size_of::<f32>())?;
+            let arrival = self.staged.send(queue, &self.samples, 0..length * size_of::<f32>())?;
             kernels.hold_until(arrival, queue)?;
         }
         let (valid, count) = (0..length as i64, indices.len() as u32);
@@ -105,6 +106,11 @@ impl ReadBack {
         }
         Ok(())
     }
+}
+
+/// Fills `out` with the signal's samples from `start` on.
+pub(super) fn read_in_pieces(signal: Signal<'_>, start: Frame, out: &mut [f32]) {
+    in_pieces(out, PIECE, |offset, piece| signal.read(start + Frames::of(offset), piece));
 }
 
 /// Has `fill` write each piece of `values`, given its offset, on all cores when there is much to write.

@@ -9,6 +9,8 @@ mod levels;
 mod properties;
 mod reference;
 #[cfg(not(target_vendor = "apple"))]
+mod resident;
+#[cfg(not(target_vendor = "apple"))]
 mod streaming;
 
 use std::sync::LazyLock;

@@ -1,0 +1,116 @@
+//! An hour on a tape to a finished view of 1920 × 1080 pixels, each time after a change of FFT size.
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, ensure};
+use serde_json::json;
+
+use super::{RATE, noise, percentile_ms};
+use crate::backend::Compute;
+use crate::dsp::{FrequencyAxis, Pool, Scale, Window};
+use crate::engine::{Tiler, Wanted};
+use crate::plot::{Column, LayerKey, Rows, TimeAxis};
+use crate::settings::{Channel, DeviceChoice, Transform};
+use crate::tape::{Format, Tape};
+use crate::units::{Frames, Hz};
+
+const HOUR: usize = 3600 * RATE.0 as usize;
+
+#[derive(clap::Args)]
+pub(super) struct Options {
+    #[arg(long, default_value = "opencl")]
+    device: DeviceChoice,
+    /// The sizes to change between
+    #[arg(long, default_value = "1024,4096,8192,16384", value_delimiter = ',')]
+    fft: Vec<usize>,
+    /// Upload the samples for every view, as a device with no room for them does
+    #[arg(long)]
+    stream: bool,
+    #[arg(long, default_value_t = 21)]
+    runs: usize,
+}
+
+/// The times from a request until every column has something to show, and until all are finished.
+struct Timing {
+    draft: Duration,
+    finished: Duration,
+}
+
+pub(super) fn run(options: &Options) -> anyhow::Result<()> {
+    let tape = Tape::new(Format::float(RATE.0, 1));
+    tape.append(&noise(HOUR), Instant::now());
+    tape.finish();
+    let (compute, mut tiler) = (Compute::open(&options.device)?, Tiler::default());
+    let mut compute = if options.stream { compute } else { compute.keep_samples() };
+
+    // The first run builds the programs, and isn't counted.
+    let mut runs = Vec::new();
+    for run in 0..=options.runs {
+        let show = |&fft| show(&mut tiler, &view(&tape, fft, run), &tape, &mut compute);
+        runs.push(options.fft.iter().map(show).collect::<anyhow::Result<Vec<_>>>()?);
+    }
+    for (index, &fft) in options.fft.iter().enumerate() {
+        let wanted = view(&tape, fft, options.runs + 1);
+        compute.forget_samples();
+        let first = show(&mut tiler, &wanted, &tape, &mut compute)?;
+        ensure!(compute.new_notices().is_empty(), "the device did not run the jobs");
+        if options.device != DeviceChoice::Cpu {
+            check_against_cpu(&tiler, &wanted, &tape)?;
+        }
+        let (mut drafts, mut finished): (Vec<_>, Vec<_>) =
+            runs[1..].iter().map(|run| (run[index].draft, run[index].finished)).unzip();
+        let figures = json!({
+            "device": compute.device().name, "fft": fft, "columns": wanted.columns.clone().count(),
+            "draft_ms": percentile_ms(&mut drafts, 50), "worst_draft_ms": percentile_ms(&mut drafts, 100),
+            "ms": percentile_ms(&mut finished, 50), "worst_ms": percentile_ms(&mut finished, 100),
+            "with_upload_ms": first.finished.as_secs_f64() * 1e3,
+        });
+        println!("{figures}");
+    }
+    Ok(())
+}
+
+/// The whole tape at 75% overlap. Each run's axis differs a little, so that no tile is found in the cache.
+fn view(tape: &Tape, fft: usize, run: usize) -> Wanted {
+    let axis = FrequencyAxis { scale: Scale::Log, low: Hz(20.0 + run as f64 * 1e-6), high: RATE.nyquist() };
+    let key = LayerKey {
+        tape: tape.id(),
+        channel: Channel::Mix,
+        transform: Transform::plain(fft, Window::Hann),
+        hop: Frames::of(fft / 4),
+        group: 1,
+        pool: Pool::Max,
+        rows: Rows::Pixels { axis, height: 1080 },
+    };
+    let key = key.fitted_to(TimeAxis::ending_at(HOUR as f64, HOUR as f64, 1920));
+    Wanted { key, columns: key.complete_columns(tape) }
+}
+
+fn show(tiler: &mut Tiler, wanted: &Wanted, tape: &Tape, compute: &mut Compute) -> anyhow::Result<Timing> {
+    let (start, count, mut draft) = (Instant::now(), wanted.columns.clone().count(), None);
+    tiler.want(vec![wanted.clone()]);
+    while tiler.step(tape, compute) {
+        draft = draft.or_else(|| (columns(tiler, wanted).len() == count).then(|| start.elapsed()));
+    }
+    let finished = start.elapsed();
+    ensure!(columns(tiler, wanted).iter().all(|column| !column.is_draft), "a draft was left");
+    Ok(Timing { draft: draft.context("columns are missing")?, finished })
+}
+
+fn columns(tiler: &Tiler, wanted: &Wanted) -> Vec<Column> {
+    let layers = tiler.layers();
+    let shown = layers.iter().filter(|layer| layer.key == wanted.key);
+    shown.flat_map(|layer| layer.columns(wanted.columns.clone())).cloned().collect()
+}
+
+/// Every level must be within one step of the CPU backend's.
+fn check_against_cpu(actual: &Tiler, wanted: &Wanted, tape: &Tape) -> anyhow::Result<()> {
+    let mut expected = Tiler::default();
+    show(&mut expected, wanted, tape, &mut Compute::cpu())?;
+    for (index, (ours, theirs)) in columns(actual, wanted).iter().zip(columns(&expected, wanted)).enumerate()
+    {
+        let is_close = ours.levels.iter().zip(theirs.levels.iter()).all(|(a, b)| a.0.abs_diff(b.0) <= 1);
+        ensure!(is_close, "column {index} differs from the CPU's");
+    }
+    Ok(())
+}
