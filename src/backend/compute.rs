@@ -28,6 +28,8 @@ pub(crate) struct Compute {
     chosen: Option<(DeviceInfo, Box<dyn Backend>)>,
     last_ran_on_cpu: bool,
     builds_in_background: bool,
+    /// The programs that have passed the self-check, if each has to.
+    checked: Option<Vec<(usize, Precision)>>,
     /// Why the kernels from the user's folder were given up.
     kernel_fault: Option<BackendError>,
     /// The reasons already given for running jobs on the CPU.
@@ -44,6 +46,7 @@ impl Compute {
             chosen: None,
             last_ran_on_cpu: false,
             builds_in_background: false,
+            checked: None,
             kernel_fault: None,
             declined: Vec::new(),
             notices: Vec::new(),
@@ -64,9 +67,10 @@ impl Compute {
         devices: Vec<Device>,
         open: impl Fn(&Device) -> Result<Box<dyn Backend>, BackendError>,
     ) -> Result<Self, BackendError> {
+        let is_checked = matches!(choice, DeviceChoice::Auto | DeviceChoice::Gpu);
         let open_and_check = |device: &Device| {
             let mut backend = open(device)?;
-            if matches!(choice, DeviceChoice::Auto | DeviceChoice::Gpu) {
+            if is_checked {
                 self_check(CHECKED_LENGTH, Precision::F32, |job, out| backend.run(job, out))?;
             }
             Ok::<_, BackendError>(backend)
@@ -75,7 +79,14 @@ impl Compute {
         for device in candidates(choice, devices)? {
             match open_and_check(&device) {
                 Ok(backend) => {
-                    return Ok(Self { chosen: Some((device.info, backend)), notices, ..Self::cpu() });
+                    let checked = is_checked.then(|| vec![(CHECKED_LENGTH, Precision::F32)]);
+                    let checked = checked.or(kernels_are_the_users().then(Vec::new));
+                    return Ok(Self {
+                        chosen: Some((device.info, backend)),
+                        checked,
+                        notices,
+                        ..Self::cpu()
+                    });
                 }
                 Err(error @ BackendError::Build { .. }) if kernels_are_the_users() => return Err(error),
                 Err(error) => notices.push(format!("{} can't be used: {error}", device.info.name)),
@@ -183,6 +194,14 @@ impl Compute {
         }
         if self.builds_in_background && !backend.prepare(job.transform)? {
             return Ok(false);
+        }
+        // A build in the background includes the check.
+        let program @ (length, precision) = (job.transform.length, job.transform.precision);
+        if let Some(checked) =
+            self.checked.as_mut().filter(|checked| !self.builds_in_background && !checked.contains(&program))
+        {
+            self_check(length, precision, |job, out| backend.run(job, out))?;
+            checked.push(program);
         }
         backend.run(job, out).map(|()| true)
     }

@@ -11,8 +11,9 @@ pub use spectrogram::Spectrogram;
 
 use crate::analysis::bands::Bands;
 use crate::backend::Compute;
+use crate::settings::{AnalysisSettings, DeviceChoice};
 use crate::tape::{Format, Tape};
-use crate::units::{Db, Frame};
+use crate::units::{Db, Frame, SampleRate};
 
 /// The samples that [`Analyzer::bands`] copies at a time.
 const BLOCK: usize = 1 << 22;
@@ -48,6 +49,8 @@ pub struct Band {
 /// An open compute device. It keeps its plans and buffers, so reuse it.
 pub struct Analyzer {
     compute: Compute,
+    /// Whether the CPU may stand in for a device that lacks a precision.
+    is_auto: bool,
 }
 
 impl Analyzer {
@@ -56,7 +59,7 @@ impl Analyzer {
     pub fn new(device: &str) -> Result<Self, Error> {
         let Ok(choice) = device.parse();
         Compute::open(&choice)
-            .map(|compute| Self { compute })
+            .map(|compute| Self { compute, is_auto: choice == DeviceChoice::Auto })
             .map_err(|error| Error::Device(error.to_string()))
     }
 
@@ -72,15 +75,28 @@ impl Analyzer {
 
     /// The level of every bin of every window of mono `samples`.
     pub fn spectrogram(&mut self, samples: &[f32], options: &Options) -> Result<Spectrogram, Error> {
-        let (settings, rate) = options.checked()?;
-        check_finite(samples)?;
+        let (settings, rate) = self.accept(samples, options)?;
         Ok(Spectrogram::of(samples, &settings, rate, &mut self.compute))
+    }
+
+    fn accept(
+        &mut self,
+        samples: &[f32],
+        options: &Options,
+    ) -> Result<(AnalysisSettings, SampleRate), Error> {
+        let (settings, rate) = options.checked()?;
+        if !self.is_auto {
+            self.compute
+                .insist_on(settings.transform(rate))
+                .map_err(|error| Error::Device(error.to_string()))?;
+        }
+        let fault = samples.iter().position(|sample| !sample.is_finite());
+        fault.map_or(Ok((settings, rate)), |index| Err(Error::NotFinite(index)))
     }
 
     /// The low, mid and high levels of mono `samples`. Their powers add up to the samples' RMS level.
     pub fn bands(&mut self, samples: &[f32], options: &Options) -> Result<[Band; 3], Error> {
-        let (settings, rate) = options.checked()?;
-        check_finite(samples)?;
+        let (settings, rate) = self.accept(samples, options)?;
         let (tape, mut bands) = (Tape::new(Format::float(rate.0, 1)), Bands::new(&settings, rate, Frame(0)));
         for block in samples.chunks(BLOCK) {
             tape.append(block, Instant::now());
@@ -100,8 +116,4 @@ impl fmt::Debug for Analyzer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Analyzer").field("device", &self.device_name()).finish()
     }
-}
-
-fn check_finite(samples: &[f32]) -> Result<(), Error> {
-    samples.iter().position(|sample| !sample.is_finite()).map_or(Ok(()), |index| Err(Error::NotFinite(index)))
 }

@@ -4,13 +4,13 @@ use crate::rig::Folder;
 
 #[test]
 fn every_device_is_timed_and_verified_at_each_length() {
-    let printed = Folder::new().run("bench --verify --json --fft 4096,4800", 0);
+    let printed = Folder::new().run("bench --verify --json --fft 256,480", 0);
     let lines: Vec<Value> = printed.out.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     let tried: Vec<_> = lines
         .iter()
         .map(|line| format!("{} {}", line["device"]["id"].as_str().unwrap(), line["fft"]))
         .collect();
-    assert_eq!(tried[..4], ["cpu 4096", "cpu 4800", "opencl:0:0 4096", "opencl:0:0 4800"]);
+    assert_eq!(tried[..4], ["cpu 256", "cpu 480", "opencl:0:0 256", "opencl:0:0 480"]);
     for line in lines {
         let number = |key: &str| line[key].as_f64().unwrap();
         assert!(line["verified"] == true && (1e-9..2e-6).contains(&number("relative_error")), "{line}");
@@ -32,4 +32,15 @@ fn the_table_names_the_device_and_its_columns() {
 fn a_missing_device_fails_and_an_unsupported_length_is_a_wrong_call() {
     Folder::new().assert_refuses("bench --device Voodoo", 1, "Voodoo");
     Folder::new().assert_refuses("bench --fft 256,4097", 2, "4096 and 4116");
+}
+
+#[test]
+fn kernels_that_compute_wrongly_fail_the_check() {
+    let folder = Folder::new();
+    for entry in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/kernels")).unwrap().flatten() {
+        let source = std::fs::read_to_string(entry.path()).unwrap();
+        folder.write(entry.file_name().to_str().unwrap(), source.replace("0.70710", "0.60710"));
+    }
+    let printed = folder.run("bench --verify --device opencl --fft 256 --kernel-dir .", 1);
+    assert!(printed.err.contains("self-check"), "{}", printed.err);
 }

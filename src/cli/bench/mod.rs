@@ -3,6 +3,7 @@
 mod trial;
 
 use std::io::{self, Write};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::anyhow;
@@ -11,10 +12,12 @@ use serde_json::json;
 
 use self::trial::{Figures, Trial};
 use super::terminal;
-use crate::backend::{self, Compute};
-use crate::settings::{DeviceChoice, FftSize, Precision};
+use crate::backend::{self, BackendError, Compute};
+use crate::dsp::Window;
+use crate::settings::{DeviceChoice, FftSize, Precision, Transform};
 
 #[derive(Args)]
+#[command(after_help = "An OpenCL driver may take several seconds to compile each length the first time.")]
 pub(super) struct Bench {
     /// auto, cpu, gpu, opencl, or an id or part of a name [default: every device]
     #[arg(long)]
@@ -36,6 +39,9 @@ pub(super) struct Bench {
         default_value = "f32"
     )]
     precision: Precision,
+    /// Load the OpenCL kernels from this folder, in place of the built-in ones
+    #[arg(long, value_name = "FOLDER")]
+    kernel_dir: Option<PathBuf>,
     /// Also check each result against a double-precision reference, and end with status 1 on a mismatch
     #[arg(long)]
     verify: bool,
@@ -49,6 +55,7 @@ impl Bench {
         let every =
             || backend::list_devices().into_iter().filter_map(|device| device.id.parse().ok()).collect();
         let choices: Vec<DeviceChoice> = self.device.clone().map_or_else(every, |choice| vec![choice]);
+        self.kernel_dir.iter().for_each(|folder| backend::read_kernels_from(folder));
         let mut all_passed = true;
         for choice in choices {
             all_passed &= self.try_device(&choice)?;
@@ -66,6 +73,19 @@ impl Bench {
             }
         };
         compute.new_notices().iter().for_each(|notice| terminal::warn(notice));
+        let shortest =
+            Transform { precision: self.precision, ..Transform::plain(FftSize::MIN, Window::Hann) };
+        match (compute.insist_on(shortest), &self.device) {
+            (Ok(()), _) => {}
+            (Err(lack @ BackendError::Missing(_)), None | Some(DeviceChoice::Auto)) => {
+                terminal::warn(&lack.to_string());
+                return if self.device.is_some() { self.try_device(&DeviceChoice::Cpu) } else { Ok(true) };
+            }
+            (Err(error), _) => {
+                terminal::report(&error.into());
+                return Ok(false);
+            }
+        }
         let device = compute.chosen().clone();
         if !self.json {
             writeln!(io::stdout(), "{} ({})", terminal::escaped(&device.name), device.id)?;
@@ -78,8 +98,7 @@ impl Bench {
             // The CPU stands in for a device that can't do the work, and those figures would be false.
             if *compute.device() != device {
                 terminal::report(&anyhow!("{} did not run length {}. {notices}", device.name, size.get()));
-                all_passed = false;
-                continue;
+                return Ok(false);
             }
             all_passed &= figures.check.is_none_or(|check| check.passed);
             if self.json {

@@ -12,8 +12,8 @@ use crate::tape::Signal;
 use crate::units::{Frame, Frames, SampleRate};
 
 const RATE: SampleRate = SampleRate(48_000);
-/// The samples of a timed job: about six minutes.
-const SAMPLES: usize = 1 << 24;
+/// The samples of a timed job: about three minutes.
+const SAMPLES: usize = 1 << 23;
 /// Each figure is measured for at least this long.
 const SPELL: Duration = Duration::from_millis(200);
 
@@ -73,7 +73,7 @@ impl Trial {
             windows_per_second,
             times_real_time,
             round_trip_ms,
-            check: verify.then(|| self.check(compute)),
+            check: verify.then(|| self.check(compute, every)),
         }
     }
 
@@ -85,14 +85,17 @@ impl Trial {
         )
     }
 
-    /// Compares bins, bands and pixels with realfft's in `f64`.
-    fn check(&self, compute: &mut Compute) -> Check {
-        const WINDOWS: usize = 4;
+    /// Compares bins, bands, pixels, and the end of a job of many batches, with realfft's results in `f64`.
+    fn check(&self, compute: &mut Compute, every: usize) -> Check {
+        const WINDOWS: usize = 16;
         let reference: Vec<_> = (0..WINDOWS).map(|index| self.reference(index)).collect();
         let pixels =
             RowMap::pixels(self.transform.bins(RATE), DisplaySettings::default().axis(RATE), 400, Pool::Max);
-        let bins = self.job(WINDOWS);
-        let (mut error, mut values) = (0.0_f64, Values::default());
+        let (bins, mut values) = (self.job(WINDOWS), Values::default());
+        let long = self.job(every).reduced_to(&self.bands);
+        compute.run(&long, &mut values);
+        let mut error =
+            relative_error(values.column(every - 1), &reduced(&long, &[self.reference(every - 1)]));
         for job in [
             bins,
             bins.pooled(WINDOWS, Pool::Mean).reduced_to(&self.bands),
@@ -103,8 +106,11 @@ impl Trial {
                 error = error.max(relative_error(actual, &reduced(&job, group)));
             }
         }
+        compute.run(&self.job(1).in_decibels(), &mut values);
+        let level_error = relative_error(values.column(0).map(|db| 10_f64.powf(db / 10.0)), &reference[0]);
         let limit = if self.transform.precision == Precision::F32 { 2e-6 } else { 1e-13 };
-        Check { error, passed: error < limit }
+        // A level in dB is rounded more coarsely than the power that it stands for.
+        Check { error, passed: error < limit && level_error < 5.0 * limit }
     }
 
     /// The bin powers of window `index`.
