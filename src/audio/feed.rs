@@ -4,23 +4,45 @@ use std::mem;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicI64, Ordering};
 use std::thread::{self, Thread};
+use std::time::Duration;
 
 use parking_lot::Mutex;
 
 use super::{AudioError, Event, Source, Status};
-use crate::tape::Tape;
+use crate::tape::{Format, History, Tape};
 use crate::units::{Frame, Frames};
 
 /// How far a source that can wait runs ahead of its reader.
 const READ_AHEAD: Frames = Frames(1 << 18);
+/// How long a source that can wait gives the disk before it looks again.
+const DISK_PAUSE: Duration = Duration::from_millis(2);
 
 /// How long a feed's tapes keep their frames.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum Retention {
-    /// The newest so many seconds.
-    Last(f64),
+    /// Within the limits that all of a history's live takes share.
+    History(History),
+    /// Whole, whatever the history's limits, for as long as the tape lives.
+    Whole(History),
     /// Until the reader forgets them. A source that can wait stays near the frame given to [`Feed::want`].
     UntilRead,
+}
+
+impl Retention {
+    fn start(&self, format: Format) -> Arc<Tape> {
+        match self {
+            Self::History(history) => history.start_live(format),
+            Self::Whole(history) => history.start_file(format),
+            Self::UntilRead => Arc::new(Tape::new(format)),
+        }
+    }
+
+    fn history(&self) -> Option<&History> {
+        match self {
+            Self::History(history) | Self::Whole(history) => Some(history),
+            Self::UntilRead => None,
+        }
+    }
 }
 
 /// A source running on its own thread. Dropping the feed stops it.
@@ -41,6 +63,7 @@ struct Shared {
 #[derive(Default)]
 struct Report {
     name: Option<String>,
+    expected_length: Option<Frames>,
     status: Status,
     new_takes: Vec<Arc<Tape>>,
     new_warnings: Vec<String>,
@@ -69,6 +92,11 @@ impl Feed {
     /// The source's name, once it is open.
     pub(crate) fn name(&self) -> Option<String> {
         self.shared.report.lock().name.clone()
+    }
+
+    /// The length that the source says it has, once it is open.
+    pub(crate) fn expected_length(&self) -> Option<Frames> {
+        self.shared.report.lock().expected_length
     }
 
     pub(crate) fn status(&self) -> Status {
@@ -109,9 +137,15 @@ struct Pump {
 impl Pump {
     fn run(&mut self, source: &mut dyn Source, wake: &dyn Fn()) -> Result<(), AudioError> {
         self.shared.report.lock().name = Some(source.name());
+        self.shared.report.lock().expected_length = source.expected_length();
         while !self.shared.stop.load(Ordering::Acquire) {
+            self.check_spool()?;
             if !source.is_live() && self.is_ahead_of_reader() {
                 thread::park();
+                continue;
+            }
+            if !source.is_live() && self.retention.history().is_some_and(History::is_behind) {
+                thread::park_timeout(DISK_PAUSE);
                 continue;
             }
             match source.next()? {
@@ -124,6 +158,17 @@ impl Pump {
         Ok(())
     }
 
+    /// A live take gets shorter when its spool fails, but a take that must be whole can't go on.
+    fn check_spool(&self) -> Result<(), AudioError> {
+        let whole = self.tape.as_ref().filter(|_| matches!(self.retention, Retention::Whole(_)));
+        match whole.and_then(|tape| tape.spool_failure()) {
+            Some(cause) => {
+                Err(AudioError::Failed(format!("the rest of the file can't be loaded, because {cause}")))
+            }
+            None => Ok(()),
+        }
+    }
+
     fn is_ahead_of_reader(&self) -> bool {
         let wanted = Frame(self.shared.wanted.load(Ordering::Acquire));
         matches!(self.retention, Retention::UntilRead)
@@ -133,7 +178,7 @@ impl Pump {
     fn record(&mut self, event: Event<'_>) {
         match (event, &self.tape) {
             (Event::Format(format), _) => {
-                let tape = Arc::new(Tape::new(format));
+                let tape = self.retention.start(format);
                 // A reader that finds a take finished can then tell whether another follows.
                 self.shared.report.lock().new_takes.push(Arc::clone(&tape));
                 if let Some(earlier) = self.tape.replace(tape) {
@@ -149,9 +194,8 @@ impl Pump {
             (Event::Warning(warning), _) => self.shared.report.lock().new_warnings.push(warning),
             (Event::Frames { .. } | Event::Gap { .. }, None) | (Event::Idle | Event::End, _) => {}
         }
-        if let (Retention::Last(seconds), Some(tape)) = (self.retention, &self.tape) {
-            let aged = tape.span().end - tape.format().rate.frames_from_seconds(seconds);
-            tape.forget_before(tape.held_from().map_or(aged, |held| held.min(aged)));
+        if let Some(history) = self.retention.history() {
+            history.grew();
         }
     }
 
@@ -167,10 +211,11 @@ impl Pump {
 #[cfg(test)]
 mod tests {
     use std::sync::mpsc;
-    use std::time::{Duration, Instant};
+    use std::time::Instant;
 
     use super::*;
-    use crate::tape::{Format, Gap, GapCause};
+    use crate::settings::HistorySettings;
+    use crate::tape::{Gap, GapCause};
     use crate::units::Span;
 
     static BLOCK: [f32; 1 << 16] = [0.5; 1 << 16];
@@ -228,10 +273,36 @@ mod tests {
     #[test]
     fn a_failure_keeps_the_last_seconds_before_it() {
         let error = AudioError::Failed("broken".to_owned());
-        let (feed, wait) = feed(vec![format(100), frames(500), Err(error.clone())], Retention::Last(2.0));
+        let history = History::new(HistorySettings { seconds: 2.0, ..Default::default() });
+        let (feed, wait) =
+            feed(vec![format(100), frames(500), Err(error.clone())], Retention::History(history));
         wait(3);
         assert_eq!(feed.status(), Status::Failed(error));
         assert_eq!(feed.new_takes()[0].span(), Span::new(Frame(300), Frame(500)));
+    }
+
+    /// Loads 64 chunks into a history of one second with memory for 4, on a disk that may fill.
+    fn load_file(full_at: Option<u64>) -> (Status, Span) {
+        let (history, _folder) = History::small(HistorySettings { seconds: 1.0, limit_bytes: 0 }, 4, full_at);
+        let events = std::iter::once(format(100)).chain((0..64).map(|_| frames(BLOCK.len())));
+        let (feed, wait) = feed(events.collect(), Retention::Whole(history));
+        while matches!(feed.status(), Status::Opening | Status::Running) {
+            wait(1);
+        }
+        (feed.status(), feed.new_takes()[0].span())
+    }
+
+    #[test]
+    fn a_file_loads_whole_whatever_the_limits() {
+        assert_eq!(load_file(None), (Status::Ended, Span::new(Frame(0), Frame(64 << 16))));
+    }
+
+    #[test]
+    fn a_full_disk_ends_a_load_and_keeps_its_start() {
+        let (status, span) = load_file(Some(8));
+        let message = "the rest of the file can't be loaded, because the disk is full";
+        assert_eq!(status, Status::Failed(AudioError::Failed(message.to_owned())));
+        assert!(span.covers(Span::new(Frame(0), Frame(12 << 16))), "{span:?}");
     }
 
     #[test]

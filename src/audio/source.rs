@@ -14,6 +14,11 @@ pub(crate) trait Source {
     /// Whether the audio arrives in real time, so that it can't wait for a reader.
     fn is_live(&self) -> bool;
 
+    /// The length that the source says it has, which may be wrong.
+    fn expected_length(&self) -> Option<Frames> {
+        None
+    }
+
     /// The next thing that happened. A live source returns within about 100 ms, with [`Event::Idle`] if need be.
     fn next(&mut self) -> Result<Event<'_>, AudioError>;
 }

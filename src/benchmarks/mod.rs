@@ -3,6 +3,7 @@
 //! Run one with `cargo bench --features benchmarks -- NAME`. To add one, give it a file and a variant.
 
 mod cpu;
+mod history;
 mod kernels;
 mod live;
 mod reanalysis;
@@ -34,6 +35,8 @@ struct Arguments {
 enum Benchmark {
     /// The CPU backend, from an hour of samples to band levels
     Cpu(cpu::Options),
+    /// Hours of stereo into the history: resident memory, and reading back from the spool
+    History(history::Options),
     /// The OpenCL kernels, on samples that are already on the device
     Kernels(kernels::Options),
     /// Live capture: processor time, the delay to a drawable column, and the time to draw a frame
@@ -55,6 +58,7 @@ pub fn main() -> anyhow::Result<()> {
             cpu::run(&options);
             Ok(())
         }
+        Benchmark::History(options) => history::run(&options),
         Benchmark::Kernels(options) => kernels::run(&options),
         Benchmark::Live(options) => live::run(&options),
         Benchmark::Reanalysis(options) => reanalysis::run(&options),

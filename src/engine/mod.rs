@@ -23,9 +23,6 @@ use crate::audio::input::{self, CatalogWatcher, FormatRequest};
 use crate::audio::{AudioError, Feed, Retention, Source, Status};
 use crate::settings::{AnalysisSettings, InputChoice, InputSettings};
 
-/// The seconds of audio that are kept.
-const HISTORY: f64 = 300.0;
-
 /// Called from any thread when [`Engine::step`] has something to do.
 pub(crate) type Wake = Arc<dyn Fn() + Send + Sync>;
 
@@ -94,7 +91,11 @@ impl Engine {
     ) {
         let wake = Arc::clone(&self.wake);
         (self.take, self.live) = (None, None);
-        self.feed = Some(Feed::spawn(open, Retention::Last(HISTORY), move || wake()));
+        self.feed = Some(Feed::spawn(
+            open,
+            Retention::History(crate::tape::History::new(Default::default())),
+            move || wake(),
+        ));
     }
 
     fn notify(&mut self, notices: impl IntoIterator<Item = String>) {

@@ -3,6 +3,9 @@
 use super::Invalid;
 use crate::units::Hz;
 
+/// The longest time, in seconds.
+pub(super) const YEAR: f64 = 366.0 * 86_400.0;
+
 /// A finite number that is not negative, followed by one of `units`, each given with its factor.
 fn with_unit(text: &str, units: &[(&str, f64)]) -> Option<f64> {
     let text = text.trim().to_lowercase();
@@ -21,7 +24,6 @@ pub(crate) fn parse_hz(text: &str) -> Result<Hz, Invalid> {
 pub(crate) fn parse_seconds(text: &str) -> Result<f64, Invalid> {
     const UNITS: [(&str, f64); 6] =
         [("", 1.0), ("s", 1.0), ("ms", 1e-3), ("m", 60.0), ("min", 60.0), ("h", 3600.0)];
-    const YEAR: f64 = 366.0 * 86_400.0;
     let seconds = match text.matches(':').count() {
         0 => with_unit(text, &UNITS),
         1 | 2 => text.split(':').try_fold(0.0, |sum, part| Some(sum * 60.0 + with_unit(part, &UNITS[..1])?)),

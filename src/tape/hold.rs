@@ -37,7 +37,7 @@ impl Tape {
     }
 
     /// The first frame that a [`Hold`] claims.
-    pub(crate) fn held_from(&self) -> Option<Frame> {
+    pub(super) fn held_from(&self) -> Option<Frame> {
         self.holds.lock().iter().map(|from| Frame(from.load(Ordering::Relaxed))).min()
     }
 }

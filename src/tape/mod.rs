@@ -1,20 +1,27 @@
 //! The samples of a take, which are the only history that the program keeps.
 
+mod chunk;
 mod format;
+mod history;
 mod hold;
 mod signal;
+mod spool;
 
 use std::collections::VecDeque;
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, AtomicU64, Ordering};
-use std::time::Instant;
+use std::time::{Duration, Instant, SystemTime};
 
 use parking_lot::{Mutex, RwLock};
 
 pub(crate) use format::{Encoding, Format, Gap, GapCause};
+pub(crate) use history::{History, Usage};
 pub(crate) use hold::Hold;
 pub(crate) use signal::Signal;
 
+use self::chunk::{Block, Chunk, Tally};
+use self::spool::Spool;
 use crate::units::{Frame, Frames, Span};
 
 /// The frames in one chunk.
@@ -28,10 +35,11 @@ pub(crate) struct Tape {
     state: RwLock<State>,
     /// The first frame of each [`Hold`].
     holds: Mutex<Vec<Arc<AtomicI64>>>,
+    /// Counts the full chunks in memory.
+    memory: Tally,
+    /// Where a [`History`] moves older chunks.
+    spool: Option<Arc<Spool>>,
 }
-
-/// A full chunk, one channel after another. `None` is a chunk that lies wholly in a gap.
-type Chunk = Option<Arc<[f32]>>;
 
 #[derive(Debug)]
 struct State {
@@ -39,11 +47,14 @@ struct State {
     kept: Span,
     /// The full chunks that hold them. The last ends where the tail starts.
     chunks: VecDeque<Chunk>,
-    /// The chunk being filled, which is zero beyond the end.
+    /// No chunk with a lower number is in memory.
+    in_memory_from: usize,
+    /// The chunk being filled, which is zero beyond the end. It is freed once nothing can be read or added.
     tail: Vec<f32>,
     gaps: Vec<Gap>,
     /// When the newest frame reached the program.
     arrived: Instant,
+    started: SystemTime,
     finished: bool,
 }
 
@@ -53,10 +64,10 @@ impl State {
     }
 
     /// Moves the end on by `count` frames, which must fit the tail.
-    fn advance(&mut self, count: usize) {
+    fn advance(&mut self, count: usize, memory: &Tally) {
         self.kept.end += Frames::of(count);
         if self.tail_length() == 0 {
-            self.chunks.push_back(Some(self.tail.as_slice().into()));
+            self.chunks.push_back(Chunk::Memory(Block::new(&self.tail, memory)));
             self.tail.fill(0.0);
         }
     }
@@ -73,9 +84,11 @@ impl Tape {
         let state = State {
             kept: Span::default(),
             chunks: VecDeque::new(),
+            in_memory_from: 0,
             tail: vec![0.0; CHUNK * format.channels],
             gaps: Vec::new(),
             arrived: Instant::now(),
+            started: SystemTime::now(),
             finished: false,
         };
         Self {
@@ -83,6 +96,8 @@ impl Tape {
             format,
             state: RwLock::new(state),
             holds: Mutex::default(),
+            memory: Tally::default(),
+            spool: None,
         }
     }
 
@@ -98,6 +113,11 @@ impl Tape {
     /// The frames that can be read, gaps included.
     pub(crate) fn span(&self) -> Span {
         self.state.read().kept
+    }
+
+    /// The wall clock at frame 0.
+    pub(crate) fn started(&self) -> SystemTime {
+        self.state.read().started
     }
 
     /// The end of the tape, and when the frame before it reached the program.
@@ -146,6 +166,10 @@ impl Tape {
         let channels = self.format.channels;
         while samples.len() >= channels {
             let mut state = self.state.write();
+            if state.kept.end == Frame(0) {
+                let length = self.format.rate.seconds_from_frames(Frames::of(samples.len() / channels));
+                state.started = SystemTime::now() - arrived.elapsed() - Duration::from_secs_f64(length);
+            }
             let offset = state.tail_length();
             let count = (samples.len() / channels).min(CHUNK - offset);
             let (part, rest) = samples.split_at(count * channels);
@@ -153,7 +177,7 @@ impl Tape {
                 let frames = part.chunks_exact(channels);
                 plane[offset..].iter_mut().zip(frames).for_each(|(slot, frame)| *slot = frame[channel]);
             }
-            state.advance(count);
+            state.advance(count, &self.memory);
             state.arrived = arrived;
             samples = rest;
         }
@@ -173,10 +197,10 @@ impl Tape {
         while left > 0 {
             let count = left.min(CHUNK - state.tail_length());
             if count == CHUNK {
-                state.chunks.push_back(None);
+                state.chunks.push_back(Chunk::Missing);
                 state.kept.end += Frames::of(CHUNK);
             } else {
-                state.advance(count);
+                state.advance(count, &self.memory);
             }
             left -= count;
         }
@@ -189,13 +213,25 @@ impl Tape {
         state.kept.start = frame.clamp(state.kept.start, state.kept.end);
         let stale = state.kept.start.0 as usize / CHUNK - state.first_chunk();
         state.chunks.drain(..stale);
+        if state.kept.is_empty() && state.finished {
+            state.tail = Vec::new();
+        } else if state.kept.is_empty() && state.tail_length() > 0 {
+            state.tail.fill(0.0);
+        }
     }
 
     /// Shows `visit` each stored piece of `span` in order: its first frame, and each channel's samples.
     ///
     /// Frames that aren't kept, and long gaps, are left out.
-    pub(crate) fn visit(&self, span: Span, mut visit: impl FnMut(Frame, Planes<'_>)) {
-        let mut next = span.start;
+    pub(crate) fn visit(&self, span: Span, visit: impl FnMut(Frame, Planes<'_>)) {
+        self.visit_channels(span, 0..self.format.channels, visit);
+    }
+
+    /// Like [`Self::visit`], but shows only those of `channels` that the tape has, and reads no others from disk.
+    fn visit_channels(&self, span: Span, channels: Range<usize>, mut visit: impl FnMut(Frame, Planes<'_>)) {
+        let channels = channels.start.min(self.format.channels)..channels.end.min(self.format.channels);
+        let planes = channels.start * CHUNK..channels.end * CHUNK;
+        let (mut next, mut from_disk) = (span.start, Vec::new());
         loop {
             let state = self.state.read();
             let rest = Span::new(next, span.end).intersect(state.kept);
@@ -204,16 +240,33 @@ impl Tape {
             }
             let (number, offset) = (rest.start.0 as usize / CHUNK, rest.start.0 as usize % CHUNK);
             let count = rest.length().count().min(CHUNK - offset);
-            match state.chunks.get(number - state.first_chunk()).cloned() {
-                None => visit(rest.start, Planes { chunk: &state.tail, offset, count }),
-                Some(None) => {}
-                Some(Some(chunk)) => {
-                    // Full chunks never change, so the writer need not wait for this reader.
-                    drop(state);
-                    visit(rest.start, Planes { chunk: &chunk, offset, count });
+            next = rest.start + Frames::of(count);
+            let Some(chunk) = state.chunks.get(number - state.first_chunk()).cloned() else {
+                visit(
+                    rest.start,
+                    Planes { samples: &state.tail[planes.clone()], stride: CHUNK, offset, count },
+                );
+                continue;
+            };
+            // Full chunks never change, so the writer need not wait for this reader.
+            drop(state);
+            match chunk {
+                Chunk::Missing => {}
+                Chunk::Memory(block) => {
+                    visit(
+                        rest.start,
+                        Planes { samples: &block.samples[planes.clone()], stride: CHUNK, offset, count },
+                    );
+                }
+                Chunk::Disk(spooled) => {
+                    match spooled.read(channels.clone(), offset..offset + count, &mut from_disk) {
+                        Ok(()) => {
+                            visit(rest.start, Planes { samples: &from_disk, stride: count, offset: 0, count })
+                        }
+                        Err(_) => self.lose(number, GapCause::Damaged),
+                    }
                 }
             }
-            next = rest.start + Frames::of(count);
         }
     }
 }
@@ -221,7 +274,9 @@ impl Tape {
 /// A run of frames, channel by channel.
 #[derive(Clone, Copy)]
 pub(crate) struct Planes<'a> {
-    chunk: &'a [f32],
+    samples: &'a [f32],
+    /// The distance between channels in `samples`.
+    stride: usize,
     offset: usize,
     count: usize,
 }
@@ -233,7 +288,7 @@ impl<'a> Planes<'a> {
 
     /// The samples of each channel in turn.
     pub(crate) fn iter(self) -> impl ExactSizeIterator<Item = &'a [f32]> {
-        self.chunk.chunks_exact(CHUNK).map(move |plane| &plane[self.offset..][..self.count])
+        self.samples.chunks_exact(self.stride).map(move |plane| &plane[self.offset..][..self.count])
     }
 }
 

@@ -70,6 +70,11 @@ impl<'a> Signal<'a> {
                 let samples = &samples[present.start.0 as usize..present.end.0 as usize];
                 put(present.start, samples.len(), &|out| out.copy_from_slice(samples));
             }
+            Origin::Tape(tape, Channel::Index(index)) => {
+                tape.visit_channels(present, index..index.saturating_add(1), |at, planes| {
+                    put(at, planes.frame_count(), &|out| combine(planes, Channel::Index(0), out));
+                });
+            }
             Origin::Tape(tape, channel) => tape.visit(present, |at, planes| {
                 put(at, planes.frame_count(), &|out| combine(planes, channel, out));
             }),

@@ -75,6 +75,10 @@ impl Source for FileSource {
         false
     }
 
+    fn expected_length(&self) -> Option<Frames> {
+        self.track.declared_length()
+    }
+
     fn next(&mut self) -> Result<Event<'_>, AudioError> {
         if self.queue.is_empty() {
             without_panics(|| self.read_packet())?;

@@ -109,6 +109,11 @@ impl Track {
         Ok(decoded)
     }
 
+    /// The length in the header, unless that is only an estimate.
+    pub(super) fn declared_length(&self) -> Option<Frames> {
+        self.declared?.try_into().ok().filter(|&length| length > 0).map(Frames)
+    }
+
     /// A warning, when the track has ended before the length that its header gives.
     pub(super) fn shortfall(&self) -> Option<String> {
         let (declared, found) = (self.declared?, self.length.0);

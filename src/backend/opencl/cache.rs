@@ -12,8 +12,8 @@ use std::time::SystemTime;
 use siphasher::sip128::{Hasher128, SipHasher13};
 
 use crate::backend::DeviceInfo;
+use crate::settings::cache_folder;
 
-const FOLDER_VARIABLE: &str = "HERTZFALL_CACHE_DIR";
 const MAX_BYTES: u64 = 128 << 20;
 /// Starts the name of every file written here. No other file is ever removed.
 const PREFIX: &str = "program-";
@@ -39,11 +39,7 @@ impl ProgramCache {
 
     /// The cache in the user's cache folder. Unit tests get none, so that they always compile.
     pub(super) fn of_user(device: &DeviceInfo) -> Option<Self> {
-        let folder = match std::env::var_os(FOLDER_VARIABLE) {
-            _ if cfg!(test) => return None,
-            Some(folder) if !folder.is_empty() => folder.into(),
-            _ => directories::ProjectDirs::from("", "", "hertzfall")?.cache_dir().to_owned(),
-        };
+        let folder = cache_folder().filter(|_| !cfg!(test))?;
         Some(Self::new(folder.join("programs"), device))
     }
 

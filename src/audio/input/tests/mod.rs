@@ -12,7 +12,7 @@ use std::sync::Arc;
 use self::sound_server::{Card, SoundServer, wait_until, with_sound_server};
 use super::{FormatRequest, open};
 use crate::audio::{Feed, Retention, Status};
-use crate::tape::{GapCause, Tape};
+use crate::tape::{GapCause, History, Tape};
 
 /// Samples that count up from one step of 24 bits, so that each is unique and none is zero.
 fn counting(samples: usize) -> Vec<f32> {
@@ -32,7 +32,11 @@ impl Capture {
 
     fn start_as(input: &str, request: FormatRequest) -> Self {
         let choice = input.parse().unwrap();
-        let feed = Feed::spawn(move || open(&choice, request), Retention::Last(600.0), || {});
+        let feed = Feed::spawn(
+            move || open(&choice, request),
+            Retention::History(History::new(Default::default())),
+            || {},
+        );
         wait_until("the input opens", || feed.status() != Status::Opening);
         assert_eq!(feed.status(), Status::Running);
         Self { tape: feed.new_takes().remove(0), feed }
