@@ -1,4 +1,5 @@
 use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use tempfile::TempDir;
@@ -235,4 +236,24 @@ fn a_file_outlasts_clearing_and_is_freed_with_its_tape() {
     assert_keeps(&file, 0..7);
     drop(file);
     assert_eq!(history.pages(), (0, 0));
+}
+
+#[test]
+fn readers_never_see_the_samples_of_a_chunk_that_reused_a_page() {
+    let (history, _folder) = History::small(limits(60.0, 2), 2, None);
+    let tape = history.start_fed(1, 4);
+    let done = AtomicBool::new(false);
+    thread::scope(|scope| {
+        for _ in 0..2 {
+            scope.spawn(|| {
+                while !done.load(Ordering::Relaxed) {
+                    check(&tape, Span::at(tape.span().start, Frames(4096)));
+                }
+            });
+        }
+        history.feed(&tape, 20);
+        done.store(true, Ordering::Relaxed);
+    });
+    history.feed(&tape, 4);
+    assert_keeps(&tape, 24..28);
 }
