@@ -22,6 +22,8 @@
 // A module imports only from those listed above it. `docs/architecture.md` gives the reasons.
 mod units;
 
+mod pending;
+
 mod dsp;
 
 mod settings;

@@ -9,7 +9,7 @@ use anyhow::{Context, anyhow, bail, ensure};
 use parking_lot::Mutex;
 
 use super::{WrongCall, terminal};
-use crate::export::PendingFile;
+use crate::pending::PendingFile;
 
 /// A file that appears whole or not at all, even on Ctrl-C. A process can make only one.
 pub(super) struct OutputFile {
@@ -29,12 +29,18 @@ impl OutputFile {
         Ok(())
     }
 
-    /// Starts the file, and returns a handle to write through. Only `force` replaces an existing one.
-    pub(super) fn create(path: &Path, force: bool) -> anyhow::Result<(Self, File)> {
+    /// Refuses a folder, and without `force` anything else that exists.
+    pub(super) fn check_free(path: &Path, force: bool) -> anyhow::Result<()> {
         ensure!(!path.is_dir(), "{} is a folder", path.display());
         if !force && path.symlink_metadata().is_ok() {
             bail!("{} exists; add --force to replace it", path.display());
         }
+        Ok(())
+    }
+
+    /// Starts the file, and returns a handle to write through. Only `force` replaces an existing one.
+    pub(super) fn create(path: &Path, force: bool) -> anyhow::Result<(Self, File)> {
+        Self::check_free(path, force)?;
         let output = Self { path: path.to_owned(), force, pending: Arc::default() };
         let pending = Arc::clone(&output.pending);
         ctrlc::set_handler(move || {
