@@ -1,22 +1,21 @@
 //! Finding out what kind of file holds the audio.
 
 use std::fs::File;
-use std::io::{ErrorKind, Read};
+use std::io::{self, ErrorKind, Read};
 use std::path::Path;
 
 use symphonia::core::errors::Error;
 use symphonia::core::formats::FormatReader;
 use symphonia::core::formats::probe::{Hint, Probe, ProbeOptions};
-use symphonia::core::io::{MediaSourceStream, SeekBuffered};
+use symphonia::core::io::{MediaSourceStream, ReadBytes, ReadOnlySource, SeekBuffered};
 
 use super::failed;
 use crate::audio::AudioError;
 use crate::tape::{Encoding, Format};
 
 /// Formats that symphonia lacks, by their first bytes. It might take their samples for MPEG frames.
-const UNSUPPORTED: [(&[u8], &str); 8] = [
+const UNSUPPORTED: [(&[u8], &str); 7] = [
     (b"RIFX", "big-endian WAV (RIFX)"),
-    (b"RF64", "RF64"),
     (b"BW64", "BW64"),
     (b"riff", "Wave64"),
     (b".snd", "AU"),
@@ -35,7 +34,11 @@ pub(super) fn open(path: &Path) -> Result<Box<dyn FormatReader>, AudioError> {
     }
     let file = File::open(path).map_err(|error| describe(&error.into()))?;
     let mut stream = MediaSourceStream::new(Box::new(file), Default::default());
-    refuse_by_first_bytes(&mut stream)?;
+    let first = first_bytes(&mut stream).map_err(|error| describe(&error.into()))?;
+    refuse_by_first_bytes(&first)?;
+    if first.starts_with(b"RF64") {
+        stream = riff_from_rf64(stream, &first)?;
+    }
     let mut probe =
         Probe::new_with_options(&ProbeOptions { max_probe_depth: PROBE_DEPTH, ..Default::default() });
     symphonia::default::register_enabled_formats(&mut probe);
@@ -44,29 +47,55 @@ pub(super) fn open(path: &Path) -> Result<Box<dyn FormatReader>, AudioError> {
         .map_err(|error| describe(&error))
 }
 
-fn refuse_by_first_bytes(stream: &mut MediaSourceStream<'_>) -> Result<(), AudioError> {
+/// The start of the file, which is left unread.
+fn first_bytes(stream: &mut MediaSourceStream<'_>) -> io::Result<Vec<u8>> {
     let mut first = Vec::new();
-    stream
-        .by_ref()
-        .take(PROBE_DEPTH.into())
-        .read_to_end(&mut first)
-        .map_err(|error| describe(&error.into()))?;
+    stream.by_ref().take(PROBE_DEPTH.into()).read_to_end(&mut first)?;
     stream.seek_buffered_rev(first.len());
+    Ok(first)
+}
+
+fn refuse_by_first_bytes(first: &[u8]) -> Result<(), AudioError> {
     match UNSUPPORTED.iter().find(|(marker, _)| first.starts_with(marker)) {
         _ if first.is_empty() => Err(failed("the file is empty")),
         Some((_, name)) => Err(failed(format!("{name} files are not supported; convert it to WAV or FLAC"))),
-        None => wav_channels(&first).map_or(Ok(()), check_wav_channels),
+        None => wav_channels(first).map_or(Ok(()), check_wav_channels),
     }
+}
+
+/// Symphonia lacks RF64, but with its marker changed it is a WAV stream of unknown length. That stream
+/// is cut where the samples end, so that the chunks after them aren't read as audio.
+fn riff_from_rf64(
+    mut stream: MediaSourceStream<'static>,
+    header: &[u8],
+) -> Result<MediaSourceStream<'static>, AudioError> {
+    const START: &[u8] = b"RIFF\xff\xff\xff\xff";
+    let end = rf64_data_end(header).ok_or_else(|| failed("the file's RF64 header is damaged"))?;
+    stream.ignore_bytes(START.len() as u64).map_err(|error| describe(&error.into()))?;
+    let riff = ReadOnlySource::new(START.chain(stream).take(end));
+    Ok(MediaSourceStream::new(Box::new(riff), Default::default()))
+}
+
+/// The offset at which an RF64 file's samples end.
+fn rf64_data_end(header: &[u8]) -> Option<u64> {
+    let length = u64::from_le_bytes(*wav_chunk(header, b"ds64")?.get(8..)?.first_chunk()?);
+    length.checked_add((header.len() - wav_chunk(header, b"data")?.len()) as u64)
 }
 
 /// The channel count in a WAV file's format chunk.
 fn wav_channels(header: &[u8]) -> Option<usize> {
-    let mut chunks = header.strip_prefix(b"RIFF")?.get(4..)?.strip_prefix(b"WAVE")?;
-    while !chunks.starts_with(b"fmt ") {
+    Some(u16::from_le_bytes(*wav_chunk(header, b"fmt ")?.get(2..)?.first_chunk()?).into())
+}
+
+/// The rest of a WAV or RF64 file's header, from the content of the chunk `id` on.
+fn wav_chunk<'a>(header: &'a [u8], id: &[u8; 4]) -> Option<&'a [u8]> {
+    let form = header.strip_prefix(b"RIFF").or(header.strip_prefix(b"RF64"))?;
+    let mut chunks = form.get(4..)?.strip_prefix(b"WAVE")?;
+    while !chunks.starts_with(id) {
         let length = u32::from_le_bytes(*chunks.get(4..)?.first_chunk()?);
         chunks = chunks.get(8..)?.get(length.checked_next_multiple_of(2)? as usize..)?;
     }
-    Some(u16::from_le_bytes(*chunks.get(10..)?.first_chunk()?).into())
+    chunks.get(8..)
 }
 
 fn check_wav_channels(channels: usize) -> Result<(), AudioError> {

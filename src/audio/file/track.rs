@@ -25,6 +25,8 @@ const LONGEST_GAP: f64 = 3600.0;
 const COARSE_TOLERANCE: f64 = 0.1;
 /// The same for timestamps that count frames, in frames. No codec has a packet this short.
 const FINE_TOLERANCE: f64 = 15.0;
+/// What an RF64 file's 32-bit fields hold in place of a length.
+const UNKNOWN_LENGTH: u64 = u32::MAX as u64;
 
 pub(super) struct Track {
     id: u32,
@@ -71,7 +73,9 @@ impl Track {
                 .time_base
                 .map_or(1.0, |tick| rate.hz() * f64::from(tick.numer.get()) / f64::from(tick.denom.get())),
             expected_start: (kind == FORMAT_ID_FLAC).then_some(0.0),
-            declared: track.num_frames.filter(|_| !is_mpeg || track.delay.is_some()),
+            declared: track
+                .num_frames
+                .filter(|&frames| frames != UNKNOWN_LENGTH && (!is_mpeg || track.delay.is_some())),
             padding_end: is_mpeg.then_some(padded_length as i64),
             length: Frames(0),
         })
