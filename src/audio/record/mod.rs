@@ -1,0 +1,198 @@
+//! Writing a tape to a WAV file, on a thread of its own. `docs/recording.md` describes the files.
+
+mod block;
+mod wav;
+
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicI64, Ordering};
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+use parking_lot::Mutex;
+
+use self::block::Block;
+use self::wav::WavFile;
+use crate::pending::PendingFile;
+use crate::tape::{Gap, Hold, Tape};
+use crate::units::{Frame, Frames, SampleRate, Span};
+
+/// The most that is written at once.
+const BLOCK: Frames = Frames(1 << 16);
+/// How often a recorder that has caught up writes what is new, and so about what a kill loses.
+const INTERVAL: Duration = Duration::from_millis(100);
+
+/// How far a recording has got.
+#[derive(Clone, Debug)]
+pub(crate) struct Progress {
+    pub(crate) path: PathBuf,
+    pub(crate) rate: SampleRate,
+    /// The file's length, gaps included.
+    pub(crate) written: Frames,
+    /// The frames that the file holds as zeros because they were lost, counted from its start.
+    pub(crate) gaps: Vec<Gap>,
+    /// `None` while the recording runs. A failure is in words for the user, and names the file.
+    pub(crate) outcome: Option<Result<(), String>>,
+}
+
+impl Progress {
+    /// Notes a gap, which lengthens the last one if it continues it.
+    fn add_gap(&mut self, gap: Gap) {
+        match self.gaps.last_mut() {
+            Some(last) if (last.span().end, last.cause) == (gap.frame, gap.cause) => {
+                last.lost_frames = last.lost_frames + gap.lost_frames;
+            }
+            _ => self.gaps.push(gap),
+        }
+    }
+}
+
+/// Every channel of a tape on its way into a file. Dropping it stops it, and waits for the file.
+pub(crate) struct Recorder {
+    shared: Arc<Shared>,
+    thread: Option<JoinHandle<()>>,
+}
+
+struct Shared {
+    tape: Arc<Tape>,
+    /// The frame at which the recording ends, unless the tape does first.
+    end: AtomicI64,
+    progress: Mutex<Progress>,
+}
+
+impl Recorder {
+    /// Creates or replaces the file at `path`, and follows the tape from `from` until `until`,
+    /// [`Self::stop`] or the end of the take. Then it calls `wake`.
+    ///
+    /// With `until`, the file appears whole or not at all. Without, it grows under its own name.
+    pub(crate) fn start(
+        tape: Arc<Tape>,
+        from: Frame,
+        until: Option<Frame>,
+        path: &Path,
+        wake: impl Fn() + Send + 'static,
+    ) -> io::Result<Self> {
+        let span = Span::new(from, until.unwrap_or(Frame(i64::MAX)));
+        Self::spawn(tape, span, path, until.is_some(), wake)
+    }
+
+    /// Records `span` into a file that grows under its own name, so that a kill leaves what there was.
+    pub(crate) fn start_in_place(tape: Arc<Tape>, span: Span, path: &Path) -> io::Result<Self> {
+        Self::spawn(tape, span, path, false, || {})
+    }
+
+    fn spawn(
+        tape: Arc<Tape>,
+        span: Span,
+        path: &Path,
+        whole_or_nothing: bool,
+        wake: impl Fn() + Send + 'static,
+    ) -> io::Result<Self> {
+        let hold = tape.hold(span.start);
+        // The header is rewritten as the file grows, which a pipe or a device doesn't allow.
+        if path.metadata().is_ok_and(|existing| !existing.is_file()) {
+            return Err(io::Error::other("it is not an ordinary file"));
+        }
+        let pending = whole_or_nothing.then(|| PendingFile::create(path)).transpose()?;
+        let file = pending.as_ref().map_or_else(|| File::create(path), PendingFile::writer)?;
+        let wav = WavFile::new(file, tape.format())?;
+
+        let (path, rate) = (path.to_owned(), tape.format().rate);
+        let progress = Progress { path, rate, written: Frames(0), gaps: Vec::new(), outcome: None };
+        let shared = Arc::new(Shared { tape, end: span.end.0.into(), progress: progress.into() });
+        let writer = Writer { shared: Arc::clone(&shared), hold, from: span.start, wav, pending };
+        let thread = thread::Builder::new().name("recorder".to_owned()).spawn(move || {
+            writer.run();
+            wake();
+        })?;
+        Ok(Self { shared, thread: Some(thread) })
+    }
+
+    /// Asks the recording to end where the tape ends now. It doesn't wait.
+    pub(crate) fn stop(&self) {
+        self.shared.end.fetch_min(self.shared.tape.span().end.0, Ordering::AcqRel);
+        if let Some(thread) = &self.thread {
+            thread.thread().unpark();
+        }
+    }
+
+    pub(crate) fn progress(&self) -> Progress {
+        self.shared.progress.lock().clone()
+    }
+}
+
+impl Drop for Recorder {
+    fn drop(&mut self) {
+        self.stop();
+        if let Some(thread) = self.thread.take() {
+            // A panic has been printed already.
+            thread.join().ok();
+        }
+    }
+}
+
+/// The recording thread's side of a recorder.
+struct Writer {
+    shared: Arc<Shared>,
+    hold: Hold,
+    from: Frame,
+    wav: WavFile,
+    pending: Option<PendingFile>,
+}
+
+impl Writer {
+    fn run(mut self) {
+        let followed = self.follow_tape();
+        let Self { shared, hold, wav, pending, .. } = self;
+        drop(hold);
+        let Progress { path, gaps, .. } = shared.progress.lock().clone();
+        let outcome = followed
+            .and(wav.finish(&gaps))
+            .and_then(move |()| pending.map_or(Ok(()), |file| file.commit(true)))
+            .map_err(|error| format!("can't write {}: {error}", path.display()));
+        shared.progress.lock().outcome = Some(outcome);
+    }
+
+    fn follow_tape(&mut self) -> io::Result<()> {
+        let mut block = Block::default();
+        loop {
+            let tape = &self.shared.tape;
+            let (is_finished, present) = (tape.is_finished(), tape.span().end);
+            let end = Frame(self.shared.end.load(Ordering::Acquire));
+            let (next, available) = (self.from + self.wav.frames(), present.min(end));
+            let span = Span::new(next, available.min(next + BLOCK));
+            if !span.is_empty() {
+                block.read(tape, span);
+                self.write(&block)?;
+            }
+            if span.end >= available {
+                if is_finished || span.end >= end {
+                    return Ok(());
+                }
+                thread::park_timeout(INTERVAL);
+            }
+        }
+    }
+
+    /// Appends `block`, and reports as much of it as reached the file.
+    fn write(&mut self, block: &Block) -> io::Result<()> {
+        let outcome = self.wav.append(&block.samples);
+        let written = self.wav.frames();
+        self.hold.advance(self.from + written);
+        let mut progress = self.shared.progress.lock();
+        progress.written = written;
+        for gap in &block.gaps {
+            let lost = gap.span().intersect(Span::at(self.from, written));
+            if !lost.is_empty() {
+                let frame = Frame(0) + (lost.start - self.from);
+                progress.add_gap(Gap { frame, lost_frames: lost.length(), cause: gap.cause });
+            }
+        }
+        outcome
+    }
+}
+
+#[cfg(test)]
+mod tests;
