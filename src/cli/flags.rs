@@ -138,7 +138,7 @@ fn parse_percent(text: &str) -> Result<f64, Invalid> {
     number.map_err(|_| Invalid(format!("{text:?} is not a percentage such as 75 or 87.5%")))
 }
 
-fn parse_duration(text: &str) -> Result<f64, Invalid> {
+pub(super) fn parse_duration(text: &str) -> Result<f64, Invalid> {
     let seconds = parse_seconds(text)?;
     if seconds > 0.0 { Ok(seconds) } else { Err(Invalid("a duration is longer than 0".to_owned())) }
 }

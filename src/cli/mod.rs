@@ -7,6 +7,7 @@ mod export;
 mod flags;
 mod output;
 mod reader;
+mod record;
 mod sources;
 mod terminal;
 mod window;
@@ -38,6 +39,8 @@ enum Command {
     Analyze(analyze::Analyze),
     /// Write levels over time as CSV or NPY
     Export(export::Export),
+    /// Write live input to a 32-bit float WAV file
+    Record(record::Record),
     /// Measure the speed of each compute device, and check its results
     Bench(bench::Bench),
 }
@@ -54,6 +57,7 @@ pub(crate) fn run(open_window: impl FnOnce(Launch<'_>) -> anyhow::Result<()>) ->
         Some(Command::Devices(devices)) => devices.run(),
         Some(Command::Analyze(analyze)) => analyze.run(),
         Some(Command::Export(export)) => export.run(),
+        Some(Command::Record(record)) => record.run(),
         Some(Command::Bench(bench)) => bench.run(),
         None => arguments.window.run(open_window),
     };

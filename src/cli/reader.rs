@@ -18,6 +18,8 @@ use crate::units::{Frame, Frames, Span};
 
 /// The samples in a file's batch, over all channels: enough to fill a GPU or every core.
 const FILE_BATCH: usize = 1 << 22;
+/// The samples kept for a recorder whose disk has stalled, over all channels: 256 MiB.
+const MAX_BACKLOG: usize = 1 << 26;
 /// The length of a live batch, in seconds.
 const LIVE_BATCH: f64 = 0.1;
 /// How often a waiting reader looks at the tape. Being woken for every packet would cost more.
@@ -51,9 +53,9 @@ impl Opening {
         let (batch, due) = match self.origin {
             Origin::File(_) => (Frames::of(FILE_BATCH / format.channels), None),
             Origin::Input(..) => {
-                let seconds = time.start.unwrap_or(0.0) + time.duration.unwrap_or(0.0);
+                let seconds = time.duration.map(|duration| time.start.unwrap_or(0.0) + duration);
                 let batch = format.rate.frames_from_seconds(LIVE_BATCH).max(Frames(1));
-                (batch, Some(Instant::now() + Duration::from_secs_f64(seconds)))
+                (batch, seconds.map(|seconds| Instant::now() + Duration::from_secs_f64(seconds)))
             }
         };
         Ok(Reader {
@@ -113,12 +115,17 @@ impl Reader {
         &self.name
     }
 
-    pub(super) fn tape(&self) -> &Tape {
+    pub(super) fn tape(&self) -> &Arc<Tape> {
         &self.tape
     }
 
     pub(super) fn levels(&self) -> &Levels {
         &self.levels
+    }
+
+    /// The selected frames. With no `--duration`, they end beyond any audio.
+    pub(super) fn wanted(&self) -> Span {
+        self.wanted
     }
 
     /// The selected frames that have been read.
@@ -154,26 +161,40 @@ impl Reader {
     /// Waits until the tape reaches `target` or ends, and returns how far it got.
     fn wait_for(&mut self, target: Frame) -> anyhow::Result<Frame> {
         loop {
-            let is_finished = self.tape.is_finished();
-            let (end, arrived) = self.tape.latest();
-            self.pass_on_warnings();
-            if end >= target {
-                return Ok(target);
-            }
-            if is_finished {
-                self.has_later_take |= !self.feed.new_takes().is_empty();
-                return match self.feed.status() {
-                    Status::Failed(error) if !self.has_later_take => Err(error.into()),
-                    _ => Ok(end),
-                };
-            }
-            match self.due {
-                Some(due) if Instant::now() > due && arrived.elapsed() > END_PATIENCE => {
-                    self.tape.append_gap(self.wanted.end - end, GapCause::Stalled);
-                }
-                _ => thread::sleep(POLL),
+            match self.look_for(target)? {
+                Some(reached) => return Ok(reached),
+                None => thread::sleep(POLL),
             }
         }
+    }
+
+    /// Looks after the source while something else reads the tape, and has got to `position`.
+    pub(super) fn keep_up_with(&mut self, position: Frame) -> anyhow::Result<()> {
+        self.position = position;
+        let backlog = Frames::of(MAX_BACKLOG / self.tape.format().channels);
+        self.tape.forget_before(position.max(self.tape.span().end - backlog));
+        self.look_for(self.wanted.end).map(drop)
+    }
+
+    /// How far the tape got, if it has reached `target` or ended.
+    fn look_for(&mut self, target: Frame) -> anyhow::Result<Option<Frame>> {
+        let is_finished = self.tape.is_finished();
+        let (end, arrived) = self.tape.latest();
+        self.pass_on_warnings();
+        if end >= target {
+            return Ok(Some(target));
+        }
+        if is_finished {
+            self.has_later_take |= !self.feed.new_takes().is_empty();
+            return match self.feed.status() {
+                Status::Failed(error) if !self.has_later_take => Err(error.into()),
+                _ => Ok(Some(end)),
+            };
+        }
+        if self.due.is_some_and(|due| Instant::now() > due) && arrived.elapsed() > END_PATIENCE {
+            self.tape.append_gap(self.wanted.end - end, GapCause::Stalled);
+        }
+        Ok(None)
     }
 
     fn pass_on_warnings(&mut self) {
@@ -193,18 +214,25 @@ impl Reader {
     pub(super) fn conclude(self, compute: &mut Compute) -> anyhow::Result<()> {
         compute.check_users_kernels()?;
         compute.new_notices().iter().for_each(|notice| terminal::warn(notice));
-        for Gap { frame, lost_frames: Frames(lost), cause } in self.gaps() {
-            self.warn(&format!("{lost} frames were lost at {:.3} s ({cause})", self.seconds(frame)));
-        }
+        self.gaps().into_iter().for_each(|gap| self.warn_of_gap(gap));
         if let (Channel::Mix, Some(loudest)) = (self.channel, self.levels.cancelled_mix()) {
             self.warn(&format!("the mix lies 5 dB or more below channel {loudest}; try --channel {loudest}"));
         }
+        self.check_format_held()
+    }
+
+    /// Fails when a change of format cut the reading short.
+    pub(super) fn check_format_held(&self) -> anyhow::Result<()> {
         ensure!(
             !self.has_later_take || self.position == self.wanted.end,
             "the sample rate or channel layout changed at {:.3} s, and the results end there",
             self.seconds(self.position)
         );
         Ok(())
+    }
+
+    pub(super) fn warn_of_gap(&self, Gap { frame, lost_frames: Frames(lost), cause }: Gap) {
+        self.warn(&format!("{lost} frames were lost at {:.3} s ({cause})", self.seconds(frame)));
     }
 
     fn warn(&self, message: &str) {

@@ -13,6 +13,10 @@ pub(super) fn escaped(text: &str) -> String {
     text.chars().map(spelt).collect()
 }
 
+pub(super) fn note(message: &str) {
+    tell("note", message);
+}
+
 pub(super) fn warn(message: &str) {
     tell("warning", message);
 }

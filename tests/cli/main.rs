@@ -12,6 +12,8 @@ mod kernels;
 #[cfg(target_os = "linux")]
 mod live;
 mod output;
+#[cfg(target_os = "linux")]
+mod record;
 mod rig;
 #[cfg(target_os = "linux")]
 #[path = "../support/sound_server.rs"]
