@@ -3,6 +3,7 @@
 mod feed;
 pub(crate) mod file;
 pub(crate) mod input;
+pub(crate) mod playback;
 pub(crate) mod record;
 mod source;
 

@@ -1,12 +1,16 @@
 //! Pure mathematics, with no input or output.
 
+mod band_pass;
 mod grid;
+mod interpolator;
 mod note;
 mod rows;
 mod scale;
 mod window;
 
+pub(crate) use band_pass::BandPass;
 pub(crate) use grid::{Grid, Windows};
+pub(crate) use interpolator::Interpolator;
 pub(crate) use note::Note;
 pub(crate) use rows::{Bins, Pool, Row, RowMap};
 pub(crate) use scale::{FrequencyAxis, Scale};

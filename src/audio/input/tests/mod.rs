@@ -5,7 +5,7 @@ mod listing;
 mod routes;
 mod samples;
 #[path = "../../../../tests/support/sound_server.rs"]
-mod sound_server;
+pub(in crate::audio) mod sound_server;
 
 use std::sync::Arc;
 
@@ -20,13 +20,13 @@ fn counting(samples: usize) -> Vec<f32> {
 }
 
 /// An input that is being recorded.
-struct Capture {
+pub(in crate::audio) struct Capture {
     feed: Feed,
     tape: Arc<Tape>,
 }
 
 impl Capture {
-    fn start(input: &str) -> Self {
+    pub(in crate::audio) fn start(input: &str) -> Self {
         Self::start_as(input, FormatRequest::default())
     }
 
@@ -43,7 +43,7 @@ impl Capture {
     }
 
     /// The whole tape, interleaved.
-    fn samples(&self) -> Vec<f32> {
+    pub(in crate::audio) fn samples(&self) -> Vec<f32> {
         let mut samples = Vec::new();
         self.tape.visit(self.tape.span(), |_, planes| {
             samples.extend((0..planes.frame_count()).flat_map(|n| planes.iter().map(move |plane| plane[n])));
@@ -65,7 +65,7 @@ impl Capture {
     }
 
     /// Waits until the tape is this much longer, in frames or in gaps.
-    fn wait_for_seconds(&self, seconds: f64) {
+    pub(in crate::audio) fn wait_for_seconds(&self, seconds: f64) {
         let end = self.tape.span().end + self.tape.format().rate.frames_from_seconds(seconds);
         wait_until("the tape grows", || self.tape.span().end >= end);
     }

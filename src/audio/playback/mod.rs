@@ -1,0 +1,128 @@
+//! Plays a part of a tape on an audio output.
+//!
+//! ```text
+//! tape → Renderer, on the player's thread → ring → cpal callback
+//! ```
+//!
+//! Only the player's thread talks to drivers and servers, any of which may hang.
+
+mod output;
+mod playhead;
+mod render;
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use self::output::Output;
+use self::playhead::Playhead;
+use self::render::{Course, Renderer};
+use crate::settings::Channel;
+use crate::tape::Tape;
+use crate::units::{Frame, Hz, Span};
+
+/// How often the ring is topped up.
+const REST: Duration = Duration::from_millis(10);
+/// How long an output may take no audio before it counts as failed.
+const PATIENCE: Duration = Duration::from_secs(5);
+/// How long the stream stays open after the end, since a driver may understate its latency.
+const AFTERMATH: Duration = Duration::from_millis(100);
+
+/// What to play, and how.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Listening {
+    pub(crate) span: Span,
+    /// `None` is the first two channels, as stereo.
+    pub(crate) channel: Option<Channel>,
+    /// The lowest and highest frequency to keep, as they are on the tape.
+    pub(crate) band: Option<[Hz; 2]>,
+    pub(crate) is_looped: bool,
+    /// Ten times as slow and as low, which makes ultrasound audible.
+    pub(crate) is_slowed: bool,
+    /// An id from the catalog of outputs. `None` is the default output.
+    pub(crate) output: Option<String>,
+}
+
+/// Audio that is being played. Dropping it stops the sound, and doesn't block.
+pub(crate) struct Player {
+    start: Frame,
+    shared: Arc<Shared>,
+}
+
+/// What the player, its thread and the callback all see.
+#[derive(Default)]
+struct Shared {
+    is_stopped: AtomicBool,
+    /// Known once the output has told its rate.
+    course: OnceLock<Course>,
+    playhead: Playhead,
+    outcome: OnceLock<Result<(), String>>,
+}
+
+impl Player {
+    /// Starts to play what `tape` holds of the span. `wake` is called once there is an outcome.
+    pub(crate) fn start(tape: Arc<Tape>, listening: Listening, wake: impl Fn() + Send + 'static) -> Self {
+        let listening = Listening { span: listening.span.intersect(tape.span()), ..listening };
+        let player = Self { start: listening.span.start, shared: Arc::default() };
+        let shared = Arc::clone(&player.shared);
+        thread::spawn(move || {
+            // The stream outlives the report, because closing it may hang.
+            let mut stream = None;
+            let outcome = play(tape, &listening, &shared, &mut stream);
+            shared.outcome.get_or_init(|| outcome);
+            wake();
+        });
+        player
+    }
+
+    /// The frame that is being heard.
+    pub(crate) fn position(&self) -> Frame {
+        let heard = |course: &Course| course.frame_after(self.shared.playhead.heard(course.rate));
+        self.shared.course.get().map_or(self.start, heard)
+    }
+
+    /// How the playing ended, or `None` while it goes on.
+    pub(crate) fn outcome(&self) -> Option<Result<(), String>> {
+        self.shared.outcome.get().cloned()
+    }
+}
+
+impl Drop for Player {
+    fn drop(&mut self) {
+        self.shared.is_stopped.store(true, Ordering::Relaxed);
+    }
+}
+
+/// Keeps the output's ring full, until the last frame has been heard or the player is dropped.
+fn play(
+    tape: Arc<Tape>,
+    listening: &Listening,
+    shared: &Arc<Shared>,
+    stream: &mut Option<cpal::Stream>,
+) -> Result<(), String> {
+    let output = Output::find(listening.output.as_deref())?;
+    let mut renderer = Renderer::new(tape, listening, output.rate())?;
+    let course = *shared.course.get_or_init(|| renderer.course());
+    let (started, mut queue) = output.start(shared)?;
+    *stream = Some(started);
+
+    let (mut heard, mut moved) = (0, Instant::now());
+    while course.end() != Some(heard) {
+        if shared.is_stopped.load(Ordering::Relaxed) {
+            return Ok(());
+        }
+        queue.top_up(&mut renderer).map_err(|error| output.failure(error))?;
+        thread::sleep(REST);
+        match shared.playhead.heard(course.rate) {
+            now if now > heard => (heard, moved) = (now, Instant::now()),
+            _ if moved.elapsed() > PATIENCE => return Err(output.failure("it is not answering")),
+            _ => {}
+        }
+    }
+    thread::sleep(AFTERMATH);
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests;
