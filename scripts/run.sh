@@ -7,6 +7,6 @@ root=$(dirname "$(readlink -f "$0")")/..
 source "$root/scripts/setup.sh"
 
 require_rust
-install_packages "${program_packages[@]}"
+install_packages "${program_packages[@]}" "zenity|xdg-desktop-portal"  # The last shows file dialogs.
 # The working folder stays the caller's, so that relative paths in the arguments work.
 exec cargo run --release --locked --manifest-path "$root/Cargo.toml" --bin hertzfall -- "$@"

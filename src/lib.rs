@@ -40,9 +40,9 @@ mod library;
 
 mod plot;
 
-mod engine;
-
 mod export;
+
+mod engine;
 
 mod cli;
 

@@ -89,7 +89,7 @@ impl Bands {
 
 /// The longest hop that gives every frame the same weight. It must divide the window's length, or some
 /// frames would lie in one window more than others.
-fn even_hop(transform: Transform) -> Frames {
+pub(super) fn even_hop(transform: Transform) -> Frames {
     let longest = transform.size / transform.window.overlaps_for_even_weight();
     Frames::of((1..=longest).rev().find(|&hop| transform.size.is_multiple_of(hop)).unwrap_or(1))
 }

@@ -4,6 +4,7 @@ pub(crate) mod bands;
 pub(crate) mod health;
 pub(crate) mod levels;
 pub(crate) mod meters;
+pub(crate) mod selection;
 pub(crate) mod spectrum;
 pub(crate) mod sweep;
 

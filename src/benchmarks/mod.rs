@@ -11,6 +11,7 @@ mod round_trip;
 mod screen;
 mod streaming;
 mod takeover;
+mod zoom;
 
 use std::time::Duration;
 
@@ -33,6 +34,8 @@ struct Arguments {
 
 #[derive(clap::Subcommand)]
 enum Benchmark {
+    /// The UI's time per frame during continuous zooming
+    Zoom(zoom::Options),
     /// The CPU backend, from an hour of samples to band levels
     Cpu(cpu::Options),
     /// Hours of stereo into the history: resident memory, and reading back from the spool
@@ -59,6 +62,7 @@ pub fn main() -> anyhow::Result<()> {
             Ok(())
         }
         Benchmark::History(options) => history::run(&options),
+        Benchmark::Zoom(options) => zoom::run(&options),
         Benchmark::Kernels(options) => kernels::run(&options),
         Benchmark::Live(options) => live::run(&options),
         Benchmark::Reanalysis(options) => reanalysis::run(&options),

@@ -43,15 +43,26 @@ pub(super) struct AnalysisFlags {
     /// The precision of the transforms [default: f32]
     #[arg(long, ignore_case = true, hide_possible_values = true, value_name = "f32|f64")]
     precision: Option<Precision>,
-    /// mix, side, or a channel's number from 1 [default: mix]
-    #[arg(long)]
-    channel: Option<Channel>,
+    /// mix, side, a channel's number from 1, or in the window all [default: mix]
+    #[arg(long, value_parser = parse_lanes)]
+    pub(super) channel: Option<Lanes>,
     /// The frequencies between the low, mid and high bands [default: 250,4000]
     #[arg(long, value_name = "LOW,HIGH")]
     crossovers: Option<Crossovers>,
     /// Build the OpenCL kernels from this copy of kernels/, and fail if they don't build
     #[arg(long, value_name = "FOLDER")]
     kernel_dir: Option<PathBuf>,
+}
+
+/// What `--channel` asks for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Lanes {
+    One(Channel),
+    All,
+}
+
+fn parse_lanes(text: &str) -> Result<Lanes, Invalid> {
+    if text.trim().eq_ignore_ascii_case("all") { Ok(Lanes::All) } else { text.parse().map(Lanes::One) }
 }
 
 impl AnalysisFlags {
@@ -63,13 +74,22 @@ impl AnalysisFlags {
             window: self.window.unwrap_or(settings.window),
             pad: self.pad.unwrap_or(settings.pad),
             precision: self.precision.unwrap_or(settings.precision),
-            channel: self.channel.unwrap_or(settings.channel),
+            channel: if let Some(Lanes::One(channel)) = self.channel { channel } else { settings.channel },
             crossovers: self.crossovers.unwrap_or(settings.crossovers),
         };
     }
 
     /// The default settings with these flags applied.
     pub(super) fn settings(&self) -> Result<AnalysisSettings, WrongCall> {
+        if self.channel == Some(Lanes::All) {
+            return Err(WrongCall(
+                "--channel all is for pictures; here a channel is mix, side or a number from 1".to_owned(),
+            ));
+        }
+        self.applied_to_defaults()
+    }
+
+    fn applied_to_defaults(&self) -> Result<AnalysisSettings, WrongCall> {
         let mut settings = AnalysisSettings::default();
         self.apply(&mut settings);
         settings.check().map_err(|Invalid(reason)| WrongCall(reason))?;
@@ -96,7 +116,7 @@ impl AnalysisFlags {
         }
         let mut compute = Compute::open(&choice)?;
         if choice != DeviceChoice::Auto {
-            compute.insist_on(self.settings()?.transform(USUAL_RATE))?;
+            compute.insist_on(self.applied_to_defaults()?.transform(USUAL_RATE))?;
         }
         Ok(compute)
     }

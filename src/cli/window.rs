@@ -1,18 +1,31 @@
 //! `hertzfall` with no command: the window, with flags that override its saved settings for one run.
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
+use anyhow::Context;
 use clap::Args;
 
 use super::WrongCall;
-use super::flags::{AnalysisFlags, InputFlags};
+use super::flags::{AnalysisFlags, InputFlags, Lanes};
+use crate::audio::file;
 use crate::dsp::{Pool, Scale};
 use crate::settings::{
-    DeviceChoice, FrequencyRange, InputSettings, Invalid, Launch, LevelRange, Palette, Settings,
+    DeviceChoice, FrequencyRange, InputSettings, Invalid, Launch, LevelRange, Palette, Settings, parse_bytes,
+    parse_history,
 };
 
 #[derive(Args, Debug)]
 pub(super) struct Window {
+    /// An audio file to open, in place of the live input
+    #[arg(conflicts_with = "input")]
+    file: Option<PathBuf>,
+    /// How much audio to keep, such as 12h, or off [default: 1h]
+    #[arg(long, value_name = "TIME", value_parser = parse_history)]
+    history: Option<f64>,
+    /// The most disk space for the history [default: 4GiB]
+    #[arg(long, value_name = "SIZE", value_parser = parse_bytes)]
+    history_limit: Option<u64>,
     #[command(flatten)]
     input: InputFlags,
     #[command(flatten)]
@@ -50,12 +63,19 @@ impl Window {
         if !matches!(self.analysis.device(), None | Some(DeviceChoice::Auto)) {
             self.analysis.open_device()?;
         }
-        open(Launch { overrides: &|settings| self.apply(settings) })?;
+        if let Some(path) = self.file.as_ref().filter(|path| path.is_file() || !path.exists()) {
+            file::open(path).with_context(|| path.display().to_string())?;
+        }
+        open(Launch { file: self.file.clone(), overrides: &|settings| self.apply(settings) })?;
         Ok(ExitCode::SUCCESS)
     }
 
     fn apply(&self, settings: &mut Settings) -> anyhow::Result<()> {
-        let Settings { device, input, analysis, display } = settings;
+        let Settings { device, input, analysis, display, history } = settings;
+        history.seconds = self.history.unwrap_or(history.seconds);
+        history.limit_bytes = self.history_limit.unwrap_or(history.limit_bytes);
+        display.all_channels =
+            self.analysis.channel.map_or(display.all_channels, |lanes| lanes == Lanes::All);
         if let Some(choice) = self.analysis.device() {
             *device = choice;
         }
@@ -71,6 +91,6 @@ impl Window {
         display.palette = flags.palette.unwrap_or(display.palette);
         display.pool = flags.pool.unwrap_or(display.pool);
         self.analysis.apply(analysis);
-        Ok(analysis.check().map_err(|Invalid(reason)| WrongCall(reason))?)
+        Ok(analysis.check().and(history.check()).map_err(|Invalid(reason)| WrongCall(reason))?)
     }
 }

@@ -23,6 +23,10 @@ impl Note {
         let number = exact.round();
         (number >= 12.0).then_some(Self { number: number as i32, cents: 100.0 * (exact - number) })
     }
+
+    pub(crate) fn hz(self) -> Hz {
+        Hz(Self::A4 * ((f64::from(self.number) - 69.0 + self.cents / 100.0) / 12.0).exp2())
+    }
 }
 
 impl fmt::Display for Note {

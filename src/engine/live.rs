@@ -6,22 +6,28 @@ use crate::analysis::health::{Health, HealthWatch};
 use crate::analysis::meters::{BandReadings, Meters};
 use crate::analysis::spectrum::{LiveSpectrum, Spectrum};
 use crate::backend::Compute;
-use crate::settings::AnalysisSettings;
+use crate::settings::{AnalysisSettings, Channel};
 use crate::tape::Tape;
 
 /// The readings of this moment.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct LiveReadings {
     pub(crate) bands: BandReadings,
-    pub(crate) spectrum: Option<Spectrum>,
+    spectra: Vec<(Channel, Spectrum)>,
     pub(crate) health: Health,
 }
 
+impl LiveReadings {
+    pub(crate) fn spectrum_of(&self, channel: Channel) -> Option<&Spectrum> {
+        self.spectra.iter().find(|(known, _)| *known == channel).map(|(_, spectrum)| spectrum)
+    }
+}
+
 pub(super) struct Live {
-    tape: Arc<Tape>,
+    pub(super) tape: Arc<Tape>,
     settings: AnalysisSettings,
     meters: Meters,
-    spectrum: LiveSpectrum,
+    spectra: Vec<(Channel, LiveSpectrum)>,
     health: HealthWatch,
 }
 
@@ -29,7 +35,7 @@ impl Live {
     pub(super) fn new(tape: Arc<Tape>, settings: AnalysisSettings) -> Self {
         Self {
             meters: Meters::new(&tape, settings.channel, settings.crossovers),
-            spectrum: LiveSpectrum::new(&tape, &settings),
+            spectra: Vec::new(),
             health: HealthWatch::new(&tape),
             tape,
             settings,
@@ -37,16 +43,25 @@ impl Live {
     }
 
     /// Takes in new audio. Returns whether there may be more.
-    pub(super) fn advance(&mut self, settings: AnalysisSettings, compute: &mut Compute) -> bool {
+    pub(super) fn advance(
+        &mut self,
+        settings: AnalysisSettings,
+        lanes: &[Channel],
+        compute: &mut Compute,
+    ) -> bool {
         let old = std::mem::replace(&mut self.settings, settings);
         if (old.channel, old.crossovers) != (settings.channel, settings.crossovers) {
             self.meters = Meters::new(&self.tape, settings.channel, settings.crossovers);
         }
-        if (AnalysisSettings { crossovers: settings.crossovers, ..old }) != settings {
-            self.spectrum = LiveSpectrum::new(&self.tape, &settings);
+        let has_same_lanes = self.spectra.iter().map(|(channel, _)| channel).eq(lanes);
+        if !has_same_lanes || (AnalysisSettings { crossovers: settings.crossovers, ..old }) != settings {
+            let spectrum = |&channel| {
+                (channel, LiveSpectrum::new(&self.tape, &AnalysisSettings { channel, ..settings }))
+            };
+            self.spectra = lanes.iter().map(spectrum).collect();
         }
         self.health.advance(&self.tape);
-        self.spectrum.advance(&self.tape, compute);
+        self.spectra.iter_mut().for_each(|(_, spectrum)| spectrum.advance(&self.tape, compute));
         self.meters.advance(&self.tape, compute)
     }
 
@@ -57,7 +72,11 @@ impl Live {
     pub(super) fn readings(&self) -> LiveReadings {
         LiveReadings {
             bands: self.meters.readings(),
-            spectrum: self.spectrum.spectrum(),
+            spectra: self
+                .spectra
+                .iter()
+                .filter_map(|(channel, live)| Some((*channel, live.spectrum()?)))
+                .collect(),
             health: self.health.health().clone(),
         }
     }

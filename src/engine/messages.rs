@@ -1,16 +1,18 @@
 //! What passes between the window and the engine.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::path::PathBuf;
 
 use super::devices::ComputeStatus;
 use super::live::LiveReadings;
-use super::{Probe, Reading};
+use super::outputs::OutputStatus;
+use super::{Output, Probe, Reading, Take};
+use crate::analysis::selection::{Contents, Selection};
 use crate::audio::Status;
 use crate::audio::input::Catalog;
 use crate::plot::{Layer, LayerKey};
-use crate::settings::{AnalysisSettings, DeviceChoice, InputChoice, InputSettings};
-use crate::tape::Tape;
+use crate::settings::{AnalysisSettings, Channel, DeviceChoice, HistorySettings, InputChoice, InputSettings};
+use crate::tape::Usage;
 
 /// Something that the engine is asked to do.
 #[derive(Clone, Debug, PartialEq)]
@@ -20,8 +22,19 @@ pub(crate) enum Command {
     UseDevice(DeviceChoice),
     /// Start listing audio and compute devices.
     ListDevices,
-    /// Use these settings for the live readings.
-    Analyse(AnalysisSettings),
+    /// Load a file as a new take.
+    Open(PathBuf),
+    /// Let go of the file on the tape with this id.
+    Close(u64),
+    Keep(HistorySettings),
+    ClearHistory,
+    /// Use these settings for the live readings, with a spectrum for each of these channels.
+    Analyse(AnalysisSettings, Vec<Channel>),
+    Measure(Option<Selection>),
+    /// Make something of the tape with this id.
+    Start(u64, Output),
+    StopListening,
+    StopRecording,
     /// Analyse these columns, the first most urgently, in place of those asked for before.
     Show(Vec<Wanted>),
     /// Measure what lies under the cursor.
@@ -38,20 +51,21 @@ pub(crate) struct Wanted {
     pub(crate) columns: Range<i64>,
 }
 
-/// A tape, and the name of its source.
-#[derive(Clone, Debug)]
-pub(crate) struct Take {
-    pub(crate) tape: Arc<Tape>,
-    pub(crate) name: String,
-}
-
 /// Everything that the window draws.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Snapshot {
     /// The input in use. It is the demo, whatever was chosen, on a system with no input.
     pub(crate) input: InputChoice,
-    pub(crate) status: Status,
+    /// `None` while only files have been opened.
+    pub(crate) status: Option<Status>,
+    /// The take that is being captured.
     pub(crate) take: Option<Take>,
+    /// Every take that can be viewed, the oldest first.
+    pub(crate) takes: Vec<Take>,
+    pub(crate) usage: Usage,
+    pub(crate) outputs: OutputStatus,
+    /// What the selection holds, once it has been measured.
+    pub(crate) contents: Option<Contents>,
     /// `None` until the audio devices have been listed.
     pub(crate) catalog: Option<Catalog>,
     pub(crate) compute: ComputeStatus,

@@ -2,42 +2,55 @@
 
 mod cache;
 mod devices;
+mod figure;
 mod live;
 mod long_column;
 mod messages;
+mod outputs;
 mod probe;
+mod takes;
 mod tiler;
+mod whole;
 mod worker;
 
 use std::sync::Arc;
 
-pub(crate) use messages::{Command, Snapshot, Take, Wanted};
+pub(crate) use messages::{Command, Snapshot, Wanted};
+pub(crate) use outputs::{Output, ViewToSave};
 pub(crate) use probe::{Probe, Reading};
+pub(crate) use takes::Take;
 pub(crate) use tiler::Tiler;
 pub(crate) use worker::Worker;
 
 use self::devices::Devices;
 use self::live::Live;
+use self::outputs::Outputs;
 use self::probe::Prober;
+use self::takes::Takes;
+use crate::analysis::selection::{Selection, Survey};
 use crate::audio::input::{self, CatalogWatcher, FormatRequest};
-use crate::audio::{AudioError, Feed, Retention, Source, Status};
-use crate::settings::{AnalysisSettings, InputChoice, InputSettings};
+use crate::audio::{AudioError, Source, Status};
+use crate::settings::{AnalysisSettings, Channel, InputChoice, InputSettings};
 
 /// Called from any thread when [`Engine::step`] has something to do.
 pub(crate) type Wake = Arc<dyn Fn() + Send + Sync>;
 
-/// One source, one compute device, and everything that is measured from them.
+/// The takes, one compute device, and everything that is measured from them.
 pub(crate) struct Engine {
     wake: Wake,
-    input: InputSettings,
+    input: InputChoice,
     analysis: AnalysisSettings,
-    feed: Option<Feed>,
+    lanes: Vec<Channel>,
     catalog: Option<CatalogWatcher>,
-    take: Option<Take>,
+    takes: Takes,
     devices: Devices,
+    outputs: Outputs,
     live: Option<Live>,
+    wanted: Vec<Wanted>,
     tiler: Tiler,
     prober: Prober,
+    selection: Option<Selection>,
+    survey: Option<Survey>,
     notices: Vec<String>,
 }
 
@@ -45,16 +58,20 @@ impl Engine {
     /// An engine on the CPU, with no source.
     pub(crate) fn new(wake: Wake) -> Self {
         Self {
+            takes: Takes::new(Arc::clone(&wake)),
             devices: Devices::new(Arc::clone(&wake)),
+            outputs: Outputs::new(Arc::clone(&wake)),
             wake,
-            input: InputSettings::default(),
+            input: InputChoice::default(),
             analysis: AnalysisSettings::default(),
-            feed: None,
+            lanes: vec![Channel::Mix],
             catalog: None,
-            take: None,
             live: None,
+            wanted: Vec::new(),
             tiler: Tiler::default(),
             prober: Prober::default(),
+            selection: None,
+            survey: None,
             notices: Vec::new(),
         }
     }
@@ -68,8 +85,23 @@ impl Engine {
                 self.catalog = Some(CatalogWatcher::spawn(move || wake()));
                 self.devices.list();
             }
-            Command::Analyse(analysis) => self.analysis = analysis,
-            Command::Show(wanted) => self.tiler.want(wanted),
+            Command::Open(path) => self.takes.load(path),
+            Command::Close(tape) => self.takes.close(tape),
+            Command::Keep(settings) => self.takes.history.set(settings),
+            Command::ClearHistory => self.clear_history(),
+            Command::Analyse(analysis, lanes) => (self.analysis, self.lanes) = (analysis, lanes),
+            Command::Measure(selection) => self.selection = selection,
+            Command::Start(tape, output) => {
+                let take = self.takes.find(tape).ok_or_else(|| "That audio is no longer kept.".to_owned());
+                let started = take.and_then(|take| self.outputs.start(take, output));
+                self.notify(started.err());
+            }
+            Command::StopListening => self.outputs.stop_listening(),
+            Command::StopRecording => self.outputs.stop_recording(),
+            Command::Show(wanted) => {
+                self.wanted.clone_from(&wanted);
+                self.tiler.want(wanted);
+            }
             Command::Probe(probe) => self.prober.probe = probe,
             Command::ResetPeak => self.live.iter_mut().for_each(Live::reset_peak),
             Command::Notify(notice) => self.notify([notice]),
@@ -77,25 +109,25 @@ impl Engine {
         }
     }
 
-    fn capture(&mut self, input: InputSettings) {
-        let (choice, request) =
-            (input.choice.clone(), FormatRequest { rate: input.rate, channels: input.channels });
-        self.input = input;
-        self.play(move || input::open(&choice, request));
+    fn capture(&mut self, InputSettings { choice, rate, channels, .. }: InputSettings) {
+        self.input.clone_from(&choice);
+        self.play(move || input::open(&choice, FormatRequest { rate, channels }));
     }
 
-    /// Replaces the source with the one that `open` returns.
+    /// Captures from the source that `open` returns, in place of the present one.
     pub(crate) fn play(
         &mut self,
         open: impl FnOnce() -> Result<Box<dyn Source>, AudioError> + Send + 'static,
     ) {
-        let wake = Arc::clone(&self.wake);
-        (self.take, self.live) = (None, None);
-        self.feed = Some(Feed::spawn(
-            open,
-            Retention::History(crate::tape::History::new(Default::default())),
-            move || wake(),
-        ));
+        self.takes.capture(open);
+    }
+
+    /// Forgets the samples, and the copies and pictures of them.
+    fn clear_history(&mut self) {
+        self.takes.history.clear();
+        self.devices.compute().forget_samples();
+        self.tiler = Tiler::default();
+        self.tiler.want(self.wanted.clone());
     }
 
     fn notify(&mut self, notices: impl IntoIterator<Item = String>) {
@@ -106,39 +138,53 @@ impl Engine {
         }
     }
 
-    /// Serves the live readings, then the cursor, then one short slice of tiles.
+    /// Serves the live readings, then a short slice each of the cursor, the selection and the tiles.
     ///
     /// Returns whether more is left to do.
     pub(crate) fn step(&mut self) -> bool {
-        self.follow_feed();
-        let notices = self.devices.poll();
+        if self.takes.status() == Some(Status::Failed(AudioError::NoInput))
+            && self.input == InputChoice::Default
+        {
+            self.capture(InputSettings { choice: InputChoice::Demo, ..Default::default() });
+        }
+        let notices = [self.takes.poll(), self.devices.poll(), self.outputs.poll()].concat();
         self.notify(notices);
-        let Some(Take { tape, .. }) = &self.take else { return false };
-        let compute = self.devices.compute();
-        let live = self.live.get_or_insert_with(|| Live::new(Arc::clone(tape), self.analysis));
-        let is_behind = live.advance(self.analysis, compute);
-        let is_probing = self.prober.step(self.tiler.samples_per_slice(), tape, compute);
-        self.tiler.step(tape, compute) || is_probing || is_behind
+        self.step_live() | self.step_view()
     }
 
-    fn follow_feed(&mut self) {
-        let Some(feed) = &self.feed else { return };
-        if feed.status() == Status::Failed(AudioError::NoInput) && self.input.choice == InputChoice::Default {
-            return self.capture(InputSettings { choice: InputChoice::Demo, ..Default::default() });
+    fn step_live(&mut self) -> bool {
+        let tape = self.takes.live().map(|take| &take.tape);
+        self.live.take_if(|live| Some(live.tape.id()) != tape.map(|tape| tape.id()));
+        let Some(tape) = tape else { return false };
+        let live = self.live.get_or_insert_with(|| Live::new(Arc::clone(tape), self.analysis));
+        live.advance(self.analysis, &self.lanes, self.devices.compute())
+    }
+
+    fn step_view(&mut self) -> bool {
+        let shown = self.wanted.first().map(|wanted| wanted.key).or(self.prober.probe.map(|probe| probe.key));
+        let Some(Take { tape, .. }) = shown.and_then(|key| self.takes.find(key.tape)) else { return false };
+        let (compute, transform) = (self.devices.compute(), self.analysis.transform(tape.format().rate));
+        let subject = self
+            .selection
+            .filter(|selection| selection.tape == tape.id())
+            .map(|selection| (selection, transform));
+        if self.survey.as_ref().map(|survey| survey.subject) != subject {
+            self.survey = subject.map(Survey::new);
         }
-        if let Some(tape) = feed.new_takes().pop() {
-            self.take = Some(Take { tape, name: feed.name().unwrap_or_default() });
-            self.live = None;
-        }
-        let warnings = feed.new_warnings();
-        self.notify(warnings);
+        self.prober.step(self.tiler.samples_per_slice(), tape, compute)
+            | self.survey.as_mut().is_some_and(|survey| survey.step(tape, compute))
+            | self.tiler.step(tape, compute)
     }
 
     pub(crate) fn snapshot(&self) -> Snapshot {
         Snapshot {
-            input: self.input.choice.clone(),
-            status: self.feed.as_ref().map(Feed::status).unwrap_or_default(),
-            take: self.take.clone(),
+            input: self.input.clone(),
+            status: self.takes.status(),
+            take: self.takes.live().cloned(),
+            takes: self.takes.all.clone(),
+            usage: self.takes.history.usage(),
+            outputs: self.outputs.status(),
+            contents: self.survey.as_ref().and_then(|survey| survey.contents),
             catalog: self.catalog.as_ref().and_then(CatalogWatcher::latest),
             compute: self.devices.status(),
             live: self.live.as_ref().map(Live::readings).unwrap_or_default(),

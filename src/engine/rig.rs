@@ -74,6 +74,11 @@ impl Rig {
         self.settle()
     }
 
+    /// Ends the rig's own source, for a test that has started another.
+    pub(crate) fn hang_up(&mut self) {
+        (self.blocks, self.end) = (mpsc::channel().0, Frame(0));
+    }
+
     pub(crate) fn lose(&mut self, lost: Frames) -> Snapshot {
         self.end += lost;
         self.blocks.send(Block::Gap(lost)).unwrap();

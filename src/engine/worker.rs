@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
-use std::thread::{self, Thread};
+use std::thread::{self, JoinHandle, Thread};
 
 use parking_lot::Mutex;
 
@@ -12,15 +12,16 @@ use super::{Command, Engine, Snapshot};
 pub(crate) struct Worker {
     commands: Sender<Command>,
     latest: Arc<Mutex<Arc<Snapshot>>>,
-    // Dropped after `commands`, so that the thread wakes to find them gone.
-    thread: UnparkOnDrop,
+    thread: Thread,
+    handle: Option<JoinHandle<()>>,
 }
 
-struct UnparkOnDrop(Thread);
-
-impl Drop for UnparkOnDrop {
+impl Drop for Worker {
+    /// Waits for the engine to complete the files that it is writing.
     fn drop(&mut self) {
-        self.0.unpark();
+        self.commands = mpsc::channel().0;
+        self.thread.unpark();
+        self.handle.take().map(JoinHandle::join);
     }
 }
 
@@ -44,12 +45,12 @@ impl Worker {
                 on_snapshot(&snapshot);
             });
         });
-        Self { commands, latest, thread: UnparkOnDrop(thread.thread().clone()) }
+        Self { commands, latest, thread: thread.thread().clone(), handle: Some(thread) }
     }
 
     pub(crate) fn send(&self, command: Command) {
         if self.commands.send(command).is_ok() {
-            self.thread.0.unpark();
+            self.thread.unpark();
         }
     }
 

@@ -107,6 +107,15 @@ pub(crate) fn minutes_and_seconds(seconds: f64, decimals: usize) -> String {
     }
 }
 
+/// Seconds since some midnight as `14:05:09.25`.
+pub(crate) fn time_of_day(seconds: f64, decimals: usize) -> String {
+    let per_second = 10_i64.pow(decimals as u32);
+    let count = ((seconds * per_second as f64).round() as i64).rem_euclid(86_400 * per_second);
+    let (hours, rest) = (count / (3600 * per_second), count % (3600 * per_second));
+    let within_hour = minutes_and_seconds(rest as f64 / per_second as f64, decimals);
+    format!("{hours:02}:{}{within_hour}", if rest < 600 * per_second { "0" } else { "" })
+}
+
 /// A length of time, or a time from now, as `250 ms`, `−5.89 s` or `−2:30`.
 pub(crate) fn duration(seconds: f64, decimals: usize) -> String {
     match seconds.abs() {
@@ -154,6 +163,7 @@ mod tests {
     fn times_are_labelled_from_milliseconds_to_hours() {
         assert_eq!(labels(times(-0.004, -0.001, 0.3, duration)), "−4 ms −3 ms −2 ms −1 ms");
         assert_eq!(labels(times(59.9, 60.1, 0.4, minutes_and_seconds)), "0:59.9 1:00.0 1:00.1");
+        assert_eq!(labels(times(86_399.9, 86_400.1, 0.4, time_of_day)), "23:59:59.9 00:00:00.0 00:00:00.1");
         assert_eq!(labels(times(0.0, 7200.0, 0.3, minutes_and_seconds)), "0:00 1:00:00 2:00:00");
     }
 }

@@ -108,6 +108,8 @@ pub(crate) struct DisplaySettings {
     pub(crate) pool: Pool,
     /// The time across the live view, in seconds.
     pub(crate) seconds: f64,
+    /// Whether each channel has a lane of its own.
+    pub(crate) all_channels: bool,
 }
 
 impl Default for DisplaySettings {
@@ -119,6 +121,7 @@ impl Default for DisplaySettings {
             palette: Palette::default(),
             pool: Pool::default(),
             seconds: 12.0,
+            all_channels: false,
         }
     }
 }

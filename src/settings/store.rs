@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
-use super::{AnalysisSettings, DeviceChoice, DisplaySettings, InputChoice};
+use super::{AnalysisSettings, DeviceChoice, DisplaySettings, HistorySettings, InputChoice};
 use crate::units::SampleRate;
 
 /// The version of the file's format.
@@ -32,6 +32,7 @@ pub(crate) struct Settings {
     pub(crate) input: InputSettings,
     pub(crate) analysis: AnalysisSettings,
     pub(crate) display: DisplaySettings,
+    pub(crate) history: HistorySettings,
 }
 
 impl Settings {
@@ -54,12 +55,15 @@ impl Settings {
         let settings: Self = table.try_into()?;
         settings.analysis.check()?;
         settings.display.check()?;
+        settings.history.check()?;
         Ok(settings)
     }
 }
 
 /// What the command line asks of the window.
 pub(crate) struct Launch<'a> {
+    /// A file to view in place of the input.
+    pub(crate) file: Option<PathBuf>,
     /// Changes the saved settings for this run.
     pub(crate) overrides: &'a dyn Fn(&mut Settings) -> anyhow::Result<()>,
 }
@@ -179,7 +183,9 @@ mod tests {
                 palette: Palette::Viridis,
                 pool: Pool::Mean,
                 seconds: 30.0,
+                all_channels: true,
             },
+            history: HistorySettings { seconds: 43_200.0, limit_bytes: 1 << 30 },
         }
     }
 

@@ -1,5 +1,6 @@
 //! Joins the screen to the engine's thread and to the settings file.
 
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use super::screen::Screen;
@@ -23,13 +24,16 @@ impl App {
     pub(super) fn new(
         context: &egui::Context,
         settings: Settings,
+        file: Option<PathBuf>,
         store: Option<Store>,
         notice: Option<String>,
     ) -> Self {
         theme::install(context);
         let context = context.clone();
         let start = [
-            Command::Capture(settings.input.clone()),
+            Command::Keep(settings.history),
+            // A microphone isn't opened for someone who came to look at a file.
+            file.map_or(Command::Capture(settings.input.clone()), Command::Open),
             Command::UseDevice(settings.device.clone()),
             Command::ListDevices,
         ];

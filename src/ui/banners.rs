@@ -1,5 +1,7 @@
 //! Messages over the picture: what happened, and the next step.
 
+use std::time::Duration;
+
 use egui::{Align, Color32, Frame, Label, Layout, Margin, Rect, RichText, Ui, UiBuilder};
 
 use super::screen::Scene;
@@ -8,6 +10,8 @@ use crate::audio::Status;
 use crate::engine::Command;
 use crate::settings::{Channel, InputChoice};
 
+/// How long the name of a saved file shows.
+const NEWS: Duration = Duration::from_secs(5);
 /// The most notices shown at once. Dismissing one shows the next.
 const SHOWN_NOTICES: usize = 2;
 
@@ -22,9 +26,17 @@ pub(super) fn ui(ui: &mut Ui, area: Rect, scene: &mut Scene<'_>) {
             scene.commands.push(Command::Dismiss(notice.clone()));
         }
     }
-    let Some(take) = &snapshot.take else { return };
+    if snapshot.outputs.is_saving {
+        banner(ui, theme::ACCENT, "Saving…", None);
+    } else if let Some((path, _)) = snapshot.outputs.saved.as_ref().filter(|(_, at)| at.elapsed() < NEWS) {
+        banner(ui, theme::GOOD, &format!("Saved {}", path.display()), None);
+        ui.request_repaint_after_secs(0.5);
+    }
+    let (Some(take), Some(status)) = (scene.take.filter(|_| scene.shows_input()), &snapshot.status) else {
+        return;
+    };
     let (health, channel) = (&snapshot.live.health, scene.analysis().channel);
-    match &snapshot.status {
+    match status {
         Status::Waiting(reason) => drop(banner(
             ui,
             theme::WARNING,
@@ -53,7 +65,7 @@ pub(super) fn ui(ui: &mut Ui, area: Rect, scene: &mut Scene<'_>) {
             );
             banner(ui, theme::DIM, &message, None);
         }
-        Status::Running => channel_banner(ui, scene, channel),
+        Status::Running if scene.lanes().len() == 1 => channel_banner(ui, scene, channel),
         _ => {}
     }
 }

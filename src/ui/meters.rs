@@ -61,7 +61,9 @@ pub(super) fn ui(ui: &mut Ui, scene: &mut Scene<'_>) {
             "RMS level of {range} Hz. A full-scale sine reads 0. The line holds the recent peak."
         ));
     }
-    peak_ui(ui, foot, scene);
+    if scene.shows_input() {
+        peak_ui(ui, foot, scene);
+    }
 }
 
 fn three_digits(hz: Hz) -> Hz {

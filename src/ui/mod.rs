@@ -1,7 +1,10 @@
 //! The window. It draws a snapshot and returns commands, and no other module uses egui.
 
+mod actions;
 mod app;
 mod banners;
+mod dialogs;
+mod help;
 mod meters;
 mod screen;
 mod settings_panel;
@@ -9,7 +12,10 @@ mod stage;
 mod status_bar;
 mod theme;
 mod timeline;
+mod tool_bar;
+mod tools;
 mod top_bar;
+mod transport;
 mod widgets;
 
 use anyhow::anyhow;
@@ -32,7 +38,7 @@ pub(crate) fn run(launch: Launch<'_>) -> anyhow::Result<()> {
         .with_min_inner_size([800.0, 500.0]);
     let options = eframe::NativeOptions { viewport, ..Default::default() };
     let create: eframe::AppCreator<'_> = Box::new(|creation| {
-        Ok(Box::new(app::App::new(&creation.egui_ctx, settings, store, notice.flatten())))
+        Ok(Box::new(app::App::new(&creation.egui_ctx, settings, launch.file, store, notice.flatten())))
     });
     eframe::run_native("Hertzfall", options, create).map_err(|error| match error {
         eframe::Error::WinitEventLoop(_) => {

@@ -1,106 +1,148 @@
 //! Lays out the panes, and turns what the user did in them into commands.
 
-use egui::{CentralPanel, Frame, Key, Margin, Modifiers, Panel, Ui};
+use egui::{CentralPanel, Frame, Margin, Panel, Ui};
 
-use super::stage::Stage;
+use super::dialogs::Dialogs;
+use super::stage::{AXIS_WIDTH, Stage};
 use super::timeline::Timeline;
-use super::{meters, settings_panel, status_bar, theme, top_bar};
-use crate::engine::{Command, Snapshot};
-use crate::settings::{AnalysisSettings, Channel, Settings};
+use super::tools::Tools;
+use super::{help, meters, settings_panel, status_bar, theme, tool_bar, top_bar};
+use crate::engine::{Command, Probe, Snapshot, Take, Wanted};
+use crate::settings::{AnalysisSettings, Channel, DisplaySettings, Settings};
 
 /// What every pane works with while a frame is drawn.
 pub(super) struct Scene<'a> {
     pub(super) snapshot: &'a Snapshot,
+    /// The take on screen.
+    pub(super) take: Option<&'a Take>,
     pub(super) settings: &'a mut Settings,
     pub(super) timeline: &'a mut Timeline,
+    pub(super) tools: &'a mut Tools,
+    pub(super) dialogs: &'a mut Dialogs,
     pub(super) commands: Vec<Command>,
     /// Whether the meters and the side spectrum show the moment under the cursor, and not the present.
     pub(super) follows_cursor: bool,
 }
 
 impl Scene<'_> {
-    /// The analysis settings, with the mix in place of a channel that this take doesn't have.
+    pub(super) fn channel_count(&self) -> usize {
+        self.take.map_or(0, |take| take.tape.format().channels)
+    }
+
+    /// The analysis settings, with the mix in place of all channels or of one that this take doesn't have.
     pub(super) fn analysis(&self) -> AnalysisSettings {
         let chosen = self.settings.analysis;
-        let channels = self.snapshot.take.as_ref().map(|take| take.tape.format().channels);
-        let is_missing = channels.is_some_and(|channels| chosen.channel.check(channels).is_err());
-        AnalysisSettings { channel: if is_missing { Channel::Mix } else { chosen.channel }, ..chosen }
+        let is_usable =
+            !self.settings.display.all_channels && chosen.channel.check(self.channel_count()).is_ok();
+        AnalysisSettings { channel: if is_usable { chosen.channel } else { Channel::Mix }, ..chosen }
+    }
+
+    /// The channel of each lane, from the top down.
+    pub(super) fn lanes(&self) -> Vec<Channel> {
+        match self.channel_count() {
+            count @ 2.. if self.settings.display.all_channels => (0..count).map(Channel::Index).collect(),
+            _ => vec![self.analysis().channel],
+        }
+    }
+
+    /// The display settings, with the zoom applied.
+    pub(super) fn display(&self) -> DisplaySettings {
+        self.timeline.zoomed(self.settings.display)
     }
 }
 
 /// Everything in the window.
 pub(crate) struct Screen {
     pub(crate) settings: Settings,
-    timeline: Timeline,
+    pub(super) timeline: Timeline,
+    pub(super) tools: Tools,
+    pub(super) dialogs: Dialogs,
     stage: Stage,
-    shows_settings: bool,
     /// The last of each kind of command that describes a state, so that only changes are sent.
     standing: Vec<Command>,
 }
 
 impl Screen {
     pub(crate) fn new(settings: Settings) -> Self {
-        Self {
-            settings,
-            timeline: Timeline::default(),
-            stage: Stage::default(),
-            shows_settings: false,
-            standing: Vec::new(),
-        }
+        let (timeline, tools, dialogs, stage, standing) = Default::default();
+        Self { settings, timeline, tools, dialogs, stage, standing }
     }
 
     pub(crate) fn ui(&mut self, ui: &mut Ui, snapshot: &Snapshot) -> Vec<Command> {
         let before = self.settings.clone();
-        self.shortcuts(ui);
-        let follows_cursor = self.timeline.is_paused() && self.stage.has_cursor();
+        let dropped: Vec<_> =
+            ui.input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect());
         let mut scene = Scene {
-            follows_cursor,
             snapshot,
+            take: self.timeline.take(snapshot),
+            commands: dropped.into_iter().map(Command::Open).chain(self.dialogs.poll()).collect(),
             settings: &mut self.settings,
             timeline: &mut self.timeline,
-            commands: Vec::new(),
+            tools: &mut self.tools,
+            dialogs: &mut self.dialogs,
+            follows_cursor: false,
         };
-        let bar = |x, y| Frame::new().fill(theme::BAR).inner_margin(Margin::symmetric(x, y));
-        let fixed = |panel: Panel, frame| panel.frame(frame).resizable(false).show_separator_line(false);
-
-        fixed(Panel::top("top bar"), bar(12, 9))
-            .show(ui, |ui| top_bar::ui(ui, &mut scene, &mut self.shows_settings));
-        fixed(Panel::bottom("status bar"), bar(12, 5)).show(ui, |ui| status_bar::ui(ui, &scene));
-        let meters_width = if ui.available_width() < 1100.0 { 156.0 } else { 188.0 };
-        fixed(Panel::right("meters"), bar(12, 10))
-            .exact_size(meters_width)
-            .show(ui, |ui| meters::ui(ui, &mut scene));
-        if self.shows_settings {
-            let panel = fixed(Panel::right("settings"), bar(14, 10).fill(theme::PANEL));
-            panel.exact_size(settings_panel::WIDTH).show(ui, |ui| settings_panel::ui(ui, &mut scene));
+        scene.follows_cursor = !scene.shows_input() || !scene.timeline.is_live() && self.stage.has_probe();
+        let (wanted, probe) = panes_ui(ui, &mut scene, &mut self.stage);
+        // After the panes, so that a key that changes the take finds this frame drawn.
+        help::shortcuts(ui, &mut scene);
+        if scene.dialogs.is_open() || snapshot.outputs.is_saving {
+            ui.request_repaint_after_secs(0.1);
         }
-        let centre = CentralPanel::no_frame()
-            .frame(Frame::new().fill(theme::GROUND))
-            .show(ui, |ui| self.stage.ui(ui, &mut scene));
 
-        let (wanted, probe) = centre.inner;
-        let standing = vec![Command::Analyse(scene.analysis()), Command::Show(wanted), Command::Probe(probe)];
+        let standing = vec![
+            Command::Keep(scene.settings.history),
+            Command::Analyse(scene.analysis(), scene.lanes()),
+            Command::Show(wanted),
+            Command::Probe(probe),
+            Command::Measure(scene.selection()),
+        ];
         let mut commands = scene.commands;
         commands.extend(standing.iter().filter(|command| !self.standing.contains(command)).cloned());
         self.standing = standing;
-        if self.settings.input != before.input {
-            commands.push(Command::Capture(self.settings.input.clone()));
-        }
-        if self.settings.device != before.device {
-            commands.push(Command::UseDevice(self.settings.device.clone()));
-        }
+        self.follow_changes(&before, &mut commands);
         commands
     }
 
-    fn shortcuts(&mut self, ui: &Ui) {
-        if ui.ctx().text_edit_focused() {
-            return;
+    fn follow_changes(&mut self, before: &Settings, commands: &mut Vec<Command>) {
+        let Settings { input, device, display, .. } = &self.settings;
+        if *input != before.input {
+            commands.push(Command::Capture(input.clone()));
+            self.timeline.go_live();
         }
-        let pressed = |key| ui.input_mut(|input| input.consume_key(Modifiers::NONE, key));
-        // Space presses the control that has the focus, if one has.
-        if !ui.ctx().egui_wants_keyboard_input() && pressed(Key::Space) {
-            self.timeline.toggle_pause();
+        if *device != before.device {
+            commands.push(Command::UseDevice(device.clone()));
         }
-        self.shows_settings ^= pressed(Key::S);
+        if (display.seconds, display.freq) != (before.display.seconds, before.display.freq) {
+            self.timeline.reset_zoom();
+        }
     }
+}
+
+fn panes_ui(ui: &mut Ui, scene: &mut Scene<'_>, stage: &mut Stage) -> (Vec<Wanted>, Option<Probe>) {
+    let bar = |x, y| Frame::new().fill(theme::BAR).inner_margin(Margin::symmetric(x, y));
+    let fixed = |panel: Panel, frame| panel.frame(frame).resizable(false).show_separator_line(false);
+    fixed(Panel::top("top bar"), bar(12, 9)).show(ui, |ui| top_bar::ui(ui, scene));
+    fixed(Panel::bottom("status bar"), bar(12, 5)).show(ui, |ui| status_bar::ui(ui, scene));
+    let meters_width = if ui.available_width() < 1100.0 { 156.0 } else { 188.0 };
+    fixed(Panel::right("meters"), bar(12, 10)).exact_size(meters_width).show(ui, |ui| meters::ui(ui, scene));
+    if scene.tools.shows_settings {
+        let panel = fixed(Panel::right("settings"), bar(14, 10).fill(theme::PANEL));
+        panel.exact_size(settings_panel::WIDTH).show(ui, |ui| settings_panel::ui(ui, scene));
+    }
+    let ground = Frame::new().fill(theme::GROUND);
+    let margin = Margin {
+        left: if ui.available_width() < 900.0 { 8 } else { AXIS_WIDTH as i8 },
+        right: 8,
+        top: 8,
+        bottom: 0,
+    };
+    fixed(Panel::top("tool bar"), ground.inner_margin(margin))
+        .exact_size(34.0)
+        .show(ui, |ui| tool_bar::ui(ui, scene));
+    let shown = CentralPanel::no_frame().frame(ground).show(ui, |ui| stage.ui(ui, scene)).inner;
+    if scene.tools.shows_help {
+        help::overlay_ui(ui, &mut scene.tools.shows_help);
+    }
+    shown
 }

@@ -24,7 +24,7 @@ const CONTROL: f32 = 176.0;
 
 pub(super) fn ui(ui: &mut Ui, scene: &mut Scene<'_>) {
     let take = scene.snapshot.take.as_ref();
-    let rate = take.map_or(SampleRate(48_000), |take| take.tape.format().rate);
+    let rate = scene.take.map_or(SampleRate(48_000), |take| take.tape.format().rate);
     let inputs = scene.snapshot.catalog.iter().flat_map(|catalog| &catalog.inputs);
     let chosen = scene.settings.input.choice.to_string();
     let input = inputs.clone().find(|input| input.id == chosen);

@@ -15,7 +15,7 @@ pub(super) fn ui(ui: &mut Ui, scene: &Scene<'_>) {
     ui.spacing_mut().interact_size.y = 16.0;
     ui.spacing_mut().item_spacing.x = 22.0;
     ui.horizontal(|ui| {
-        let Some(take) = &scene.snapshot.take else { return drop(ui.label(text("No audio"))) };
+        let Some(take) = scene.take else { return drop(ui.label(text("No audio"))) };
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             dropouts_ui(ui, &take.tape);
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
@@ -44,7 +44,11 @@ fn fields(scene: &Scene<'_>, tape: &Tape) -> [String; 4] {
     [
         tape.format().to_string(),
         format!("FFT {size}{padding} · {window} · {overlap}% · {spacing:.decimals$} Hz per bin"),
-        format!("History {}", minutes_and_seconds(rate.seconds_from_frames(tape.span().length()).floor(), 0)),
+        format!(
+            "{} {}",
+            if scene.take.is_some_and(|take| take.is_file) { "Length" } else { "History" },
+            minutes_and_seconds(rate.seconds_from_frames(tape.span().length()).floor(), 0)
+        ),
         match &scene.snapshot.compute {
             compute if compute.in_use == compute.chosen => compute.in_use.clone(),
             compute => format!("{}, until the chosen device is ready", compute.in_use),
@@ -53,9 +57,9 @@ fn fields(scene: &Scene<'_>, tape: &Tape) -> [String; 4] {
 }
 
 fn dropouts_ui(ui: &mut Ui, tape: &Tape) {
-    let (gaps, rate) = (tape.gaps(), tape.format().rate);
+    let (gaps, rate) = (tape.gaps_in(tape.span()), tape.format().rate);
     if gaps.is_empty() {
-        ui.label(text("No dropouts")).on_hover_text("Every frame of this take has arrived");
+        ui.label(text("No dropouts")).on_hover_text("No frame of the audio that is kept is missing");
         return;
     }
     let length = |frames: Frames| {

@@ -1,7 +1,10 @@
-//! Which moment is at the right edge of the picture.
+//! Which take is viewed, and which part of it.
 
+use crate::engine::{Snapshot, Take};
 use crate::plot::LayerKey;
+use crate::settings::{DisplaySettings, FrequencyRange};
 use crate::tape::Tape;
+use crate::units::{Frame, Frames, Hz, SampleRate};
 
 /// How far behind the input the picture runs, in seconds, beyond what the analysis needs. It hides jitter.
 const MARGIN: f64 = 0.025;
@@ -10,32 +13,137 @@ const LONGEST_WAIT: f64 = 0.25;
 /// How quickly the picture's clock is pulled towards the input's, per second.
 const PULL: f64 = 2.0;
 
-/// Follows the sample clock smoothly, though audio arrives in blocks.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Place {
+    /// The right edge follows the input.
+    #[default]
+    Live,
+    /// The right edge stays at this frame.
+    Still(f64),
+    /// All of the take is in view, however it grows.
+    Whole,
+}
+
 #[derive(Default)]
 pub(super) struct Timeline {
+    /// The id of the tape on screen.
     tape: Option<u64>,
-    /// The frame that is arriving now.
+    newest_file: Option<u64>,
+    place: Place,
+    /// The frame that is arriving now, followed smoothly though audio comes in blocks.
     now: f64,
-    /// The frame at the right edge.
-    end: f64,
-    is_paused: bool,
+    /// The frames at the edges, as last drawn.
+    edges: [f64; 2],
+    /// The zoom, where it differs from the settings. It isn't saved.
+    seconds: Option<f64>,
+    freq: Option<FrequencyRange>,
 }
 
 impl Timeline {
-    pub(super) fn is_paused(&self) -> bool {
-        self.is_paused
+    pub(super) fn is_live(&self) -> bool {
+        self.place == Place::Live
     }
 
-    pub(super) fn toggle_pause(&mut self) {
-        self.is_paused = !self.is_paused;
-    }
-
-    /// Moves on by `seconds`, and returns the frame at the right edge. A new take ends a pause.
-    pub(super) fn advance(&mut self, tape: &Tape, key: &LayerKey, seconds: f64) -> f64 {
-        let (rate, (latest, arrived)) = (tape.format().rate.hz(), tape.latest());
-        if self.tape != Some(tape.id()) {
-            *self = Self { tape: Some(tape.id()), ..Self::default() };
+    /// The take to draw. A file that was just opened comes into view, and a take that has gone gives way.
+    pub(super) fn take<'a>(&mut self, snapshot: &'a Snapshot) -> Option<&'a Take> {
+        let newest_file = snapshot.takes.iter().rfind(|take| take.is_file);
+        if let Some(file) = newest_file.filter(|file| Some(file.tape.id()) > self.newest_file) {
+            self.newest_file = Some(file.tape.id());
+            self.show_whole(file);
         }
+        let held =
+            snapshot.takes.iter().find(|take| Some(take.tape.id()) == self.tape).filter(|_| !self.is_live());
+        let take = held.or(snapshot.take.as_ref()).or(newest_file.filter(|_| snapshot.status.is_none()));
+        match take {
+            Some(take) if Some(take.tape.id()) == self.tape => {}
+            Some(file) if file.is_file => self.show_whole(file),
+            _ => {
+                *self = Self {
+                    tape: take.map(|take| take.tape.id()),
+                    newest_file: self.newest_file,
+                    ..Self::default()
+                }
+            }
+        }
+        take
+    }
+
+    pub(super) fn show_whole(&mut self, take: &Take) {
+        if self.tape.replace(take.tape.id()) != self.tape {
+            self.now = 0.0;
+        }
+        (self.place, self.freq) = (Place::Whole, None);
+    }
+
+    pub(super) fn go_live(&mut self) {
+        self.place = Place::Live;
+    }
+
+    pub(super) fn pause(&mut self) {
+        self.place = Place::Still(self.edges[1]);
+    }
+
+    /// Forgets the zoom, so that the settings' time span and frequencies show.
+    pub(super) fn reset_zoom(&mut self) {
+        (self.seconds, self.freq) = (None, None);
+    }
+
+    pub(super) fn edges(&self) -> [f64; 2] {
+        self.edges
+    }
+
+    pub(super) fn show_frames(&mut self, [left, right]: [f64; 2], rate: SampleRate) {
+        let seconds = ((right - left) / rate.hz()).max(DisplaySettings::SECONDS[0]);
+        // Rounding must not change the zoom of a view that only moves, or every pixel would be painted anew.
+        self.seconds = Some(self.seconds.filter(|old| (old / seconds - 1.0).abs() < 1e-6).unwrap_or(seconds));
+        (self.place, self.edges) = (Place::Still(right), [left, right]);
+    }
+
+    pub(super) fn centre_on(&mut self, frame: f64, rate: SampleRate) {
+        let half = (self.edges[1] - self.edges[0]) / 2.0;
+        self.show_frames([frame - half, frame + half], rate);
+    }
+
+    pub(super) fn show_frequencies(&mut self, range: [Hz; 2]) {
+        self.freq = range.try_into().ok().or(self.freq);
+    }
+
+    /// `settings` with the zoom applied.
+    pub(super) fn zoomed(&self, settings: DisplaySettings) -> DisplaySettings {
+        DisplaySettings {
+            seconds: self.seconds.unwrap_or(settings.seconds),
+            freq: self.freq.or(settings.freq),
+            ..settings
+        }
+    }
+
+    /// The frames across the view.
+    pub(super) fn length(&self, take: &Take, settings: DisplaySettings) -> f64 {
+        let rate = take.tape.format().rate.hz();
+        let frames = match self.place {
+            Place::Whole => (whole_end(take) - take.tape.span().start).0 as f64,
+            Place::Live | Place::Still(_) => self.zoomed(settings).seconds * rate,
+        };
+        frames.max(DisplaySettings::SECONDS[0] * rate)
+    }
+
+    /// Moves on by `seconds`, and returns the frame at the right edge of a view of `length` frames.
+    pub(super) fn advance(&mut self, take: &Take, key: &LayerKey, length: f64, seconds: f64) -> f64 {
+        let end = match self.place {
+            Place::Live => self.follow(&take.tape, key, seconds),
+            Place::Still(end) => end,
+            Place::Whole => whole_end(take).0 as f64,
+        };
+        self.edges = [end - length, end];
+        // A view of a take that is being captured holds still, since it would be painted anew for every frame.
+        if self.place == Place::Whole && !take.is_file && self.tape == Some(take.tape.id()) {
+            self.show_frames(self.edges, take.tape.format().rate);
+        }
+        end
+    }
+
+    fn follow(&mut self, tape: &Tape, key: &LayerKey, seconds: f64) -> f64 {
+        let (rate, (latest, arrived)) = (tape.format().rate.hz(), tape.latest());
         let target = latest.0 as f64 + arrived.elapsed().as_secs_f64().min(0.1) * rate;
         let expected = self.now + seconds * rate;
         let error = target - expected;
@@ -43,10 +151,13 @@ impl Timeline {
             true => (expected + error * (PULL * seconds).min(1.0)).max(self.now),
             false => target.max(self.now),
         };
-        if !self.is_paused {
-            let wait = (key.transform.size / 2) as f64 + (key.hop.0 * key.group as i64) as f64;
-            self.end = self.now - wait.min(LONGEST_WAIT * rate) - MARGIN * rate;
-        }
-        self.end
+        let wait = (key.transform.size / 2) as f64 + (key.hop.0 * key.group as i64) as f64;
+        self.now - wait.min(LONGEST_WAIT * rate) - MARGIN * rate
     }
+}
+
+/// Where a take ends, or will once it has loaded.
+pub(super) fn whole_end(take: &Take) -> Frame {
+    let expected = take.expected.filter(|_| !take.tape.is_finished());
+    take.tape.span().end.max(Frame(0) + expected.unwrap_or(Frames(0)))
 }

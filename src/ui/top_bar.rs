@@ -1,32 +1,34 @@
 //! The pickers for input, channel and compute device, and the transport.
 
-use egui::{Align, Button, Frame, Label, Layout, Margin, RichText, TextWrapMode, Ui, vec2};
+use egui::{Align, Button, Frame, Label, Layout, Margin, RichText, TextWrapMode, Ui};
 
 use super::screen::Scene;
-use super::theme;
-use super::widgets::{Picker, caption, entry, lit_button};
-use crate::audio::Status;
+use super::widgets::{Picker, caption, entry};
+use super::{theme, transport};
 use crate::backend::DeviceInfo;
 use crate::engine::Command;
 use crate::plot::ticks::typeset;
 use crate::settings::{Channel, DeviceChoice, InputChoice, InputSettings};
 
-pub(super) fn ui(ui: &mut Ui, scene: &mut Scene<'_>, shows_settings: &mut bool) {
+pub(super) fn ui(ui: &mut Ui, scene: &mut Scene<'_>) {
     ui.horizontal(|ui| {
-        let room = ui.available_width() - 200.0;
-        let has_labels = room > 760.0;
+        let has_labels = ui.available_width() > 1100.0;
+        if !has_labels {
+            ui.spacing_mut().item_spacing.x = 5.0;
+            ui.spacing_mut().button_padding.x = 8.0;
+        }
         let label = |ui: &mut Ui, text: &str| has_labels.then(|| ui.label(RichText::new(text).weak()));
-        let flexible = (room - if has_labels { 240.0 } else { 120.0 }).min(540.0);
+        let flexible = (ui.available_width() - if has_labels { 680.0 } else { 496.0 }).clamp(120.0, 540.0);
         label(ui, "Input");
         input_ui(ui, scene, flexible * 0.54);
         channel_ui(ui, scene);
-        ui.add_space(4.0);
         label(ui, "Compute");
         compute_ui(ui, scene, flexible * 0.46);
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            let settings = ui.add(Button::new("Settings").selected(*shows_settings));
-            *shows_settings ^= settings.on_hover_text("Analysis and display settings (S)").clicked();
-            pause_ui(ui, scene);
+            let settings = ui.add(Button::new("Settings").selected(scene.tools.shows_settings));
+            scene.tools.shows_settings ^=
+                settings.on_hover_text("Analysis and display settings (S)").clicked();
+            transport::ui(ui, scene);
         });
     });
 }
@@ -44,8 +46,9 @@ fn input_ui(ui: &mut Ui, scene: &mut Scene<'_>, width: f32) {
             if entry(ui, snapshot.input == choice, name, details).clicked() {
                 let name = matches!(choice, InputChoice::Named(_)).then(|| name.to_owned());
                 let picked = InputSettings { choice, name, ..Default::default() };
-                // The demo may be standing in for this very choice.
-                if picked == *chosen && snapshot.input != picked.choice {
+                // The demo may be standing in for this very choice, or capture may not have started.
+                if picked == *chosen && (snapshot.input != picked.choice || snapshot.status.is_none()) {
+                    scene.timeline.go_live();
                     scene.commands.push(Command::Capture(picked.clone()));
                 }
                 *chosen = picked;
@@ -81,14 +84,15 @@ pub(super) fn channel_label(channel: Channel) -> String {
 
 fn channel_ui(ui: &mut Ui, scene: &mut Scene<'_>) {
     let (snapshot, in_use) = (scene.snapshot, scene.analysis().channel);
-    let count = snapshot.take.as_ref().map_or(0, |take| take.tape.format().channels);
+    let (count, shows_input) = (scene.channel_count(), scene.shows_input());
+    let is_all = scene.lanes().len() > 1;
     let picker = Picker {
         name: "Channel",
         help: "The channel to analyse. The list shows which carry signal.",
         width: 112.0,
     };
-    picker.show(ui, channel_label(in_use), |ui| {
-        let level = |index: usize| match snapshot.live.health.channels.get(index) {
+    picker.show(ui, if is_all { "All".to_owned() } else { channel_label(in_use) }, |ui| {
+        let level = |index: usize| match snapshot.live.health.channels.get(index).filter(|_| shows_input) {
             None => String::new(),
             Some(level) if level.is_silence() => "silent".to_owned(),
             Some(level) => typeset(format!("{level:.0} dBFS")),
@@ -97,10 +101,11 @@ fn channel_ui(ui: &mut Ui, scene: &mut Scene<'_>) {
         let side = (count > 1).then(|| (Channel::Side, "(1 − 2) / 2".to_owned()));
         let each = (0..count).map(|index| (Channel::Index(index), level(index)));
         for (channel, details) in [mix].into_iter().chain(each).chain(side) {
-            if entry(ui, channel == in_use, &channel_label(channel), &details).clicked() {
-                scene.settings.analysis.channel = channel;
+            if entry(ui, channel == in_use && !is_all, &channel_label(channel), &details).clicked() {
+                (scene.settings.analysis.channel, scene.settings.display.all_channels) = (channel, false);
             }
         }
+        scene.settings.display.all_channels |= count > 1 && entry(ui, is_all, "All", "a lane each").clicked();
     });
 }
 
@@ -156,21 +161,4 @@ fn describe(device: &DeviceInfo) -> Option<String> {
         "{version}\n{}",
         driver.chain(memory).chain([device.id.clone()]).collect::<Vec<_>>().join(" · ")
     ))
-}
-
-fn pause_ui(ui: &mut Ui, scene: &mut Scene<'_>) {
-    let is_demo = scene.snapshot.input == InputChoice::Demo;
-    let (button, name, help) = match scene.snapshot.status {
-        _ if scene.timeline.is_paused() => {
-            (lit_button("Paused", theme::WARNING), "Resume", "Return to live (Space)")
-        }
-        Status::Running => {
-            let button = lit_button(if is_demo { "●  Demo" } else { "●  Live" }, theme::GOOD);
-            (button, "Pause", "Pause the picture. Capture goes on. (Space)")
-        }
-        _ => (lit_button("No audio", theme::DIM), "Pause", "Pause the picture (Space)"),
-    };
-    if ui.add(button.min_size(vec2(84.0, 0.0))).accessible_name(name).on_hover_text(help).clicked() {
-        scene.timeline.toggle_pause();
-    }
 }

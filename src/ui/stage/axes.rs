@@ -7,6 +7,7 @@ use crate::plot::palette_colour;
 use crate::plot::ticks::{self, typeset};
 use crate::settings::DisplaySettings;
 use crate::ui::theme;
+use crate::ui::top_bar::channel_label;
 
 const TICK: f32 = 4.0;
 const TICK_STROKE: Stroke = Stroke { width: 1.0, color: theme::DIM };
@@ -16,12 +17,13 @@ pub(super) fn outline(painter: &Painter, rect: Rect) {
 }
 
 /// Text on a dark plate, which can be read over any picture.
-pub(super) fn badge(painter: &Painter, at: Pos2, anchor: Align2, text: &str, colour: Color32) {
+pub(super) fn badge(painter: &Painter, at: Pos2, anchor: Align2, text: &str, colour: Color32) -> Rect {
     let (text, padding) =
         (painter.layout_no_wrap(text.to_owned(), theme::regular(12.0), colour), vec2(8.0, 4.0));
     let plate = anchor.anchor_size(at, text.size() + 2.0 * padding);
     painter.rect_filled(plate, theme::RADIUS, theme::BAR.gamma_multiply(0.92));
     painter.galley(plate.min + padding, text, colour);
+    plate
 }
 
 /// Triangles between two edges, given as a pair of points for each step.
@@ -39,24 +41,38 @@ pub(super) fn ribbon(steps: impl Iterator<Item = ([Pos2; 2], Color32)>) -> Mesh 
     mesh
 }
 
-pub(super) fn frequency_ui(painter: &Painter, view: &View) {
-    let rect = view.rect;
+/// Labels the frequencies, `inset` to the left of the view.
+pub(super) fn frequency_ui(painter: &Painter, view: &View, inset: f32) {
+    let rect = view.rect.with_min_x(view.rect.left() - inset);
     let gap = (rect.height() / 12.0).clamp(20.0, 46.0) / rect.height();
-    for tick in ticks::frequencies(view.axis, gap.into()) {
+    for tick in (gap < 0.9).then(|| ticks::frequencies(view.axis, gap.into())).into_iter().flatten() {
         let y = painter.round_to_pixel_center(rect.bottom() - rect.height() * tick.position as f32);
         painter.hline(rect.left() - TICK..=rect.left(), y, TICK_STROKE);
         // The lowest label stays clear of the time axis.
-        let at = pos2(rect.left() - TICK - 4.0, y.min(rect.bottom() - 3.0));
+        let at = pos2(rect.left() - TICK - 4.0, y.clamp(rect.top() + 2.0, rect.bottom() - 3.0));
         painter.text(at, Align2::RIGHT_CENTER, tick.label, theme::small(), theme::DIM);
     }
-    let unit = pos2(rect.left() - TICK - 4.0, rect.top() - 9.0);
-    painter.text(unit, Align2::RIGHT_BOTTOM, "Hz", theme::bold(11.5), theme::DIM);
+}
+
+pub(super) fn frequency_unit_ui(painter: &Painter, corner: Pos2) {
+    painter.text(corner - vec2(TICK + 4.0, 9.0), Align2::RIGHT_BOTTOM, "Hz", theme::bold(11.5), theme::DIM);
+}
+
+pub(super) fn lane_name_ui(painter: &Painter, view: &View) {
+    let at = view.rect.right_top() + vec2(-4.0, 4.0);
+    badge(
+        &painter.with_clip_rect(view.rect),
+        at,
+        Align2::RIGHT_TOP,
+        &channel_label(view.key.channel),
+        theme::TEXT,
+    );
 }
 
 pub(super) fn time_ui(painter: &Painter, view: &View) {
     let [from, to] = [0.0, 1.0].map(|side| view.seconds_from_frame(view.time.frame_from_position(side)));
     let label = |seconds, decimals| view.time_label(seconds, decimals);
-    for tick in ticks::times(from, to, f64::from(96.0 / view.rect.width()).min(0.3), label) {
+    for tick in ticks::times(from, to, f64::from(110.0 / view.rect.width()).min(0.3), label) {
         label_below(painter, view.rect, tick);
     }
 }

@@ -20,7 +20,7 @@ pub(super) fn ui(ui: &Ui, view: &View, crossovers: &mut Crossovers) {
         let y = ui.painter().round_to_pixel_center(view.y_from_hz(pair[index]));
         // Only the grip can be dragged, so that the cursor can read the levels on the line.
         let grip = Rect::from_min_size(pos2(view.rect.left(), y - 9.0), vec2(34.0, 18.0));
-        let response = ui.interact(grip, ui.scope_id().with(name), Sense::drag());
+        let response = ui.interact(grip, ui.scope_id().with((name, view.key.channel)), Sense::drag());
         response.widget_info(|| WidgetInfo::labeled(Role::Button, true, name));
         if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.dragged()) {
             let y = view.rect.y_range().shrink(1.0).clamp(pointer.y);

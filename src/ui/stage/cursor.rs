@@ -1,32 +1,47 @@
 //! The crosshair, and its reading of time, frequency, note and level.
 
 use egui::accesskit::Role;
-use egui::{Align2, CursorIcon, Pos2, Rect, Sense, Stroke, StrokeKind, Ui, WidgetInfo, vec2};
+use egui::{
+    Align2, CursorIcon, Painter, Pos2, Rect, Response, Stroke, StrokeKind, Ui, WidgetInfo, pos2, vec2,
+};
 
+use super::axes;
 use super::side_spectrum::SideSpectrum;
 use super::view::View;
 use crate::analysis::spectrum::Spectrum;
 use crate::dsp::Note;
 use crate::engine::Probe;
 use crate::plot::ticks::{decimals_for, typeset};
+use crate::tape::Gap;
 use crate::ui::screen::Scene;
 use crate::ui::theme;
-use crate::units::{Frame, Frames, Power, Span};
+use crate::units::{Frame, Hz, Power};
 
-/// Returns the column under the pointer.
+/// The most harmonics that are marked.
+const HARMONICS: u32 = 16;
+
+fn gap_at(view: &View, frame: f64) -> Option<&Gap> {
+    view.gaps.iter().find(|gap| (gap.span().start..gap.span().end).contains(&Frame(frame.floor() as i64)))
+}
+
+/// The column at `frame`, if it has audio.
+pub(super) fn probe(view: &View, frame: f64, scene: &Scene<'_>) -> Option<Probe> {
+    let has_audio = (view.audio.start..view.audio.end).contains(&Frame(frame.floor() as i64))
+        && gap_at(view, frame).is_none();
+    let column = view.key.column_from_frame(frame).round() as i64;
+    has_audio.then_some(Probe { key: view.key, column, crossovers: scene.settings.analysis.crossovers })
+}
+
+/// `response` covers every lane and the side spectrum, and `view` is the lane at `pointer`.
 pub(super) fn ui(
     ui: &Ui,
+    response: &Response,
+    pointer: Pos2,
     view: &View,
-    spectrum_rect: Rect,
     scene: &Scene<'_>,
     side: &mut SideSpectrum,
-) -> Option<Probe> {
-    let both = view.rect.union(spectrum_rect);
-    let response = ui.interact(both, ui.scope_id().with("cursor"), Sense::hover());
-    let Some(pointer) = response.hover_pos() else {
-        response.widget_info(|| WidgetInfo::labeled(Role::Image, true, "Spectrogram"));
-        return None;
-    };
+) {
+    let (painter, both) = (ui.painter(), response.rect);
     ui.set_cursor_icon(CursorIcon::Crosshair);
     let mut level_of = |spectrum: &Spectrum| {
         let row = ((view.rect.bottom() - pointer.y) * ui.pixels_per_point()) as usize;
@@ -34,32 +49,62 @@ pub(super) fn ui(
         typeset(format!("{} dBFS", Power(power).db()))
     };
     let hair = Stroke::new(1.0, theme::TEXT.gamma_multiply(0.5));
-    ui.painter().hline(both.x_range(), ui.painter().round_to_pixel_center(pointer.y), hair);
+    painter.hline(both.x_range(), painter.round_to_pixel_center(pointer.y), hair);
+    if scene.tools.shows_harmonics {
+        harmonics_ui(painter, view, pointer);
+    }
 
-    let (level, time, probe) = if pointer.x > view.rect.right() {
-        (scene.snapshot.live.spectrum.as_ref().map(level_of), "now".to_owned(), None)
+    let (level, time) = if pointer.x > view.rect.right() {
+        let live = scene.snapshot.live.spectrum_of(view.key.channel).filter(|_| !scene.follows_cursor);
+        (live.map(level_of), if live.is_some() { "now" } else { "" }.to_owned())
     } else {
-        ui.painter().vline(ui.painter().round_to_pixel_center(pointer.x), both.y_range(), hair);
+        painter.vline(painter.round_to_pixel_center(pointer.x), both.y_range(), hair);
         let frame = view.frame_from_x(pointer.x);
-        let under = Span::at(Frame(frame.floor() as i64), Frames(1));
-        let gap = view.gaps.iter().find(|gap| gap.span().covers(under));
-        let column = view.key.column_from_frame(frame).round() as i64;
-        let probe = Probe { key: view.key, column, crossovers: scene.settings.analysis.crossovers };
-        let probe = (view.audio.covers(under) && gap.is_none()).then_some(probe);
         // The reading is at most a screen frame behind the pointer.
-        let reading = probe.and(scene.snapshot.reading.as_ref()).map(|reading| level_of(&reading.spectrum));
-        let reading = reading.or_else(|| probe.map(|_| "Analysing…".to_owned()));
+        let reading = scene
+            .snapshot
+            .reading
+            .as_ref()
+            .map_or("Analysing…".to_owned(), |reading| level_of(&reading.spectrum));
+        let lost = gap_at(view, frame).map(|gap| format!("Lost: {}", gap.cause));
         let decimals = decimals_for(view.time.frames_per_pixel / view.rate.hz()).min(6);
-        let time = view.time_label(view.seconds_from_frame(frame), decimals);
-        (gap.map(|gap| format!("Lost: {}", gap.cause)).or(reading), time, probe)
+        (
+            probe(view, frame, scene).map(|_| reading).or(lost),
+            view.time_label(view.seconds_from_frame(frame), decimals),
+        )
     };
-    let [frequency, note] = frequency_and_note(view, pointer.y);
-    let fields = [[frequency, note], [level.unwrap_or_else(|| "No audio".to_owned()), time]];
+    let fields =
+        [frequency_and_note(view, pointer.y), [level.unwrap_or_else(|| "No audio".to_owned()), time]];
     response.widget_info(|| {
         WidgetInfo::labeled(Role::Image, true, format!("Cursor: {}", fields.concat().join(", ")))
     });
     readout_ui(ui, both, pointer, &fields);
-    probe
+}
+
+/// Marks the multiples of the pointer's frequency, for as long as their numbers have room.
+fn harmonics_ui(painter: &Painter, view: &View, pointer: Pos2) {
+    let (fundamental, mut below) = (view.hz_from_y(pointer.y), pointer.y);
+    for order in 2..=HARMONICS {
+        let y = view.y_from_hz(Hz(fundamental.0 * f64::from(order)));
+        if y < view.rect.top() {
+            break;
+        }
+        painter.hline(
+            view.rect.x_range(),
+            painter.round_to_pixel_center(y),
+            Stroke::new(1.0, theme::ACCENT.gamma_multiply(0.7)),
+        );
+        if below - y > 20.0 {
+            axes::badge(
+                painter,
+                pos2(view.rect.right() - 4.0, y),
+                Align2::RIGHT_CENTER,
+                &format!("× {order}"),
+                theme::ACCENT,
+            );
+            below = y;
+        }
+    }
 }
 
 fn frequency_and_note(view: &View, y: f32) -> [String; 2] {

@@ -20,9 +20,14 @@ impl Empty {
         let (snapshot, input) = (scene.snapshot, &mut scene.settings.input);
         ui.add_space(ui.available_height() * 0.28);
         let (title, detail) = match (&snapshot.status, &input.name) {
-            (Status::Failed(error), Some(name)) => (format!("{name} is not available"), error.to_string()),
-            (Status::Failed(error), None) => ("The input is not available".to_owned(), error.to_string()),
-            (Status::Waiting(reason), _) => ("Waiting for the input".to_owned(), reason.clone()),
+            (Some(Status::Failed(error)), Some(name)) => {
+                (format!("{name} is not available"), error.to_string())
+            }
+            (Some(Status::Failed(error)), None) => {
+                ("The input is not available".to_owned(), error.to_string())
+            }
+            (Some(Status::Waiting(reason)), _) => ("Waiting for the input".to_owned(), reason.clone()),
+            (None, _) => return drop(ui.vertical_centered(|ui| ui.weak("Open a file, or pick an input."))),
             _ => return drop(ui.vertical_centered(|ui| ui.weak("Opening the input…"))),
         };
         // Something was plugged in or out, and it may be the input.

@@ -4,20 +4,30 @@ mod axes;
 mod crossovers;
 mod cursor;
 mod empty;
+mod markers;
+mod navigation;
 mod overview;
+mod piano;
+mod selection;
 mod side_spectrum;
 mod spectrogram;
 mod view;
 
+use egui::accesskit::Role;
 use egui::emath::GuiRounding;
-use egui::{Rect, Ui, pos2, vec2};
+use egui::{Key, PointerButton, Pos2, Rect, Response, Sense, Ui, WidgetInfo, pos2, vec2};
 
+pub(super) use self::markers::row_ui as marker_row_ui;
 use self::side_spectrum::SideSpectrum;
 use self::spectrogram::Spectrogram;
 use self::view::View;
-use super::banners;
 use super::screen::Scene;
+use super::{banners, help};
 use crate::engine::{Probe, Wanted};
+use crate::units::Frame;
+
+/// The room for the frequency axis's labels.
+pub(super) const AXIS_WIDTH: f32 = 56.0;
 
 /// Where the parts lie, on whole pixels.
 struct Layout {
@@ -28,8 +38,9 @@ struct Layout {
 }
 
 impl Layout {
-    fn new(area: Rect, pixels_per_point: f32) -> Self {
-        let inner = Rect::from_min_max(area.min + vec2(56.0, 10.0), area.max - vec2(12.0, 28.0));
+    fn new(area: Rect, piano_width: f32, pixels_per_point: f32) -> Self {
+        let inner =
+            Rect::from_min_max(area.min + vec2(AXIS_WIDTH + piano_width, 8.0), area.max - vec2(12.0, 28.0));
         let strip_bottom = inner.top() + (inner.height() * 0.08).clamp(42.0, 72.0);
         let divide =
             inner.right() - (inner.width() * 0.135).clamp(84.0, 260.0).min(inner.width().max(0.0) / 2.0);
@@ -49,46 +60,136 @@ impl Layout {
 /// What the stage keeps from one frame to the next.
 #[derive(Default)]
 pub(super) struct Stage {
-    spectrogram: Spectrogram,
+    /// One for each lane.
+    spectrograms: Vec<Spectrogram>,
     side_spectrum: SideSpectrum,
     empty: empty::Empty,
-    has_cursor: bool,
+    has_probe: bool,
+    /// Where the drag that is drawing a box began.
+    box_corner: Option<Pos2>,
 }
 
 impl Stage {
-    /// Whether the pointer was on the spectrogram in the last frame.
-    pub(super) fn has_cursor(&self) -> bool {
-        self.has_cursor
+    /// Whether the pointer or the playhead was on the spectrogram in the last frame.
+    pub(super) fn has_probe(&self) -> bool {
+        self.has_probe
     }
 
     /// Returns the columns that are on screen, and the one under the cursor.
     pub(super) fn ui(&mut self, ui: &mut Ui, scene: &mut Scene<'_>) -> (Vec<Wanted>, Option<Probe>) {
-        let snapshot = scene.snapshot;
-        let Some(take) = &snapshot.take else {
+        let Some(take) = scene.take else {
             banners::ui(ui, ui.max_rect(), scene);
             self.empty.ui(ui, scene);
             return Default::default();
         };
-        let layout = Layout::new(ui.available_rect_before_wrap(), ui.pixels_per_point());
-        let view = View::new(ui, layout.plot, scene, &take.tape);
-        let display = scene.settings.display;
+        let piano_width = if scene.tools.shows_piano { piano::WIDTH } else { 0.0 };
+        let layout = Layout::new(ui.available_rect_before_wrap(), piano_width, ui.pixels_per_point());
+        let views = View::lanes(ui, layout.plot, scene, take);
+        self.spectrograms.resize_with(views.len(), Spectrogram::default);
+        for lane in 0..views.len() {
+            self.lane_ui(ui, &layout, &views, lane, scene);
+        }
+        axes::frequency_unit_ui(ui.painter(), layout.plot.left_top() - vec2(piano_width, 0.0));
+        axes::time_ui(ui.painter(), &views[views.len() - 1]);
+        axes::colour_bar_ui(ui.painter(), layout.colour_bar, &scene.settings.display);
+        let overview = overview::ui(ui, layout.overview, &views[0], scene);
 
-        self.spectrogram.ui(ui, &view, &snapshot.layers, &display);
-        axes::frequency_ui(ui.painter(), &view);
-        axes::time_ui(ui.painter(), &view);
-        axes::colour_bar_ui(ui.painter(), layout.colour_bar, &display);
-        let overview = overview::ui(ui, layout.overview, &view, scene);
-
-        let at_cursor = snapshot.reading.as_ref().map(|reading| &reading.spectrum);
-        let spectrum = if scene.follows_cursor { at_cursor } else { snapshot.live.spectrum.as_ref() };
-        self.has_cursor = ui.rect_contains_pointer(layout.plot);
-        self.side_spectrum.ui(ui.painter(), layout.spectrum, &view, spectrum, display.range);
-        let probe = cursor::ui(ui, &view, layout.spectrum, scene, &mut self.side_spectrum);
-        crossovers::ui(ui, &view, &mut scene.settings.analysis.crossovers);
+        let probe = self.pointer_ui(ui, &layout, &views, scene);
+        views.iter().for_each(|view| crossovers::ui(ui, view, &mut scene.settings.analysis.crossovers));
+        markers::ui(ui, layout.plot, &views[0], scene);
+        if let Some(selection) = scene.selection() {
+            selection::bar_ui(ui, layout.plot, &views[0], selection, scene);
+        }
         banners::ui(ui, layout.plot.union(layout.spectrum), scene);
-        if view.is_live {
+        if views[0].is_live {
             ui.request_repaint();
         }
-        (vec![view.wanted(view.key, view.time), overview], probe)
+        (views.iter().map(|view| view.wanted(view.key, view.time)).chain([overview]).collect(), probe)
+    }
+
+    fn lane_ui(&mut self, ui: &Ui, layout: &Layout, views: &[View], lane: usize, scene: &Scene<'_>) {
+        let (view, snapshot, display) = (&views[lane], scene.snapshot, &scene.settings.display);
+        self.spectrograms[lane].ui(ui, view, &snapshot.layers, display);
+        axes::frequency_ui(ui.painter(), view, if scene.tools.shows_piano { piano::WIDTH } else { 0.0 });
+        if scene.tools.shows_piano {
+            piano::ui(ui.painter(), view);
+        }
+        let at_cursor =
+            snapshot.reading.as_ref().filter(|reading| reading.probe.key.channel == view.key.channel);
+        let spectrum = match scene.follows_cursor {
+            true => at_cursor.map(|reading| &reading.spectrum),
+            false => snapshot.live.spectrum_of(view.key.channel),
+        };
+        let beside = Rect::from_x_y_ranges(layout.spectrum.x_range(), view.rect.y_range());
+        self.side_spectrum.ui(ui.painter(), beside, view, spectrum, display.range, lane + 1 == views.len());
+        if views.len() > 1 {
+            axes::lane_name_ui(ui.painter(), view);
+        }
+        if let Some(selection) =
+            scene.selection().filter(|selection| views.len() == 1 || selection.channel == view.key.channel)
+        {
+            selection::box_ui(ui, view, selection);
+        }
+    }
+
+    /// Lets the pointer and the keys read, move and select. Returns the column to measure.
+    fn pointer_ui(
+        &mut self,
+        ui: &Ui,
+        layout: &Layout,
+        views: &[View],
+        scene: &mut Scene<'_>,
+    ) -> Option<Probe> {
+        let area = layout.plot.union(layout.spectrum);
+        let response = ui.interact(area, ui.scope_id().with("plot"), Sense::CLICK | Sense::DRAG);
+        let on_axis = ui.interact(
+            area.with_min_x(area.left() - AXIS_WIDTH).with_max_x(area.left()),
+            response.id.with("axis"),
+            Sense::hover(),
+        );
+        response.widget_info(|| WidgetInfo::labeled(Role::Image, true, "Spectrogram"));
+        let lane_at = |at: Option<Pos2>| {
+            views
+                .iter()
+                .find(|view| at.is_some_and(|at| at.y <= view.rect.bottom()))
+                .unwrap_or(&views[views.len() - 1])
+        };
+        self.drag_box(ui, &response, lane_at(self.box_corner), scene);
+        let is_panning = response.dragged() && self.box_corner.is_none();
+        let hovered = if on_axis.hovered() { &on_axis } else { &response };
+        let view = lane_at(hovered.hover_pos());
+        navigation::ui(ui, hovered, is_panning, view, scene);
+
+        let pointer = response.hover_pos().filter(|at| area.contains(*at));
+        let under_pointer =
+            pointer.filter(|at| at.x <= layout.plot.right()).map(|at| view.frame_from_x(at.x));
+        if help::pressed(ui, Key::M) {
+            let otherwise = view.time.frame_from_position(if view.is_live { 1.0 } else { 0.5 });
+            scene.tools.add_marker(view.key.tape, Frame(under_pointer.unwrap_or(otherwise) as i64));
+        }
+        if let Some(pointer) = pointer {
+            cursor::ui(ui, &response, pointer, view, scene, &mut self.side_spectrum);
+        }
+        let player = scene.snapshot.outputs.player.as_ref().filter(|(tape, _)| *tape == view.key.tape);
+        let frame = under_pointer.or(player.map(|(_, player)| player.position().0 as f64));
+        self.has_probe = frame.is_some();
+        cursor::probe(view, frame?, scene)
+    }
+
+    fn drag_box(&mut self, ui: &Ui, response: &Response, view: &View, scene: &mut Scene<'_>) {
+        if let Some((corner, pointer)) = self.box_corner.zip(response.interact_pointer_pos()) {
+            scene.tools.selection = Some(selection::between(view, [corner, pointer]));
+        }
+        let selects = scene.tools.drag_selects || ui.input(|input| input.modifiers.shift);
+        if response.drag_started_by(PointerButton::Secondary)
+            || selects && response.drag_started_by(PointerButton::Primary)
+        {
+            self.box_corner = ui.input(|input| input.pointer.press_origin());
+            if view.is_live {
+                scene.timeline.pause();
+            }
+        } else if !response.dragged() {
+            self.box_corner = None;
+        }
     }
 }

@@ -1,12 +1,13 @@
 //! The whole history as a strip of three bands, with the view marked on it.
 
-use egui::{Rect, Stroke, Ui, pos2};
+use egui::accesskit::Role;
+use egui::{CursorIcon, Rect, Sense, Stroke, Ui, WidgetInfo, pos2};
 
-use super::axes;
 use super::view::View;
+use super::{axes, navigation};
 use crate::dsp::Pool;
 use crate::engine::Wanted;
-use crate::plot::{LayerKey, Level, Picture, Rows, TimeAxis};
+use crate::plot::{LayerKey, Level, Move, Picture, Rows, TimeAxis};
 use crate::settings::AnalysisSettings;
 use crate::ui::screen::Scene;
 use crate::ui::theme;
@@ -18,7 +19,7 @@ const POINT_SPACING: f32 = 2.0;
 /// The least amplitude that fills the strip, which is −60 dBFS.
 const LEAST_FULL_SCALE: f32 = 1e-3;
 
-pub(super) fn ui(ui: &Ui, rect: Rect, view: &View, scene: &Scene<'_>) -> Wanted {
+pub(super) fn ui(ui: &Ui, rect: Rect, view: &View, scene: &mut Scene<'_>) -> Wanted {
     let [first, last] = [0.0, 1.0].map(|side| view.time.frame_from_position(side));
     let end = if view.is_live { last } else { last.max(view.audio.end.0 as f64) };
     let time = TimeAxis::ending_at(
@@ -33,6 +34,7 @@ pub(super) fn ui(ui: &Ui, rect: Rect, view: &View, scene: &Scene<'_>) -> Wanted 
         hop: defaults.grid(view.rate).hop,
         pool: Pool::Mean,
         rows: Rows::Bands(scene.settings.analysis.crossovers),
+        channel: scene.analysis().channel,
         ..view.key
     };
     let key = key.fitted_to(time);
@@ -56,6 +58,16 @@ pub(super) fn ui(ui: &Ui, rect: Rect, view: &View, scene: &Scene<'_>) -> Wanted 
     for x in [shown.left(), shown.right()] {
         painter.vline(x, rect.y_range(), Stroke::new(1.5, theme::ACCENT));
     }
+    let response = ui.interact(rect, ui.scope_id().with("overview"), Sense::CLICK | Sense::DRAG);
+    response.widget_info(|| WidgetInfo::labeled(Role::Image, true, "Overview"));
+    if let Some(pointer) = response.interact_pointer_pos() {
+        // The view moves with a pointer that is on it, and comes to one that isn't.
+        let is_on_view = shown.x_range().expand(3.0).contains(pointer.x - response.drag_delta().x);
+        let points = if is_on_view { response.drag_delta().x } else { pointer.x - shown.center().x };
+        let frames = f64::from(points / rect.width()) * time.frames_per_pixel * time.width as f64;
+        navigation::move_in_time(Move { shift: frames / (last - first), ..Move::NONE }, view, scene);
+    }
+    response.on_hover_and_drag_cursor(CursorIcon::Grab);
     view.wanted(key, time)
 }
 

@@ -34,6 +34,7 @@ impl SideSpectrum {
         view: &View,
         spectrum: Option<&Spectrum>,
         range: LevelRange,
+        has_labels: bool,
     ) {
         let margin = f64::from(16.0 / rect.width());
         for tick in ticks::levels(range, (36.0 / rect.width()).into())
@@ -42,7 +43,9 @@ impl SideSpectrum {
         {
             let x = painter.round_to_pixel_center(rect.left() + rect.width() * tick.position as f32);
             painter.vline(x, rect.y_range(), Stroke::new(1.0, theme::BAR));
-            axes::label_below(painter, rect, tick);
+            if has_labels {
+                axes::label_below(painter, rect, tick);
+            }
         }
         axes::outline(painter, rect);
         let Some(spectrum) = spectrum else { return };

@@ -1,18 +1,23 @@
 //! How the spectrogram's rectangle maps to frames and frequencies.
 
+use std::time::SystemTime;
+
 use egui::{Rect, Ui};
 
 use crate::dsp::FrequencyAxis;
-use crate::engine::Wanted;
+use crate::engine::{Take, Wanted};
 use crate::plot::{LayerKey, Rows, TimeAxis, ticks};
-use crate::tape::{Gap, Tape};
+use crate::tape::Gap;
 use crate::ui::screen::Scene;
 use crate::units::{Hz, SampleRate, Span};
 
 /// How many columns beyond the right edge a live view asks for, so that they are ready when it gets there.
 const LOOK_AHEAD: i64 = 256;
 
-/// The spectrogram of one frame of the screen.
+/// The space between lanes.
+const LANE_SPACE: f32 = 8.0;
+
+/// One lane of the spectrogram, for one frame of the screen.
 pub(super) struct View {
     pub(super) rect: Rect,
     pub(super) rate: SampleRate,
@@ -24,19 +29,43 @@ pub(super) struct View {
     pub(super) height: usize,
     pub(super) key: LayerKey,
     pub(super) is_live: bool,
+    /// The local time of frame 0 in seconds since midnight, when time is labelled by the clock.
+    clock: Option<f64>,
 }
 
 impl View {
-    pub(super) fn new(ui: &Ui, rect: Rect, scene: &mut Scene<'_>, tape: &Tape) -> Self {
-        let [width, height] =
-            [rect.width(), rect.height()].map(|side| (side * ui.pixels_per_point()).round() as usize);
-        let (rate, analysis, display) = (tape.format().rate, scene.analysis(), scene.settings.display);
-        let (axis, length) = (display.axis(rate), display.seconds * rate.hz());
-        let key = LayerKey::new(tape, &analysis, display.pool, Rows::Pixels { axis, height });
+    /// One view for each lane, stacked in `plot` on a shared time axis.
+    pub(super) fn lanes(ui: &Ui, plot: Rect, scene: &mut Scene<'_>, take: &Take) -> Vec<Self> {
+        let (tape, lanes, scale) = (&take.tape, scene.lanes(), ui.pixels_per_point());
+        let [width, total] = [plot.width(), plot.height()].map(|side| (side * scale).round() as usize);
+        let space = (total / lanes.len() / 12).min((LANE_SPACE * scale) as usize);
+        let height = ((total + space) / lanes.len() - space).max(1);
+        let (rate, display) = (tape.format().rate, scene.display());
+        let (axis, length) = (display.axis(rate), scene.timeline.length(take, scene.settings.display));
+        let key = LayerKey::new(tape, &scene.analysis(), display.pool, Rows::Pixels { axis, height });
         let key = key.fitted_to(TimeAxis::ending_at(0.0, length, width));
-        let end = scene.timeline.advance(tape, &key, ui.input(|input| input.unstable_dt).into());
-        let (time, is_live) = (TimeAxis::ending_at(end, length, width), !scene.timeline.is_paused());
-        Self { rect, rate, audio: tape.span(), gaps: tape.gaps(), time, axis, height, key, is_live }
+        let end = scene.timeline.advance(take, &key, length, ui.input(|input| input.unstable_dt).into());
+        let (time, is_live) = (TimeAxis::ending_at(end, length, width), scene.timeline.is_live());
+        let clock =
+            (scene.tools.shows_clock && !take.is_file).then(|| seconds_into_day(tape.started())).flatten();
+        let lane = |(index, channel)| {
+            let top = plot.top() + (index * (height + space)) as f32 / scale;
+            let rect = Rect::from_x_y_ranges(plot.x_range(), top..=top + height as f32 / scale);
+            let key = LayerKey { channel, ..key };
+            Self {
+                rect,
+                rate,
+                audio: tape.span(),
+                gaps: tape.gaps(),
+                time,
+                axis,
+                height,
+                key,
+                is_live,
+                clock,
+            }
+        };
+        lanes.into_iter().enumerate().map(lane).collect()
     }
 
     pub(super) fn wanted(&self, key: LayerKey, time: TimeAxis) -> Wanted {
@@ -56,16 +85,34 @@ impl View {
         self.time.frame_from_position(f64::from((x - self.rect.left()) / self.rect.width()))
     }
 
-    /// The seconds that the time axis shows for `frame`: before now when live, and otherwise since the take began.
+    pub(super) fn x_from_frame(&self, frame: f64) -> f32 {
+        self.rect.left() + self.rect.width() * self.time.position_from_frame(frame).clamp(-1.0, 2.0) as f32
+    }
+
+    /// The seconds that the time axis shows for `frame`: the clock's, those before now, or those into the take.
     pub(super) fn seconds_from_frame(&self, frame: f64) -> f64 {
-        (frame - if self.is_live { self.time.frame_from_position(1.0) } else { 0.0 }) / self.rate.hz()
+        match self.clock {
+            None if self.is_live => (frame - self.time.frame_from_position(1.0)) / self.rate.hz(),
+            clock => clock.unwrap_or(0.0) + frame / self.rate.hz(),
+        }
     }
 
     pub(super) fn time_label(&self, seconds: f64, decimals: usize) -> String {
-        match self.is_live {
-            true if seconds == 0.0 => "now".to_owned(),
-            true => ticks::duration(seconds, decimals),
-            false => ticks::minutes_and_seconds(seconds, decimals),
+        match (self.clock, self.is_live) {
+            (Some(_), _) => ticks::time_of_day(seconds, decimals),
+            (None, true) if seconds == 0.0 => "now".to_owned(),
+            (None, true) => ticks::duration(seconds, decimals),
+            (None, false) => ticks::minutes_and_seconds(seconds, decimals),
         }
     }
+}
+
+fn seconds_into_day(moment: SystemTime) -> Option<f64> {
+    Some(
+        jiff::ZonedDateTime::try_from(moment)
+            .ok()?
+            .time()
+            .duration_since(jiff::civil::Time::midnight())
+            .as_secs_f64(),
+    )
 }

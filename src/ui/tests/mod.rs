@@ -1,3 +1,5 @@
+mod history;
+
 use egui::accesskit::Role;
 use egui::{Key, vec2};
 use egui_kittest::Harness;
@@ -220,7 +222,7 @@ fn a_missing_saved_input_is_named_and_no_other_is_opened() {
     harness.state_mut().alter = |snapshot| {
         with_devices(snapshot);
         (snapshot.take, snapshot.status) =
-            (None, Status::Failed(AudioError::Failed("no such input".to_owned())));
+            (None, Some(Status::Failed(AudioError::Failed("no such input".to_owned()))));
     };
     harness.run_steps(3);
     harness.get_by_label("Studio microphone is not available");

@@ -1,0 +1,90 @@
+//! The level and the strongest frequency inside a box of time and frequency.
+
+use super::bands::even_hop;
+use super::sweep::{Ends, Extent, Sweep};
+use crate::backend::{Compute, Job, Values};
+use crate::dsp::{Grid, Pool, RowMap};
+use crate::settings::{Channel, Transform};
+use crate::tape::{Signal, Tape};
+use crate::units::{Db, Frames, Hz, Power, Span};
+
+/// A box on one channel of a take.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Selection {
+    /// The tape's id.
+    pub(crate) tape: u64,
+    pub(crate) channel: Channel,
+    pub(crate) span: Span,
+    pub(crate) band: [Hz; 2],
+}
+
+/// What a box holds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Contents {
+    /// The RMS level of its frequencies. `None` when it lies wholly in a gap.
+    pub(crate) level: Option<Db>,
+    /// `None` in silence, and in a box narrower than a bin.
+    pub(crate) strongest: Option<Hz>,
+}
+
+/// Sums the spectra of every window that overlaps a box, as the bands of a span are summed.
+pub(crate) struct Survey {
+    pub(crate) subject: (Selection, Transform),
+    pub(crate) contents: Option<Contents>,
+    hop: Frames,
+    sweep: Sweep,
+    sums: Vec<f64>,
+    values: Values,
+}
+
+impl Survey {
+    pub(crate) fn new(subject @ (selection, transform): (Selection, Transform)) -> Self {
+        let grid = Grid { size: Frames::of(transform.size), hop: even_hop(transform) };
+        let sweep = Sweep::new(grid, Ends::Overlapping, selection.span.start, transform.length);
+        let sums = vec![0.0; transform.bin_count()];
+        Self { subject, contents: None, hop: grid.hop, sweep, sums, values: Values::default() }
+    }
+
+    /// Does a few milliseconds of the work. Returns whether more is left.
+    pub(crate) fn step(&mut self, tape: &Tape, compute: &mut Compute) -> bool {
+        let (selection, transform) = self.subject;
+        let Some(windows) = self.sweep.next_run(Extent::Final(selection.span.end)) else {
+            self.contents = self.contents.or_else(|| Some(self.conclude(tape)));
+            return false;
+        };
+        let signal = Signal::from_tape(tape, selection.channel).within(selection.span);
+        compute
+            .run(&Job::new(transform, signal, windows).pooled(windows.count, Pool::Mean), &mut self.values);
+        self.sums
+            .iter_mut()
+            .zip(self.values.column(0))
+            .for_each(|(sum, mean)| *sum += mean * windows.count as f64);
+        true
+    }
+
+    fn conclude(&self, tape: &Tape) -> Contents {
+        let (selection, transform) = self.subject;
+        let (bins, heard) =
+            (transform.bins(tape.format().rate), tape.heard_in(selection.span.intersect(tape.span())));
+        let sum = RowMap::bands(bins, &selection.band, transform.noise_bins()).rows()[0].power(&self.sums);
+        let level = (heard > Frames(0)).then(|| Power(sum * self.hop.0 as f64 / heard.0 as f64).db());
+        let [low, high] = selection.band.map(|hz| hz.0 / bins.spacing().0);
+        let inside = self.sums.iter().enumerate().take(high as usize + 1).skip(low.ceil() as usize);
+        let peak = inside.filter(|(_, sum)| **sum > 0.0).max_by(|a, b| a.1.total_cmp(b.1));
+        Contents {
+            level,
+            strongest: peak.map(|(bin, _)| Hz(refined(&self.sums, bin).clamp(low, high) * bins.spacing().0)),
+        }
+    }
+}
+
+/// The top of the parabola through the levels of `bin` and its neighbours, if `bin` is a peak.
+fn refined(powers: &[f64], bin: usize) -> f64 {
+    match powers.get(bin.wrapping_sub(1)..bin + 2) {
+        Some(&[below, peak, above]) if below < peak && above < peak => {
+            let [below, peak, above] = [below, peak, above].map(|power| Power(power).db().0);
+            bin as f64 + 0.5 * (below - above) / (below - 2.0 * peak + above).min(-f64::EPSILON)
+        }
+        _ => bin as f64,
+    }
+}

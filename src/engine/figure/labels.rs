@@ -1,0 +1,177 @@
+//! Everything around the spectrograms: the heading, the axes, the lanes' names and the colour bar.
+
+use std::ops::Range;
+
+use super::Figure;
+use super::canvas::{Anchor, Canvas, Rgb, Style};
+use super::layout::Layout;
+use crate::dsp::Pool;
+use crate::plot::{TimeAxis, palette_colour, ticks};
+use crate::settings::Channel;
+
+pub(super) const GROUND: Rgb = [13, 15, 19];
+const LINE: Rgb = [40, 45, 57];
+const TEXT: Rgb = [226, 230, 238];
+const DIM: Rgb = [143, 151, 168];
+
+/// The length of a tick, and the distance from a plot to its labels, in points.
+const TICK: f32 = 5.0;
+const LABEL: f32 = 9.0;
+
+/// Draws in points, on the layout's scale.
+pub(super) struct Labeller<'a> {
+    pub(super) figure: &'a Figure,
+    pub(super) layout: &'a Layout,
+    pub(super) canvas: &'a mut Canvas,
+}
+
+impl Labeller<'_> {
+    pub(super) fn draw(&mut self, time: TimeAxis) {
+        let (figure, layout) = (self.figure, self.layout);
+        self.heading();
+        for (&channel, rows) in figure.lanes.iter().zip(&layout.lanes) {
+            self.outline(&layout.plot_x, rows);
+            self.frequency_axis(rows);
+            self.lane_name(channel, rows);
+        }
+        self.unit("Hz", layout.plot_x.start - layout.pixels(LABEL), Anchor::Right);
+        self.time_axis(time);
+        self.colour_bar();
+    }
+
+    fn style(&self, points: f32, is_bold: bool, colour: Rgb) -> Style {
+        Style { size: points * self.layout.pixels_per_point, is_bold, colour }
+    }
+
+    fn small(&self) -> Style {
+        self.style(12.0, false, DIM)
+    }
+
+    /// The pixels across a line that is centred on pixel `at`.
+    fn stroke(&self, at: i32) -> Range<i32> {
+        let width = self.layout.pixels_per_point as i32;
+        at - width / 2..at - width / 2 + width
+    }
+
+    fn heading(&mut self) {
+        let (figure, layout) = (self.figure, self.layout);
+        let room = figure.size[0] as i32 - layout.plot_x.start - layout.pixels(16.0);
+        for (text, y, style) in [
+            (&figure.title, 30.0, self.style(20.0, true, TEXT)),
+            (&caption(figure), 57.0, self.style(13.0, false, DIM)),
+        ] {
+            let text = self.canvas.elided(text, style, room);
+            self.canvas.text(&text, [layout.plot_x.start, layout.pixels(y)], Anchor::Left, style);
+        }
+    }
+
+    fn outline(&mut self, xs: &Range<i32>, ys: &Range<i32>) {
+        for x in [xs.start - 1, xs.end] {
+            self.canvas.fill(x..x + 1, ys.start - 1..ys.end + 1, LINE);
+        }
+        for y in [ys.start - 1, ys.end] {
+            self.canvas.fill(xs.clone(), y..y + 1, LINE);
+        }
+    }
+
+    /// Names the unit above an upright axis.
+    fn unit(&mut self, unit: &str, x: i32, anchor: Anchor) {
+        let y = self.layout.plot_y.start - self.layout.pixels(16.0);
+        self.canvas.text(unit, [x, y], anchor, self.style(12.0, true, DIM));
+    }
+
+    /// The least distance between the labels of an upright axis, as a fraction of it, if they fit at all.
+    fn gap_along(&self, rows: &Range<i32>) -> Option<f64> {
+        let points = rows.len() as f64 / f64::from(self.layout.pixels_per_point);
+        (points >= 36.0).then(|| (points / 12.0).clamp(18.0, 40.0) / points)
+    }
+
+    fn frequency_axis(&mut self, rows: &Range<i32>) {
+        let (layout, Some(gap)) = (self.layout, self.gap_along(rows)) else { return };
+        let (left, inset) = (layout.plot_x.start, layout.pixels(4.0));
+        for tick in ticks::frequencies(self.figure.display.axis(self.figure.tape.format().rate), gap) {
+            let y = row_at(tick.position, rows);
+            self.canvas.fill(left - layout.pixels(TICK)..left, self.stroke(y), DIM);
+            // Labels stay clear of the next lane's.
+            let at = [left - layout.pixels(LABEL), y.clamp(rows.start + inset, rows.end - inset)];
+            self.canvas.text(&tick.label, at, Anchor::Right, self.small());
+        }
+    }
+
+    /// On a plate in the lane's corner, or in place of the axis where the lane is too low for one.
+    fn lane_name(&mut self, channel: Channel, rows: &Range<i32>) {
+        let (layout, left) = (self.layout, self.layout.plot_x.start);
+        if self.gap_along(rows).is_none() {
+            let style = Style { size: self.small().size.min(rows.len() as f32), ..self.small() };
+            let at = [left - layout.pixels(LABEL), rows.start.midpoint(rows.end)];
+            return self.canvas.text(&channel.to_string(), at, Anchor::Right, style);
+        }
+        // A lone lane is named in the caption, and nothing covers it.
+        if layout.lanes.len() > 1 {
+            let (name, style, pad) = (name_of(channel), self.style(12.0, true, TEXT), layout.pixels(7.0));
+            let (x, y) = (left + pad, rows.start + pad);
+            self.canvas.fill(x..x + self.canvas.width_of(&name, style) + 2 * pad, y..y + 3 * pad, GROUND);
+            self.canvas.text(&name, [x + pad, y + 3 * pad / 2], Anchor::Left, style);
+        }
+    }
+
+    fn time_axis(&mut self, time: TimeAxis) {
+        let (layout, rate) = (self.layout, self.figure.tape.format().rate);
+        let (columns, bottom) = (&layout.plot_x, layout.plot_y.end);
+        let [from, to] = [0.0, 1.0].map(|side| time.frame_from_position(side) / rate.hz());
+        let gap = (f64::from(layout.pixels(96.0)) / time.width as f64).min(1.0);
+        for tick in ticks::times(from, to, gap, ticks::minutes_and_seconds) {
+            let x = (columns.start + (tick.position * time.width as f64) as i32).min(columns.end - 1);
+            self.canvas.fill(self.stroke(x), bottom..bottom + layout.pixels(TICK), DIM);
+            self.canvas.text(&tick.label, [x, bottom + layout.pixels(16.0)], Anchor::Centre, self.small());
+        }
+        let name = format!("Elapsed time ({}min:s)", if to < 3600.0 { "" } else { "h:" });
+        let at = [columns.start.midpoint(columns.end), bottom + layout.pixels(37.0)];
+        self.canvas.text(&name, at, Anchor::Centre, self.style(12.0, true, DIM));
+    }
+
+    fn colour_bar(&mut self) {
+        let (layout, display) = (self.layout, self.figure.display);
+        let (rows, [left, right]) =
+            (&layout.plot_y, [16.0, 28.0].map(|x| layout.plot_x.end + layout.pixels(x)));
+        for (step, y) in (0..).zip(rows.clone().rev()) {
+            let [colour @ .., _] =
+                palette_colour(display.palette, (f64::from(step) + 0.5) / rows.len() as f64);
+            self.canvas.fill(left..right, y..y + 1, colour);
+        }
+        self.outline(&(left..right), rows);
+        self.unit("dBFS", left, Anchor::Left);
+        for tick in self.gap_along(rows).map(|gap| ticks::levels(display.range, gap)).unwrap_or_default() {
+            let y = row_at(tick.position, rows);
+            self.canvas.fill(right..right + layout.pixels(TICK), self.stroke(y), DIM);
+            self.canvas.text(&tick.label, [right + layout.pixels(LABEL), y], Anchor::Left, self.small());
+        }
+    }
+}
+
+/// The row that holds `position`, which runs from 0 at the bottom to 1 at the top.
+fn row_at(position: f64, rows: &Range<i32>) -> i32 {
+    (rows.end - 1 - (position * rows.len() as f64) as i32).max(rows.start)
+}
+
+fn name_of(channel: Channel) -> String {
+    match channel {
+        Channel::Mix => "Mix".to_owned(),
+        Channel::Side => "Side".to_owned(),
+        Channel::Index(_) => format!("Channel {channel}"),
+    }
+}
+
+/// The format, and the settings that a reader needs to make the picture again.
+fn caption(Figure { tape, lanes, analysis, display, .. }: &Figure) -> String {
+    let rate = tape.format().rate;
+    let parts = [
+        (lanes.len() == 1).then(|| name_of(lanes[0])),
+        Some(format!("FFT {}", analysis.transform(rate).size)),
+        (analysis.pad > 1).then(|| format!("padded × {}", analysis.pad)),
+        Some(format!("{} window", analysis.window.label())),
+        Some(format!("{}% overlap", (analysis.overlap_percent(rate) * 100.0).round() / 100.0)),
+        (display.pool == Pool::Mean).then(|| "mean power".to_owned()),
+    ];
+    format!("{}     {}", tape.format(), parts.into_iter().flatten().collect::<Vec<_>>().join(" · "))
+}

@@ -1,0 +1,43 @@
+//! Where the parts of a figure lie.
+
+use std::ops::Range;
+
+use anyhow::ensure;
+
+const MAX_SIDE: usize = 16_384;
+/// The size at which a point is one pixel. Type and margins grow with a larger image.
+const BASE_SIZE: [f32; 2] = [1280.0, 720.0];
+
+/// Ranges of pixels, from the top left corner.
+pub(super) struct Layout {
+    pub(super) pixels_per_point: f32,
+    /// The columns that every lane shares.
+    pub(super) plot_x: Range<i32>,
+    /// The rows from the top of the first lane to the bottom of the last.
+    pub(super) plot_y: Range<i32>,
+    /// The rows of each lane. All are equally high.
+    pub(super) lanes: Vec<Range<i32>>,
+}
+
+impl Layout {
+    pub(super) fn new([width, height]: [usize; 2], lanes: usize) -> anyhow::Result<Self> {
+        ensure!(
+            width.max(height) <= MAX_SIDE,
+            "{width}×{height} is above the limit of {MAX_SIDE} pixels a side"
+        );
+        ensure!(lanes > 0, "there is no channel to draw");
+        let pixels_per_point = (width as f32 / BASE_SIZE[0]).min(height as f32 / BASE_SIZE[1]).max(1.0);
+        let [left, right, top, bottom, gap] =
+            [72.0, 86.0, 88.0, 56.0, 12.0].map(|points| (points * pixels_per_point) as i32);
+        let (plot_x, room, count) = (left..width as i32 - right, height as i32 - top - bottom, lanes as i32);
+        let gap = gap.min(room / count / 8).max(1);
+        let pitch = (room + gap) / count;
+        ensure!(!plot_x.is_empty() && pitch > gap, "{width}×{height} pixels leave no room for the plot");
+        let lanes = (0..count).map(|lane| top + lane * pitch..top + (lane + 1) * pitch - gap).collect();
+        Ok(Self { pixels_per_point, plot_x, plot_y: top..top + count * pitch - gap, lanes })
+    }
+
+    pub(super) fn pixels(&self, points: f32) -> i32 {
+        (points * self.pixels_per_point).round() as i32
+    }
+}

@@ -1,0 +1,164 @@
+//! Audio and pictures on their way out: listening, recording and saving. Each has a thread of its own.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::thread;
+use std::time::Instant;
+
+use super::figure::{self, Figure};
+use super::{Take, Wake};
+use crate::audio::playback::{Listening, Player};
+use crate::audio::record::{Progress, Recorder};
+use crate::backend::Compute;
+use crate::plot::ticks::minutes_and_seconds;
+use crate::settings::{AnalysisSettings, Channel, DisplaySettings};
+use crate::units::{Frame, Span};
+
+const PICTURE_SIZE: [usize; 2] = [1920, 1080];
+
+/// Something to make of a take.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Output {
+    Listen(Listening),
+    /// Write from this frame on, until told to stop.
+    Record(Frame, PathBuf),
+    SaveAudio(Span, PathBuf),
+    SavePicture(Box<ViewToSave>, PathBuf),
+}
+
+/// What is on screen.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct ViewToSave {
+    pub(crate) lanes: Vec<Channel>,
+    pub(crate) analysis: AnalysisSettings,
+    pub(crate) display: DisplaySettings,
+    pub(crate) frames: [f64; 2],
+}
+
+/// What the window shows about outputs.
+#[derive(Clone, Default)]
+pub(crate) struct OutputStatus {
+    /// The id of the tape that is being heard, and its player.
+    pub(crate) player: Option<(u64, Arc<Player>)>,
+    pub(crate) recording: Option<Progress>,
+    pub(crate) is_saving: bool,
+    /// The last file that was completed, and when.
+    pub(crate) saved: Option<(PathBuf, Instant)>,
+}
+
+/// A file, and how writing it ended.
+type Ended = (PathBuf, Result<(), String>);
+
+pub(super) struct Outputs {
+    wake: Wake,
+    player: Option<(u64, Arc<Player>)>,
+    recording: Option<Recorder>,
+    saves: Vec<Recorder>,
+    pictures_under_way: usize,
+    ended: (Sender<Ended>, Receiver<Ended>),
+    saved: Option<(PathBuf, Instant)>,
+}
+
+impl Outputs {
+    pub(super) fn new(wake: Wake) -> Self {
+        let (player, recording, saves, saved) = Default::default();
+        Self { wake, player, recording, saves, pictures_under_way: 0, ended: mpsc::channel(), saved }
+    }
+
+    /// Returns what the user should be told, if it can't start.
+    pub(super) fn start(&mut self, take: &Take, output: Output) -> Result<(), String> {
+        let (tape, wake) = (Arc::clone(&take.tape), Arc::clone(&self.wake));
+        let wake = move || wake();
+        match output {
+            Output::Listen(listening) => {
+                self.player = Some((tape.id(), Arc::new(Player::start(tape, listening, wake))))
+            }
+            Output::Record(from, path) => {
+                let recorder =
+                    Recorder::start(tape, from, None, &path, wake).map_err(|error| failure(&path, error))?;
+                self.stop_recording();
+                self.recording = Some(recorder);
+            }
+            Output::SaveAudio(span, path) => {
+                let recorder = Recorder::start(tape, span.start, Some(span.end), &path, wake);
+                self.saves.push(recorder.map_err(|error| failure(&path, error))?);
+            }
+            Output::SavePicture(view, path) => {
+                let ViewToSave { lanes, analysis, display, frames } = *view;
+                let figure = Figure {
+                    tape,
+                    title: take.name.clone(),
+                    lanes,
+                    analysis,
+                    display,
+                    frames,
+                    size: PICTURE_SIZE,
+                };
+                let ended = self.ended.0.clone();
+                self.pictures_under_way += 1;
+                thread::spawn(move || {
+                    let outcome = figure::save(&figure, &mut Compute::cpu(), &path)
+                        .map_err(|error| format!("{error:#}"));
+                    ended.send((path, outcome)).map(|()| wake()).ok()
+                });
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn stop_listening(&mut self) {
+        self.player = None;
+    }
+
+    pub(super) fn stop_recording(&mut self) {
+        self.saves.extend(self.recording.take().inspect(Recorder::stop));
+    }
+
+    /// Clears away what has ended. Returns what the user should be told.
+    pub(super) fn poll(&mut self) -> Vec<String> {
+        let mut notices = Vec::new();
+        if let Some(outcome) = self.player.as_ref().and_then(|(_, player)| player.outcome()) {
+            notices.extend(outcome.err().map(|error| format!("The audio can't be played: {error}.")));
+            self.player = None;
+        }
+        let has_ended = |recorder: &mut Recorder| recorder.progress().outcome.is_some();
+        let mut ended: Vec<Ended> = self.ended.1.try_iter().collect();
+        self.pictures_under_way -= ended.len();
+        if let Some(recorder) = self.recording.take_if(has_ended) {
+            notices.push(format!("The recording to {} has stopped.", recorder.progress().path.display()));
+            self.saves.push(recorder);
+        }
+        for recorder in self.saves.extract_if(.., has_ended) {
+            let Progress { path, rate, gaps, outcome, .. } = recorder.progress();
+            if let Some(first) = gaps.first() {
+                let (count, at) = (gaps.len(), minutes_and_seconds(first.frame.0 as f64 / rate.hz(), 2));
+                notices.push(format!(
+                    "{} has lost audio, written as zeros. Gaps: {count}, the first at {at}.",
+                    path.display()
+                ));
+            }
+            ended.extend(outcome.map(|outcome| (path, outcome)));
+        }
+        for (path, outcome) in ended {
+            match outcome {
+                Ok(()) => self.saved = Some((path, Instant::now())),
+                Err(error) => notices.push(failure(&path, error)),
+            }
+        }
+        notices
+    }
+
+    pub(super) fn status(&self) -> OutputStatus {
+        OutputStatus {
+            player: self.player.clone(),
+            recording: self.recording.as_ref().map(Recorder::progress),
+            is_saving: !self.saves.is_empty() || self.pictures_under_way > 0,
+            saved: self.saved.clone(),
+        }
+    }
+}
+
+fn failure(path: &Path, error: impl std::fmt::Display) -> String {
+    format!("{} can't be written: {error}.", path.display())
+}

@@ -1,0 +1,138 @@
+//! The dragged box, its readings, and the controls that play and save it.
+
+use egui::{Align2, Area, Button, Frame, Id, Key, Order, Pos2, Rect, RichText, Stroke, StrokeKind, Ui, vec2};
+
+use super::view::View;
+use crate::analysis::selection::Selection;
+use crate::dsp::Note;
+use crate::plot::ticks::{decimals_for, duration, typeset};
+use crate::ui::help::pressed;
+use crate::ui::screen::Scene;
+use crate::ui::theme;
+use crate::ui::widgets::{Picker, entry, lit_button};
+use crate::units::{Frame as Instant, Hz, Span};
+
+/// The box between two corners on `view`.
+pub(super) fn between(view: &View, corners: [Pos2; 2]) -> Selection {
+    let area = Rect::from_two_pos(view.rect.clamp(corners[0]), view.rect.clamp(corners[1]));
+    let [start, end] = [area.left(), area.right()].map(|x| Instant(view.frame_from_x(x).round() as i64));
+    // A flat drag means every frequency in view.
+    let heights = if area.height() < 6.0 { view.rect.y_range() } else { area.y_range() };
+    let band = [heights.max, heights.min].map(|y| view.hz_from_y(y));
+    Selection {
+        tape: view.key.tape,
+        channel: view.key.channel,
+        span: Span::new(start, end).intersect(view.audio),
+        band,
+    }
+}
+
+pub(super) fn box_ui(ui: &Ui, view: &View, selection: Selection) {
+    let [left, right] =
+        [selection.span.start, selection.span.end].map(|frame| view.x_from_frame(frame.0 as f64));
+    let [bottom, top] = selection.band.map(|hz| view.rect.y_range().expand(4.0).clamp(view.y_from_hz(hz)));
+    let area = Rect::from_x_y_ranges(left..=right.max(left + 1.0), top..=bottom);
+    let painter = ui.painter().with_clip_rect(view.rect);
+    painter.rect_stroke(area, 0.0, Stroke::new(3.5, theme::GROUND.gamma_multiply(0.6)), StrokeKind::Middle);
+    painter.rect(
+        area,
+        0.0,
+        theme::ACCENT.gamma_multiply(0.08),
+        Stroke::new(1.5, theme::ACCENT),
+        StrokeKind::Middle,
+    );
+}
+
+/// A plate at the foot of `plot`.
+pub(super) fn bar_ui(ui: &Ui, plot: Rect, view: &View, selection: Selection, scene: &mut Scene<'_>) {
+    let area = Area::new(Id::unique("selection bar"))
+        .order(Order::Middle)
+        .pivot(Align2::CENTER_BOTTOM)
+        .fade_in(false);
+    area.fixed_pos(plot.center_bottom() - vec2(0.0, 10.0)).show(ui.ctx(), |ui| {
+        Frame::popup(ui.style()).inner_margin(9).show(ui, |ui| {
+            ui.set_width(590.0);
+            ui.spacing_mut().interact_size.y = 24.0;
+            ui.spacing_mut().item_spacing.x = 5.0;
+            ui.spacing_mut().button_padding = vec2(9.0, 3.0);
+            ui.label(readings(view, selection, scene));
+            ui.horizontal(|ui| {
+                listening_ui(ui, scene);
+                if ui.button("Zoom").on_hover_text("Fill the view with the box (Z)").clicked()
+                    || pressed(ui, Key::Z)
+                {
+                    scene.timeline.show_frames(
+                        [selection.span.start, selection.span.end].map(|frame| frame.0 as f64),
+                        view.rate,
+                    );
+                    scene.timeline.show_frequencies(selection.band);
+                }
+                if ui
+                    .button("Save")
+                    .on_hover_text("Save this span of every channel as WAV, unfiltered (Ctrl + S)")
+                    .clicked()
+                {
+                    scene.save_audio(selection.span);
+                }
+                if ui.button("×").accessible_name("Deselect").on_hover_text("Deselect (Esc)").clicked() {
+                    scene.tools.selection = None;
+                }
+            });
+        });
+    });
+}
+
+fn readings(view: &View, selection: Selection, scene: &Scene<'_>) -> RichText {
+    let (seconds, [low, high]) = (view.rate.seconds_from_frames(selection.span.length()), selection.band);
+    let decimals = decimals_for((high.0 - low.0) / 100.0);
+    let mut fields = vec![
+        duration(seconds, decimals_for(seconds / 100.0).max(1)),
+        format!("{:.decimals$} to {:.decimals$} Hz", low.0, high.0),
+    ];
+    let strongest = |hz: Hz| {
+        let note = Note::nearest(hz).map(|note| format!(" ({note})")).unwrap_or_default();
+        format!("strongest {:.*} Hz{note}", decimals.max(1), hz.0)
+    };
+    match scene.snapshot.contents {
+        None => fields.push("measuring…".to_owned()),
+        Some(contents) => {
+            fields.push(
+                contents.level.map_or("lost audio".to_owned(), |level| typeset(format!("{level} dBFS"))),
+            );
+            fields.extend(contents.strongest.map(strongest));
+        }
+    }
+    RichText::new(fields.join("  ·  "))
+}
+
+fn listening_ui(ui: &mut Ui, scene: &mut Scene<'_>) {
+    let (is_playing, before) = (scene.snapshot.outputs.player.is_some(), scene.tools.listening.clone());
+    let play = lit_button(if is_playing { "Stop" } else { "Play" }, theme::GOOD).min_size(vec2(54.0, 0.0));
+    if ui.add(play).on_hover_text("Listen to the selection (P)").clicked() {
+        scene.toggle_listening();
+    }
+    let style = &mut scene.tools.listening;
+    for (is_on, name, help) in [
+        (&mut style.is_looped, "Loop", "Repeat until stopped"),
+        (&mut style.is_limited, "Box only", "Play only the box's frequencies"),
+        (&mut style.is_slowed, "Slow ÷ 10", "Play ten times slower and lower, to hear ultrasound"),
+    ] {
+        *is_on ^= ui.add(Button::new(name).selected(*is_on)).on_hover_text(help).clicked();
+    }
+    let outputs = scene.snapshot.catalog.as_ref().map_or(&[][..], |catalog| &catalog.outputs);
+    let chosen = outputs.iter().find(|output| Some(&output.id) == style.output.as_ref());
+    let picker = Picker { name: "Output", help: "Where the selection is played", width: 150.0 };
+    picker.show(ui, chosen.map_or("Default output", |output| &output.name), |ui| {
+        for (id, name) in [(None, "Default output")]
+            .into_iter()
+            .chain(outputs.iter().map(|output| (Some(&output.id), output.name.as_str())))
+        {
+            if entry(ui, id == style.output.as_ref(), name, "").clicked() {
+                style.output = id.cloned();
+            }
+        }
+    });
+    if is_playing && *style != before {
+        scene.listen();
+    }
+}

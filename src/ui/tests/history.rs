@@ -1,0 +1,127 @@
+//! Going back: zoom, select, save, takes, files and lanes.
+
+use std::path::PathBuf;
+use std::sync::LazyLock;
+
+use egui::{Event, Pos2};
+
+use super::*;
+
+static FOLDER: LazyLock<PathBuf> =
+    LazyLock::new(|| std::env::temp_dir().join(format!("hertzfall-ui-{}", std::process::id())));
+
+fn press(harness: &mut Harness<'_, Desk>, key: Key) {
+    harness.key_press(key);
+    harness.run_steps(3);
+}
+
+fn drag(harness: &mut Harness<'_, Desk>, from: Pos2, to: Pos2) {
+    harness.hover_at(from);
+    harness.drag_at(from);
+    harness.hover_at(from.lerp(to, 0.5));
+    harness.hover_at(to);
+    harness.run_steps(2);
+    harness.drop_at(to);
+    harness.run_steps(3);
+}
+
+fn wait_for(harness: &mut Harness<'_, Desk>, label: &str) {
+    let deadline = std::time::Instant::now() + std::time::Duration::from_secs(60);
+    while harness.query_all_by_label_contains(label).next().is_none() {
+        assert!(std::time::Instant::now() < deadline, "{label} never showed");
+        harness.step();
+    }
+}
+
+fn edges(harness: &Harness<'_, Desk>) -> [f64; 2] {
+    harness.state().screen.timeline.edges()
+}
+
+#[test]
+fn a_zoomed_selection_is_measured_saved_bit_exact_and_opened_again() {
+    let samples = sine(1510.0, 0.1, 144_000);
+    let mut harness = desk(Rig::new(1), &samples);
+    press(&mut harness, Key::W);
+    assert_eq!(edges(&harness), [0.0, 144_000.0]);
+    let plot = harness.get_by_label("Spectrogram").rect();
+    harness.hover_at(plot.lerp_inside([0.3, 0.5]));
+    harness.event(Event::Zoom(2.0));
+    harness.run_steps(3);
+    let [left, right] = edges(&harness);
+    assert!((right - left - 72_000.0).abs() < 1.0 && (20_000.0..30_000.0).contains(&left), "{left} {right}");
+
+    click(&mut harness, "Select");
+    drag(&mut harness, plot.lerp_inside([0.2, 0.1]), plot.lerp_inside([0.6, 0.6]));
+    harness.get_by_label_contains("−20.0 dBFS  ·  strongest");
+    // A parabola through Hann's main lobe errs by up to 1.6% of a bin.
+    let strongest = harness.state_mut().rig.settle().contents.unwrap().strongest.unwrap();
+    assert!((strongest.0 - 1510.0).abs() < 0.016 * 48_000.0 / 4096.0, "{strongest}");
+    let span = harness.state().screen.tools.selection.unwrap().span;
+    std::fs::create_dir_all(&*FOLDER).unwrap();
+    harness.state_mut().screen.dialogs.ask = |_| Some(FOLDER.join("selection.wav"));
+    click(&mut harness, "Save");
+    wait_for(&mut harness, "Saved");
+    let saved = hound::WavReader::open(FOLDER.join("selection.wav")).unwrap().into_samples::<f32>();
+    assert_eq!(
+        saved.map(Result::unwrap).collect::<Vec<_>>(),
+        samples[span.start.0 as usize..span.end.0 as usize]
+    );
+
+    click(&mut harness, "Open");
+    wait_for(&mut harness, "Length 0:00");
+    assert_eq!(edges(&harness), [0.0, span.length().0 as f64]);
+    click(&mut harness, "Go live");
+    harness.get_by_label("History 0:03");
+    std::fs::remove_dir_all(&*FOLDER).unwrap();
+}
+
+#[test]
+fn keys_and_the_overview_move_the_view_and_one_key_returns_to_live() {
+    let mut harness = desk_with_tone();
+    for key in [Key::W, Key::Plus, Key::Plus, Key::ArrowLeft] {
+        press(&mut harness, key);
+    }
+    assert_eq!(edges(&harness).map(f64::round), [46_800.0, 82_800.0]);
+    let strip = harness.get_by_label("Overview").rect();
+    drag(&mut harness, strip.center(), strip.right_center() + vec2(50.0, 0.0));
+    assert_eq!(edges(&harness).map(f64::round), [108_000.0, 144_000.0]);
+    press(&mut harness, Key::M);
+    harness.get_by_label("Marker 1");
+    press(&mut harness, Key::L);
+    let [left, right] = edges(&harness);
+    assert!(harness.state().screen.timeline.is_live() && (right - left - 576_000.0).abs() < 1e-3);
+    press(&mut harness, Key::F1);
+    harness.get_by_label("Return to live");
+}
+
+#[test]
+fn all_channels_get_a_lane_each() {
+    let stereo: Vec<f32> = sine(1500.0, 0.1, 48_000).into_iter().flat_map(|x| [x, x / 10.0]).collect();
+    let mut harness = desk(Rig::new(2), &stereo);
+    pick(&mut harness, "Channel", "All");
+    let layers = harness.state_mut().rig.settle().layers;
+    let loudest = |index| {
+        let lane = layers.iter().find(|layer| layer.key.channel == Channel::Index(index)).unwrap();
+        lane.column(10).unwrap().levels.iter().max().unwrap().db().0.round()
+    };
+    assert_eq!([loudest(0), loudest(1)], [-20.0, -40.0]);
+}
+
+#[test]
+fn an_earlier_take_stays_viewable_until_the_history_is_cleared() {
+    let mut harness = desk_with_tone();
+    let demo = crate::settings::InputSettings { choice: InputChoice::Demo, ..Default::default() };
+    let rig = &mut harness.state_mut().rig;
+    rig.engine.apply(Command::Capture(demo));
+    rig.hang_up();
+    harness.run_steps(2);
+    wait_for(&mut harness, "Take");
+    pick(&mut harness, "Take", "Test input");
+    assert_eq!(edges(&harness), [0.0, 144_000.0]);
+    click(&mut harness, "History");
+    click(&mut harness, "Clear");
+    harness
+        .state_mut()
+        .rig
+        .step_until(|snapshot| snapshot.takes.iter().all(|take| take.name != "Test input"));
+}

@@ -1,0 +1,156 @@
+//! The row above the overview: takes, aids, markers and the history.
+
+use egui::containers::menu::{MenuButton, MenuConfig};
+use egui::{Button, PopupCloseBehavior, ProgressBar, RichText, ScrollArea, Ui};
+
+use super::screen::Scene;
+use super::stage::marker_row_ui;
+use super::theme;
+use super::timeline::whole_end;
+use super::widgets::{Picker, caption, entry};
+use crate::engine::{Command, Take};
+use crate::plot::ticks::minutes_and_seconds;
+use crate::units::Frame;
+
+/// The lengths of history on offer, in seconds.
+const HISTORIES: [(&str, f64); 5] =
+    [("Off", 0.0), ("10 minutes", 600.0), ("1 hour", 3600.0), ("12 hours", 43_200.0), ("24 hours", 86_400.0)];
+
+pub(super) fn ui(ui: &mut Ui, scene: &mut Scene<'_>) {
+    let Some(take) = scene.take else { return };
+    ui.spacing_mut().interact_size.y = 24.0;
+    ui.spacing_mut().item_spacing.x = 5.0;
+    ui.spacing_mut().button_padding = [9.0, 3.0].into();
+    ui.visuals_mut().widgets.inactive.weak_bg_fill = theme::BAR;
+    ui.style_mut().override_font_id = Some(theme::regular(12.0));
+    let row = |ui: &mut Ui| {
+        if scene.snapshot.takes.len() > 1 || !scene.shows_input() {
+            takes_ui(ui, scene, take);
+        }
+        if ui.button("Whole").on_hover_text("Show the whole take (W)").clicked() {
+            scene.timeline.show_whole(take);
+        }
+        let tools = &mut *scene.tools;
+        for (is_on, name, help) in [
+            (
+                &mut tools.drag_selects,
+                "Select",
+                "Drag to select a box, and not to pan. Shift + drag always selects.",
+            ),
+            (&mut tools.shows_harmonics, "Harmonics", "Mark the multiples of the cursor's frequency (H)"),
+            (&mut tools.shows_piano, "Piano", "Show piano keys along the frequency axis (K)"),
+            (&mut tools.shows_clock, "Clock", "Label time by the clock (T). A file has no clock time."),
+        ] {
+            *is_on ^= ui.add(Button::new(name).selected(*is_on)).on_hover_text(help).clicked();
+        }
+        menu(ui, "Markers", "Named moments. Press M to add one at the pointer.", |ui| {
+            markers_ui(ui, scene, take)
+        });
+        menu(ui, "History", "How much audio is kept", |ui| history_ui(ui, scene));
+        scene.tools.shows_help ^= ui.button("Help").on_hover_text("Keys and gestures (?)").clicked();
+        if take.is_file && !take.tape.is_finished() {
+            let loaded = take.tape.span().end.0 as f32 / whole_end(take).0.max(1) as f32;
+            let text = if take.expected.is_some() {
+                format!("Loading, {:.0}%", 100.0 * loaded)
+            } else {
+                "Loading…".to_owned()
+            };
+            ui.add(ProgressBar::new(loaded).desired_width(130.0).desired_height(20.0).text(text));
+        }
+    };
+    ScrollArea::horizontal().show(ui, |ui| ui.horizontal(row));
+}
+
+/// A menu that stays open while its controls are used.
+fn menu(ui: &mut Ui, name: &str, help: &str, contents: impl FnOnce(&mut Ui)) {
+    let config = MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside);
+    MenuButton::new(name).config(config).ui(ui, contents).0.on_hover_text(help);
+}
+
+fn length_of(take: &Take) -> String {
+    minutes_and_seconds(take.tape.format().rate.seconds_from_frames(take.tape.span().length()).floor(), 0)
+}
+
+fn takes_ui(ui: &mut Ui, scene: &mut Scene<'_>, shown: &Take) {
+    let snapshot = scene.snapshot;
+    Picker { name: "Take", help: "The input, its earlier takes, and open files", width: 190.0 }.show(
+        ui,
+        &shown.name,
+        |ui| {
+            for take in snapshot.takes.iter().rev() {
+                let is_live = snapshot.take.as_ref().is_some_and(|live| live.tape.id() == take.tape.id());
+                let kind = if is_live {
+                    "live"
+                } else if take.is_file {
+                    "file"
+                } else {
+                    "earlier"
+                };
+                if entry(
+                    ui,
+                    take.tape.id() == shown.tape.id(),
+                    &take.name,
+                    &format!("{kind} · {}", length_of(take)),
+                )
+                .clicked()
+                {
+                    if is_live { scene.go_live() } else { scene.timeline.show_whole(take) }
+                }
+            }
+        },
+    );
+    if shown.is_file && ui.button("Close").on_hover_text("Close this file").clicked() {
+        scene.commands.push(Command::Close(shown.tape.id()));
+        if snapshot.takes.len() == 1 {
+            scene.go_live();
+        }
+    }
+    ui.add_space(8.0);
+}
+
+fn markers_ui(ui: &mut Ui, scene: &mut Scene<'_>, take: &Take) {
+    let (tape, rate) = (take.tape.id(), take.tape.format().rate);
+    scene.tools.markers.retain_mut(|marker| {
+        if marker.tape != tape {
+            return true;
+        }
+        let row = |ui: &mut Ui| {
+            let time = minutes_and_seconds(marker.frame.0 as f64 / rate.hz(), 2);
+            if ui.button(time).on_hover_text("Go to this marker").clicked() {
+                scene.timeline.centre_on(marker.frame.0 as f64, rate);
+            }
+            marker_row_ui(ui, marker)
+        };
+        ui.horizontal(row).inner
+    });
+    if ui.button("Add a marker in the middle of the view").clicked() {
+        let [left, right] = scene.timeline.edges();
+        scene.tools.add_marker(tape, Frame(((left + right) / 2.0) as i64));
+    }
+}
+
+fn history_ui(ui: &mut Ui, scene: &mut Scene<'_>) {
+    ui.set_width(280.0);
+    let live = scene.snapshot.takes.iter().filter(|take| !take.is_file);
+    let seconds: f64 =
+        live.map(|take| take.tape.format().rate.seconds_from_frames(take.tape.span().length())).sum();
+    let (usage, settings) = (scene.snapshot.usage, &mut scene.settings.history);
+    let [memory, disk, limit] =
+        [usage.memory_bytes, usage.disk_bytes, settings.limit_bytes].map(|bytes| bytes >> 20);
+    ui.label(format!("{} of audio is kept", minutes_and_seconds(seconds.floor(), 0)));
+    ui.label(RichText::new(format!("{memory} MiB in memory, and {disk} of {limit} MiB on disk. It is private, and gone when Hertzfall ends.")).weak());
+    caption(ui, "KEEP THE LAST");
+    for (name, seconds) in HISTORIES {
+        if entry(ui, settings.seconds == seconds, name, if seconds == 0.0 { "nothing on disk" } else { "" })
+            .clicked()
+        {
+            settings.seconds = seconds;
+        }
+    }
+    ui.separator();
+    if ui.button("Clear").on_hover_text("Forget all the audio captured so far").clicked() {
+        scene.commands.push(Command::ClearHistory);
+        scene.timeline.reset_zoom();
+        ui.close();
+    }
+}

@@ -1,0 +1,44 @@
+//! What the user has marked, and which aids are on. None of it is saved.
+
+use crate::analysis::selection::Selection;
+use crate::units::Frame;
+
+/// A named moment of a take.
+pub(super) struct Marker {
+    /// The tape's id.
+    pub(super) tape: u64,
+    pub(super) frame: Frame,
+    pub(super) name: String,
+}
+
+/// How a selection is played.
+#[derive(Clone, Default, PartialEq)]
+pub(super) struct ListeningStyle {
+    pub(super) is_looped: bool,
+    pub(super) is_limited: bool,
+    pub(super) is_slowed: bool,
+    /// An output's id. `None` is the default output.
+    pub(super) output: Option<String>,
+}
+
+#[derive(Default)]
+pub(super) struct Tools {
+    /// Whether a plain drag selects, and doesn't pan.
+    pub(super) drag_selects: bool,
+    pub(super) shows_harmonics: bool,
+    pub(super) shows_piano: bool,
+    pub(super) shows_clock: bool,
+    pub(super) shows_help: bool,
+    pub(super) shows_settings: bool,
+    pub(super) selection: Option<Selection>,
+    pub(super) listening: ListeningStyle,
+    pub(super) markers: Vec<Marker>,
+    markers_made: usize,
+}
+
+impl Tools {
+    pub(super) fn add_marker(&mut self, tape: u64, frame: Frame) {
+        self.markers_made += 1;
+        self.markers.push(Marker { tape, frame, name: format!("Marker {}", self.markers_made) });
+    }
+}
