@@ -86,7 +86,10 @@ impl Engine {
                 self.devices.list();
             }
             Command::Open(path) => self.takes.load(path),
-            Command::Close(tape) => self.takes.close(tape),
+            Command::Close(tape) => {
+                self.takes.close(tape);
+                self.outputs.stop_listening();
+            }
             Command::Keep(settings) => self.takes.history.set(settings),
             Command::ClearHistory => self.clear_history(),
             Command::Analyse(analysis, lanes) => (self.analysis, self.lanes) = (analysis, lanes),
@@ -124,6 +127,10 @@ impl Engine {
 
     /// Forgets the samples, and the copies and pictures of them.
     fn clear_history(&mut self) {
+        if self.outputs.is_writing() {
+            return self
+                .notify(["The history can't be cleared while it is being recorded or saved.".to_owned()]);
+        }
         self.takes.history.clear();
         self.devices.compute().forget_samples();
         self.tiler = Tiler::default();

@@ -99,12 +99,20 @@ impl Outputs {
                 self.pictures_under_way += 1;
                 thread::spawn(move || {
                     let outcome = figure::save(&figure, &mut Compute::cpu(), &path)
-                        .map_err(|error| format!("{error:#}"));
+                        .map_err(|error| format!("{}: {error:#}", path.display()));
                     ended.send((path, outcome)).map(|()| wake()).ok()
                 });
             }
         }
         Ok(())
+    }
+
+    pub(super) fn is_writing(&self) -> bool {
+        self.recording.is_some() || self.is_saving()
+    }
+
+    fn is_saving(&self) -> bool {
+        !self.saves.is_empty() || self.pictures_under_way > 0
     }
 
     pub(super) fn stop_listening(&mut self) {
@@ -143,7 +151,7 @@ impl Outputs {
         for (path, outcome) in ended {
             match outcome {
                 Ok(()) => self.saved = Some((path, Instant::now())),
-                Err(error) => notices.push(failure(&path, error)),
+                Err(error) => notices.push(format!("Saving failed: {error}.")),
             }
         }
         notices
@@ -153,9 +161,18 @@ impl Outputs {
         OutputStatus {
             player: self.player.clone(),
             recording: self.recording.as_ref().map(Recorder::progress),
-            is_saving: !self.saves.is_empty() || self.pictures_under_way > 0,
+            is_saving: self.is_saving(),
             saved: self.saved.clone(),
         }
+    }
+}
+
+impl Drop for Outputs {
+    /// Waits for pictures, as each recorder does for its file.
+    fn drop(&mut self) {
+        // Without this sender, the wait also ends if a thread has died.
+        self.ended.0 = mpsc::channel().0;
+        self.ended.1.iter().take(self.pictures_under_way).for_each(drop);
     }
 }
 

@@ -26,8 +26,8 @@ pub(super) struct Takes {
     capture: Option<Feed>,
     /// The id of the take that is being captured.
     live: Option<u64>,
-    /// The files that are loading, and their names.
-    loading: Vec<(Feed, String)>,
+    /// The files that are loading, their names, and the ids of the tapes that they are filling.
+    loading: Vec<(Feed, String, Option<u64>)>,
     /// The oldest first.
     pub(super) all: Vec<Take>,
 }
@@ -63,14 +63,13 @@ impl Takes {
     pub(super) fn load(&mut self, path: PathBuf) {
         let name = path.file_name().unwrap_or(path.as_os_str()).display().to_string();
         let (wake, retention) = (Arc::clone(&self.wake), Retention::Whole(self.history.clone()));
-        self.loading.push((Feed::spawn(move || file::open(&path), retention, move || wake()), name));
+        self.loading.push((Feed::spawn(move || file::open(&path), retention, move || wake()), name, None));
     }
 
     /// Lets go of a file, and stops loading it.
     pub(super) fn close(&mut self, tape: u64) {
-        for take in self.all.extract_if(.., |take| take.is_file && take.tape.id() == tape) {
-            self.loading.retain(|(_, name)| *name != take.name);
-        }
+        self.all.retain(|take| !take.is_file || take.tape.id() != tape);
+        self.loading.retain(|(.., filling)| *filling != Some(tape));
     }
 
     /// Takes over new takes and drops those that have aged out. Returns what the user should be told.
@@ -88,11 +87,13 @@ impl Takes {
             }
             notices.extend(feed.new_warnings());
         }
-        self.loading.retain(|(feed, name)| {
+        self.loading.retain_mut(|(feed, name, filling)| {
             let status = feed.status();
             let take =
                 |tape| Take { tape, name: name.clone(), is_file: true, expected: feed.expected_length() };
-            self.all.extend(feed.new_takes().into_iter().map(take));
+            let tapes = feed.new_takes();
+            *filling = tapes.last().map(|tape| tape.id()).or(*filling);
+            self.all.extend(tapes.into_iter().map(take));
             let failure = if let Status::Failed(error) = &status { Some(error.to_string()) } else { None };
             notices.extend(
                 feed.new_warnings().into_iter().chain(failure).map(|notice| format!("{name}: {notice}.")),

@@ -156,3 +156,14 @@ fn a_column_too_long_for_one_slice_is_pooled_over_several() {
         assert!(!column.is_draft && (column.levels.iter().max().unwrap().db().0 - expected).abs() < 0.01);
     }
 }
+
+#[test]
+fn the_history_is_not_cleared_under_a_recording() {
+    let (mut rig, folder) = (Rig::new(1), tempfile::tempdir().unwrap());
+    let tape = rig.play(&noise(1000)).take.unwrap().tape;
+    let recording = Output::Record(tape.span().start, folder.path().join("take.wav"));
+    rig.engine.apply(Command::Start(tape.id(), recording));
+    rig.engine.apply(Command::ClearHistory);
+    assert!(rig.settle().notices[0].contains("can't be cleared"));
+    assert_eq!(tape.span().length(), Frames(1000));
+}

@@ -92,7 +92,7 @@ impl Scene<'_> {
         self.dialogs.start(None, Command::Open);
     }
 
-    /// Records the input from `frame`. What arrives while the dialog is open is in the history, so none is lost.
+    /// Records the input from `frame`. What arrives while the dialog is open comes from the history.
     pub(super) fn record_from(&mut self, frame: Frame) {
         if let Some(take) = &self.snapshot.take {
             self.save(take.tape.id(), "wav", move |path| Output::Record(frame, path));

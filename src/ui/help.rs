@@ -91,7 +91,8 @@ pub(super) fn overlay_ui(ui: &Ui, is_shown: &mut bool) {
         ui.heading("Keys and gestures");
         ui.add_space(8.0);
         ui.spacing_mut().interact_size.y = 18.0;
-        ScrollArea::vertical().max_height(ui.ctx().content_rect().height() - 140.0).show(ui, |ui| {
+        let room = (ui.ctx().content_rect().height() - 140.0).clamp(60.0, 520.0);
+        ScrollArea::vertical().min_scrolled_height(room).max_height(room).show(ui, |ui| {
             Grid::new("keys").spacing([24.0, 4.0]).show(ui, |ui| {
                 for (keys, action) in MOVING.into_iter().chain([("", "")]).chain(DOING) {
                     ui.label(RichText::new(keys).color(theme::ACCENT));

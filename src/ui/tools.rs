@@ -9,6 +9,8 @@ pub(super) struct Marker {
     pub(super) tape: u64,
     pub(super) frame: Frame,
     pub(super) name: String,
+    /// A number that no other marker has.
+    pub(super) serial: usize,
 }
 
 /// How a selection is played.
@@ -39,6 +41,11 @@ pub(super) struct Tools {
 impl Tools {
     pub(super) fn add_marker(&mut self, tape: u64, frame: Frame) {
         self.markers_made += 1;
-        self.markers.push(Marker { tape, frame, name: format!("Marker {}", self.markers_made) });
+        self.markers.push(Marker {
+            tape,
+            frame,
+            serial: self.markers_made,
+            name: format!("Marker {}", self.markers_made),
+        });
     }
 }

@@ -75,6 +75,6 @@ fn live_ui(ui: &mut Ui, scene: &mut Scene<'_>) {
         _ => (lit_button("No audio", theme::DIM), "Pause", "Pause the picture (Space)"),
     };
     if ui.add(button.min_size(vec2(84.0, 0.0))).accessible_name(name).on_hover_text(help).clicked() {
-        if scene.timeline.is_live() { scene.timeline.pause() } else { scene.go_live() }
+        if scene.shows_input() && scene.timeline.is_live() { scene.timeline.pause() } else { scene.go_live() }
     }
 }

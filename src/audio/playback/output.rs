@@ -30,10 +30,19 @@ pub(super) struct Output {
     sample_format: SampleFormat,
 }
 
+/// cpal gives a sound server two seconds to answer and then turns to ALSA, so a busy one is asked again.
+fn host() -> cpal::Host {
+    #[cfg(target_os = "linux")]
+    if let Some(server) = (0..3).find_map(|_| cpal::host_from_id(cpal::HostId::PulseAudio).ok()) {
+        return server;
+    }
+    cpal::default_host()
+}
+
 impl Output {
     /// The output with this id, and never another in its place, or the default one.
     pub(super) fn find(id: Option<&str>) -> Result<Self, String> {
-        let host = cpal::default_host();
+        let host = host();
         let device = match id {
             None => host.default_output_device().ok_or("there is no audio output")?,
             Some(id) => (id.parse().ok().and_then(|id| host.device_by_id(&id)))

@@ -88,19 +88,3 @@ fn an_impossible_figure_is_refused_and_leaves_no_file() {
     }
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
 }
-#[test]
-fn look() {
-    use crate::audio::input::Demo;
-    let tape = Tape::new(Demo::FORMAT);
-    let s = Demo::render(48000 * 6);
-    tape.append(&s[..400000], Instant::now());
-    tape.append_gap(Frames(9000), GapCause::Overrun);
-    tape.append(&s[400000..], Instant::now());
-    let f = Figure {
-        title: "Demo — Größe.wav".into(),
-        display: Default::default(),
-        size: [1920, 1080],
-        ..figure_of(tape, [-9000.0, 297000.0])
-    };
-    save(&f, &mut Compute::cpu(), Path::new("/tmp/w/listen/target/look.png")).unwrap();
-}

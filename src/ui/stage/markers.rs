@@ -19,7 +19,7 @@ pub(super) fn ui(ui: &Ui, plot: Rect, view: &View, scene: &mut Scene<'_>) {
         painter.vline(x, plot.y_range(), Stroke::new(1.0, theme::WARNING));
         let side = if x < plot.right() - 120.0 { Align2::LEFT_TOP } else { Align2::RIGHT_TOP };
         let flag = axes::badge(&painter, pos2(x, plot.top() + 4.0), side, &marker.name, theme::WARNING);
-        let response = ui.interact(flag, ui.scope_id().with(("marker", marker.frame.0)), Sense::click());
+        let response = ui.interact(flag, ui.scope_id().with(("marker", marker.serial)), Sense::click());
         response.widget_info(|| WidgetInfo::labeled(Role::Button, true, &marker.name));
         let response = response.on_hover_text("Click to rename or delete");
         let editor = Popup::from_toggle_button_response(&response)

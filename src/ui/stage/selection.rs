@@ -49,9 +49,11 @@ pub(super) fn bar_ui(ui: &Ui, plot: Rect, view: &View, selection: Selection, sce
         .order(Order::Middle)
         .pivot(Align2::CENTER_BOTTOM)
         .fade_in(false);
-    area.fixed_pos(plot.center_bottom() - vec2(0.0, 10.0)).show(ui.ctx(), |ui| {
+    // In a small window it lies over the time axis, where it hides less of the picture.
+    let lift = if plot.height() < 420.0 { -26.0 } else { 10.0 };
+    area.fixed_pos(plot.center_bottom() - vec2(-12.0, lift)).show(ui.ctx(), |ui| {
         Frame::popup(ui.style()).inner_margin(9).show(ui, |ui| {
-            ui.set_width(590.0);
+            ui.set_width(560.0);
             ui.spacing_mut().interact_size.y = 24.0;
             ui.spacing_mut().item_spacing.x = 5.0;
             ui.spacing_mut().button_padding = vec2(9.0, 3.0);

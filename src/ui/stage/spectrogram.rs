@@ -18,6 +18,9 @@ const OPTIONS: TextureOptions = TextureOptions::NEAREST_REPEAT;
 pub(super) struct Spectrogram {
     colours: Option<((Palette, LevelRange), ColourMap)>,
     ring: Option<Ring>,
+    /// The last frame's key and zoom, and for how many frames in a row they have changed.
+    last: Option<(LayerKey, f64)>,
+    frames_in_motion: usize,
 }
 
 struct Ring {
@@ -30,6 +33,15 @@ struct Ring {
 
 impl Spectrogram {
     pub(super) fn ui(&mut self, ui: &Ui, view: &View, layers: &[Layer], display: &DisplaySettings) {
+        let now = (view.key, view.time.frames_per_pixel);
+        self.frames_in_motion =
+            if self.last.replace(now) == Some(now) { 0 } else { self.frames_in_motion + 1 };
+        // A zoom under way repaints everything for each frame, from stand-ins, and needn't be sharp.
+        let coarse = (self.frames_in_motion > 1).then(|| view.coarse());
+        if coarse.is_some() {
+            ui.request_repaint();
+        }
+        let view = coarse.as_ref().unwrap_or(view);
         let (look, size) = ((display.palette, display.range), [view.height, view.time.width]);
         let is_recoloured = self.colours.take_if(|(old, _)| *old != look).is_some();
         let (_, colours) = self.colours.get_or_insert_with(|| (look, ColourMap::new(look.0, look.1)));

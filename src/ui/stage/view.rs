@@ -68,6 +68,15 @@ impl View {
         lanes.into_iter().enumerate().map(lane).collect()
     }
 
+    /// This view with a third of the pixels across and half of them up. Each pools those that it replaces.
+    pub(super) fn coarse(&self) -> Self {
+        let [left, right] = [0.0, 1.0].map(|side| self.time.frame_from_position(side));
+        let (time, height) =
+            (TimeAxis::ending_at(right, right - left, self.time.width.div_ceil(3)), self.height.div_ceil(2));
+        let key = LayerKey { rows: Rows::Pixels { axis: self.axis, height }, ..self.key };
+        Self { time, height, key, gaps: self.gaps.clone(), ..*self }
+    }
+
     pub(super) fn wanted(&self, key: LayerKey, time: TimeAxis) -> Wanted {
         let columns = key.columns_for(time);
         Wanted { key, columns: columns.start..columns.end + if self.is_live { LOOK_AHEAD } else { 0 } }
