@@ -11,9 +11,9 @@ const PROGRAM: &str = env!("CARGO_BIN_EXE_hertzfall");
 /// A column of pixels a little to the left of the picture's newest.
 const X: usize = 1030;
 
-/// The gray levels of the picture at [`X`], from the bottom up. Nothing else in the window is a pure gray.
-fn grays(screenshot: &Screenshot) -> Vec<u8> {
-    let column: Vec<_> = (0..HEIGHT).rev().map(|y| screenshot.pixel(X, y)).collect();
+/// The gray levels of the picture at `x`, from the bottom up. Nothing else in the window is a pure gray.
+fn grays(screenshot: &Screenshot, x: usize) -> Vec<u8> {
+    let column: Vec<_> = (0..HEIGHT).rev().map(|y| screenshot.pixel(x, y)).collect();
     let is_gray = |[red, green, blue]: &[u8; 3]| red == green && green == blue;
     let runs = column.chunk_by(|a, b| is_gray(a) && is_gray(b));
     runs.max_by_key(|run| run.len()).into_iter().flatten().map(|pixel| pixel[0]).collect()
@@ -34,13 +34,21 @@ fn a_played_tone_shows_at_its_height_and_level() {
 
     let mut column = Vec::new();
     wait_until("the steady tone has scrolled into view", || {
-        column = grays(&display.screenshot());
-        // The tone's onset is a line across the whole picture.
-        column.len() > HEIGHT / 2 && column.iter().any(|&gray| gray > 128) && column[0] == 0
+        let screenshot = display.screenshot();
+        column = grays(&screenshot, X);
+        // Around its onset the tone is broad, so it must look the same a fifth of a second later.
+        column.len() > HEIGHT / 2
+            && column.iter().any(|&gray| gray > 128)
+            && column == grays(&screenshot, X + 18)
     });
     let (row, &gray) = column.iter().enumerate().max_by_key(|(_, gray)| **gray).unwrap();
     let expected = column.len() as f64 * (1500.0_f64 / 100.0).log10() / 2.0;
-    assert!((row as f64 + 0.5 - expected).abs() <= 1.0, "row {row} of {}", column.len());
+    assert!(
+        (row as f64 + 0.5 - expected).abs() <= 1.0,
+        "row {row} of {}: {:?}",
+        column.len(),
+        &column[row - 4..]
+    );
     // −20 dBFS is four fifths of the way from black to white.
     assert!(gray.abs_diff(204) <= 1, "{gray}");
 }
@@ -60,7 +68,7 @@ fn with_no_input_and_corrupt_settings_the_window_opens_on_the_demo() {
             .unwrap(),
     );
     wait_until("the demo is drawn", || {
-        grays(&display.screenshot()).iter().filter(|&&gray| gray > 16).count() > HEIGHT / 3
+        grays(&display.screenshot(), X).iter().filter(|&&gray| gray > 16).count() > HEIGHT / 3
     });
     assert_eq!(std::fs::read_to_string(folder.join("settings.unreadable-1.toml")).unwrap(), "[not toml");
 }

@@ -48,7 +48,8 @@ impl Output {
             Some(id) => (id.parse().ok().and_then(|id| host.device_by_id(&id)))
                 .ok_or_else(|| format!("the output \"{id}\" is not connected"))?,
         };
-        let name = device.to_string();
+        let name =
+            device.description().map_or_else(|_| "the output".to_owned(), |found| found.name().to_owned());
         let own = once_free(|| device.default_output_config()).map_err(|error| failure(&name, error))?;
         Ok(Self { device, name, config: own.config(), sample_format: own.sample_format() })
     }

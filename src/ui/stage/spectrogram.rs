@@ -4,7 +4,7 @@
 //! moves the texture's coordinates, and only new columns are painted and uploaded.
 
 use egui::epaint::Vertex;
-use egui::{Align2, Color32, ColorImage, Mesh, TextureHandle, TextureOptions, Ui, pos2, vec2};
+use egui::{Align2, Color32, ColorImage, Mesh, Rect, TextureHandle, TextureOptions, Ui, pos2, vec2};
 
 use super::axes;
 use super::view::View;
@@ -18,8 +18,8 @@ const OPTIONS: TextureOptions = TextureOptions::NEAREST_REPEAT;
 pub(super) struct Spectrogram {
     colours: Option<((Palette, LevelRange), ColourMap)>,
     ring: Option<Ring>,
-    /// The last frame's key and zoom, and for how many frames in a row they have changed.
-    last: Option<(LayerKey, f64)>,
+    /// The last frame's place, key and zoom, and for how many frames in a row the user has been zooming.
+    last: Option<(Rect, LayerKey, f64)>,
     frames_in_motion: usize,
 }
 
@@ -33,9 +33,11 @@ struct Ring {
 
 impl Spectrogram {
     pub(super) fn ui(&mut self, ui: &Ui, view: &View, layers: &[Layer], display: &DisplaySettings) {
-        let now = (view.key, view.time.frames_per_pixel);
-        self.frames_in_motion =
-            if self.last.replace(now) == Some(now) { 0 } else { self.frames_in_motion + 1 };
+        let last = self.last.replace((view.rect, view.key, view.time.frames_per_pixel));
+        let is_zooming = last.is_some_and(|(rect, key, zoom)| {
+            rect == view.rect && (key, zoom) != (view.key, view.time.frames_per_pixel)
+        });
+        self.frames_in_motion = if is_zooming { self.frames_in_motion + 1 } else { 0 };
         // A zoom under way repaints everything for each frame, from stand-ins, and needn't be sharp.
         let coarse = (self.frames_in_motion > 1).then(|| view.coarse());
         if coarse.is_some() {
