@@ -4,7 +4,7 @@
 # The packages that the program needs to build and run. "a|b" is satisfied by either, and installs a.
 # shellcheck disable=SC2034  # The scripts that source this file use it.
 program_packages=(
-  gcc libc6-dev "pkg-config|pkgconf" libasound2-dev
+  gcc libc6-dev "pkg-config|pkgconf" libasound2-dev libopus-dev
   # Loaded while it runs: ALSA's route to a sound server, and the loader of OpenCL drivers.
   libasound2-plugins "ocl-icd-libopencl1|nvidia-libopencl1"
   # Loaded by the window: OpenGL, X11 and Wayland.

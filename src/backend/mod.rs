@@ -12,6 +12,7 @@ mod self_check;
 mod tests;
 
 pub(crate) use compute::Compute;
+pub(crate) use cpu::yield_to_other_threads;
 pub(crate) use device::{DeviceInfo, DeviceKind, list_devices};
 pub(crate) use job::{Job, Route, Unit, Values};
 #[cfg(feature = "benchmarks")]

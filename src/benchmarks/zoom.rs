@@ -16,6 +16,7 @@ pub(super) struct Options {
 }
 
 pub(super) fn run(options: &Options) -> anyhow::Result<()> {
+    crate::backend::yield_to_other_threads();
     let (worker, mut screen) = (Worker::spawn(|_| {}, |_| {}), Headless::new(Settings::default()));
     worker.send(Command::Open(options.file.clone()));
     screen.draw_for(Duration::from_secs(8), &worker, |_| {});

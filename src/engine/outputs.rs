@@ -13,7 +13,8 @@ use crate::audio::record::{Progress, Recorder};
 use crate::backend::Compute;
 use crate::plot::ticks::minutes_and_seconds;
 use crate::settings::{AnalysisSettings, Channel, DisplaySettings};
-use crate::units::{Frame, Span};
+use crate::tape::Hold;
+use crate::units::Frame;
 
 const PICTURE_SIZE: [usize; 2] = [1920, 1080];
 
@@ -21,9 +22,10 @@ const PICTURE_SIZE: [usize; 2] = [1920, 1080];
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Output {
     Listen(Listening),
-    /// Write from this frame on, until told to stop.
-    Record(Frame, PathBuf),
-    SaveAudio(Span, PathBuf),
+    /// Write from the held frame on, until told to stop. The hold keeps it while the user picks a name.
+    Record(Arc<Hold>, PathBuf),
+    /// Write from the held frame up to this one.
+    SaveAudio(Arc<Hold>, Frame, PathBuf),
     SavePicture(Box<ViewToSave>, PathBuf),
 }
 
@@ -76,12 +78,12 @@ impl Outputs {
             }
             Output::Record(from, path) => {
                 let recorder =
-                    Recorder::start(tape, from, None, &path, wake).map_err(|error| failure(&path, error))?;
+                    Recorder::start(tape, from.start(), None, &path, wake).map_err(|error| failure(&path, error))?;
                 self.stop_recording();
                 self.recording = Some(recorder);
             }
-            Output::SaveAudio(span, path) => {
-                let recorder = Recorder::start(tape, span.start, Some(span.end), &path, wake);
+            Output::SaveAudio(from, until, path) => {
+                let recorder = Recorder::start(tape, from.start(), Some(until), &path, wake);
                 self.saves.push(recorder.map_err(|error| failure(&path, error))?);
             }
             Output::SavePicture(view, path) => {

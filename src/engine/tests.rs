@@ -161,7 +161,7 @@ fn a_column_too_long_for_one_slice_is_pooled_over_several() {
 fn the_history_is_not_cleared_under_a_recording() {
     let (mut rig, folder) = (Rig::new(1), tempfile::tempdir().unwrap());
     let tape = rig.play(&noise(1000)).take.unwrap().tape;
-    let recording = Output::Record(tape.span().start, folder.path().join("take.wav"));
+    let recording = Output::Record(tape.hold(tape.span().start).into(), folder.path().join("take.wav"));
     rig.engine.apply(Command::Start(tape.id(), recording));
     rig.engine.apply(Command::ClearHistory);
     assert!(rig.settle().notices[0].contains("can't be cleared"));

@@ -15,7 +15,18 @@ pub(crate) struct Hold {
     from: Arc<AtomicI64>,
 }
 
+impl PartialEq for Hold {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.from, &other.from)
+    }
+}
+
 impl Hold {
+    /// The first frame that is held.
+    pub(crate) fn start(&self) -> Frame {
+        Frame(self.from.load(Ordering::Relaxed))
+    }
+
     /// Lets go of the frames before `frame`.
     pub(crate) fn advance(&self, frame: Frame) {
         self.from.fetch_max(frame.0, Ordering::Relaxed);

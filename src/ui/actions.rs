@@ -1,6 +1,7 @@
 //! What buttons and keys both do.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use super::screen::Scene;
 use crate::analysis::selection::Selection;
@@ -95,7 +96,8 @@ impl Scene<'_> {
     /// Records the input from `frame`. What arrives while the dialog is open comes from the history.
     pub(super) fn record_from(&mut self, frame: Frame) {
         if let Some(take) = &self.snapshot.take {
-            self.save(take.tape.id(), "wav", move |path| Output::Record(frame, path));
+            let from = Arc::new(take.tape.hold(frame));
+            self.save(take.tape.id(), "wav", move |path| Output::Record(from, path));
         }
     }
 
@@ -109,7 +111,8 @@ impl Scene<'_> {
 
     pub(super) fn save_audio(&mut self, span: Span) {
         if let Some(take) = self.take {
-            self.save(take.tape.id(), "wav", move |path| Output::SaveAudio(span, path));
+            let from = Arc::new(take.tape.hold(span.start));
+            self.save(take.tape.id(), "wav", move |path| Output::SaveAudio(from, span.end, path));
         }
     }
 

@@ -21,6 +21,7 @@ mod widgets;
 use anyhow::anyhow;
 use egui::ViewportBuilder;
 
+use crate::backend;
 use crate::settings::{Launch, Store};
 
 #[cfg(any(test, feature = "benchmarks"))]
@@ -28,6 +29,7 @@ pub(crate) use {screen::Screen, theme::install as install_theme};
 
 /// Opens the window, and returns when it is closed.
 pub(crate) fn run(launch: Launch<'_>) -> anyhow::Result<()> {
+    backend::yield_to_other_threads();
     let (store, notice) = Store::default_path().map(Store::open).unzip();
     let mut settings = store.as_ref().map(Store::saved).cloned().unwrap_or_default();
     (launch.overrides)(&mut settings)?;

@@ -1,6 +1,7 @@
 //! The CPU backend: SIMD transforms, on every core.
 
 mod plan;
+mod reduce;
 mod spectrum;
 
 use std::convert::Infallible;
@@ -8,6 +9,7 @@ use std::convert::Infallible;
 use plan::Plan;
 use realfft::FftNum;
 use realfft::num_traits::Float;
+use thread_priority::ThreadPriority;
 
 use super::recent::Recent;
 use super::{Backend, BackendError, Job, Values};
@@ -16,11 +18,19 @@ use crate::settings::{Precision, Transform};
 /// `f32` or `f64`.
 trait Real: FftNum + Float + From<f32> + Into<f64> {
     fn of(value: f64) -> Self;
+
+    /// The base-2 logarithm.
+    fn doublings(self) -> Self;
 }
 
 impl Real for f32 {
     fn of(value: f64) -> Self {
         value as Self
+    }
+
+    #[inline]
+    fn doublings(self) -> Self {
+        reduce::log2(self)
     }
 }
 
@@ -28,6 +38,21 @@ impl Real for f64 {
     fn of(value: f64) -> Self {
         value
     }
+
+    fn doublings(self) -> Self {
+        self.log2()
+    }
+}
+
+/// Lowers the priority of the threads that transform, so that drawing and capture go first on busy cores.
+///
+/// It has no effect once the CPU has run a job.
+pub(crate) fn yield_to_other_threads() {
+    // About nice 7. At the lowest priority, other busy programs would stop the picture altogether.
+    let Ok(low) = 30.try_into().map(ThreadPriority::Crossplatform) else { return };
+    // Where a system refuses either request, the threads work as they are.
+    let lower = move |_| drop(low.set_for_current());
+    rayon::ThreadPoolBuilder::new().start_handler(lower).build_global().ok();
 }
 
 /// The plans used last.

@@ -1,14 +1,14 @@
-//! Spreads a job's windows over the cores, and pools and reduces them.
+//! Spreads a job's windows over the cores, and pools them.
 
 use parking_lot::Mutex;
 use rayon::prelude::*;
 
 use super::Real;
+use super::reduce::reduce;
 use super::spectrum::{PowerSpectrum, Scratch};
-use crate::backend::{Job, Unit};
+use crate::backend::Job;
 use crate::dsp::{Pool, Windows};
 use crate::settings::Transform;
-use crate::units::{Db, Power};
 
 /// The transformed samples in one thread's task. Waking another thread costs more than a smaller job does.
 const TASK_SAMPLES: usize = 1 << 17;
@@ -110,24 +110,5 @@ fn pool_into<T: Real>(pooled: &mut [T], powers: &[T], pool: Pool) {
             bins.for_each(|(pooled, &power)| *pooled = if power > *pooled { power } else { *pooled })
         }
         Pool::Mean => bins.for_each(|(pooled, &power)| *pooled = *pooled + power),
-    }
-}
-
-/// Turns the pooled bin powers of a column of `count` windows into the job's rows and unit.
-fn reduce<T: Real>(job: &Job<'_>, pooled: &mut [T], count: usize, out: &mut [T]) {
-    if job.pool == Pool::Mean && count > 1 {
-        let share = T::of(1.0 / count as f64);
-        pooled.iter_mut().for_each(|sum| *sum = *sum * share);
-    }
-    match job.rows {
-        Some(map) => out.iter_mut().zip(map.rows()).for_each(|(slot, row)| *slot = T::of(row.power(pooled))),
-        None => out.copy_from_slice(pooled),
-    }
-    if job.unit == Unit::Decibels {
-        let level = |power: T| match power > T::of(Power::SILENCE.0) {
-            true => T::of(10.0 * std::f64::consts::LOG10_2) * power.log2(),
-            false => T::of(Db::SILENCE.0),
-        };
-        out.iter_mut().for_each(|value| *value = level(*value));
     }
 }

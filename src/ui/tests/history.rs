@@ -1,7 +1,7 @@
 //! Going back: zoom, select, save, takes, files and lanes.
 
 use std::path::PathBuf;
-use std::sync::LazyLock;
+use std::sync::{Barrier, LazyLock};
 
 use egui::{Event, Pos2};
 
@@ -73,6 +73,27 @@ fn a_zoomed_selection_is_measured_saved_bit_exact_and_opened_again() {
     click(&mut harness, "Go live");
     harness.get_by_label("History 0:03");
     std::fs::remove_dir_all(&*FOLDER).unwrap();
+}
+
+#[test]
+fn audio_that_ages_while_the_save_dialog_is_open_is_still_saved() {
+    static ANSWER: Barrier = Barrier::new(2);
+    static PATH: LazyLock<PathBuf> = LazyLock::new(|| FOLDER.with_extension("wav"));
+    let samples = sine(1510.0, 0.1, 144_000);
+    let mut harness = desk(Rig::new(1), &samples);
+    harness.state_mut().screen.settings.history.seconds = 30.0;
+    harness.state_mut().screen.dialogs.ask = |_| {
+        ANSWER.wait();
+        Some(PATH.clone())
+    };
+    click(&mut harness, "Export");
+    click(&mut harness, "Whole take as WAV…");
+    harness.state_mut().rig.play(&vec![0.0; 35 * 48_000]);
+    ANSWER.wait();
+    wait_for(&mut harness, "Saved");
+    let saved = hound::WavReader::open(&*PATH).unwrap().into_samples::<f32>();
+    assert!(saved.map(Result::unwrap).eq(samples));
+    std::fs::remove_file(&*PATH).unwrap();
 }
 
 #[test]
