@@ -22,6 +22,16 @@ pub(crate) struct BandLevel {
     pub(crate) dbfs: Option<Db>,
 }
 
+impl BandLevel {
+    pub(super) fn of(edges: [Hz; 4], powers: Option<[f64; 3]>) -> [Self; 3] {
+        std::array::from_fn(|band| {
+            let (from_hz, to_hz) = (edges[band], edges[band + 1]);
+            let dbfs = powers.filter(|_| from_hz < to_hz).map(|powers| Power(powers[band]).db());
+            Self { name: NAMES[band], from_hz, to_hz, dbfs }
+        })
+    }
+}
+
 /// Sums the band powers of every window that overlaps a span, with zeros outside it.
 ///
 /// For a selection, call [`Self::finish`] alone. For a stream, call [`Self::add`] as the audio arrives.
@@ -67,12 +77,8 @@ impl Bands {
     pub(crate) fn finish(mut self, compute: &mut Compute, tape: &Tape, end: Frame) -> [BandLevel; 3] {
         self.sum(compute, tape, Extent::Final(end));
         let heard = tape.heard_in(self.sweep.audio(Extent::Final(end)));
-        std::array::from_fn(|band| {
-            let (from_hz, to_hz) = (self.edges[band], self.edges[band + 1]);
-            let level = || Power(self.sums[band] * self.hop.0 as f64 / heard.0 as f64).db();
-            let dbfs = (from_hz < to_hz && heard > Frames(0)).then(level);
-            BandLevel { name: NAMES[band], from_hz, to_hz, dbfs }
-        })
+        let powers = self.sums.map(|sum| sum * self.hop.0 as f64 / heard.0 as f64);
+        BandLevel::of(self.edges, (heard > Frames(0)).then_some(powers))
     }
 
     fn sum(&mut self, compute: &mut Compute, tape: &Tape, extent: Extent) {

@@ -2,6 +2,7 @@
 
 pub(crate) mod bands;
 pub(crate) mod health;
+pub(crate) mod interval;
 pub(crate) mod levels;
 pub(crate) mod meters;
 pub(crate) mod selection;

@@ -11,6 +11,7 @@ use crate::audio::input::{self, InputInfo, OutputInfo};
 use crate::backend::{self, DeviceInfo};
 
 #[derive(Args)]
+#[command(after_help = "Examples:\n  hertzfall devices\n  hertzfall devices --json")]
 pub(super) struct Devices {
     /// Print one JSON object, in place of tables
     #[arg(long)]

@@ -21,7 +21,7 @@ const EXAMPLES: &str = "Examples:
   hertzfall export bands --input system --duration 1h -o -";
 
 #[derive(Args)]
-#[command(after_help = EXAMPLES, mut_arg("paths", |source| source.help("An audio file")))]
+#[command(after_help = EXAMPLES, mut_arg("paths", |source| source.help("An audio file, or - for standard input")))]
 pub(super) struct Export {
     /// What each row holds
     #[arg(ignore_case = true)]
@@ -56,7 +56,8 @@ enum Destination {
 
 impl Export {
     pub(super) fn run(&self) -> anyhow::Result<ExitCode> {
-        let (settings, quantity, origin) = (self.analysis.settings()?, self.quantity()?, self.origin()?);
+        let (settings, quantity, origin) =
+            (self.analysis.settings()?, self.quantity()?, self.sources.one("export")?);
         let (output, destination) = self.create_output(&origin)?;
         let name = || origin.to_string();
         // The source is captured or decoded while the device opens.
@@ -89,13 +90,6 @@ impl Export {
             (Kind::Bands, true) => {
                 Err(WrongCall("--density applies to a spectrogram, not to bands".to_owned()))
             }
-        }
-    }
-
-    fn origin(&self) -> anyhow::Result<Origin> {
-        match <[_; 1]>::try_from(self.sources.origins()?) {
-            Ok([origin]) => origin,
-            Err(origins) => Err(WrongCall(format!("export takes one source, not {}", origins.len())).into()),
         }
     }
 

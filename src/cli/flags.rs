@@ -5,12 +5,13 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::WrongCall;
+use crate::audio::file::{Location, RawFormat};
 use crate::audio::input::FormatRequest;
 use crate::backend::{Compute, read_kernels_from};
-use crate::dsp::Window;
+use crate::dsp::{Pool, Scale, Window};
 use crate::settings::{
-    AnalysisSettings, Channel, Crossovers, DeviceChoice, FftSize, InputChoice, Invalid, Precision, Step,
-    parse_hz, parse_seconds,
+    AnalysisSettings, Channel, Crossovers, DeviceChoice, DisplaySettings, FftSize, FrequencyRange,
+    InputChoice, Invalid, LevelRange, Palette, Precision, Preset, Step, parse_hz, parse_seconds,
 };
 use crate::tape::{Encoding, Format};
 use crate::units::SampleRate;
@@ -21,6 +22,9 @@ const USUAL_RATE: SampleRate = SampleRate(48_000);
 #[derive(Args, Clone, Debug)]
 #[command(next_help_heading = "Analysis")]
 pub(super) struct AnalysisFlags {
+    /// The settings for a job, which other flags override
+    #[arg(long, ignore_case = true, value_name = "NAME")]
+    pub(super) preset: Option<Preset>,
     /// Where transforms run: auto, cpu, gpu, opencl, or an id or part of a name [default: auto]
     #[arg(long)]
     device: Option<DeviceChoice>,
@@ -43,7 +47,7 @@ pub(super) struct AnalysisFlags {
     /// The precision of the transforms [default: f32]
     #[arg(long, ignore_case = true, hide_possible_values = true, value_name = "f32|f64")]
     precision: Option<Precision>,
-    /// mix, side, a channel's number from 1, or in the window all [default: mix]
+    /// mix, side, a channel's number from 1, or for a picture all [default: mix]
     #[arg(long, value_parser = parse_lanes)]
     pub(super) channel: Option<Lanes>,
     /// The frequencies between the low, mid and high bands [default: 250,4000]
@@ -70,16 +74,18 @@ impl AnalysisFlags {
     pub(super) fn apply(&self, settings: &mut AnalysisSettings) {
         *settings = AnalysisSettings {
             fft: self.fft.or(settings.fft),
+            fft_seconds: settings.fft_seconds,
             step: self.overlap.map(Step::Overlap).or(self.hop.map(Step::Hop)).unwrap_or(settings.step),
             window: self.window.unwrap_or(settings.window),
-            pad: self.pad.unwrap_or(settings.pad),
+            // A padding that wasn't asked for gives way to a size that was.
+            pad: self.pad.unwrap_or(settings.pad.min(FftSize::MAX / self.fft.map_or(1, FftSize::get))),
             precision: self.precision.unwrap_or(settings.precision),
             channel: if let Some(Lanes::One(channel)) = self.channel { channel } else { settings.channel },
             crossovers: self.crossovers.unwrap_or(settings.crossovers),
         };
     }
 
-    /// The default settings with these flags applied.
+    /// The settings for a measurement of one channel.
     pub(super) fn settings(&self) -> Result<AnalysisSettings, WrongCall> {
         if self.channel == Some(Lanes::All) {
             return Err(WrongCall(
@@ -89,8 +95,9 @@ impl AnalysisFlags {
         self.applied_to_defaults()
     }
 
-    fn applied_to_defaults(&self) -> Result<AnalysisSettings, WrongCall> {
-        let mut settings = AnalysisSettings::default();
+    /// The preset's or the default settings, with these flags applied.
+    pub(super) fn applied_to_defaults(&self) -> Result<AnalysisSettings, WrongCall> {
+        let mut settings = self.preset.map(Preset::analysis).unwrap_or_default();
         self.apply(&mut settings);
         settings.check().map_err(|Invalid(reason)| WrongCall(reason))?;
         Ok(settings)
@@ -122,6 +129,54 @@ impl AnalysisFlags {
     }
 }
 
+#[derive(Args, Clone, Copy, Debug)]
+#[command(next_help_heading = "Picture")]
+pub(super) struct DisplayFlags {
+    /// How frequencies are spaced [default: log]
+    #[arg(long, ignore_case = true, hide_possible_values = true, value_name = "log|linear|mel|erb")]
+    scale: Option<Scale>,
+    /// The frequencies shown, such as 20,20k [default: 20 Hz to Nyquist]
+    #[arg(long, value_name = "LOW,HIGH")]
+    freq: Option<FrequencyRange>,
+    /// The levels at the ends of the palette, in dBFS [default: -120,0]
+    #[arg(long, value_name = "LOW,HIGH", allow_hyphen_values = true)]
+    range: Option<LevelRange>,
+    /// The colours that stand for levels [default: magma]
+    #[arg(long, ignore_case = true, value_name = "NAME")]
+    palette: Option<Palette>,
+    /// What a pixel shows of the bins and windows that it covers [default: max]
+    #[arg(long, ignore_case = true, hide_possible_values = true, value_name = "max|mean")]
+    pool: Option<Pool>,
+}
+
+impl DisplayFlags {
+    /// Overrides the settings that were given.
+    pub(super) fn apply(&self, display: &mut DisplaySettings) {
+        display.scale = self.scale.unwrap_or(display.scale);
+        display.freq = self.freq.or(display.freq);
+        display.range = self.range.unwrap_or(display.range);
+        display.palette = self.palette.unwrap_or(display.palette);
+        display.pool = self.pool.unwrap_or(display.pool);
+    }
+}
+
+#[derive(Args, Clone, Copy, Debug)]
+pub(super) struct RawFlag {
+    /// Read headerless PCM, such as s16le:44100:2
+    #[arg(long, value_name = "FORMAT:RATE:CHANNELS", requires = "paths", conflicts_with = "input")]
+    raw: Option<RawFormat>,
+}
+
+impl RawFlag {
+    pub(super) fn location(self, path: PathBuf) -> Location {
+        Location { path, raw: self.raw }
+    }
+
+    pub(super) fn is_given(self) -> bool {
+        self.raw.is_some()
+    }
+}
+
 #[derive(Args, Clone, Debug)]
 #[command(next_help_heading = "Live input")]
 pub(super) struct InputFlags {
@@ -148,7 +203,7 @@ pub(super) struct TimeFlags {
     /// Where to begin, such as 90, 1.5s, 250ms, 1:30 or 2h [default: 0]
     #[arg(long, value_name = "TIME", value_parser = parse_seconds)]
     pub(super) start: Option<f64>,
-    /// How much to read, gaps included [default: the rest of a file]
+    /// How much to read, gaps included [default: to the end]
     #[arg(long, value_name = "TIME", value_parser = parse_duration)]
     pub(super) duration: Option<f64>,
 }

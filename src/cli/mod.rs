@@ -2,9 +2,11 @@
 
 mod analyze;
 mod bench;
+mod completions;
 mod devices;
 mod export;
 mod flags;
+mod monitor;
 mod output;
 mod reader;
 mod record;
@@ -15,15 +17,23 @@ mod window;
 use std::io;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::settings::Launch;
+use crate::engine::Launch;
+
+const EXAMPLES: &str = "Examples:
+  hertzfall
+  hertzfall --input system --preset music
+  hertzfall song.flac --preset transcode
+  ffmpeg -i film.mkv -f wav - | hertzfall -
+  hertzfall render album/ --out-dir pictures";
 
 /// A real-time audio analyzer that keeps every sample and runs its transforms on the GPU
 ///
 /// With no command, it opens the window. Flags then override the saved settings for that run.
 #[derive(Parser)]
 #[command(name = "hertzfall", version, max_term_width = 110, args_conflicts_with_subcommands = true)]
+#[command(after_help = EXAMPLES)]
 struct Arguments {
     #[command(subcommand)]
     command: Option<Command>,
@@ -39,10 +49,16 @@ enum Command {
     Analyze(analyze::Analyze),
     /// Write levels over time as CSV or NPY
     Export(export::Export),
+    /// Show levels as they happen, or print them as JSON lines
+    Monitor(monitor::Monitor),
     /// Write live input to a 32-bit float WAV file
     Record(record::Record),
     /// Measure the speed of each compute device, and check its results
     Bench(bench::Bench),
+    /// Print a shell's completion script
+    Completions(completions::Completions),
+    /// Print or install the man pages
+    Man(completions::Man),
 }
 
 /// A mistake in the call itself, as opposed to something that failed.
@@ -57,8 +73,11 @@ pub(crate) fn run(open_window: impl FnOnce(Launch<'_>) -> anyhow::Result<()>) ->
         Some(Command::Devices(devices)) => devices.run(),
         Some(Command::Analyze(analyze)) => analyze.run(),
         Some(Command::Export(export)) => export.run(),
+        Some(Command::Monitor(monitor)) => monitor.run(),
         Some(Command::Record(record)) => record.run(),
         Some(Command::Bench(bench)) => bench.run(),
+        Some(Command::Completions(completions)) => completions.run(Arguments::command()),
+        Some(Command::Man(man)) => man.run(Arguments::command()),
         None => arguments.window.run(open_window),
     };
     outcome.unwrap_or_else(|error| {
@@ -77,8 +96,6 @@ fn is_closed_pipe(error: &anyhow::Error) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use clap::CommandFactory;
-
     use super::*;
 
     #[test]

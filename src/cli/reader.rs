@@ -50,12 +50,12 @@ impl Opening {
 
         let start = Frame(0) + format.rate.frames_from_seconds(time.start.unwrap_or(0.0));
         let length = time.duration.map(|seconds| format.rate.frames_from_seconds(seconds).max(Frames(1)));
+        let live_batch = format.rate.frames_from_seconds(LIVE_BATCH).max(Frames(1));
         let (batch, due) = match self.origin {
             Origin::File(_) => (Frames::of(FILE_BATCH / format.channels), None),
             Origin::Input(..) => {
                 let seconds = time.duration.map(|duration| time.start.unwrap_or(0.0) + duration);
-                let batch = format.rate.frames_from_seconds(LIVE_BATCH).max(Frames(1));
-                (batch, seconds.map(|seconds| Instant::now() + Duration::from_secs_f64(seconds)))
+                (live_batch, seconds.map(|seconds| Instant::now() + Duration::from_secs_f64(seconds)))
             }
         };
         Ok(Reader {
@@ -139,10 +139,20 @@ impl Reader {
 
     /// Reads on by a batch, and returns where it ends. The frames before `needed_from` are let go.
     pub(super) fn next_batch(&mut self, needed_from: Frame) -> anyhow::Result<Option<Frame>> {
+        self.next_batch_before(self.wanted.end, needed_from)
+    }
+
+    /// Reads up to `end`, or as far as the audio goes, and waits for nothing after it.
+    pub(super) fn read_to(&mut self, end: Frame, needed_from: Frame) -> anyhow::Result<()> {
+        while self.position < end && self.next_batch_before(end, needed_from)?.is_some() {}
+        Ok(())
+    }
+
+    fn next_batch_before(&mut self, end: Frame, needed_from: Frame) -> anyhow::Result<Option<Frame>> {
         loop {
             self.tape.forget_before(needed_from.min(self.position));
             let from = self.position;
-            let target = (from + self.batch).min(self.wanted.end);
+            let target = (from + self.batch).min(self.wanted.end).min(end);
             // A file's next batch is decoded while this one is analysed.
             self.feed.want((target + self.batch).min(self.wanted.end));
             self.position = self.wait_for(target)?;

@@ -1,8 +1,10 @@
 //! Text for people, and JSON for scripts.
 
 use std::io::{self, Write};
+use std::sync::LazyLock;
 
 use comfy_table::{CellAlignment, Table, presets};
+use indicatif::MultiProgress;
 use serde::Serialize;
 
 use crate::backend::BackendError;
@@ -11,6 +13,12 @@ use crate::backend::BackendError;
 pub(super) fn escaped(text: &str) -> String {
     let spelt = |c: char| if c.is_control() { c.escape_default().to_string() } else { c.to_string() };
     text.chars().map(spelt).collect()
+}
+
+/// The bars at the bottom of a terminal. Messages appear above them.
+pub(super) fn bars() -> &'static MultiProgress {
+    static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
+    &BARS
 }
 
 pub(super) fn note(message: &str) {
@@ -33,7 +41,7 @@ pub(super) fn report(error: &anyhow::Error) {
 
 fn tell(kind: &str, message: &str) {
     // With standard error closed, there is nowhere left to complain.
-    writeln!(io::stderr(), "{kind}: {}", escaped(message)).ok();
+    bars().suspend(|| writeln!(io::stderr(), "{kind}: {}", escaped(message))).ok();
 }
 
 /// Prints `value` as one line of JSON.

@@ -7,19 +7,18 @@ use anyhow::Context;
 use clap::Args;
 
 use super::WrongCall;
-use super::flags::{AnalysisFlags, InputFlags, Lanes};
+use super::flags::{AnalysisFlags, DisplayFlags, InputFlags, Lanes, RawFlag};
 use crate::audio::file;
-use crate::dsp::{Pool, Scale};
-use crate::settings::{
-    DeviceChoice, FrequencyRange, InputSettings, Invalid, Launch, LevelRange, Palette, Settings, parse_bytes,
-    parse_history,
-};
+use crate::engine::Launch;
+use crate::settings::{DeviceChoice, InputSettings, Invalid, Preset, Settings, parse_bytes, parse_history};
 
 #[derive(Args, Debug)]
 pub(super) struct Window {
-    /// An audio file to open, in place of the live input
-    #[arg(conflicts_with = "input")]
+    /// An audio file to open, or - for standard input, in place of the live input
+    #[arg(id = "paths", value_name = "FILE", conflicts_with = "input")]
     file: Option<PathBuf>,
+    #[command(flatten)]
+    raw: RawFlag,
     /// How much audio to keep, such as 12h, or off [default: 1h]
     #[arg(long, value_name = "TIME", value_parser = parse_history)]
     history: Option<f64>,
@@ -34,26 +33,6 @@ pub(super) struct Window {
     display: DisplayFlags,
 }
 
-#[derive(Args, Clone, Copy, Debug)]
-#[command(next_help_heading = "Picture")]
-struct DisplayFlags {
-    /// How frequencies are spaced [default: log]
-    #[arg(long, ignore_case = true, hide_possible_values = true, value_name = "log|linear|mel|erb")]
-    scale: Option<Scale>,
-    /// The frequencies shown, such as 20,20k [default: 20 Hz to Nyquist]
-    #[arg(long, value_name = "LOW,HIGH")]
-    freq: Option<FrequencyRange>,
-    /// The levels at the ends of the palette, in dBFS [default: -120,0]
-    #[arg(long, value_name = "LOW,HIGH", allow_hyphen_values = true)]
-    range: Option<LevelRange>,
-    /// The colours that stand for levels [default: magma]
-    #[arg(long, ignore_case = true, value_name = "NAME")]
-    palette: Option<Palette>,
-    /// What a pixel shows of the bins and windows that it covers [default: max]
-    #[arg(long, ignore_case = true, hide_possible_values = true, value_name = "max|mean")]
-    pool: Option<Pool>,
-}
-
 impl Window {
     pub(super) fn run(
         &self,
@@ -63,10 +42,11 @@ impl Window {
         if !matches!(self.analysis.device(), None | Some(DeviceChoice::Auto)) {
             self.analysis.open_device()?;
         }
-        if let Some(path) = self.file.as_ref().filter(|path| path.is_file() || !path.exists()) {
-            file::open(path).with_context(|| path.display().to_string())?;
+        let file = self.file.clone().map(|path| self.raw.location(path));
+        if let Some(location) = file.as_ref().filter(|location| !location.is_stream()) {
+            file::open(location).with_context(|| location.to_string())?;
         }
-        open(Launch { file: self.file.clone(), overrides: &|settings| self.apply(settings) })?;
+        open(Launch { file, overrides: &|settings| self.apply(settings) })?;
         Ok(ExitCode::SUCCESS)
     }
 
@@ -84,12 +64,10 @@ impl Window {
         }
         let format = self.input.format();
         (input.rate, input.channels) = (format.rate.or(input.rate), format.channels.or(input.channels));
-        let flags = self.display;
-        display.scale = flags.scale.unwrap_or(display.scale);
-        display.freq = flags.freq.or(display.freq);
-        display.range = flags.range.unwrap_or(display.range);
-        display.palette = flags.palette.unwrap_or(display.palette);
-        display.pool = flags.pool.unwrap_or(display.pool);
+        if self.analysis.preset.is_some() {
+            Preset::apply(self.analysis.preset, analysis, display);
+        }
+        self.display.apply(display);
         self.analysis.apply(analysis);
         Ok(analysis.check().and(history.check()).map_err(|Invalid(reason)| WrongCall(reason))?)
     }

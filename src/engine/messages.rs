@@ -1,7 +1,6 @@
 //! What passes between the window and the engine.
 
 use std::ops::Range;
-use std::path::PathBuf;
 
 use super::devices::ComputeStatus;
 use super::live::LiveReadings;
@@ -9,10 +8,21 @@ use super::outputs::OutputStatus;
 use super::{Output, Probe, Reading, Take};
 use crate::analysis::selection::{Contents, Selection};
 use crate::audio::Status;
+use crate::audio::file::Location;
 use crate::audio::input::Catalog;
 use crate::plot::{Layer, LayerKey};
-use crate::settings::{AnalysisSettings, Channel, DeviceChoice, HistorySettings, InputChoice, InputSettings};
+use crate::settings::{
+    AnalysisSettings, Channel, DeviceChoice, HistorySettings, InputChoice, InputSettings, Settings,
+};
 use crate::tape::Usage;
+
+/// What the command line asks of the window.
+pub(crate) struct Launch<'a> {
+    /// A file to view in place of the input.
+    pub(crate) file: Option<Location>,
+    /// Changes the saved settings for this run.
+    pub(crate) overrides: &'a dyn Fn(&mut Settings) -> anyhow::Result<()>,
+}
 
 /// Something that the engine is asked to do.
 #[derive(Clone, Debug, PartialEq)]
@@ -23,7 +33,7 @@ pub(crate) enum Command {
     /// Start listing audio and compute devices.
     ListDevices,
     /// Load a file as a new take.
-    Open(PathBuf),
+    Open(Location),
     /// Let go of the file on the tape with this id.
     Close(u64),
     Keep(HistorySettings),

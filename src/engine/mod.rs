@@ -15,7 +15,7 @@ mod worker;
 
 use std::sync::Arc;
 
-pub(crate) use messages::{Command, Snapshot, Wanted};
+pub(crate) use messages::{Command, Launch, Snapshot, Wanted};
 pub(crate) use outputs::{Output, ViewToSave};
 pub(crate) use probe::{Probe, Reading};
 pub(crate) use takes::Take;
@@ -85,7 +85,7 @@ impl Engine {
                 self.catalog = Some(CatalogWatcher::spawn(move || wake()));
                 self.devices.list();
             }
-            Command::Open(path) => self.takes.load(path),
+            Command::Open(location) => self.takes.load(location),
             Command::Close(tape) => {
                 self.takes.close(tape);
                 self.outputs.stop_listening();

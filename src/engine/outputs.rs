@@ -77,8 +77,8 @@ impl Outputs {
                 self.player = Some((tape.id(), Arc::new(Player::start(tape, listening, wake))))
             }
             Output::Record(from, path) => {
-                let recorder =
-                    Recorder::start(tape, from.start(), None, &path, wake).map_err(|error| failure(&path, error))?;
+                let recorder = Recorder::start(tape, from.start(), None, &path, wake)
+                    .map_err(|error| failure(&path, error))?;
                 self.stop_recording();
                 self.recording = Some(recorder);
             }

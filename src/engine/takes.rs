@@ -1,6 +1,5 @@
 //! The sources that are running, and every take that can still be viewed.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::Wake;
@@ -60,10 +59,14 @@ impl Takes {
         self.capture = Some(Feed::spawn(open, Retention::History(self.history.clone()), move || wake()));
     }
 
-    pub(super) fn load(&mut self, path: PathBuf) {
-        let name = path.file_name().unwrap_or(path.as_os_str()).display().to_string();
+    pub(super) fn load(&mut self, location: file::Location) {
+        let name = location.short_name();
         let (wake, retention) = (Arc::clone(&self.wake), Retention::Whole(self.history.clone()));
-        self.loading.push((Feed::spawn(move || file::open(&path), retention, move || wake()), name, None));
+        self.loading.push((
+            Feed::spawn(move || file::open(&location), retention, move || wake()),
+            name,
+            None,
+        ));
     }
 
     /// Lets go of a file, and stops loading it.

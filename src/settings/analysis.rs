@@ -22,6 +22,8 @@ pub(crate) enum Step {
 pub(crate) struct AnalysisSettings {
     /// `None` follows the sample rate.
     pub(crate) fft: Option<FftSize>,
+    /// How long a window that follows the sample rate is. `None` is the default size.
+    pub(crate) fft_seconds: Option<f64>,
     pub(crate) step: Step,
     pub(crate) window: Window,
     pub(crate) pad: usize,
@@ -34,6 +36,7 @@ impl Default for AnalysisSettings {
     fn default() -> Self {
         Self {
             fft: None,
+            fft_seconds: None,
             step: Step::Overlap(75.0),
             window: Window::Hann,
             pad: 1,
@@ -56,6 +59,9 @@ impl AnalysisSettings {
             _ if length > FftSize::MAX => {
                 format!("the padded transform length, {length}, is above the limit of {}", FftSize::MAX)
             }
+            _ if self.fft_seconds.is_some_and(|seconds| !(0.0..=60.0).contains(&seconds)) => {
+                "a window lasts up to 60 seconds".to_owned()
+            }
             Step::Overlap(percent) if !(0.0..100.0).contains(&percent) => {
                 "the overlap is a percentage from 0 to below 100".to_owned()
             }
@@ -65,8 +71,15 @@ impl AnalysisSettings {
         Err(Invalid(fault))
     }
 
+    /// The window's length when none is chosen.
+    pub(crate) fn automatic_size(&self, rate: SampleRate) -> FftSize {
+        let longest = FftSize::MAX / self.pad.max(1);
+        self.fft_seconds
+            .map_or(FftSize::default_for(rate), |seconds| FftSize::near(seconds, rate, 32, longest))
+    }
+
     pub(crate) fn transform(&self, rate: SampleRate) -> Transform {
-        let size = self.fft.unwrap_or(FftSize::default_for(rate)).get();
+        let size = self.fft.unwrap_or(self.automatic_size(rate)).get();
         Transform { size, length: size * self.pad, window: self.window, precision: self.precision }
     }
 

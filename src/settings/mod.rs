@@ -7,6 +7,7 @@ mod device;
 mod display;
 mod folder;
 mod history;
+mod preset;
 mod quantity;
 mod store;
 mod transform;
@@ -18,8 +19,9 @@ pub(crate) use device::{DeviceChoice, InputChoice};
 pub(crate) use display::{DisplaySettings, FrequencyRange, LevelRange, Palette};
 pub(crate) use folder::cache_folder;
 pub(crate) use history::{HistorySettings, parse_bytes, parse_history};
+pub(crate) use preset::Preset;
 pub(crate) use quantity::{parse_hz, parse_pair, parse_seconds};
-pub(crate) use store::{InputSettings, Launch, Settings, Store};
+pub(crate) use store::{InputSettings, Settings, Store};
 pub(crate) use transform::{FftSize, Precision, Transform};
 
 /// Why a setting was refused, in words for the user.

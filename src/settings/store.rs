@@ -60,14 +60,6 @@ impl Settings {
     }
 }
 
-/// What the command line asks of the window.
-pub(crate) struct Launch<'a> {
-    /// A file to view in place of the input.
-    pub(crate) file: Option<PathBuf>,
-    /// Changes the saved settings for this run.
-    pub(crate) overrides: &'a dyn Fn(&mut Settings) -> anyhow::Result<()>,
-}
-
 fn copy_changes(target: &mut Table, before: &Table, after: Table) {
     target.retain(|key, _| after.contains_key(key) || !before.contains_key(key));
     for (key, after) in after {
@@ -168,6 +160,7 @@ mod tests {
                 channels: Some(4),
             },
             analysis: AnalysisSettings {
+                fft_seconds: None,
                 fft: "4800".parse().ok(),
                 step: Step::Hop(480),
                 window: Window::Kaiser(12.5),

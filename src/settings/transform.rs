@@ -19,8 +19,13 @@ impl FftSize {
 
     /// The power of two nearest 85 ms, within 256 to 8192.
     pub(crate) fn default_for(rate: SampleRate) -> Self {
-        let octave = (0.085 * rate.hz()).log2().round().clamp(8.0, 13.0);
-        Self(1 << octave as u32)
+        Self::near(0.085, rate, 256, 8192)
+    }
+
+    /// The power of two from `least` to `most` that is nearest `seconds`.
+    pub(crate) fn near(seconds: f64, rate: SampleRate, least: usize, most: usize) -> Self {
+        let octave = (seconds * rate.hz()).log2().round() as u32;
+        Self(1 << octave.min(most.min(Self::MAX).ilog2()).max(least.max(Self::MIN).ilog2()))
     }
 
     pub(crate) fn get(self) -> usize {

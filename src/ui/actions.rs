@@ -90,7 +90,7 @@ impl Scene<'_> {
     }
 
     pub(super) fn open_file(&mut self) {
-        self.dialogs.start(None, Command::Open);
+        self.dialogs.start(None, |path| Command::Open(path.into()));
     }
 
     /// Records the input from `frame`. What arrives while the dialog is open comes from the history.

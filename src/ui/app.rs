@@ -1,10 +1,10 @@
 //! Joins the screen to the engine's thread and to the settings file.
 
-use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use super::screen::Screen;
 use super::theme;
+use crate::audio::file::Location;
 use crate::engine::{Command, Worker};
 use crate::settings::{Settings, Store};
 
@@ -24,7 +24,7 @@ impl App {
     pub(super) fn new(
         context: &egui::Context,
         settings: Settings,
-        file: Option<PathBuf>,
+        file: Option<Location>,
         store: Option<Store>,
         notice: Option<String>,
     ) -> Self {

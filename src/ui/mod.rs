@@ -22,7 +22,8 @@ use anyhow::anyhow;
 use egui::ViewportBuilder;
 
 use crate::backend;
-use crate::settings::{Launch, Store};
+use crate::engine::Launch;
+use crate::settings::Store;
 
 #[cfg(any(test, feature = "benchmarks"))]
 pub(crate) use {screen::Screen, theme::install as install_theme};

@@ -70,8 +70,9 @@ impl Screen {
 
     pub(crate) fn ui(&mut self, ui: &mut Ui, snapshot: &Snapshot) -> Vec<Command> {
         let before = self.settings.clone();
-        let dropped: Vec<_> =
-            ui.input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect());
+        let dropped: Vec<_> = ui.input(|input| {
+            input.raw.dropped_files.iter().map(|file| file.path().to_owned().into()).collect()
+        });
         let mut scene = Scene {
             snapshot,
             take: self.timeline.take(snapshot),

@@ -8,7 +8,7 @@ use egui::{Align, DragValue, Layout, RichText, ScrollArea, TextEdit, Tooltip, Ui
 
 use super::screen::Scene;
 use super::widgets::{Picker, caption};
-use super::{banners, theme};
+use super::{banners, theme, top_bar};
 use crate::audio::input::InputInfo;
 use crate::dsp::{Pool, Scale, Window};
 use crate::plot::ticks::{duration, typeset};
@@ -38,6 +38,11 @@ pub(super) fn ui(ui: &mut Ui, scene: &mut Scene<'_>) {
             format_ui(ui, &mut scene.settings.input, input);
         }
         caption(ui, "ANALYSIS");
+        if !top_bar::is_roomy(ui) {
+            row(ui, "Preset", top_bar::PRESET_HELP, |ui, picker| {
+                top_bar::preset_ui(ui, scene.settings, picker)
+            });
+        }
         analysis_ui(ui, &mut scene.settings.analysis, rate);
         caption(ui, "DISPLAY");
         display_ui(ui, &mut scene.settings.display, rate);
@@ -137,7 +142,7 @@ fn fft_ui(ui: &mut Ui, settings: &mut AnalysisSettings, rate: SampleRate) {
     let id = ui.scope_id().with("typed size");
     let mut typed: String = ui.data(|data| data.get_temp(id)).unwrap_or_default();
     let mut refusal: Option<String> = ui.data(|data| data.get_temp(id)).flatten();
-    let before = settings.fft;
+    let (before, automatic) = (settings.fft, settings.automatic_size(rate));
     row(
         ui,
         "FFT size",
@@ -145,7 +150,7 @@ fn fft_ui(ui: &mut Ui, settings: &mut AnalysisSettings, rate: SampleRate) {
         |ui, picker| {
             let sizes = (6..=20).map(|power| FftSize::try_from(1 << power).ok());
             picker.choose(ui, &mut settings.fft, [None].into_iter().chain(sizes), |size| match size {
-                None => format!("Auto ({})", FftSize::default_for(rate).get()),
+                None => format!("Auto ({})", automatic.get()),
                 Some(size) => {
                     let seconds = size.get() as f64 / rate.hz();
                     format!("{} ({})", size.get(), duration(seconds, if seconds < 1.0 { 3 } else { 1 }))

@@ -1,5 +1,6 @@
 //! The pickers for input, channel and compute device, and the transport.
 
+use clap::ValueEnum;
 use egui::{Align, Button, Frame, Label, Layout, Margin, RichText, TextWrapMode, Ui};
 
 use super::screen::Scene;
@@ -8,28 +9,54 @@ use super::{theme, transport};
 use crate::backend::DeviceInfo;
 use crate::engine::Command;
 use crate::plot::ticks::typeset;
-use crate::settings::{Channel, DeviceChoice, InputChoice, InputSettings};
+use crate::settings::{Channel, DeviceChoice, InputChoice, InputSettings, Preset, Settings};
+
+pub(super) const PRESET_HELP: &str = "Analysis and display settings for a job";
+
+/// Whether the bar has room for labels and the preset. If not, the settings panel has the preset.
+pub(super) fn is_roomy(ui: &Ui) -> bool {
+    ui.ctx().content_rect().width() > 1180.0
+}
 
 pub(super) fn ui(ui: &mut Ui, scene: &mut Scene<'_>) {
     ui.horizontal(|ui| {
-        let has_labels = ui.available_width() > 1100.0;
+        let has_labels = is_roomy(ui);
         if !has_labels {
             ui.spacing_mut().item_spacing.x = 5.0;
             ui.spacing_mut().button_padding.x = 8.0;
         }
         let label = |ui: &mut Ui, text: &str| has_labels.then(|| ui.label(RichText::new(text).weak()));
-        let flexible = (ui.available_width() - if has_labels { 680.0 } else { 496.0 }).clamp(120.0, 540.0);
+        let flexible = (ui.available_width() - if has_labels { 850.0 } else { 496.0 }).clamp(120.0, 540.0);
         label(ui, "Input");
         input_ui(ui, scene, flexible * 0.54);
         channel_ui(ui, scene);
         label(ui, "Compute");
         compute_ui(ui, scene, flexible * 0.46);
+        if has_labels {
+            label(ui, "Preset");
+            preset_ui(ui, scene.settings, Picker { name: "Preset", help: PRESET_HELP, width: 124.0 });
+        }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             let settings = ui.add(Button::new("Settings").selected(scene.tools.shows_settings));
             scene.tools.shows_settings ^=
                 settings.on_hover_text("Analysis and display settings (S)").clicked();
             transport::ui(ui, scene);
         });
+    });
+}
+
+pub(super) fn preset_ui(ui: &mut Ui, settings: &mut Settings, picker: Picker<'_>) {
+    let presets = [None].into_iter().chain(Preset::value_variants().iter().copied().map(Some));
+    let name = |preset: Option<Preset>| preset.map_or("Default".to_owned(), |preset| preset.to_string());
+    let in_force =
+        presets.clone().find(|&preset| Preset::is_in_force(preset, (settings.analysis, settings.display)));
+    picker.show(ui, in_force.map_or("Custom".to_owned(), name), |ui| {
+        for preset in presets {
+            let purpose = preset.and_then(|preset| Some(preset.to_possible_value()?.get_help()?.to_string()));
+            if entry(ui, in_force == Some(preset), &name(preset), &purpose.unwrap_or_default()).clicked() {
+                Preset::apply(preset, &mut settings.analysis, &mut settings.display);
+            }
+        }
     });
 }
 

@@ -4,16 +4,20 @@
 #![allow(clippy::unwrap_used)]
 
 mod analyze;
+mod bandwidth;
 mod bench;
 mod calls;
 mod export;
 mod files;
+mod formats;
 mod kernels;
 #[cfg(target_os = "linux")]
 mod live;
+mod monitor;
 mod output;
 #[cfg(target_os = "linux")]
 mod record;
+mod render;
 mod rig;
 #[cfg(target_os = "linux")]
 #[path = "../support/sound_server.rs"]

@@ -1,6 +1,8 @@
 //! Audio files, read through symphonia. A file's content decides its format, never its name.
 
 mod container;
+mod location;
+mod raw;
 mod track;
 
 use std::collections::VecDeque;
@@ -12,6 +14,8 @@ use std::time::Instant;
 use symphonia::core::errors::Error;
 use symphonia::core::formats::FormatReader;
 
+pub(crate) use self::location::Location;
+pub(crate) use self::raw::RawFormat;
 use self::track::Track;
 use super::{AudioError, Event, Source};
 use crate::tape::{Format, GapCause};
@@ -29,12 +33,12 @@ const HUGE_WARNING: &str =
     "some samples lie over 300 dB above full scale, where only f64 precision is reliable";
 
 /// Opens the file's first audio track. Messages leave the path to the caller.
-pub(crate) fn open(path: &Path) -> Result<Box<dyn Source>, AudioError> {
+pub(crate) fn open(location: &Location) -> Result<Box<dyn Source>, AudioError> {
     without_panics(|| {
-        let container = container::open(path)?;
+        let container = container::open(&location.path)?;
         let track = Track::of(container.as_ref())?;
         Ok(Box::new(FileSource {
-            name: path.display().to_string(),
+            name: location.path.display().to_string(),
             container,
             track,
             format: None,
@@ -49,7 +53,8 @@ pub(crate) fn open(path: &Path) -> Result<Box<dyn Source>, AudioError> {
 /// Whether a file in a folder is meant as audio, by its name or else by its content.
 pub(crate) fn is_audio(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default();
-    EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)) || open(path).is_ok()
+    EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
+        || open(&path.to_owned().into()).is_ok()
 }
 
 struct FileSource {

@@ -39,7 +39,7 @@ pub(super) fn cues(path: &Path) -> Vec<String> {
 
 /// The samples as this program reads them, which it must do with no warning.
 pub(super) fn decoded(path: &Path) -> Vec<f32> {
-    let (mut source, mut all) = (file::open(path).unwrap(), Vec::new());
+    let (mut source, mut all) = (file::open(&path.to_owned().into()).unwrap(), Vec::new());
     loop {
         match source.next().unwrap() {
             Event::Frames { samples, .. } => all.extend(samples),

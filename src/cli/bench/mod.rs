@@ -16,8 +16,14 @@ use crate::backend::{self, BackendError, Compute};
 use crate::dsp::Window;
 use crate::settings::{DeviceChoice, FftSize, Precision, Transform};
 
+const EXAMPLES: &str = "An OpenCL driver may take several seconds to compile each length the first time.
+
+Examples:
+  hertzfall bench --verify
+  hertzfall bench --device gpu --fft 4096,48000 --json";
+
 #[derive(Args)]
-#[command(after_help = "An OpenCL driver may take several seconds to compile each length the first time.")]
+#[command(after_help = EXAMPLES)]
 pub(super) struct Bench {
     /// auto, cpu, gpu, opencl, or an id or part of a name [default: every device]
     #[arg(long)]

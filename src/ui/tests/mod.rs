@@ -94,6 +94,18 @@ fn type_into(harness: &mut Harness<'_, Desk>, field: &str, text: &str) {
 }
 
 #[test]
+fn a_preset_changes_the_picture_and_an_edit_makes_it_custom() {
+    let mut harness = desk_with_tone();
+    pick(&mut harness, "Preset", "Hum");
+    harness.get_by_label_contains("FFT 65536");
+    let shown = |harness: &Harness<'_, Desk>| harness.get_by_role_and_label(Role::ComboBox, "Preset").value();
+    assert_eq!(shown(&harness).as_deref(), Some("Hum"));
+    click(&mut harness, "Settings");
+    pick(&mut harness, "Scale", "Mel");
+    assert_eq!(shown(&harness).as_deref(), Some("Custom"));
+}
+
+#[test]
 fn the_pickers_choose_an_input_its_format_and_a_device() {
     let mut harness = desk_with_tone();
     pick(&mut harness, "Input", "Bat microphone");

@@ -1,0 +1,77 @@
+//! The monitor's readings for people: moving bars on a terminal, and plain lines elsewhere.
+
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+
+use super::Line;
+use crate::cli::reader::Reader;
+use crate::cli::terminal;
+use crate::plot::ticks::minutes_and_seconds;
+use crate::units::Db;
+
+/// The levels across a bar, in dB, which ends at 0 dBFS.
+const SPAN_DB: f64 = 90.0;
+const STEPS: u64 = 900;
+
+pub(super) struct Bars {
+    heading: ProgressBar,
+    /// Low, mid, high and peak.
+    meters: Vec<ProgressBar>,
+    clipped: u64,
+    lost_seconds: f64,
+    frame_seconds: f64,
+}
+
+impl Bars {
+    pub(super) fn new(reader: &Reader) -> anyhow::Result<Self> {
+        let (all, format) = (terminal::bars(), reader.tape().format());
+        all.set_draw_target(ProgressDrawTarget::stdout_with_hz(60));
+        let add = |template: &str, prefix: String| -> anyhow::Result<_> {
+            let style = ProgressStyle::with_template(template)?.progress_chars("█▉▊▋▌▍▎▏ ");
+            Ok(all.add(ProgressBar::new(STEPS).with_style(style).with_prefix(prefix)))
+        };
+        let heading =
+            add("{prefix:.bold} · {wide_msg}", terminal::escaped(&format!("{} · {format}", reader.name())))?;
+        let meter = |(name, colour): (&str, &str)| {
+            add(&format!("{{prefix:4}} {{msg:>6}} dBFS ▕{{wide_bar:.{colour}}}▏"), name.to_owned())
+        };
+        let meters = [("low", "blue"), ("mid", "yellow"), ("high", "white"), ("peak", "green")];
+        let meters = meters.into_iter().map(meter).collect::<anyhow::Result<_>>()?;
+        Ok(Self { heading, meters, clipped: 0, lost_seconds: 0.0, frame_seconds: 1.0 / format.rate.hz() })
+    }
+
+    pub(super) fn show(&mut self, line: &Line) {
+        self.clipped += line.levels.iter().map(|level| level.clipped).sum::<u64>();
+        self.lost_seconds +=
+            line.gaps.iter().map(|gap| gap.lost_frames.0 as f64).sum::<f64>() * self.frame_seconds;
+        let time = minutes_and_seconds(line.seconds.floor(), 0);
+        self.heading
+            .set_message(format!("{time} · {} clipped · {:.1} s lost", self.clipped, self.lost_seconds));
+        for (meter, level) in self.meters.iter().zip(levels(line)) {
+            let filled = level.map_or(0.0, |level| (1.0 + level.0 / SPAN_DB).clamp(0.0, 1.0));
+            meter.set_position((filled * STEPS as f64) as u64);
+            meter.set_message(digits(level));
+        }
+    }
+}
+
+impl Drop for Bars {
+    /// Leaves the last readings on screen.
+    fn drop(&mut self) {
+        [&self.heading].into_iter().chain(&self.meters).for_each(ProgressBar::abandon);
+    }
+}
+
+pub(super) fn plain(line: &Line) -> String {
+    let [low, mid, high, peak] = levels(line).map(digits);
+    let gap = if line.gaps.is_empty() { "" } else { "  gap" };
+    format!("{:9.3} s  low {low:>6}  mid {mid:>6}  high {high:>6}  peak {peak:>6} dBFS{gap}", line.seconds)
+}
+
+fn levels(line: &Line) -> [Option<Db>; 4] {
+    let peak = line.levels.iter().map(|level| level.peak_dbfs).max_by(|a, b| a.0.total_cmp(&b.0));
+    [line.bands[0].dbfs, line.bands[1].dbfs, line.bands[2].dbfs, peak]
+}
+
+fn digits(level: Option<Db>) -> String {
+    level.map_or("none".to_owned(), |level| format!("{level:.1}"))
+}

@@ -1,0 +1,148 @@
+//! `hertzfall monitor`: levels as they happen, for people or for scripts.
+
+mod bars;
+
+use std::io::{self, IsTerminal, Write};
+use std::process::{self, ExitCode};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use anyhow::Context;
+use clap::Args;
+use clap::builder::Resettable;
+use serde::Serialize;
+
+use self::bars::Bars;
+use super::flags::{AnalysisFlags, parse_duration};
+use super::reader::{Opening, Reader};
+use super::sources::SourceFlags;
+use super::terminal;
+use crate::analysis::bands::BandLevel;
+use crate::analysis::interval::IntervalBands;
+use crate::analysis::levels::{ChannelLevel, Levels};
+use crate::backend::Compute;
+use crate::settings::AnalysisSettings;
+use crate::tape::Gap;
+use crate::units::{Frame, Frames, Span};
+
+const EXAMPLES: &str = "Examples:
+  hertzfall monitor
+  hertzfall monitor --input system --json --interval 1s
+  ssh host arecord -f cd | hertzfall monitor -";
+
+#[derive(Args)]
+#[command(after_help = EXAMPLES, mut_arg("paths", |source| {
+    source
+        .help("An audio file, or - for standard input [default: the default input]")
+        .required_unless_present(Resettable::Reset)
+}))]
+pub(super) struct Monitor {
+    /// Print one JSON object a line, in place of meters
+    #[arg(long)]
+    json: bool,
+    /// The audio that each reading covers
+    #[arg(long, value_name = "TIME", value_parser = parse_duration, default_value = "100ms")]
+    interval: f64,
+    #[command(flatten)]
+    sources: SourceFlags,
+    #[command(flatten)]
+    analysis: AnalysisFlags,
+}
+
+/// One interval's readings. Scripts rely on the names of these fields.
+#[derive(Serialize)]
+struct Line {
+    /// The interval's centre.
+    seconds: f64,
+    levels: Vec<ChannelLevel>,
+    bands: [BandLevel; 3],
+    gaps: Vec<Gap>,
+}
+
+impl Monitor {
+    pub(super) fn run(&self) -> anyhow::Result<ExitCode> {
+        let (settings, origin) = (self.analysis.settings()?, self.sources.one_or_default_input("monitor")?);
+        ctrlc::set_handler(|| {
+            // With the lock, no line is cut short.
+            let mut out = io::stdout().lock();
+            if out.is_terminal() {
+                writeln!(out).ok();
+            }
+            process::exit(0);
+        })?;
+        let opening = Opening::start(origin.clone());
+        let mut compute = self.analysis.open_device()?;
+        let follow = || {
+            let mut reader = opening.into_reader(self.sources.time, settings.channel)?;
+            self.show(&mut reader, &settings, &mut compute)?;
+            reader.conclude(&mut compute)
+        };
+        follow().with_context(|| origin.to_string())?;
+        Ok(ExitCode::SUCCESS)
+    }
+
+    fn show(
+        &self,
+        reader: &mut Reader,
+        settings: &AnalysisSettings,
+        compute: &mut Compute,
+    ) -> anyhow::Result<()> {
+        if self.json {
+            return self.follow(reader, settings, compute, terminal::print_json);
+        }
+        if !io::stdout().is_terminal() {
+            return self
+                .follow(reader, settings, compute, |line| writeln!(io::stdout(), "{}", bars::plain(line)));
+        }
+        let (mut bars, started) = (Bars::new(reader)?, Instant::now());
+        let start = self.sources.time.start.unwrap_or(0.0);
+        self.follow(reader, settings, compute, |line| {
+            // A file's meters move at the speed at which it would play.
+            let due = Duration::try_from_secs_f64(line.seconds - start - self.interval).unwrap_or_default();
+            thread::sleep(due.saturating_sub(started.elapsed()));
+            bars.show(line);
+            Ok(())
+        })
+    }
+
+    /// Gives `show` the readings of each interval, as soon as its last window has arrived.
+    fn follow(
+        &self,
+        reader: &mut Reader,
+        settings: &AnalysisSettings,
+        compute: &mut Compute,
+        mut show: impl FnMut(&Line) -> io::Result<()>,
+    ) -> anyhow::Result<()> {
+        let (format, start) = (reader.tape().format(), reader.wanted().start);
+        let mut bands = IntervalBands::new(settings, format.rate, start);
+        // Edges are rounded one by one, so that the lines don't drift.
+        let interval = self.interval.max(1.0 / format.rate.hz());
+        let edge = |number: u64| start + format.rate.frames_from_seconds(number as f64 * interval);
+        for number in 0.. {
+            let (mut span, mut levels) = (Span::at(edge(number), Frames(0)), Levels::new(format));
+            // A long interval is read in parts, in bounded memory.
+            while span.end < edge(number + 1) {
+                let target = edge(number + 1).min(span.end + format.rate.frames_from_seconds(1.0));
+                reader.read_to(target + bands.lookahead(), span.end - bands.lookahead() * 2)?;
+                let part = Span::new(span.end, target).intersect(reader.span());
+                if part.is_empty() {
+                    break;
+                }
+                levels.add(reader.tape(), part);
+                bands.add(compute, reader.tape(), part, reader.span());
+                span.end = part.end;
+            }
+            if span.is_empty() {
+                break;
+            }
+            let centre = (span.start - Frame(0)).0 as f64 + span.length().0 as f64 / 2.0;
+            show(&Line {
+                seconds: centre / format.rate.hz(),
+                levels: levels.channels(),
+                bands: bands.take(compute, reader.tape(), span, reader.span()),
+                gaps: reader.tape().gaps_in(span),
+            })?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,1 @@
+//! Every format, from files and from pipes.
