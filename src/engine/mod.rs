@@ -2,7 +2,7 @@
 
 mod cache;
 mod devices;
-mod figure;
+pub(crate) mod figure;
 mod live;
 mod long_column;
 mod messages;

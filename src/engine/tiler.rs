@@ -32,6 +32,7 @@ pub(crate) struct Tiler {
     next_serial: u64,
     values: Values,
     long_column: Option<LongColumn>,
+    makes_drafts: bool,
 }
 
 /// How many samples each [`Route`] transforms in a slice, as last measured.
@@ -81,7 +82,22 @@ impl Tiler {
     pub(super) fn with_cache(cache: Cache) -> Self {
         let (wanted, progress, values) = Default::default();
         let (speeds, route) = (Speeds([2e6; 3]), Route::Cpu);
-        Self { cache, wanted, progress, speeds, route, next_serial: 1, values, long_column: None }
+        Self {
+            cache,
+            wanted,
+            progress,
+            speeds,
+            route,
+            next_serial: 1,
+            values,
+            long_column: None,
+            makes_drafts: true,
+        }
+    }
+
+    /// A tiler for a picture that nobody sees before it is finished.
+    pub(crate) fn without_drafts() -> Self {
+        Self { makes_drafts: false, ..Self::default() }
     }
 
     pub(crate) fn want(&mut self, wanted: Vec<Wanted>) {
@@ -141,7 +157,7 @@ impl Tiler {
                 let is_slow = samples > budget(&run) * SLICES_WITHOUT_DRAFT;
                 // What is left of a view that was drafted is drafted too.
                 let is_drafting = layer.column(run.end).is_some_and(|column| column.is_draft);
-                return Some(cut(run, key.group > 1 && (is_slow || is_drafting)));
+                return Some(cut(run, self.makes_drafts && key.group > 1 && (is_slow || is_drafting)));
             }
             match last_run(columns, |index| layer.column(index).is_some_and(|column| column.is_draft)) {
                 Some(drafts) => refinement = refinement.or(Some(cut(drafts, false))),
