@@ -68,7 +68,7 @@ fn a_preset_sets_the_analysis_and_other_flags_override_it() {
 fn completions_are_a_script_that_bash_accepts() {
     let folder = Folder::new();
     folder.write("script", folder.run("completions BASH", 0).out);
-    let complete = "source script; COMP_WORDS=(hertzfall mon); COMP_CWORD=1; _hertzfall hertzfall mon hertzfall; \
+    let complete = "source ./script; COMP_WORDS=(hertzfall mon); COMP_CWORD=1; _hertzfall hertzfall mon hertzfall; \
                     echo ${COMPREPLY[@]}";
     let offered = Command::new("bash").current_dir(folder.path("")).args(["-c", complete]).output().unwrap();
     assert_eq!(offered.stdout, b"monitor\n");
