@@ -111,8 +111,8 @@ impl AnalysisFlags {
         }
     }
 
-    /// Opens the device, which must suit these flags unless it is `auto`. From now on, every device in
-    /// this process takes its kernels from `--kernel-dir`.
+    /// Opens the device, which must suit these flags; `auto` starts on the CPU. From now on, every device
+    /// in this process takes its kernels from `--kernel-dir`.
     pub(super) fn open_device(&self) -> anyhow::Result<Compute> {
         let choice = self.device().unwrap_or_default();
         if let Some(folder) = &self.kernel_dir {
@@ -121,10 +121,11 @@ impl AnalysisFlags {
             anyhow::ensure!(choice != DeviceChoice::Cpu, needs_opencl());
             read_kernels_from(folder);
         }
-        let mut compute = Compute::open(&choice)?;
-        if choice != DeviceChoice::Auto {
-            compute.insist_on(self.applied_to_defaults()?.transform(USUAL_RATE))?;
+        if choice == DeviceChoice::Auto {
+            return Ok(Compute::cpu_until_busy());
         }
+        let mut compute = Compute::open(&choice)?;
+        compute.insist_on(self.applied_to_defaults()?.transform(USUAL_RATE))?;
         Ok(compute)
     }
 }

@@ -10,6 +10,7 @@ mod monitor;
 mod output;
 mod reader;
 mod record;
+mod render;
 mod sources;
 mod terminal;
 mod window;
@@ -47,6 +48,8 @@ enum Command {
     Devices(devices::Devices),
     /// Measure files or live input
     Analyze(analyze::Analyze),
+    /// Draw spectrograms as PNG files
+    Render(render::Render),
     /// Write levels over time as CSV or NPY
     Export(export::Export),
     /// Show levels as they happen, or print them as JSON lines
@@ -72,6 +75,7 @@ pub(crate) fn run(open_window: impl FnOnce(Launch<'_>) -> anyhow::Result<()>) ->
     let outcome = match arguments.command {
         Some(Command::Devices(devices)) => devices.run(),
         Some(Command::Analyze(analyze)) => analyze.run(),
+        Some(Command::Render(render)) => render.run(),
         Some(Command::Export(export)) => export.run(),
         Some(Command::Monitor(monitor)) => monitor.run(),
         Some(Command::Record(record)) => record.run(),

@@ -1,9 +1,11 @@
 //! The rules for a file that a command writes.
 
+use std::collections::{BTreeMap, HashMap};
 use std::fs::File;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::{io, process};
+use std::process;
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use anyhow::{Context, anyhow, bail, ensure};
 use parking_lot::Mutex;
@@ -11,12 +13,45 @@ use parking_lot::Mutex;
 use super::{WrongCall, terminal};
 use crate::pending::PendingFile;
 
-/// A file that appears whole or not at all, even on Ctrl-C. A process can make only one.
+/// The files under way, by number. Whoever takes one out decides its fate.
+static PENDING: Mutex<BTreeMap<u64, PendingFile>> = Mutex::new(BTreeMap::new());
+
+/// Makes Ctrl-C and SIGTERM delete the files under way, from its first use on.
+static CLEAN_UP: LazyLock<Result<(), ctrlc::Error>> = LazyLock::new(|| {
+    ctrlc::set_handler(|| {
+        // The lock is held to the end, so that no file can be started or committed meanwhile.
+        let mut pending = PENDING.lock();
+        pending.clear();
+        terminal::report(&anyhow!("interrupted"));
+        process::exit(1);
+    })
+});
+
+/// The files that a command reads, by size. That spares a large batch from comparing every pair.
+pub(super) struct Inputs(HashMap<u64, Vec<PathBuf>>);
+
+impl Inputs {
+    pub(super) fn new<'a>(paths: impl Iterator<Item = &'a Path>) -> Self {
+        let mut by_size = HashMap::<_, Vec<_>>::new();
+        for (path, found) in paths.filter_map(|path| Some((path, path.metadata().ok()?))) {
+            by_size.entry(found.len()).or_default().push(path.to_owned());
+        }
+        Self(by_size)
+    }
+
+    /// Refuses an output that is any of the inputs.
+    pub(super) fn check_spared(&self, output: &Path) -> Result<(), WrongCall> {
+        let alike = output.metadata().ok().and_then(|found| self.0.get(&found.len()));
+        alike.into_iter().flatten().try_for_each(|input| OutputFile::check_differs(output, input))
+    }
+}
+
+/// A file that appears whole or not at all, even on Ctrl-C.
 pub(super) struct OutputFile {
     path: PathBuf,
     force: bool,
-    /// Shared with the Ctrl-C handler. Whoever takes the file decides its fate.
-    pending: Arc<Mutex<Option<PendingFile>>>,
+    /// Its place in [`PENDING`].
+    number: u64,
 }
 
 impl OutputFile {
@@ -40,34 +75,32 @@ impl OutputFile {
 
     /// Starts the file, and returns a handle to write through. Only `force` replaces an existing one.
     pub(super) fn create(path: &Path, force: bool) -> anyhow::Result<(Self, File)> {
+        static NEXT_NUMBER: AtomicU64 = AtomicU64::new(0);
         Self::check_free(path, force)?;
-        let output = Self { path: path.to_owned(), force, pending: Arc::default() };
-        let pending = Arc::clone(&output.pending);
-        ctrlc::set_handler(move || {
-            // The lock is held to the end, so that no file can be started or committed meanwhile.
-            let mut pending = pending.lock();
-            *pending = None;
-            terminal::report(&anyhow!("interrupted"));
-            process::exit(1);
-        })?;
-        let start =
-            || -> io::Result<File> { output.pending.lock().insert(PendingFile::create(path)?).writer() };
+        CLEAN_UP.as_ref()?;
+        let output =
+            Self { path: path.to_owned(), force, number: NEXT_NUMBER.fetch_add(1, Ordering::Relaxed) };
+        let start = || PENDING.lock().entry(output.number).or_insert(PendingFile::create(path)?).writer();
         let writer = start().with_context(|| output.failure())?;
         Ok((output, writer))
     }
 
     pub(super) fn commit(self) -> anyhow::Result<()> {
-        let mut pending = self.pending.lock();
-        pending.take().map_or(Ok(()), |file| file.commit(self.force)).with_context(|| self.failure())
+        let mut pending = PENDING.lock();
+        pending
+            .remove(&self.number)
+            .map_or(Ok(()), |file| file.commit(self.force))
+            .with_context(|| self.failure())
     }
 
-    fn failure(&self) -> String {
+    pub(super) fn failure(&self) -> String {
         format!("can't write {}", self.path.display())
     }
 }
 
 impl Drop for OutputFile {
     fn drop(&mut self) {
-        *self.pending.lock() = None;
+        let mut pending = PENDING.lock();
+        drop(pending.remove(&self.number));
     }
 }

@@ -20,6 +20,8 @@ use crate::units::{Frame, Frames, Span};
 const FILE_BATCH: usize = 1 << 22;
 /// The samples kept for a recorder whose disk has stalled, over all channels: 256 MiB.
 const MAX_BACKLOG: usize = 1 << 26;
+/// Where the selection ends without `--duration`.
+const ENDLESS: Frame = Frame(i64::MAX / 2);
 /// The length of a live batch, in seconds.
 const LIVE_BATCH: f64 = 0.1;
 /// How often a waiting reader looks at the tape. Being woken for every packet would cost more.
@@ -65,7 +67,7 @@ impl Opening {
             tape,
             has_later_take: takes.len() > 1,
             channel,
-            wanted: Span::new(start, length.map_or(Frame(i64::MAX / 2), |length| start + length)),
+            wanted: Span::new(start, length.map_or(ENDLESS, |length| start + length)),
             position: Frame(0),
             batch,
             due,
@@ -133,6 +135,13 @@ impl Reader {
         Span::new(self.wanted.start, self.position)
     }
 
+    /// How many frames will be read, as far as `--duration` or the source tells. It may be wrong.
+    pub(super) fn expected_length(&self) -> Option<Frames> {
+        let end =
+            self.feed.expected_length().map_or(ENDLESS, |length| Frame(0) + length).min(self.wanted.end);
+        (end < ENDLESS).then(|| Span::new(self.wanted.start, end).length())
+    }
+
     pub(super) fn gaps(&self) -> Vec<Gap> {
         self.tape.gaps_in(self.span())
     }
@@ -146,6 +155,13 @@ impl Reader {
     pub(super) fn read_to(&mut self, end: Frame, needed_from: Frame) -> anyhow::Result<()> {
         while self.position < end && self.next_batch_before(end, needed_from)?.is_some() {}
         Ok(())
+    }
+
+    /// Waits until the tape has ended, or holds `margin` frames after those that have been read.
+    pub(super) fn read_beyond(&mut self, margin: Frames) {
+        self.feed.want(self.position + margin);
+        // A failure out there ends the tape, and spoils nothing that was selected.
+        self.wait_for(self.position + margin).ok();
     }
 
     fn next_batch_before(&mut self, end: Frame, needed_from: Frame) -> anyhow::Result<Option<Frame>> {
@@ -202,7 +218,7 @@ impl Reader {
             };
         }
         if self.due.is_some_and(|due| Instant::now() > due) && arrived.elapsed() > END_PATIENCE {
-            self.tape.append_gap(self.wanted.end - end, GapCause::Stalled);
+            self.tape.append_gap(self.wanted.end.max(target) - end, GapCause::Stalled);
         }
         Ok(None)
     }

@@ -2,6 +2,7 @@
 
 mod colours;
 mod layer;
+pub(crate) mod look;
 mod picture;
 pub(crate) mod ticks;
 mod time_axis;

@@ -5,14 +5,16 @@ use egui::{
     vec2,
 };
 
-pub(super) const GROUND: Color32 = Color32::from_rgb(13, 15, 19);
+use crate::plot::look::{self, Rgb};
+
+pub(super) const GROUND: Color32 = opaque(look::GROUND);
 pub(super) const PANEL: Color32 = Color32::from_rgb(18, 21, 27);
 pub(super) const BAR: Color32 = Color32::from_rgb(22, 25, 32);
 pub(super) const CONTROL: Color32 = Color32::from_rgb(36, 41, 53);
 const CONTROL_HOVERED: Color32 = Color32::from_rgb(49, 56, 72);
-pub(super) const LINE: Color32 = Color32::from_rgb(40, 45, 57);
-pub(super) const TEXT: Color32 = Color32::from_rgb(226, 230, 238);
-pub(super) const DIM: Color32 = Color32::from_rgb(143, 151, 168);
+pub(super) const LINE: Color32 = opaque(look::LINE);
+pub(super) const TEXT: Color32 = opaque(look::TEXT);
+pub(super) const DIM: Color32 = opaque(look::DIM);
 pub(super) const ACCENT: Color32 = Color32::from_rgb(90, 200, 250);
 pub(super) const GOOD: Color32 = Color32::from_rgb(74, 222, 148);
 pub(super) const WARNING: Color32 = Color32::from_rgb(255, 196, 87);
@@ -23,6 +25,10 @@ pub(super) const BANDS: [Color32; 3] =
 
 pub(super) const RADIUS: CornerRadius = CornerRadius::same(6);
 pub(super) const CONTROL_HEIGHT: f32 = 28.0;
+
+const fn opaque([red, green, blue]: Rgb) -> Color32 {
+    Color32::from_rgb(red, green, blue)
+}
 
 pub(super) fn regular(size: f32) -> FontId {
     FontId::proportional(size)
@@ -84,11 +90,7 @@ pub(crate) fn install(context: &Context) {
 
 fn fonts() -> FontDefinitions {
     let mut fonts = FontDefinitions::empty();
-    let faces: [(&str, &[u8]); 2] = [
-        ("regular", include_bytes!("../../assets/Inter-Regular.otf")),
-        ("bold", include_bytes!("../../assets/Inter-SemiBold.otf")),
-    ];
-    for (name, bytes) in faces {
+    for (name, bytes) in [("regular", look::REGULAR_FONT), ("bold", look::BOLD_FONT)] {
         fonts.font_data.insert(name.to_owned(), FontData::from_static(bytes).into());
     }
     for (family, name) in [

@@ -5,8 +5,7 @@ use std::ops::Range;
 
 use ab_glyph::{Font, FontRef, Glyph, InvalidFont, PxScale, ScaleFont, point};
 
-/// Red, green and blue, in sRGB.
-pub(super) type Rgb = [u8; 3];
+use crate::plot::look::{BOLD_FONT, REGULAR_FONT, Rgb};
 
 /// How text looks.
 #[derive(Clone, Copy)]
@@ -35,19 +34,23 @@ pub(super) struct Canvas {
 
 impl Canvas {
     pub(super) fn new(size: [usize; 2], ground: Rgb) -> Result<Self, InvalidFont> {
-        let fonts = [
-            FontRef::try_from_slice(include_bytes!("../../../assets/Inter-Regular.otf"))?,
-            FontRef::try_from_slice(include_bytes!("../../../assets/Inter-SemiBold.otf"))?,
-        ];
+        let fonts = [FontRef::try_from_slice(REGULAR_FONT)?, FontRef::try_from_slice(BOLD_FONT)?];
         Ok(Self { size: size.map(|side| side as i32), pixels: vec![ground; size[0] * size[1]], fonts })
     }
 
+    fn pixel(&mut self, x: i32, y: i32) -> Option<&mut Rgb> {
+        let is_inside = (0..self.size[0]).contains(&x) && (0..self.size[1]).contains(&y);
+        is_inside.then(|| &mut self.pixels[(y * self.size[0] + x) as usize])
+    }
+
+    pub(super) fn set(&mut self, x: i32, y: i32, colour: Rgb) {
+        self.pixel(x, y).into_iter().for_each(|pixel| *pixel = colour);
+    }
+
     /// Lays `colour` over one pixel, with an `opacity` from 0 to 1.
-    pub(super) fn blend(&mut self, x: i32, y: i32, colour: Rgb, opacity: f32) {
-        if (0..self.size[0]).contains(&x) && (0..self.size[1]).contains(&y) {
-            for (under, over) in self.pixels[(y * self.size[0] + x) as usize].iter_mut().zip(colour) {
-                *under = (f32::from(*under) * (1.0 - opacity) + f32::from(over) * opacity + 0.5) as u8;
-            }
+    fn blend(&mut self, x: i32, y: i32, colour: Rgb, opacity: f32) {
+        for (under, over) in self.pixel(x, y).into_iter().flatten().zip(colour) {
+            *under = (f32::from(*under) * (1.0 - opacity) + f32::from(over) * opacity + 0.5) as u8;
         }
     }
 

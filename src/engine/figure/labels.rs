@@ -3,16 +3,12 @@
 use std::ops::Range;
 
 use super::Figure;
-use super::canvas::{Anchor, Canvas, Rgb, Style};
+use super::canvas::{Anchor, Canvas, Style};
 use super::layout::Layout;
 use crate::dsp::Pool;
-use crate::plot::{TimeAxis, palette_colour, ticks};
+use crate::plot::look::{DIM, GROUND, LINE, Rgb, TEXT};
+use crate::plot::{palette_colour, ticks};
 use crate::settings::Channel;
-
-pub(super) const GROUND: Rgb = [13, 15, 19];
-const LINE: Rgb = [40, 45, 57];
-const TEXT: Rgb = [226, 230, 238];
-const DIM: Rgb = [143, 151, 168];
 
 /// The length of a tick, and the distance from a plot to its labels, in points.
 const TICK: f32 = 5.0;
@@ -26,7 +22,7 @@ pub(super) struct Labeller<'a> {
 }
 
 impl Labeller<'_> {
-    pub(super) fn draw(&mut self, time: TimeAxis) {
+    pub(super) fn draw(&mut self) {
         let (figure, layout) = (self.figure, self.layout);
         self.heading();
         for (&channel, rows) in figure.lanes.iter().zip(&layout.lanes) {
@@ -35,7 +31,7 @@ impl Labeller<'_> {
             self.lane_name(channel, rows);
         }
         self.unit("Hz", layout.plot_x.start - layout.pixels(LABEL), Anchor::Right);
-        self.time_axis(time);
+        self.time_axis();
         self.colour_bar();
     }
 
@@ -115,13 +111,13 @@ impl Labeller<'_> {
         }
     }
 
-    fn time_axis(&mut self, time: TimeAxis) {
+    fn time_axis(&mut self) {
         let (layout, rate) = (self.layout, self.figure.tape.format().rate);
         let (columns, bottom) = (&layout.plot_x, layout.plot_y.end);
-        let [from, to] = [0.0, 1.0].map(|side| time.frame_from_position(side) / rate.hz());
-        let gap = (f64::from(layout.pixels(96.0)) / time.width as f64).min(1.0);
+        let [from, to] = self.figure.frames.map(|frame| frame / rate.hz());
+        let gap = (f64::from(layout.pixels(96.0)) / columns.len() as f64).min(1.0);
         for tick in ticks::times(from, to, gap, ticks::minutes_and_seconds) {
-            let x = (columns.start + (tick.position * time.width as f64) as i32).min(columns.end - 1);
+            let x = (columns.start + (tick.position * columns.len() as f64) as i32).min(columns.end - 1);
             self.canvas.fill(self.stroke(x), bottom..bottom + layout.pixels(TICK), DIM);
             self.canvas.text(&tick.label, [x, bottom + layout.pixels(16.0)], Anchor::Centre, self.small());
         }

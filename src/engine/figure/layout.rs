@@ -8,33 +8,56 @@ const MAX_SIDE: usize = 16_384;
 /// The size at which a point is one pixel. Type and margins grow with a larger image.
 const BASE_SIZE: [f32; 2] = [1280.0, 720.0];
 
+/// The least width and height of a plot that can be labelled, in pixels.
+const LEAST_LABELLED: [i32; 2] = [100, 40];
+
+/// What lies around the plot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Margins {
+    /// The heading, the axes and the colour bar.
+    Labelled,
+    None,
+}
+
 /// Ranges of pixels, from the top left corner.
 pub(super) struct Layout {
+    pub(super) margins: Margins,
     pub(super) pixels_per_point: f32,
     /// The columns that every lane shares.
     pub(super) plot_x: Range<i32>,
     /// The rows from the top of the first lane to the bottom of the last.
     pub(super) plot_y: Range<i32>,
-    /// The rows of each lane. All are equally high.
+    /// The rows of each lane.
     pub(super) lanes: Vec<Range<i32>>,
 }
 
 impl Layout {
-    pub(super) fn new([width, height]: [usize; 2], lanes: usize) -> anyhow::Result<Self> {
+    pub(super) fn new([width, height]: [usize; 2], lanes: usize, margins: Margins) -> anyhow::Result<Self> {
         ensure!(
             width.max(height) <= MAX_SIDE,
             "{width}×{height} is above the limit of {MAX_SIDE} pixels a side"
         );
         ensure!(lanes > 0, "there is no channel to draw");
         let pixels_per_point = (width as f32 / BASE_SIZE[0]).min(height as f32 / BASE_SIZE[1]).max(1.0);
+        if margins == Margins::None {
+            ensure!(lanes <= height, "{height} rows of pixels leave no room for {lanes} channels");
+            let edge = |lane| (lane * height / lanes) as i32;
+            let (plot_x, plot_y) = (0..width as i32, 0..height as i32);
+            let lanes = (0..lanes).map(|lane| edge(lane)..edge(lane + 1)).collect();
+            return Ok(Self { margins, pixels_per_point, plot_x, plot_y, lanes });
+        }
         let [left, right, top, bottom, gap] =
             [72.0, 86.0, 88.0, 56.0, 12.0].map(|points| (points * pixels_per_point) as i32);
         let (plot_x, room, count) = (left..width as i32 - right, height as i32 - top - bottom, lanes as i32);
         let gap = gap.min(room / count / 8).max(1);
         let pitch = (room + gap) / count;
-        ensure!(!plot_x.is_empty() && pitch > gap, "{width}×{height} pixels leave no room for the plot");
+        ensure!(
+            plot_x.end - plot_x.start >= LEAST_LABELLED[0] && room >= LEAST_LABELLED[1],
+            "{width}×{height} pixels leave no room for the plot and its axes"
+        );
+        ensure!(pitch > gap, "{width}×{height} pixels leave no room for {lanes} channels");
         let lanes = (0..count).map(|lane| top + lane * pitch..top + (lane + 1) * pitch - gap).collect();
-        Ok(Self { pixels_per_point, plot_x, plot_y: top..top + count * pitch - gap, lanes })
+        Ok(Self { margins, pixels_per_point, plot_x, plot_y: top..top + count * pitch - gap, lanes })
     }
 
     pub(super) fn pixels(&self, points: f32) -> i32 {

@@ -1,9 +1,12 @@
-//! A view of a take as a PNG, with axes.
+//! A view of a take, or a whole source, as a PNG.
 
 mod canvas;
+mod exposure;
 mod labels;
 mod layout;
+mod strip;
 
+use std::io::Write;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
@@ -11,14 +14,18 @@ use std::sync::Arc;
 use anyhow::{Context, ensure};
 
 use self::canvas::Canvas;
-use self::labels::{GROUND, Labeller};
+pub(crate) use self::exposure::Exposure;
+use self::labels::Labeller;
 use self::layout::Layout;
+pub(crate) use self::layout::Margins;
 use super::whole::analyse_whole;
 use crate::backend::Compute;
 use crate::pending::PendingFile;
-use crate::plot::{ColourMap, LayerKey, Picture, Rgba, Rows, TimeAxis};
+use crate::plot::look::GROUND;
+use crate::plot::{ColourMap, Layer, LayerKey, Picture, Rgba, Rows, TimeAxis};
 use crate::settings::{AnalysisSettings, Channel, DisplaySettings};
 use crate::tape::Tape;
+use crate::units::Span;
 
 /// What a picture shows.
 #[derive(Clone, Debug)]
@@ -37,47 +44,76 @@ pub(crate) struct Figure {
 
 /// Analyses every window in view and writes the picture. A file at `path` is replaced once that has worked.
 pub(crate) fn save(figure: &Figure, compute: &mut Compute, path: &Path) -> anyhow::Result<()> {
-    let layout = Layout::new(figure.size, figure.lanes.len())?;
+    let layout = figure.layout(Margins::Labelled)?;
     let [from, to] = figure.frames;
     ensure!(from < to && (to - from).is_finite(), "the view covers no time");
-    figure.analysis.check()?;
-    figure.lanes.iter().try_for_each(|lane| lane.check(figure.tape.format().channels))?;
     let cannot_write = || format!("can't write {}", path.display());
     let file = PendingFile::create(path).with_context(cannot_write)?;
 
     let time = TimeAxis::ending_at(to, to - from, layout.plot_x.len());
-    let mut canvas = Canvas::new(figure.size, GROUND)?;
-    for (&channel, rows) in figure.lanes.iter().zip(&layout.lanes) {
-        figure.paint_lane(channel, time, [&layout.plot_x, rows], compute, &mut canvas);
-    }
-    Labeller { figure, layout: &layout, canvas: &mut canvas }.draw(time);
-
-    canvas.write_png(file.writer()?).with_context(cannot_write)?;
+    let lanes = figure.lanes.iter().zip(&layout.lanes).map(|(&channel, rows)| {
+        let key = figure.key(channel, rows.len()).fitted_to(time);
+        (key, analyse_whole(&figure.tape, key, time, compute))
+    });
+    figure.write(&layout, time, figure.tape.span(), lanes, file.writer()?).with_context(cannot_write)?;
     file.commit(true).with_context(cannot_write)
 }
 
-impl Figure {
-    fn paint_lane(
-        &self,
-        channel: Channel,
-        time: TimeAxis,
-        [xs, ys]: [&Range<i32>; 2],
-        compute: &mut Compute,
-        canvas: &mut Canvas,
-    ) {
-        let Self { tape, display, .. } = self;
-        let rows = Rows::Pixels { axis: display.axis(tape.format().rate), height: ys.len() };
-        let analysis = AnalysisSettings { channel, ..self.analysis };
-        let key = LayerKey::new(tape, &analysis, display.pool, rows).fitted_to(time);
-        let layers = analyse_whole(tape, key, time, compute);
+/// Refuses a size that is above the limit, or too small for even one lane.
+pub(crate) fn check_size(size: [usize; 2], margins: Margins) -> anyhow::Result<()> {
+    Layout::new(size, 1, margins).map(drop)
+}
 
-        let (gaps, colours) = (tape.gaps(), ColourMap::new(display.palette, display.range));
-        let picture = Picture::new(key, time, &layers, tape.span(), &gaps);
-        let (mut scratch, mut column) = (Vec::new(), vec![Rgba::default(); ys.len()]);
-        for (x, pixel) in xs.clone().zip(time.pixels()) {
-            picture.paint(pixel, &picture.recipe(pixel), &colours, &mut scratch, &mut column);
-            for (y, &[colour @ .., alpha]) in ys.clone().rev().zip(&column) {
-                canvas.blend(x, y, colour, f32::from(alpha) / 255.0);
+impl Figure {
+    /// Checks that the figure can be drawn, and places its parts.
+    fn layout(&self, margins: Margins) -> anyhow::Result<Layout> {
+        self.analysis.check()?;
+        self.lanes.iter().try_for_each(|lane| lane.check(self.tape.format().channels))?;
+        Layout::new(self.size, self.lanes.len(), margins)
+    }
+
+    /// The key of a lane that is `height` pixels high, with a column for each window.
+    fn key(&self, channel: Channel, height: usize) -> LayerKey {
+        let rows = Rows::Pixels { axis: self.display.axis(self.tape.format().rate), height };
+        LayerKey::new(&self.tape, &AnalysisSettings { channel, ..self.analysis }, self.display.pool, rows)
+    }
+
+    /// Draws each lane from its key and layers, blank outside `audio`, and writes the PNG.
+    fn write(
+        &self,
+        layout: &Layout,
+        time: TimeAxis,
+        audio: Span,
+        lanes: impl Iterator<Item = (LayerKey, Vec<Layer>)>,
+        out: impl Write,
+    ) -> anyhow::Result<()> {
+        let mut canvas = Canvas::new(self.size, GROUND)?;
+        let colours = ColourMap::new(self.display.palette, self.display.range);
+        for ((key, layers), rows) in lanes.zip(&layout.lanes) {
+            let gaps = self.tape.gaps_in(audio);
+            let picture = Picture::new(key, time, &layers, audio, &gaps);
+            paint(&picture, time, &colours, [&layout.plot_x, rows], &mut canvas);
+        }
+        if layout.margins == Margins::Labelled {
+            Labeller { figure: self, layout, canvas: &mut canvas }.draw();
+        }
+        Ok(canvas.write_png(out)?)
+    }
+}
+
+fn paint(
+    picture: &Picture<'_>,
+    time: TimeAxis,
+    colours: &ColourMap,
+    [xs, ys]: [&Range<i32>; 2],
+    canvas: &mut Canvas,
+) {
+    let (mut scratch, mut column) = (Vec::new(), vec![Rgba::default(); ys.len()]);
+    for (x, pixel) in xs.clone().zip(time.pixels()) {
+        picture.paint(pixel, &picture.recipe(pixel), colours, &mut scratch, &mut column);
+        for (y, &[colour @ .., alpha]) in ys.clone().rev().zip(&column) {
+            if alpha > 0 {
+                canvas.set(x, y, colour);
             }
         }
     }

@@ -6,9 +6,9 @@ use std::fs;
 use std::io::Cursor;
 use std::time::Instant;
 
-use super::canvas::Rgb;
 use super::*;
 use crate::dsp::Scale;
+use crate::plot::look::Rgb;
 use crate::settings::Palette;
 use crate::tape::{Format, GapCause};
 use crate::units::Frames;
@@ -36,7 +36,7 @@ fn saved_lanes(figure: &Figure) -> Vec<Vec<Vec<Rgb>>> {
     let mut pixels = vec![Rgb::default(); figure.size[0] * figure.size[1]];
     let info = reader.next_frame(pixels.as_flattened_mut()).unwrap();
     assert_eq!([info.width as usize, info.height as usize], figure.size);
-    let layout = Layout::new(figure.size, figure.lanes.len()).unwrap();
+    let layout = figure.layout(Margins::Labelled).unwrap();
     let column = |x, ys: &Range<i32>| ys.clone().rev().map(|y| pixels[(y * 458 + x) as usize]).collect();
     layout.lanes.iter().map(|ys| layout.plot_x.clone().map(|x| column(x, ys)).collect()).collect()
 }

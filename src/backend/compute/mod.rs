@@ -1,5 +1,10 @@
 //! The chosen device, with the CPU behind it.
 
+mod late;
+
+use std::time::Instant;
+
+use self::late::LateOpening;
 use super::choice::candidates;
 use super::cpu::Cpu;
 use super::opencl::{Device, OpenCl, kernels_are_the_users};
@@ -26,6 +31,8 @@ pub(crate) struct Compute {
     cpu_info: DeviceInfo,
     /// The OpenCL device, until it fails.
     chosen: Option<(DeviceInfo, Box<dyn Backend>)>,
+    /// Opens a device if the CPU turns out to be kept busy.
+    late: Option<LateOpening<Self>>,
     last_ran_on_cpu: bool,
     builds_in_background: bool,
     /// The programs that have passed the self-check, if each has to.
@@ -44,6 +51,7 @@ impl Compute {
             cpu: Cpu::default(),
             cpu_info: DeviceInfo::cpu(),
             chosen: None,
+            late: None,
             last_ran_on_cpu: false,
             builds_in_background: false,
             checked: None,
@@ -51,6 +59,12 @@ impl Compute {
             declined: Vec::new(),
             notices: Vec::new(),
         }
+    }
+
+    /// The CPU at once, and the best GPU only when there is enough work to pay for opening it.
+    pub(crate) fn cpu_until_busy() -> Self {
+        let open = || Self::open(&DeviceChoice::Auto).unwrap_or_else(|_| Self::cpu());
+        Self { late: Some(LateOpening::new(open)), ..Self::cpu() }
     }
 
     /// Finds and checks the device, which may take seconds.
@@ -161,6 +175,9 @@ impl Compute {
 
     /// Replaces the contents of `out` with the job's result.
     pub(crate) fn run(&mut self, job: &Job<'_>, out: &mut Values) {
+        if let Some(opened) = self.late.as_mut().and_then(LateOpening::take_opened) {
+            *self = opened;
+        }
         let ran = self.offer(job, out).unwrap_or_else(|error| {
             if let Some((info, _)) = self.chosen.take() {
                 self.notices.push(format!("{} failed, so the CPU has taken over: {error}", info.name));
@@ -170,7 +187,9 @@ impl Compute {
         });
         self.last_ran_on_cpu = !ran;
         if !ran {
+            let started = Instant::now();
             self.cpu.compute(job, out);
+            self.late.iter_mut().for_each(|late| late.count(started.elapsed()));
         }
     }
 

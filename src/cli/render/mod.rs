@@ -1,0 +1,215 @@
+//! `hertzfall render`: spectrogram pictures of whole sources.
+
+mod names;
+mod progress;
+
+use std::io::{self, Write};
+use std::num::NonZero;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::{fs, thread};
+
+use anyhow::{Context, ensure};
+use clap::Args;
+use parking_lot::Mutex;
+
+use self::progress::SourceBar;
+use super::flags::{AnalysisFlags, DisplayFlags, Lanes};
+use super::output::{Inputs, OutputFile};
+use super::reader::Opening;
+use super::sources::{Origin, SourceFlags};
+use super::{WrongCall, terminal};
+use crate::backend::Compute;
+use crate::engine::figure::{self, Exposure, Figure, Margins};
+use crate::settings::{AnalysisSettings, Channel, DisplaySettings, Invalid, Preset};
+
+const EXAMPLES: &str = "Examples:
+  hertzfall render song.flac
+  hertzfall render album/ --out-dir pictures --preset transcode
+  hertzfall render talk.wav -o vowel.png --start 1:30 --duration 2s --preset speech
+  hertzfall render bats.wav -o bats.png --bare --size 512x256 --palette gray
+  ffmpeg -i film.mkv -f wav - | hertzfall render - -o film.png --channel all";
+
+/// The most pictures that are under way at once, and the most pixels in them. These bound the memory.
+const MAX_PICTURES: usize = 8;
+const MAX_PIXELS: usize = 1 << 24;
+
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Render {
+    /// The PNG file for one source [default: the source's name, in the current folder]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// The folder for the pictures, which is made if need be
+    #[arg(long, value_name = "DIR", conflicts_with = "output")]
+    out_dir: Option<PathBuf>,
+    /// Replace pictures that exist
+    #[arg(long)]
+    force: bool,
+    /// The image's size in pixels, up to 16384 a side
+    #[arg(long, value_name = "WxH", default_value = "1920x1080", value_parser = parse_size)]
+    size: [usize; 2],
+    /// Fill the image with the plot alone
+    #[arg(long)]
+    bare: bool,
+    /// The heading [default: the source's name]
+    #[arg(long, value_name = "TEXT", conflicts_with = "bare", allow_hyphen_values = true)]
+    title: Option<String>,
+    #[command(flatten)]
+    sources: SourceFlags,
+    #[command(flatten)]
+    analysis: AnalysisFlags,
+    #[command(flatten)]
+    display: DisplayFlags,
+}
+
+/// A source, and the file for its picture.
+struct Task {
+    origin: Origin,
+    path: PathBuf,
+}
+
+/// What the pictures of one run share.
+struct Batch {
+    analysis: AnalysisSettings,
+    display: DisplaySettings,
+    inputs: Inputs,
+    /// One job keeps every core or the whole GPU busy. Meanwhile, other pictures are decoded and drawn.
+    compute: Mutex<Compute>,
+}
+
+impl Render {
+    pub(super) fn run(&self) -> anyhow::Result<ExitCode> {
+        let analysis = self.analysis.applied_to_defaults()?;
+        let mut display = self.analysis.preset.map(Preset::display).unwrap_or_default();
+        self.display.apply(&mut display);
+        figure::check_size(self.size, self.margins()).map_err(|error| {
+            WrongCall(format!("{error}; use a larger --size, or --bare for the plot alone"))
+        })?;
+        let origins = self.sources.origins()?;
+        let inputs = Inputs::new(origins.iter().flatten().filter_map(Origin::path));
+        let tasks = self.tasks(origins, &inputs)?;
+        let batch = Batch { analysis, display, inputs, compute: Mutex::new(self.analysis.open_device()?) };
+        if let Some(folder) = &self.out_dir {
+            fs::create_dir_all(folder)
+                .with_context(|| format!("can't make the folder {}", folder.display()))?;
+        }
+        self.render_all(tasks, &batch)
+    }
+
+    /// Pairs each source with its picture's path. Errors keep their places.
+    fn tasks(
+        &self,
+        origins: Vec<anyhow::Result<Origin>>,
+        inputs: &Inputs,
+    ) -> anyhow::Result<Vec<anyhow::Result<Task>>> {
+        let mut paths = match &self.output {
+            Some(path) => {
+                inputs.check_spared(path)?;
+                check_output(path, origins.len())?;
+                vec![path.clone()]
+            }
+            None => {
+                let names = names::picture_names(&origins.iter().flatten().collect::<Vec<_>>());
+                names.iter().map(|name| self.out_dir.clone().unwrap_or_default().join(name)).collect()
+            }
+        }
+        .into_iter();
+        let task =
+            |origin: anyhow::Result<_>| Ok(Task { origin: origin?, path: paths.next().unwrap_or_default() });
+        Ok(origins.into_iter().map(task).collect())
+    }
+
+    fn render_all(&self, tasks: Vec<anyhow::Result<Task>>, batch: &Batch) -> anyhow::Result<ExitCode> {
+        let cores = thread::available_parallelism().map_or(1, NonZero::get);
+        let workers =
+            (MAX_PIXELS / (self.size[0] * self.size[1])).clamp(1, MAX_PICTURES).min(cores).min(tasks.len());
+        let (bar, has_failed) = (progress::batch_bar(tasks.len())?, AtomicBool::new(false));
+        let queue = Mutex::new(tasks.into_iter());
+        let next = || queue.lock().next();
+        let work = || {
+            while let Some(task) = next() {
+                let render = |task: Task| self.render(&task, batch).with_context(|| task.origin.to_string());
+                if let Err(error) = task.and_then(render) {
+                    terminal::report(&error);
+                    has_failed.store(true, Ordering::Relaxed);
+                }
+                bar.inc(1);
+            }
+        };
+        thread::scope(|scope| (0..workers).for_each(|_| drop(scope.spawn(work))));
+        Ok(if has_failed.into_inner() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+    }
+
+    fn render(&self, Task { origin, path }: &Task, batch: &Batch) -> anyhow::Result<()> {
+        batch.inputs.check_spared(path)?;
+        let (output, file) = OutputFile::create(path, self.force)?;
+        let shows_all = self.analysis.channel.map_or(batch.display.all_channels, |lanes| lanes == Lanes::All);
+        // With a lane for each channel there is no mix to warn of.
+        let channel = if shows_all { Channel::Index(0) } else { batch.analysis.channel };
+        let mut reader = Opening::start(origin.clone()).into_reader(self.sources.time, channel)?;
+        let name = match origin {
+            Origin::File(location) => location.short_name(),
+            Origin::Input(..) => reader.name().to_owned(),
+        };
+        let every_channel = (0..reader.tape().format().channels).map(Channel::Index);
+        let figure = Figure {
+            tape: reader.tape().clone(),
+            title: self.title.clone().unwrap_or_else(|| name.clone()),
+            lanes: if shows_all { every_channel.collect() } else { vec![channel] },
+            analysis: batch.analysis,
+            display: batch.display,
+            frames: [0.0; 2],
+            size: self.size,
+        };
+        let mut exposure = Exposure::new(figure, self.margins(), reader.span().start)?;
+
+        let bar = SourceBar::new(&name, &reader)?;
+        while let Some(end) = reader.next_batch(exposure.needed_from())? {
+            exposure.add(end, &mut batch.compute.lock());
+            bar.show(&reader);
+        }
+        reader.read_beyond(exposure.margin());
+        exposure.finish(&mut batch.compute.lock());
+        exposure.write(file).with_context(|| output.failure())?;
+        output.commit()?;
+        if self.output.is_none() {
+            // The other pictures are still wanted when nobody reads their names.
+            terminal::bars()
+                .suspend(|| writeln!(io::stdout(), "{}", terminal::escaped(&path.to_string_lossy())))
+                .ok();
+        }
+        reader.conclude(&mut batch.compute.lock())
+    }
+
+    fn margins(&self) -> Margins {
+        if self.bare { Margins::None } else { Margins::Labelled }
+    }
+}
+
+/// Insisting on `.png` also keeps a slip such as `a.wav -o b.wav --force` from replacing audio.
+fn check_output(path: &Path, sources: usize) -> anyhow::Result<()> {
+    ensure!(
+        sources == 1,
+        WrongCall(format!("-o takes one source, not {sources}; use --out-dir for several"))
+    );
+    ensure!(
+        path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("png")),
+        WrongCall("the output is FILE.png; a folder is given with --out-dir".to_owned())
+    );
+    Ok(())
+}
+
+fn parse_size(text: &str) -> Result<[usize; 2], Invalid> {
+    let sides = text.split(['x', 'X', '×']).map(|side| side.trim().parse::<NonZero<usize>>().ok());
+    match sides.collect::<Vec<_>>()[..] {
+        [Some(width), Some(height)] => {
+            let size = [width.get(), height.get()];
+            figure::check_size(size, Margins::None).map(|()| size).map_err(|error| Invalid(error.to_string()))
+        }
+        _ => {
+            Err(Invalid("a size is a width and a height of 1 to 16384 pixels, such as 1920x1080".to_owned()))
+        }
+    }
+}
