@@ -65,6 +65,6 @@ mod tests {
         assert_eq!(names("a/x.wav take.2.wav - plain"), "x.png take.2.png stdin.png plain.png");
         assert_eq!(names("a/x.wav b/x.wav b/x.flac y.wav"), "a-x.wav.png b-x.wav.png x.flac.png y.png");
         assert_eq!(names("a/x.wav a/X.wav"), "a-x.wav.png a-X.wav-2.png");
-        assert_eq!(names("x.wav x.flac /a/x.wav.gz"), names("x.wav x.flac /b/x.wav.gz"));
+        assert_eq!(names("a/x.wav a/x.flac b/x.wav.gz"), "a-x.wav.png x.flac.png x.wav.gz.png");
     }
 }

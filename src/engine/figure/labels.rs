@@ -115,13 +115,22 @@ impl Labeller<'_> {
         let (layout, rate) = (self.layout, self.figure.tape.format().rate);
         let (columns, bottom) = (&layout.plot_x, layout.plot_y.end);
         let [from, to] = self.figure.frames.map(|frame| frame / rate.hz());
-        let gap = (f64::from(layout.pixels(96.0)) / columns.len() as f64).min(1.0);
-        for tick in ticks::times(from, to, gap, ticks::minutes_and_seconds) {
+        let gap =
+            (f64::from(layout.pixels(if to < 60.0 { 64.0 } else { 88.0 })) / columns.len() as f64).min(1.0);
+        let (unit, label): (_, fn(f64, usize) -> String) = match to {
+            ..0.5 => ("ms", |time, decimals| {
+                ticks::typeset(format!("{:.*}", decimals.saturating_sub(3), time * 1e3))
+            }),
+            ..60.0 => ("s", |time, decimals| ticks::typeset(format!("{time:.decimals$}"))),
+            ..3600.0 => ("min:s", ticks::minutes_and_seconds),
+            _ => ("h:min:s", ticks::minutes_and_seconds),
+        };
+        for tick in ticks::times(from, to, gap, label) {
             let x = (columns.start + (tick.position * columns.len() as f64) as i32).min(columns.end - 1);
             self.canvas.fill(self.stroke(x), bottom..bottom + layout.pixels(TICK), DIM);
             self.canvas.text(&tick.label, [x, bottom + layout.pixels(16.0)], Anchor::Centre, self.small());
         }
-        let name = format!("Elapsed time ({}min:s)", if to < 3600.0 { "" } else { "h:" });
+        let name = format!("Time ({unit})");
         let at = [columns.start.midpoint(columns.end), bottom + layout.pixels(37.0)];
         self.canvas.text(&name, at, Anchor::Centre, self.style(12.0, true, DIM));
     }
@@ -162,7 +171,7 @@ fn name_of(channel: Channel) -> String {
 fn caption(Figure { tape, lanes, analysis, display, .. }: &Figure) -> String {
     let rate = tape.format().rate;
     let parts = [
-        (lanes.len() == 1).then(|| name_of(lanes[0])),
+        (lanes.len() == 1 && tape.format().channels > 1).then(|| name_of(lanes[0])),
         Some(format!("FFT {}", analysis.transform(rate).size)),
         (analysis.pad > 1).then(|| format!("padded × {}", analysis.pad)),
         Some(format!("{} window", analysis.window.label())),
