@@ -1,6 +1,8 @@
 //! Measurements, one to a file.
 
+pub(crate) mod average;
 pub(crate) mod bands;
+pub(crate) mod bandwidth;
 pub(crate) mod health;
 pub(crate) mod interval;
 pub(crate) mod levels;

@@ -1,10 +1,28 @@
 //! Going through a span's windows in order, while its audio is still arriving.
 
+use crate::backend::Compute;
 use crate::dsp::{Grid, Windows};
+use crate::tape::Tape;
 use crate::units::{Frame, Frames, Span};
 
 /// The most values that one run of windows may give, which bounds a job's memory.
 const VALUES_PER_RUN: usize = 1 << 22;
+
+/// Something that is measured of a span, batch by batch and in bounded memory.
+///
+/// For audio that is all there, call [`Self::finish`] alone. For a stream, call [`Self::add`] as it arrives.
+pub(crate) trait Measurement {
+    type Result;
+
+    /// Takes in the audio up to `end`.
+    fn add(&mut self, compute: &mut Compute, tape: &Tape, end: Frame);
+
+    /// The first frame that the tape must still keep.
+    fn needed_from(&self) -> Frame;
+
+    /// The result for the span that ends at `end`.
+    fn finish(self, compute: &mut Compute, tape: &Tape, end: Frame) -> Self::Result;
+}
 
 /// Which windows at a span's ends belong to it.
 #[derive(Clone, Copy, Debug)]
@@ -13,6 +31,8 @@ pub(crate) enum Ends {
     Centred,
     /// Every one that reads a frame of the span.
     Overlapping,
+    /// Those that read nothing outside the span.
+    Inside,
 }
 
 /// How far a span's audio goes.
@@ -42,6 +62,7 @@ impl Sweep {
         let next = match ends {
             Ends::Centred => 0,
             Ends::Overlapping => grid.overlapping(Span::at(Frame(0), Frames(1))).start,
+            Ends::Inside => grid.inside(Span::default()).start,
         };
         Self { grid, ends, start, next, longest_run: (VALUES_PER_RUN / height).max(1) as i64 }
     }
@@ -56,7 +77,9 @@ impl Sweep {
     pub(crate) fn next_run(&mut self, extent: Extent) -> Option<Windows> {
         let audio = Span::at(Frame(0), self.audio(extent).length());
         let ready = match (extent, self.ends) {
-            (Extent::SoFar(_), _) => self.grid.inside(Span::new(Frame(0) - self.grid.size, audio.end)).end,
+            (Extent::SoFar(_), _) | (_, Ends::Inside) => {
+                self.grid.inside(Span::new(Frame(0) - self.grid.size, audio.end)).end
+            }
             (Extent::Final(_), Ends::Centred) => self.grid.centred_in(audio).end,
             (Extent::Final(_), Ends::Overlapping) => self.grid.overlapping(audio).end,
         };

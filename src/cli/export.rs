@@ -13,7 +13,7 @@ use super::flags::AnalysisFlags;
 use super::output::OutputFile;
 use super::reader::Opening;
 use super::sources::{Origin, SourceFlags};
-use crate::export::{Quantity, Series, Table};
+use crate::export::{FileFormat, Quantity, Series, Table};
 
 const EXAMPLES: &str = "Examples:
   hertzfall export spectrogram song.flac -o song.npy --fft 8192
@@ -50,8 +50,7 @@ enum Kind {
 /// Where the table goes, and in what form.
 enum Destination {
     StandardOutput,
-    Csv(File),
-    Npy(File),
+    File(FileFormat, File),
 }
 
 impl Export {
@@ -69,8 +68,7 @@ impl Export {
         let unwritten = || format!("can't write {}", self.output.display());
         let mut table = match destination {
             Destination::StandardOutput => Table::csv(io::stdout(), &series.columns()),
-            Destination::Csv(file) => Table::csv(file, &series.columns()),
-            Destination::Npy(file) => Table::npy(file, &series.columns()),
+            Destination::File(format, file) => format.start(file, &series.columns()),
         }
         .with_context(unwritten)?;
         while let Some(end) = reader.next_batch(series.needed_from()).with_context(name)? {
@@ -100,12 +98,9 @@ impl Export {
         if let Some(input) = origin.path() {
             OutputFile::check_differs(&self.output, input)?;
         }
-        let destination = match self.output.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-            Some("csv") => Destination::Csv,
-            Some("npy") => Destination::Npy,
-            _ => return Err(WrongCall("the output is FILE.csv, FILE.npy or -".to_owned()).into()),
-        };
+        let format = FileFormat::of(&self.output)
+            .ok_or_else(|| WrongCall("the output is FILE.csv, FILE.npy or -".to_owned()))?;
         let (output, file) = OutputFile::create(&self.output, self.force)?;
-        Ok((Some(output), destination(file)))
+        Ok((Some(output), Destination::File(format, file)))
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::devices::ComputeStatus;
 use super::live::LiveReadings;
 use super::outputs::OutputStatus;
-use super::{Output, Probe, Reading, Take};
+use super::{Findings, Output, Probe, Reading, Take};
 use crate::analysis::selection::{Contents, Selection};
 use crate::audio::Status;
 use crate::audio::file::Location;
@@ -32,7 +32,7 @@ pub(crate) enum Command {
     UseDevice(DeviceChoice),
     /// Start listing audio and compute devices.
     ListDevices,
-    /// Load a file as a new take.
+    /// Load a file or a pipe as a new take.
     Open(Location),
     /// Let go of the file on the tape with this id.
     Close(u64),
@@ -66,9 +66,11 @@ pub(crate) struct Wanted {
 pub(crate) struct Snapshot {
     /// The input in use. It is the demo, whatever was chosen, on a system with no input.
     pub(crate) input: InputChoice,
-    /// `None` while only files have been opened.
+    /// `None` while only files and pipes have been opened.
     pub(crate) status: Option<Status>,
-    /// The take that is being captured.
+    /// The name of a pipe that has sent no audio yet.
+    pub(crate) awaited: Option<String>,
+    /// The take that is being captured, or is arriving through a pipe.
     pub(crate) take: Option<Take>,
     /// Every take that can be viewed, the oldest first.
     pub(crate) takes: Vec<Take>,
@@ -76,6 +78,8 @@ pub(crate) struct Snapshot {
     pub(crate) outputs: OutputStatus,
     /// What the selection holds, once it has been measured.
     pub(crate) contents: Option<Contents>,
+    /// What the file on screen shows as a whole, once it has been measured.
+    pub(crate) findings: Option<Findings>,
     /// `None` until the audio devices have been listed.
     pub(crate) catalog: Option<Catalog>,
     pub(crate) compute: ComputeStatus,

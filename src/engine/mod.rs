@@ -3,6 +3,7 @@
 mod cache;
 mod devices;
 pub(crate) mod figure;
+mod inspection;
 mod live;
 mod long_column;
 mod messages;
@@ -15,14 +16,16 @@ mod worker;
 
 use std::sync::Arc;
 
+pub(crate) use inspection::Findings;
 pub(crate) use messages::{Command, Launch, Snapshot, Wanted};
-pub(crate) use outputs::{Output, ViewToSave};
+pub(crate) use outputs::{Output, TableToSave, ViewToSave};
 pub(crate) use probe::{Probe, Reading};
 pub(crate) use takes::Take;
 pub(crate) use tiler::Tiler;
 pub(crate) use worker::Worker;
 
 use self::devices::Devices;
+use self::inspection::Inspection;
 use self::live::Live;
 use self::outputs::Outputs;
 use self::probe::Prober;
@@ -31,6 +34,7 @@ use crate::analysis::selection::{Selection, Survey};
 use crate::audio::input::{self, CatalogWatcher, FormatRequest};
 use crate::audio::{AudioError, Source, Status};
 use crate::settings::{AnalysisSettings, Channel, InputChoice, InputSettings};
+use crate::tape::Tape;
 
 /// Called from any thread when [`Engine::step`] has something to do.
 pub(crate) type Wake = Arc<dyn Fn() + Send + Sync>;
@@ -51,6 +55,8 @@ pub(crate) struct Engine {
     prober: Prober,
     selection: Option<Selection>,
     survey: Option<Survey>,
+    /// One for each file and channel that has been on screen.
+    inspections: Vec<Inspection>,
     notices: Vec<String>,
 }
 
@@ -72,6 +78,7 @@ impl Engine {
             prober: Prober::default(),
             selection: None,
             survey: None,
+            inspections: Vec::new(),
             notices: Vec::new(),
         }
     }
@@ -95,8 +102,7 @@ impl Engine {
             Command::Analyse(analysis, lanes) => (self.analysis, self.lanes) = (analysis, lanes),
             Command::Measure(selection) => self.selection = selection,
             Command::Start(tape, output) => {
-                let take = self.takes.find(tape).ok_or_else(|| "That audio is no longer kept.".to_owned());
-                let started = take.and_then(|take| self.outputs.start(take, output));
+                let started = self.start(tape, output);
                 self.notify(started.err());
             }
             Command::StopListening => self.outputs.stop_listening(),
@@ -110,6 +116,14 @@ impl Engine {
             Command::Notify(notice) => self.notify([notice]),
             Command::Dismiss(notice) => self.notices.retain(|other| *other != notice),
         }
+    }
+
+    /// Returns what the user should be told, if the output can't start.
+    fn start(&mut self, tape: u64, output: Output) -> Result<(), String> {
+        if let Some(path) = output.path().filter(|path| self.takes.is_open(path)) {
+            return Err(format!("{} is open, and is never replaced. Choose another name.", path.display()));
+        }
+        self.outputs.start(self.takes.find(tape).ok_or("That audio is no longer kept.")?, output)
     }
 
     fn capture(&mut self, InputSettings { choice, rate, channels, .. }: InputSettings) {
@@ -146,6 +160,7 @@ impl Engine {
     }
 
     /// Serves the live readings, then a short slice each of the cursor, the selection and the tiles.
+    /// A file is inspected once those are done.
     ///
     /// Returns whether more is left to do.
     pub(crate) fn step(&mut self) -> bool {
@@ -156,7 +171,7 @@ impl Engine {
         }
         let notices = [self.takes.poll(), self.devices.poll(), self.outputs.poll()].concat();
         self.notify(notices);
-        self.step_live() | self.step_view()
+        (self.step_live() | self.step_view()) || self.step_inspection()
     }
 
     fn step_live(&mut self) -> bool {
@@ -183,15 +198,39 @@ impl Engine {
             | self.tiler.step(tape, compute)
     }
 
+    /// The file on screen.
+    fn shown_file(&self) -> Option<&Arc<Tape>> {
+        let take = self.takes.find(self.wanted.first()?.key.tape)?;
+        take.is_file.then_some(&take.tape)
+    }
+
+    /// The place of that file's inspection in the list.
+    fn shown_inspection(&self) -> Option<usize> {
+        let subject = (self.shown_file()?.id(), self.analysis.channel);
+        self.inspections.iter().position(|inspection| inspection.subject == subject)
+    }
+
+    fn step_inspection(&mut self) -> bool {
+        self.inspections.retain(|inspection| self.takes.find(inspection.subject.0).is_some());
+        let Some(tape) = self.shown_file().cloned() else { return false };
+        let index = self.shown_inspection().unwrap_or_else(|| {
+            self.inspections.push(Inspection::new(&tape, self.analysis.channel));
+            self.inspections.len() - 1
+        });
+        self.inspections[index].step(&tape, self.devices.compute())
+    }
+
     pub(crate) fn snapshot(&self) -> Snapshot {
         Snapshot {
             input: self.input.clone(),
             status: self.takes.status(),
+            awaited: self.takes.awaited(),
             take: self.takes.live().cloned(),
             takes: self.takes.all.clone(),
             usage: self.takes.history.usage(),
             outputs: self.outputs.status(),
             contents: self.survey.as_ref().and_then(|survey| survey.contents),
+            findings: self.shown_inspection().and_then(|index| self.inspections[index].findings),
             catalog: self.catalog.as_ref().and_then(CatalogWatcher::latest),
             compute: self.devices.status(),
             live: self.live.as_ref().map(Live::readings).unwrap_or_default(),

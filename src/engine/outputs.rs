@@ -1,4 +1,4 @@
-//! Audio and pictures on their way out: listening, recording and saving. Each has a thread of its own.
+//! Audio, pictures and tables on their way out: listening, recording and saving. Each has a thread of its own.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -11,6 +11,7 @@ use super::{Take, Wake};
 use crate::audio::playback::{Listening, Player};
 use crate::audio::record::{Progress, Recorder};
 use crate::backend::Compute;
+use crate::export::{self, Quantity, Series};
 use crate::plot::ticks::minutes_and_seconds;
 use crate::settings::{AnalysisSettings, Channel, DisplaySettings};
 use crate::tape::Hold;
@@ -27,6 +28,29 @@ pub(crate) enum Output {
     /// Write from the held frame up to this one.
     SaveAudio(Arc<Hold>, Frame, PathBuf),
     SavePicture(Box<ViewToSave>, PathBuf),
+    SaveTable(TableToSave, PathBuf),
+}
+
+impl Output {
+    /// The file that it writes.
+    pub(super) fn path(&self) -> Option<&Path> {
+        match self {
+            Self::Listen(_) => None,
+            Self::Record(_, path)
+            | Self::SaveAudio(.., path)
+            | Self::SavePicture(_, path)
+            | Self::SaveTable(_, path) => Some(path),
+        }
+    }
+}
+
+/// Levels over time, from the held frame up to `until`.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct TableToSave {
+    pub(crate) quantity: Quantity,
+    pub(crate) analysis: AnalysisSettings,
+    pub(crate) from: Arc<Hold>,
+    pub(crate) until: Frame,
 }
 
 /// What is on screen.
@@ -57,7 +81,8 @@ pub(super) struct Outputs {
     player: Option<(u64, Arc<Player>)>,
     recording: Option<Recorder>,
     saves: Vec<Recorder>,
-    pictures_under_way: usize,
+    /// The pictures and tables that are being written.
+    under_way: usize,
     ended: (Sender<Ended>, Receiver<Ended>),
     saved: Option<(PathBuf, Instant)>,
 }
@@ -65,7 +90,7 @@ pub(super) struct Outputs {
 impl Outputs {
     pub(super) fn new(wake: Wake) -> Self {
         let (player, recording, saves, saved) = Default::default();
-        Self { wake, player, recording, saves, pictures_under_way: 0, ended: mpsc::channel(), saved }
+        Self { wake, player, recording, saves, under_way: 0, ended: mpsc::channel(), saved }
     }
 
     /// Returns what the user should be told, if it can't start.
@@ -97,16 +122,26 @@ impl Outputs {
                     frames,
                     size: PICTURE_SIZE,
                 };
-                let ended = self.ended.0.clone();
-                self.pictures_under_way += 1;
-                thread::spawn(move || {
-                    let outcome = figure::save(&figure, &mut Compute::cpu(), &path)
-                        .map_err(|error| format!("{}: {error:#}", path.display()));
-                    ended.send((path, outcome)).map(|()| wake()).ok()
+                self.save(path, move |path| figure::save(&figure, &mut Compute::cpu(), path));
+            }
+            Output::SaveTable(TableToSave { quantity, analysis, from, until }, path) => {
+                self.save(path, move |path| {
+                    let series = Series::new(quantity, &analysis, tape.format().rate, from.start());
+                    Ok(export::save(series, &tape, &from, until, path)?)
                 });
             }
         }
         Ok(())
+    }
+
+    /// Writes a picture or a table on a thread of its own.
+    fn save(&mut self, path: PathBuf, write: impl FnOnce(&Path) -> anyhow::Result<()> + Send + 'static) {
+        let (ended, wake) = (self.ended.0.clone(), Arc::clone(&self.wake));
+        self.under_way += 1;
+        thread::spawn(move || {
+            let outcome = write(&path).map_err(|error| format!("{}: {error:#}", path.display()));
+            ended.send((path, outcome)).map(|()| wake()).ok()
+        });
     }
 
     pub(super) fn is_writing(&self) -> bool {
@@ -114,7 +149,7 @@ impl Outputs {
     }
 
     fn is_saving(&self) -> bool {
-        !self.saves.is_empty() || self.pictures_under_way > 0
+        !self.saves.is_empty() || self.under_way > 0
     }
 
     pub(super) fn stop_listening(&mut self) {
@@ -134,7 +169,7 @@ impl Outputs {
         }
         let has_ended = |recorder: &mut Recorder| recorder.progress().outcome.is_some();
         let mut ended: Vec<Ended> = self.ended.1.try_iter().collect();
-        self.pictures_under_way -= ended.len();
+        self.under_way -= ended.len();
         if let Some(recorder) = self.recording.take_if(has_ended) {
             notices.push(format!("The recording to {} has stopped.", recorder.progress().path.display()));
             self.saves.push(recorder);
@@ -170,11 +205,11 @@ impl Outputs {
 }
 
 impl Drop for Outputs {
-    /// Waits for pictures, as each recorder does for its file.
+    /// Waits for pictures and tables, as each recorder does for its file.
     fn drop(&mut self) {
         // Without this sender, the wait also ends if a thread has died.
         self.ended.0 = mpsc::channel().0;
-        self.ended.1.iter().take(self.pictures_under_way).for_each(drop);
+        self.ended.1.iter().take(self.under_way).for_each(drop);
     }
 }
 

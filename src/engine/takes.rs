@@ -1,21 +1,38 @@
 //! The sources that are running, and every take that can still be viewed.
 
+use std::path::Path;
 use std::sync::Arc;
 
+use same_file::Handle;
+
 use super::Wake;
-use crate::audio::{AudioError, Feed, Retention, Source, Status, file};
+use crate::audio::file::{self, Location};
+use crate::audio::{AudioError, Feed, Retention, Source, Status};
+use crate::plot::ticks::minutes_and_seconds;
 use crate::settings::HistorySettings;
 use crate::tape::{History, Tape};
-use crate::units::Frames;
+use crate::units::{Frame, Frames};
 
 /// A tape, and where it came from.
 #[derive(Clone, Debug)]
 pub(crate) struct Take {
     pub(crate) tape: Arc<Tape>,
     pub(crate) name: String,
+    /// A pipe is like an input while it is arriving, and counts as a file once it has ended.
     pub(crate) is_file: bool,
     /// The length that a file's header gives.
     pub(crate) expected: Option<Frames>,
+    /// `None` for an input.
+    pub(crate) location: Option<Location>,
+}
+
+/// A file or a pipe that is being read.
+struct Loading {
+    feed: Feed,
+    location: Location,
+    is_pipe: bool,
+    /// The ids of its tapes. It is filling the last.
+    tapes: Vec<u64>,
 }
 
 pub(super) struct Takes {
@@ -24,9 +41,10 @@ pub(super) struct Takes {
     /// Capture goes on while a file is viewed.
     capture: Option<Feed>,
     /// The id of the take that is being captured.
-    live: Option<u64>,
-    /// The files that are loading, their names, and the ids of the tapes that they are filling.
-    loading: Vec<(Feed, String, Option<u64>)>,
+    captured: Option<u64>,
+    /// The id of a pipe's take, which is the live one until it ends or an input is chosen.
+    piped: Option<u64>,
+    loading: Vec<Loading>,
     /// The oldest first.
     pub(super) all: Vec<Take>,
 }
@@ -34,7 +52,8 @@ pub(super) struct Takes {
 impl Takes {
     pub(super) fn new(wake: Wake) -> Self {
         let history = History::new(HistorySettings::default());
-        Self { wake, history, capture: None, live: None, loading: Vec::new(), all: Vec::new() }
+        let (capture, captured, piped, loading, all) = Default::default();
+        Self { wake, history, capture, captured, piped, loading, all }
     }
 
     pub(super) fn find(&self, tape: u64) -> Option<&Take> {
@@ -42,7 +61,7 @@ impl Takes {
     }
 
     pub(super) fn live(&self) -> Option<&Take> {
-        self.find(self.live?)
+        self.find(self.piped.or(self.captured)?)
     }
 
     /// `None` until capture has been asked for.
@@ -50,29 +69,46 @@ impl Takes {
         self.capture.as_ref().map(Feed::status)
     }
 
+    /// The name of a pipe that has sent no audio yet.
+    pub(super) fn awaited(&self) -> Option<String> {
+        let silent = self.loading.iter().find(|loading| loading.is_pipe && loading.tapes.is_empty());
+        silent.map(|loading| loading.location.short_name())
+    }
+
+    /// Whether `path` is an open file, under any of its names.
+    pub(super) fn is_open(&self, path: &Path) -> bool {
+        // Comparing opens both files, which would block on a named pipe.
+        let handle = |path: &Path| path.is_file().then(|| Handle::from_path(path).ok()).flatten();
+        let Some(target) = handle(path) else { return false };
+        let source = |location: &Location| match location.is_standard_input() {
+            true => Handle::stdin().ok(),
+            false => handle(&location.path),
+        };
+        self.all.iter().filter_map(|take| source(take.location.as_ref()?)).any(|source| source == target)
+    }
+
     pub(super) fn capture(
         &mut self,
         open: impl FnOnce() -> Result<Box<dyn Source>, AudioError> + Send + 'static,
     ) {
         let wake = Arc::clone(&self.wake);
-        self.live = None;
+        (self.captured, self.piped) = (None, None);
         self.capture = Some(Feed::spawn(open, Retention::History(self.history.clone()), move || wake()));
     }
 
-    pub(super) fn load(&mut self, location: file::Location) {
-        let name = location.short_name();
-        let (wake, retention) = (Arc::clone(&self.wake), Retention::Whole(self.history.clone()));
-        self.loading.push((
-            Feed::spawn(move || file::open(&location), retention, move || wake()),
-            name,
-            None,
-        ));
+    /// A pipe may never end, so the history's limits apply to it.
+    pub(super) fn load(&mut self, location: Location) {
+        let (wake, history, is_pipe) = (Arc::clone(&self.wake), self.history.clone(), location.is_stream());
+        let retention = if is_pipe { Retention::History(history) } else { Retention::Whole(history) };
+        let opened = location.clone();
+        let feed = Feed::spawn(move || file::open(&opened), retention, move || wake());
+        self.loading.push(Loading { feed, location, is_pipe, tapes: Vec::new() });
     }
 
     /// Lets go of a file, and stops loading it.
     pub(super) fn close(&mut self, tape: u64) {
         self.all.retain(|take| !take.is_file || take.tape.id() != tape);
-        self.loading.retain(|(.., filling)| *filling != Some(tape));
+        self.loading.retain(|loading| loading.tapes.last() != Some(&tape));
     }
 
     /// Takes over new takes and drops those that have aged out. Returns what the user should be told.
@@ -80,32 +116,51 @@ impl Takes {
         let mut notices = self.history.new_notices();
         if let Some(feed) = &self.capture {
             for tape in feed.new_takes() {
-                self.live = Some(tape.id());
-                self.all.push(Take {
-                    tape,
-                    name: feed.name().unwrap_or_default(),
-                    is_file: false,
-                    expected: None,
-                });
+                self.captured = Some(tape.id());
+                let name = feed.name().unwrap_or_default();
+                self.all.push(Take { tape, name, is_file: false, expected: None, location: None });
             }
             notices.extend(feed.new_warnings());
         }
-        self.loading.retain_mut(|(feed, name, filling)| {
-            let status = feed.status();
-            let take =
-                |tape| Take { tape, name: name.clone(), is_file: true, expected: feed.expected_length() };
-            let tapes = feed.new_takes();
-            *filling = tapes.last().map(|tape| tape.id()).or(*filling);
-            self.all.extend(tapes.into_iter().map(take));
-            let failure = if let Status::Failed(error) = &status { Some(error.to_string()) } else { None };
-            notices.extend(
-                feed.new_warnings().into_iter().chain(failure).map(|notice| format!("{name}: {notice}.")),
-            );
-            !matches!(status, Status::Ended | Status::Failed(_))
-        });
+        for loading in std::mem::take(&mut self.loading) {
+            let name = loading.location.short_name();
+            notices.extend(self.poll_loading(loading).into_iter().map(|notice| format!("{name}: {notice}.")));
+        }
         self.all.retain(|take| {
-            Some(take.tape.id()) == self.live || !take.tape.is_finished() || !take.tape.span().is_empty()
+            Some(take.tape.id()) == self.captured || !take.tape.is_finished() || !take.tape.span().is_empty()
         });
         notices
+    }
+
+    /// Takes over its new takes, and puts it back unless it has ended.
+    fn poll_loading(&mut self, mut loading: Loading) -> Vec<String> {
+        let Loading { feed, location, is_pipe, tapes } = &mut loading;
+        // The status is read first, so that a source that has ended has shown all its takes.
+        let status = feed.status();
+        for tape in feed.new_takes() {
+            tapes.push(tape.id());
+            self.piped = is_pipe.then_some(tape.id()).or(self.piped);
+            let expected = feed.expected_length().filter(|_| !*is_pipe);
+            let (name, location) = (location.short_name(), Some(location.clone()));
+            self.all.push(Take { tape, name, is_file: !*is_pipe, expected, location });
+        }
+        let mut notices = feed.new_warnings();
+        match status {
+            Status::Ended => notices.extend(self.settle(tapes)),
+            Status::Failed(error) => {
+                notices.extend(self.settle(tapes).into_iter().chain([error.to_string()]))
+            }
+            _ => self.loading.push(loading),
+        }
+        notices
+    }
+
+    /// Makes files of the tapes of a source that has ended, and says so if one has lost its start.
+    fn settle(&mut self, tapes: &[u64]) -> Option<String> {
+        self.piped.take_if(|piped| tapes.contains(piped));
+        self.all.iter_mut().for_each(|take| take.is_file |= tapes.contains(&take.tape.id()));
+        let tape = &self.find(*tapes.last()?)?.tape;
+        let kept = minutes_and_seconds(tape.format().rate.seconds_from_frames(tape.span().length()), 0);
+        (tape.span().start > Frame(0)).then(|| format!("the history has kept only its last {kept}"))
     }
 }

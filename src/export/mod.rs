@@ -1,7 +1,9 @@
 //! Numbers written to files.
 
+mod file;
 mod series;
 mod table;
 
+pub(crate) use file::{FileFormat, save};
 pub(crate) use series::{Quantity, Series};
 pub(crate) use table::Table;

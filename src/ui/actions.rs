@@ -5,9 +5,11 @@ use std::sync::Arc;
 
 use super::screen::Scene;
 use crate::analysis::selection::Selection;
+use crate::audio::Status;
 use crate::audio::playback::Listening;
-use crate::engine::{Command, Output, ViewToSave};
-use crate::settings::Channel;
+use crate::engine::{Command, Output, TableToSave, ViewToSave};
+use crate::export::Quantity;
+use crate::settings::{AnalysisSettings, Channel};
 use crate::units::{Frame, Span};
 
 impl Scene<'_> {
@@ -18,7 +20,8 @@ impl Scene<'_> {
     }
 
     fn resume(&mut self) {
-        if self.snapshot.status.is_none() {
+        let has_pipe = self.snapshot.take.is_some() || self.snapshot.awaited.is_some();
+        if self.snapshot.status.is_none() && !has_pipe {
             self.commands.push(Command::Capture(self.settings.input.clone()));
         }
         self.timeline.go_live();
@@ -29,6 +32,14 @@ impl Scene<'_> {
         self.take.is_none_or(|take| {
             self.snapshot.take.as_ref().is_some_and(|live| live.tape.id() == take.tape.id())
         })
+    }
+
+    /// How the live take's source is doing. A pipe is running until it ends.
+    pub(super) fn live_status(&self) -> Option<Status> {
+        match &self.snapshot.take {
+            Some(take) if take.location.is_some() => Some(Status::Running),
+            _ => self.snapshot.status.clone(),
+        }
     }
 
     /// Pauses or resumes the input's picture. Any other take has no pause, so this plays it.
@@ -62,6 +73,11 @@ impl Scene<'_> {
         })
     }
 
+    /// The selection, or else what is in view, unless that holds no audio.
+    pub(super) fn selection_or_view(&self) -> Option<Selection> {
+        self.selection().or(self.view_as_selection()).filter(|selection| !selection.span.is_empty())
+    }
+
     pub(super) fn toggle_listening(&mut self) {
         match self.snapshot.outputs.player {
             Some(_) => self.commands.push(Command::StopListening),
@@ -71,11 +87,7 @@ impl Scene<'_> {
 
     /// Plays the selection, or else what is in view.
     pub(super) fn listen(&mut self) {
-        let Some(selection) =
-            self.selection().or(self.view_as_selection()).filter(|box_| !box_.span.is_empty())
-        else {
-            return;
-        };
+        let Some(selection) = self.selection_or_view() else { return };
         let (style, is_stereo) =
             (&self.tools.listening, self.take.is_some_and(|take| take.tape.format().channels == 2));
         let listening = Listening {
@@ -123,6 +135,20 @@ impl Scene<'_> {
             let view = Box::new(ViewToSave { lanes, analysis, display, frames });
             self.save(take.tape.id(), "png", move |path| Output::SavePicture(view, path));
         }
+    }
+
+    /// Saves the levels of the selection, or else of what is in view. `extension` is only a suggestion.
+    pub(super) fn save_table(&mut self, quantity: Quantity, extension: &str) {
+        let Some((take, Selection { channel, span, .. })) = self.take.zip(self.selection_or_view()) else {
+            return;
+        };
+        let table = TableToSave {
+            quantity,
+            analysis: AnalysisSettings { channel, ..self.analysis() },
+            from: Arc::new(take.tape.hold(span.start.max(take.tape.span().start))),
+            until: span.end.min(take.tape.span().end),
+        };
+        self.save(take.tape.id(), extension, move |path| Output::SaveTable(table, path));
     }
 
     fn save(&mut self, tape: u64, extension: &str, output: impl FnOnce(PathBuf) -> Output + Send + 'static) {

@@ -32,7 +32,16 @@ pub(super) fn ui(ui: &mut Ui, area: Rect, scene: &mut Scene<'_>) {
         banner(ui, theme::GOOD, &format!("Saved {}", path.display()), None);
         ui.request_repaint_after_secs(0.5);
     }
-    let (Some(take), Some(status)) = (scene.take.filter(|_| scene.shows_input()), &snapshot.status) else {
+    if let Some(pipe) = &snapshot.awaited {
+        banner(ui, theme::ACCENT, &format!("Waiting for audio from {pipe}…"), None);
+    }
+    if let Some(louder) = snapshot.findings.and_then(|findings| findings.louder_than_mix)
+        && scene.lanes() == [Channel::Mix]
+    {
+        offer_channel(ui, scene, &mix_is_below(louder), louder);
+    }
+    let (Some(take), Some(status)) = (scene.take.filter(|_| scene.shows_input()), &scene.live_status())
+    else {
         return;
     };
     let (health, channel) = (&snapshot.live.health, scene.analysis().channel);
@@ -77,9 +86,7 @@ fn channel_banner(ui: &mut Ui, scene: &mut Scene<'_>, channel: Channel) {
     let carrying: Vec<usize> =
         numbered.filter(|(_, level)| !level.is_silence()).map(|(number, _)| number).collect();
     let (problem, offer) = match (channel, health.louder_than_mix, carrying.first()) {
-        (Channel::Mix, Some(louder), _) => {
-            (format!("The mix is at least 5 dB quieter than channel {louder}."), louder)
-        }
+        (Channel::Mix, Some(louder), _) => (mix_is_below(louder), louder),
         (Channel::Index(index), _, Some(first)) if !carrying.contains(&(index + 1)) => {
             (format!("Channel {channel} is digital silence."), Channel::Index(first - 1))
         }
@@ -93,7 +100,15 @@ fn channel_banner(ui: &mut Ui, scene: &mut Scene<'_>, channel: Channel) {
         1 => format!("Only channel {numbers} carries signal."),
         _ => format!("Channels {numbers} carry signal."),
     };
-    if banner(ui, theme::ACCENT, &format!("{problem} {detail}"), Some(&format!("Use channel {offer}"))) {
+    offer_channel(ui, scene, &format!("{problem} {detail}"), offer);
+}
+
+fn mix_is_below(louder: Channel) -> String {
+    format!("The mix is at least 5 dB quieter than channel {louder}.")
+}
+
+fn offer_channel(ui: &mut Ui, scene: &mut Scene<'_>, message: &str, offer: Channel) {
+    if banner(ui, theme::ACCENT, message, Some(&format!("Use channel {offer}"))) {
         scene.settings.analysis.channel = offer;
     }
 }

@@ -1,9 +1,10 @@
-//! The format, the resolution, the device and the dropouts.
+//! The format, the resolution, the device, a file's shelf and the dropouts.
 
 use egui::{Align, Label, Layout, RichText, Ui};
 
 use super::screen::Scene;
 use super::theme;
+use crate::analysis::bandwidth::Bandwidth;
 use crate::plot::ticks::{duration, minutes_and_seconds};
 use crate::tape::Tape;
 use crate::units::Frames;
@@ -18,6 +19,9 @@ pub(super) fn ui(ui: &mut Ui, scene: &Scene<'_>) {
         let Some(take) = scene.take else { return drop(ui.label(text("No audio"))) };
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             dropouts_ui(ui, &take.tape);
+            if let Some(findings) = scene.snapshot.findings {
+                shelf_ui(ui, findings.bandwidth);
+            }
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
                 for field in fields(scene, &take.tape) {
                     if ui.available_width() > 60.0 {
@@ -54,6 +58,19 @@ fn fields(scene: &Scene<'_>, tape: &Tape) -> [String; 4] {
             compute => format!("{}, until the chosen device is ready", compute.in_use),
         },
     ]
+}
+
+fn shelf_ui(ui: &mut Ui, bandwidth: Bandwidth) {
+    match bandwidth.label() {
+        Some(cutoff) => ui.label(text(format!("Shelf at {cutoff}")).color(theme::TEXT)).on_hover_text(format!(
+            "The file's mean spectrum drops steeply to a floor at {cutoff}. Lossy encoders such as MP3, AAC \
+             and Opus leave such a shelf, but so do resampling and steep filters. It is evidence, not proof."
+        )),
+        None => ui.label(text("No shelf")).on_hover_text(
+            "The file's mean spectrum has no steep drop to a floor, such as most lossy encoders leave. That \
+             doesn't prove it lossless: at high bit rates, some keep the whole band.",
+        ),
+    };
 }
 
 fn dropouts_ui(ui: &mut Ui, tape: &Tape) {

@@ -49,7 +49,10 @@ impl Timeline {
         let newest_file = snapshot.takes.iter().rfind(|take| take.is_file);
         if let Some(file) = newest_file.filter(|file| Some(file.tape.id()) > self.newest_file) {
             self.newest_file = Some(file.tape.id());
-            self.show_whole(file);
+            // A pipe that ends leaves alone a view that the user has placed on it.
+            if self.tape != self.newest_file || self.is_live() {
+                self.show_whole(file);
+            }
         }
         let held =
             snapshot.takes.iter().find(|take| Some(take.tape.id()) == self.tape).filter(|_| !self.is_live());

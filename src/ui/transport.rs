@@ -6,12 +6,15 @@ use super::screen::Scene;
 use super::theme;
 use super::widgets::{caption, lit_button};
 use crate::audio::Status;
+use crate::export::Quantity;
 use crate::plot::ticks::minutes_and_seconds;
 use crate::settings::InputChoice;
 
 /// Lays the buttons out from right to left.
 pub(super) fn ui(ui: &mut Ui, scene: &mut Scene<'_>) {
-    ui.menu_button("Export", |ui| export_ui(ui, scene)).response.on_hover_text("Save audio or a picture");
+    ui.menu_button("Export", |ui| export_ui(ui, scene))
+        .response
+        .on_hover_text("Save a picture, audio or levels");
     if ui.button("Open").on_hover_text("Open an audio file (Ctrl + O). Capture goes on.").clicked() {
         scene.open_file();
     }
@@ -29,6 +32,17 @@ fn export_ui(ui: &mut Ui, scene: &mut Scene<'_>) {
     {
         if ui.add_enabled(span.is_some(), Button::new(name)).clicked() {
             scene.save_audio(span.unwrap_or_default());
+        }
+    }
+    ui.separator();
+    caption(ui, if selection.is_some() { "LEVELS IN THE SELECTION" } else { "LEVELS IN VIEW" });
+    for (name, quantity, extension) in [
+        ("Spectrogram as NPY or CSV…", Quantity::Bins, "npy"),
+        ("Bands as CSV or NPY…", Quantity::Bands, "csv"),
+    ] {
+        let button = ui.add_enabled(scene.selection_or_view().is_some(), Button::new(name));
+        if button.on_hover_text("A row for each window. End the name in .csv or .npy.").clicked() {
+            scene.save_table(quantity, extension);
         }
     }
 }
@@ -63,7 +77,7 @@ fn record_ui(ui: &mut Ui, scene: &mut Scene<'_>) {
 
 fn live_ui(ui: &mut Ui, scene: &mut Scene<'_>) {
     let is_demo = scene.snapshot.input == InputChoice::Demo;
-    let (button, name, help) = match scene.snapshot.status {
+    let (button, name, help) = match scene.live_status() {
         _ if !scene.shows_input() => (Button::new("Go live"), "Go live", "Show the live input (L)"),
         _ if !scene.timeline.is_live() => {
             (lit_button("Paused", theme::WARNING), "Resume", "Return to live (L)")

@@ -92,6 +92,7 @@ fn a_report_has_every_field_that_scripts_rely_on() {
             { "name": "mid", "from_hz": 250.0, "to_hz": 3000.0, "dbfs": null },
             { "name": "high", "from_hz": 3000.0, "to_hz": 3000.0, "dbfs": null },
         ],
+        "bandwidth": { "cutoff_hz": null },
     });
     assert_eq!(report, expected);
     assert!(folder.analyze("quiet.wav --measure levels").get("bands").is_none());

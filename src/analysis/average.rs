@@ -1,0 +1,201 @@
+//! The mean power spectrum of a span.
+
+use super::sweep::{Ends, Extent, Measurement, Sweep};
+use crate::backend::{Compute, Job, Values};
+use crate::dsp::{Grid, Pool, Window, Windows};
+use crate::settings::{Channel, FftSize, Transform};
+use crate::tape::{Signal, Tape};
+use crate::units::{Frame, Frames, Span};
+
+/// The mean power of each bin.
+#[derive(Clone, Debug)]
+pub(crate) struct MeanSpectrum {
+    /// Its window is shorter than the one asked for if the audio was.
+    pub(crate) transform: Transform,
+    pub(crate) powers: Vec<f64>,
+}
+
+/// Averages, in power, the windows that lie wholly inside a span and touch no gap.
+pub(crate) struct Average {
+    transform: Transform,
+    channel: Channel,
+    sweep: Sweep,
+    sums: Vec<f64>,
+    window_count: usize,
+    /// Until a window fits: the longest stretch without a gap, up to a window's length.
+    longest: Vec<f32>,
+    /// A longer stretch can't start before this frame.
+    searched: Frame,
+    values: Values,
+}
+
+impl Average {
+    /// The average of the span that begins at `start`.
+    pub(crate) fn new(transform: Transform, hop: Frames, channel: Channel, start: Frame) -> Self {
+        let grid = Grid { size: Frames::of(transform.size), hop };
+        Self {
+            transform,
+            channel,
+            sweep: Sweep::new(grid, Ends::Inside, start, transform.length),
+            sums: vec![0.0; transform.bin_count()],
+            window_count: 0,
+            longest: Vec::new(),
+            searched: start,
+            values: Values::default(),
+        }
+    }
+
+    fn sum(&mut self, compute: &mut Compute, job: Job<'_>) {
+        let count = job.windows.count;
+        if count > 0 {
+            compute.run(&job.pooled(count, Pool::Mean), &mut self.values);
+            self.sums
+                .iter_mut()
+                .zip(self.values.column(0))
+                .for_each(|(sum, mean)| *sum += mean * count as f64);
+            self.window_count += count;
+        }
+    }
+}
+
+impl Measurement for Average {
+    /// `None` if the span lies wholly in a gap.
+    type Result = Option<MeanSpectrum>;
+
+    fn add(&mut self, compute: &mut Compute, tape: &Tape, end: Frame) {
+        let (signal, size) = (Signal::from_tape(tape, self.channel), self.transform.size);
+        while let Some(run) = self.sweep.next_run(Extent::SoFar(end)) {
+            for stretch in stretches(tape, run.span(size)) {
+                self.sum(compute, Job::new(self.transform, signal, inside(run, size, stretch)));
+            }
+        }
+        if self.window_count == 0 {
+            for stretch in stretches(tape, Span::new(self.searched, end)) {
+                let length = stretch.length().count().min(size);
+                if length > self.longest.len() {
+                    self.longest.resize(length, 0.0);
+                    signal.read(stretch.start, &mut self.longest);
+                }
+            }
+        }
+        self.searched = self.searched.max(end - Frames::of(size));
+    }
+
+    fn needed_from(&self) -> Frame {
+        self.sweep.needed_from().min(self.searched)
+    }
+
+    /// When no window fits, one is laid over as much unbroken audio as there is.
+    fn finish(mut self, compute: &mut Compute, tape: &Tape, end: Frame) -> Option<MeanSpectrum> {
+        self.add(compute, tape, end);
+        let (mut transform, samples) = (self.transform, std::mem::take(&mut self.longest));
+        if self.window_count == 0 && !samples.is_empty() {
+            transform.size = samples.len();
+            if transform.size < FftSize::MIN {
+                transform.window = Window::Rectangular;
+            }
+            let window = Windows { start: Frame(0), hop: Frames(1), count: 1 };
+            self.sum(compute, Job::new(transform, Signal::from_slice(&samples), window));
+        }
+        let powers = self.sums.iter().map(|sum| sum / self.window_count as f64);
+        (self.window_count > 0).then(|| MeanSpectrum { transform, powers: powers.collect() })
+    }
+}
+
+/// The parts of `span` between its gaps.
+fn stretches(tape: &Tape, span: Span) -> Vec<Span> {
+    let gaps = tape.gaps_in(span);
+    let starts = [span.start].into_iter().chain(gaps.iter().map(|gap| gap.span().end));
+    let ends = gaps.iter().map(|gap| gap.frame).chain([span.end]);
+    starts.zip(ends).map(|(start, end)| Span::new(start, end)).collect()
+}
+
+/// The windows of `run`, each `size` frames long, that lie wholly in `stretch`.
+fn inside(run: Windows, size: usize, stretch: Span) -> Windows {
+    let hop = run.hop.count();
+    let latest_start = (stretch.end - run.start).count().checked_sub(size);
+    run.part((stretch.start - run.start).count().div_ceil(hop)..latest_start.map_or(0, |last| last / hop + 1))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::f64::consts::TAU;
+    use std::time::Instant;
+
+    use num_complex::Complex64;
+
+    use super::*;
+    use crate::tape::{Format, GapCause};
+
+    const LENGTH: usize = 64;
+
+    /// Streams `samples` in blocks, forgetting what may be forgotten. NaN stands for a lost frame.
+    fn average(samples: &[f32], hop: i64, block: usize) -> Option<Vec<f64>> {
+        let (tape, mut compute) = (Tape::new(Format::float(48_000, 1)), Compute::cpu());
+        let transform = Transform { length: LENGTH, ..Transform::plain(32, Window::Hann) };
+        let mut average = Average::new(transform, Frames(hop), Channel::Mix, Frame(0));
+        for block in samples.chunks(block) {
+            for &sample in block {
+                match sample.is_nan() {
+                    true => tape.append_gap(Frames(1), GapCause::Overrun),
+                    false => tape.append(&[sample], Instant::now()),
+                }
+            }
+            average.add(&mut compute, &tape, tape.span().end);
+            tape.forget_before(average.needed_from());
+        }
+        average.finish(&mut compute, &tape, tape.span().end).map(|spectrum| spectrum.powers)
+    }
+
+    /// A bin's power by its definition.
+    fn power(window: &[f32], bin: usize) -> f64 {
+        let size = window.len();
+        let weight =
+            |n: usize| if size < 16 { 1.0 } else { 0.5 - 0.5 * (TAU * n as f64 / size as f64).cos() };
+        let term = |n: usize| {
+            Complex64::from_polar(f64::from(window[n]) * weight(n), -TAU * (bin * n) as f64 / LENGTH as f64)
+        };
+        let sides = if bin.is_multiple_of(LENGTH / 2) { 1.0 } else { 2.0 };
+        (sides * (0..size).map(term).sum::<Complex64>().norm() / (0..size).map(weight).sum::<f64>()).powi(2)
+    }
+
+    #[track_caller]
+    fn assert_mean_of(samples: &[f32], hop: i64, windows: &[&[f32]]) {
+        for block in [1, 7, 1000] {
+            for (bin, found) in average(samples, hop, block).unwrap().into_iter().enumerate() {
+                let mean =
+                    windows.iter().map(|window| power(window, bin)).sum::<f64>() / windows.len() as f64;
+                assert!((found - mean).abs() < 1e-6, "bin {bin}, blocks of {block}: {found} is not {mean}");
+            }
+        }
+    }
+
+    fn noise(count: usize) -> Vec<f32> {
+        let mut random = fastrand::Rng::with_seed(7);
+        (0..count).map(|_| random.f32() - 0.5).collect()
+    }
+
+    #[test]
+    fn only_windows_inside_the_audio_and_clear_of_gaps_count() {
+        let mut samples = noise(304);
+        samples[96..120].fill(f32::NAN);
+        samples[200] = f32::NAN;
+        for hop in [5, 8, 50] {
+            let all = (0..304_usize).step_by(hop).filter_map(|at| samples.get(at.checked_sub(16)?..at + 16));
+            let whole: Vec<_> = all.filter(|window| window.iter().all(|sample| !sample.is_nan())).collect();
+            assert_mean_of(&samples, hop as i64, &whole);
+        }
+    }
+
+    #[test]
+    fn when_no_window_fits_one_covers_the_longest_stretch() {
+        for count in [1, 2, 15, 16, 31, 32, 40] {
+            let samples = noise(count);
+            assert_mean_of(&samples, 100, &[&samples[..count.min(32)]]);
+        }
+        let mut samples = noise(70);
+        (samples[20], samples[50]) = (f32::NAN, f32::NAN);
+        assert_mean_of(&samples, 8, &[&samples[21..50]]);
+        assert_eq!(average(&[f32::NAN; 99], 8, 10), None);
+    }
+}

@@ -1,0 +1,145 @@
+//! The shelf that a lossy encoder leaves in a spectrum: a steep, lasting drop to a floor.
+//!
+//! docs/bandwidth.md describes the method and its limits.
+
+use serde::Serialize;
+
+use super::average::{Average, MeanSpectrum};
+use super::sweep::Measurement;
+use crate::backend::Compute;
+use crate::dsp::Window;
+use crate::settings::{Channel, FftSize, Transform};
+use crate::tape::Tape;
+use crate::units::{Frame, Frames, Hz, Power, SampleRate};
+
+/// The window's length in seconds, which makes bins about 12 Hz wide at any rate.
+const WINDOW_SECONDS: f64 = 0.085;
+/// Its side lobes lie below [`DEPTH`], so that the skirts of tones can't pass for a plateau.
+const WINDOW: Window = Window::Kaiser(20.0);
+/// How far below the strongest bin a level still counts, in dB. Deeper down lies rounding noise.
+const DEPTH: f64 = 130.0;
+/// The width of the bands whose levels are compared, and the room that a shelf has to fall in, in hertz.
+const BAND: f64 = 500.0;
+/// The step of the search, in hertz.
+const STEP: f64 = 50.0;
+/// Where the search starts, in hertz. Further down, instruments and voices have edges of their own.
+const LOWEST: f64 = 3000.0;
+/// The least drop that is a shelf, in dB.
+const LEAST_DROP: f64 = 15.0;
+/// A drop of this many dB is preferred to a smaller one below it, such as MP3's step at 16 kHz.
+const CLEAR_DROP: f64 = 25.0;
+/// The cutoff is where the level is this many dB below the plateau.
+const CUTOFF_DROP: f64 = 10.0;
+/// The level that noise-shaped 16-bit dither can rise to, in dBFS per hertz.
+const SHAPED_DITHER: f64 = -105.0;
+
+/// Where a spectrum ends.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub(crate) struct Bandwidth {
+    /// `None` when the spectrum has no shelf.
+    pub(crate) cutoff_hz: Option<Hz>,
+}
+
+impl Bandwidth {
+    /// The cutoff to the 100 Hz that it is good for, such as `16.0 kHz`.
+    pub(crate) fn label(self) -> Option<String> {
+        self.cutoff_hz.map(|Hz(hz)| format!("{:.1} kHz", hz / 1000.0))
+    }
+}
+
+/// Looks for a shelf in a span's mean spectrum, with a transform of its own.
+pub(crate) struct ShelfSearch {
+    average: Average,
+}
+
+impl ShelfSearch {
+    /// The search of the span that begins at `start`.
+    pub(crate) fn new(channel: Channel, rate: SampleRate, start: Frame) -> Self {
+        let size = FftSize::near(WINDOW_SECONDS, rate, 256, FftSize::MAX).get();
+        Self { average: Average::new(Transform::plain(size, WINDOW), Frames::of(size / 2), channel, start) }
+    }
+}
+
+impl Measurement for ShelfSearch {
+    type Result = Bandwidth;
+
+    fn add(&mut self, compute: &mut Compute, tape: &Tape, end: Frame) {
+        self.average.add(compute, tape, end);
+    }
+
+    fn needed_from(&self) -> Frame {
+        self.average.needed_from()
+    }
+
+    /// Audio shorter than one window is too little evidence, and has no shelf.
+    fn finish(self, compute: &mut Compute, tape: &Tape, end: Frame) -> Bandwidth {
+        let spectrum = self.average.finish(compute, tape, end);
+        let spectrum = spectrum.filter(|spectrum| spectrum.transform.size == spectrum.transform.length);
+        Bandwidth { cutoff_hz: spectrum.and_then(|mean| Profile::of(&mean, tape.format().rate).cutoff()) }
+    }
+}
+
+/// A spectrum's levels, in dBFS per hertz.
+struct Profile {
+    levels: Vec<f64>,
+    /// In hertz, as are the other frequencies here.
+    spacing: f64,
+    nyquist: f64,
+}
+
+/// A plateau that ends near `edge`, and has fallen by `drop` dB one band later.
+#[derive(Clone, Copy)]
+struct Shelf {
+    edge: f64,
+    plateau: f64,
+    drop: f64,
+}
+
+impl Profile {
+    fn of(MeanSpectrum { transform, powers }: &MeanSpectrum, rate: SampleRate) -> Self {
+        let spacing = transform.bins(rate).spacing().0;
+        let noise_width = transform.noise_bins() * spacing;
+        let least = powers.iter().copied().fold(0.0, f64::max) * 10_f64.powf(-DEPTH / 10.0);
+        let levels = powers.iter().map(|power| Power(power.max(least) / noise_width).db().0).collect();
+        Self { levels, spacing, nyquist: rate.nyquist().0 }
+    }
+
+    /// The median level of `width` hertz from `from` up, which takes no notice of tones.
+    fn level(&self, from: f64, width: f64) -> f64 {
+        let [first, last] =
+            [from, from + width].map(|hz| ((hz / self.spacing) as usize).min(self.levels.len() - 1));
+        let mut levels = self.levels[first..=last].to_vec();
+        *levels.select_nth_unstable_by((last - first) / 2, f64::total_cmp).1
+    }
+
+    /// The lowest shelf wins, since upsampling can add another above the encoder's.
+    fn cutoff(&self) -> Option<Hz> {
+        let edges = steps(LOWEST, self.nyquist - 2.0 * BAND, STEP);
+        let shelves: Vec<Shelf> = edges.filter_map(|edge| self.shelf_at(edge)).collect();
+        let first = shelves.iter().find(|shelf| shelf.drop >= CLEAR_DROP).or(shelves.first())?;
+        let same_slope = shelves.iter().filter(|shelf| (shelf.edge - first.edge).abs() <= BAND);
+        let shelf = same_slope.max_by(|a, b| a.drop.total_cmp(&b.drop))?;
+        let is_high = |hz: &f64| self.level(hz - STEP, 2.0 * STEP) > shelf.plateau - CUTOFF_DROP;
+        steps(shelf.edge - BAND, shelf.edge + 1.5 * BAND, self.spacing).filter(is_high).last().map(Hz)
+    }
+
+    fn shelf_at(&self, edge: f64) -> Option<Shelf> {
+        // Band 0 is the slope, with the plateau below it and the floor above.
+        let band = |number: f64| self.level(edge + number * BAND, BAND);
+        let (plateau, floor) = (band(-1.0), band(1.0));
+        let drop = plateau - floor;
+        if drop < LEAST_DROP {
+            return None;
+        }
+        let is_level_before = (band(-3.0) - plateau).abs() < drop / 2.0;
+        let [near, far] = [1.0, 1.5].map(|number| self.level(edge + number * BAND, BAND / 2.0));
+        let is_level_after = near - far < drop / 4.0 && floor - band(3.0) < drop / 2.0;
+        let ceiling = (floor + drop / 3.0).max(SHAPED_DITHER);
+        let lasts = || steps(edge + BAND, self.nyquist - BAND, BAND).all(|hz| self.level(hz, BAND) < ceiling);
+        (is_level_before && is_level_after && lasts()).then_some(Shelf { edge, plateau, drop })
+    }
+}
+
+fn steps(from: f64, to: f64, step: f64) -> impl Iterator<Item = f64> {
+    (0..).map(move |index| from + f64::from(index) * step).take_while(move |&hz| hz <= to)
+}

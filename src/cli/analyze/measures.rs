@@ -1,0 +1,151 @@
+//! The measurements that `analyze` offers. Each has a name, a way to be taken, and a table.
+
+use std::io;
+
+use clap::ValueEnum;
+use serde::Serialize;
+
+use crate::analysis::bands::{BandLevel, Bands};
+use crate::analysis::bandwidth::{Bandwidth, ShelfSearch};
+use crate::analysis::levels::ChannelLevel;
+use crate::analysis::sweep::Measurement;
+use crate::backend::Compute;
+use crate::cli::reader::Reader;
+use crate::cli::terminal::print_table;
+use crate::settings::{AnalysisSettings, Channel};
+use crate::tape::Tape;
+use crate::units::Frame;
+
+/// What is measured without `--measure`.
+pub(super) const DEFAULT: &str = "levels,bands,bandwidth";
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub(super) enum Measure {
+    Levels,
+    Bands,
+    Bandwidth,
+    All,
+}
+
+/// A measurement's result.
+#[derive(Serialize)]
+#[serde(untagged)]
+pub(super) enum Finding {
+    Levels(Vec<ChannelLevel>),
+    Bands([BandLevel; 3]),
+    Bandwidth(Bandwidth),
+}
+
+/// Reads the source through once, and takes the `wanted` measurements on the way.
+pub(super) fn take(
+    wanted: &[Measure],
+    reader: &mut Reader,
+    settings: &AnalysisSettings,
+    compute: &mut Compute,
+) -> anyhow::Result<Vec<Finding>> {
+    let wants = |measure| wanted.contains(&measure) || wanted.contains(&Measure::All);
+    let (rate, start, channel) = (reader.tape().format().rate, reader.span().start, settings.channel);
+    let under_way = [
+        wants(Measure::Bands).then(|| boxed(Bands::new(settings, rate, start), Finding::Bands)),
+        wants(Measure::Bandwidth).then(|| boxed(ShelfSearch::new(channel, rate, start), Finding::Bandwidth)),
+    ];
+    let mut under_way: Vec<_> = under_way.into_iter().flatten().collect();
+    loop {
+        let needed_from = under_way.iter().map(|one| one.needed_from()).fold(Frame(i64::MAX), Frame::min);
+        let Some(end) = reader.next_batch(needed_from)? else { break };
+        under_way.iter_mut().for_each(|one| one.add(compute, reader.tape(), end));
+    }
+    // The reader always measures levels, for its warning about the mix.
+    let levels = wants(Measure::Levels).then(|| Finding::Levels(reader.levels().channels()));
+    let others = under_way.into_iter().map(|one| one.finish(compute, reader.tape(), reader.span().end));
+    Ok(levels.into_iter().chain(others).collect())
+}
+
+impl Finding {
+    /// Its key in JSON.
+    pub(super) fn key(&self) -> &'static str {
+        match self {
+            Self::Levels(_) => "levels",
+            Self::Bands(_) => "bands",
+            Self::Bandwidth(_) => "bandwidth",
+        }
+    }
+
+    pub(super) fn print(&self, channel: Channel) -> io::Result<()> {
+        let title = |name: &str| format!("{name}, channel {channel}");
+        match self {
+            Self::Levels(levels) => {
+                let headings = ["Channel", "RMS dBFS", "Peak dBFS", "DC offset", "Clipped"];
+                print_table(headings, 1, levels.iter().map(level_row))
+            }
+            Self::Bands(bands) => {
+                print_table([&title("Band"), "From", "To", "dBFS"], 1, bands.iter().map(band_row))
+            }
+            Self::Bandwidth(bandwidth) => print_table([&title("Bandwidth")], 1, [[shelf_row(*bandwidth)]]),
+        }
+    }
+}
+
+fn level_row(level: &ChannelLevel) -> [String; 5] {
+    [
+        level.channel.to_string(),
+        format!("{:.2}", level.rms_dbfs),
+        format!("{:.2}", level.peak_dbfs),
+        // Adding zero turns −0 into 0.
+        format!("{:.6}", (level.dc_offset * 1e6).round() / 1e6 + 0.0),
+        level.clipped.to_string(),
+    ]
+}
+
+fn band_row(band: &BandLevel) -> [String; 4] {
+    let level = band.dbfs.map_or("none".to_owned(), |level| format!("{level:.2}"));
+    [band.name.to_owned(), band.from_hz.to_string(), band.to_hz.to_string(), level]
+}
+
+fn shelf_row(bandwidth: Bandwidth) -> String {
+    match bandwidth.label() {
+        Some(cutoff) => format!("Shelf at {cutoff}, as a lossy encoder or a steep filter leaves"),
+        None => "No shelf found, which doesn't rule out lossy encoding".to_owned(),
+    }
+}
+
+impl Measurement for Bands {
+    type Result = [BandLevel; 3];
+
+    fn add(&mut self, compute: &mut Compute, tape: &Tape, end: Frame) {
+        Self::add(self, compute, tape, end);
+    }
+
+    fn needed_from(&self) -> Frame {
+        Self::needed_from(self)
+    }
+
+    fn finish(self, compute: &mut Compute, tape: &Tape, end: Frame) -> Self::Result {
+        Self::finish(self, compute, tape, end)
+    }
+}
+
+/// A [`Measurement`] of any kind, so that one list can hold them all.
+trait UnderWay {
+    fn add(&mut self, compute: &mut Compute, tape: &Tape, end: Frame);
+    fn needed_from(&self) -> Frame;
+    fn finish(self: Box<Self>, compute: &mut Compute, tape: &Tape, end: Frame) -> Finding;
+}
+
+fn boxed<M: Measurement + 'static>(measurement: M, name: fn(M::Result) -> Finding) -> Box<dyn UnderWay> {
+    Box::new((measurement, name))
+}
+
+impl<M: Measurement> UnderWay for (M, fn(M::Result) -> Finding) {
+    fn add(&mut self, compute: &mut Compute, tape: &Tape, end: Frame) {
+        self.0.add(compute, tape, end);
+    }
+
+    fn needed_from(&self) -> Frame {
+        self.0.needed_from()
+    }
+
+    fn finish(self: Box<Self>, compute: &mut Compute, tape: &Tape, end: Frame) -> Finding {
+        (self.1)(self.0.finish(compute, tape, end))
+    }
+}

@@ -1,0 +1,86 @@
+//! `hertzfall analyze`: measurements of whole sources.
+
+mod measures;
+mod report;
+
+use std::process::ExitCode;
+
+use anyhow::Context;
+use clap::Args;
+
+use self::measures::Measure;
+use self::report::Report;
+use super::flags::AnalysisFlags;
+use super::reader::Opening;
+use super::sources::SourceFlags;
+use super::{is_closed_pipe, terminal};
+use crate::backend::Compute;
+use crate::settings::AnalysisSettings;
+
+const EXAMPLES: &str = "Examples:
+  hertzfall analyze song.flac
+  hertzfall analyze recordings/ --json --measure levels
+  hertzfall analyze albums/ --measure bandwidth
+  hertzfall analyze --input default --duration 10s";
+
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Analyze {
+    /// Print one JSON object a line, in place of tables
+    #[arg(long)]
+    json: bool,
+    /// What to measure, with commas between
+    #[arg(
+        long,
+        value_name = "LIST",
+        value_delimiter = ',',
+        ignore_case = true,
+        default_value = measures::DEFAULT
+    )]
+    measure: Vec<Measure>,
+    #[command(flatten)]
+    sources: SourceFlags,
+    #[command(flatten)]
+    analysis: AnalysisFlags,
+}
+
+impl Analyze {
+    pub(super) fn run(&self) -> anyhow::Result<ExitCode> {
+        let settings = self.analysis.settings()?;
+        let origins = self.sources.origins()?;
+        let mut openings = origins.into_iter().map(|origin| origin.map(Opening::start)).peekable();
+        // The first source is captured or decoded while the device opens.
+        openings.peek();
+        let mut compute = self.analysis.open_device()?;
+
+        let mut status = ExitCode::SUCCESS;
+        for opening in openings {
+            let outcome = opening.and_then(|opening| {
+                let name = opening.origin.to_string();
+                self.analyze(opening, &settings, &mut compute).context(name)
+            });
+            match outcome {
+                Ok(()) => {}
+                Err(error) if is_closed_pipe(&error) => break,
+                Err(error) => {
+                    terminal::report(&error);
+                    status = ExitCode::FAILURE;
+                }
+            }
+        }
+        Ok(status)
+    }
+
+    fn analyze(
+        &self,
+        opening: Opening,
+        settings: &AnalysisSettings,
+        compute: &mut Compute,
+    ) -> anyhow::Result<()> {
+        let mut reader = opening.into_reader(self.sources.time, settings.channel)?;
+        let findings = measures::take(&self.measure, &mut reader, settings, compute)?;
+        let report = Report::new(&reader, settings, compute, findings);
+        if self.json { terminal::print_json(&report) } else { report.print(reader.tape().format()) }?;
+        reader.conclude(compute)
+    }
+}
