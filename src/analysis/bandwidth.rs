@@ -30,8 +30,10 @@ const LEAST_DROP: f64 = 15.0;
 const CLEAR_DROP: f64 = 25.0;
 /// The cutoff is where the level is this many dB below the plateau.
 const CUTOFF_DROP: f64 = 10.0;
-/// The level that noise-shaped 16-bit dither can rise to, in dBFS per hertz.
-const SHAPED_DITHER: f64 = -105.0;
+/// How far a floor may rise again, in dB.
+const RIPPLE: f64 = 8.0;
+/// A floor may fall away above this many hertz, as it does in audio upsampled from 44.1 kHz.
+const FLAT_UP_TO: f64 = 20_500.0;
 
 /// Where a spectrum ends.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -114,7 +116,7 @@ impl Profile {
 
     /// The lowest shelf wins, since upsampling can add another above the encoder's.
     fn cutoff(&self) -> Option<Hz> {
-        let edges = steps(LOWEST, self.nyquist - 2.0 * BAND, STEP);
+        let edges = steps(LOWEST, self.nyquist - 3.0 * BAND, STEP);
         let shelves: Vec<Shelf> = edges.filter_map(|edge| self.shelf_at(edge)).collect();
         let first = shelves.iter().find(|shelf| shelf.drop >= CLEAR_DROP).or(shelves.first())?;
         let same_slope = shelves.iter().filter(|shelf| (shelf.edge - first.edge).abs() <= BAND);
@@ -132,12 +134,25 @@ impl Profile {
             return None;
         }
         let is_level_before = (band(-3.0) - plateau).abs() < drop / 2.0;
-        let [near, far] = [1.0, 1.5].map(|number| self.level(edge + number * BAND, BAND / 2.0));
-        let is_level_after = near - far < drop / 4.0 && floor - band(3.0) < drop / 2.0;
-        let ceiling = (floor + drop / 3.0).max(SHAPED_DITHER);
-        let lasts = || steps(edge + BAND, self.nyquist - BAND, BAND).all(|hz| self.level(hz, BAND) < ceiling);
-        (is_level_before && is_level_after && lasts()).then_some(Shelf { edge, plateau, drop })
+        (is_level_before && self.is_floor(edge + BAND, drop)).then_some(Shelf { edge, plateau, drop })
     }
+
+    /// Whether the spectrum from `from` up neither goes on falling nor recovers, after a fall of `drop` dB.
+    fn is_floor(&self, from: f64, drop: f64) -> bool {
+        let floor = self.level(from, BAND);
+        let [near, far] = [from, from + BAND / 2.0].map(|hz| self.level(hz, BAND / 2.0));
+        let beyond = from + 2.0 * BAND;
+        let later = self.level(beyond, (FLAT_UP_TO - beyond).clamp(BAND, 12.0 * BAND));
+        let ceiling = |hz| (floor + RIPPLE).max(dither_ceiling(hz));
+        near - far < drop / 4.0
+            && floor - later < drop / 2.0
+            && steps(from, self.nyquist - BAND, BAND).all(|hz| self.level(hz, BAND) < ceiling(hz))
+    }
+}
+
+/// The level that 16-bit dither stays under, in dBFS per hertz. Noise shaping piles it up at the top.
+fn dither_ceiling(hz: f64) -> f64 {
+    if hz < 12_000.0 { -125.0 } else { -105.0 }
 }
 
 fn steps(from: f64, to: f64, step: f64) -> impl Iterator<Item = f64> {

@@ -60,3 +60,26 @@ pub(crate) fn save(mut series: Series, tape: &Tape, hold: &Hold, end: Frame, pat
     check_kept()?;
     pending.commit(true)
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::export::Quantity;
+    use crate::settings::AnalysisSettings;
+
+    #[test]
+    fn audio_that_is_gone_fails_the_export_and_leaves_the_old_file() {
+        let (tape, folder) = (Arc::new(Tape::of(48_000, 1, &[0.5; 9000])), tempfile::tempdir().unwrap());
+        let path = folder.path().join("old.csv");
+        std::fs::write(&path, "precious").unwrap();
+        let series = Series::new(Quantity::Bands, &AnalysisSettings::default(), tape.format().rate, Frame(0));
+        let hold = tape.hold(Frame(0));
+        tape.forget_before(Frame(1));
+        let error = save(series, &tape, &hold, Frame(9000), &path).unwrap_err();
+        assert!(error.to_string().contains("no longer kept"));
+        assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 1);
+        assert_eq!(std::fs::read_to_string(path).unwrap(), "precious");
+    }
+}

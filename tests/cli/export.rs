@@ -105,3 +105,21 @@ fn rows_do_not_depend_on_where_batches_end() {
         assert_eq!(rows("in.wav"), rows("wide.wav"));
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn an_interrupted_or_killed_export_leaves_nothing_under_its_name() {
+    for signal in ["-INT", "-KILL"] {
+        let folder = Folder::new();
+        let mut command = folder.command("export bands --input demo --duration 60s --device cpu -o out.csv");
+        let mut child = command.stderr(std::process::Stdio::null()).spawn().unwrap();
+        while folder.names().iter().all(|name| folder.read(name).is_empty()) {
+            assert_eq!(child.try_wait().unwrap(), None);
+            std::thread::sleep(std::time::Duration::from_millis(10));
+        }
+        assert_cmd::Command::new("kill").args([signal, &child.id().to_string()]).assert().success();
+        assert!(!child.wait().unwrap().success());
+        assert!(!folder.path("out.csv").exists());
+        assert_eq!(folder.names().is_empty(), signal == "-INT");
+    }
+}

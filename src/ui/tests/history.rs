@@ -10,12 +10,12 @@ use super::*;
 static FOLDER: LazyLock<PathBuf> =
     LazyLock::new(|| std::env::temp_dir().join(format!("hertzfall-ui-{}", std::process::id())));
 
-fn press(harness: &mut Harness<'_, Desk>, key: Key) {
+pub(super) fn press(harness: &mut Harness<'_, Desk>, key: Key) {
     harness.key_press(key);
     harness.run_steps(3);
 }
 
-fn drag(harness: &mut Harness<'_, Desk>, from: Pos2, to: Pos2) {
+pub(super) fn drag(harness: &mut Harness<'_, Desk>, from: Pos2, to: Pos2) {
     harness.hover_at(from);
     harness.drag_at(from);
     harness.hover_at(from.lerp(to, 0.5));
@@ -25,7 +25,7 @@ fn drag(harness: &mut Harness<'_, Desk>, from: Pos2, to: Pos2) {
     harness.run_steps(3);
 }
 
-fn wait_for(harness: &mut Harness<'_, Desk>, label: &str) {
+pub(super) fn wait_for(harness: &mut Harness<'_, Desk>, label: &str) {
     let deadline = std::time::Instant::now() + std::time::Duration::from_secs(60);
     while harness.query_all_by_label_contains(label).next().is_none() {
         assert!(std::time::Instant::now() < deadline, "{label} never showed");
@@ -33,7 +33,7 @@ fn wait_for(harness: &mut Harness<'_, Desk>, label: &str) {
     }
 }
 
-fn edges(harness: &Harness<'_, Desk>) -> [f64; 2] {
+pub(super) fn edges(harness: &Harness<'_, Desk>) -> [f64; 2] {
     harness.state().screen.timeline.edges()
 }
 
