@@ -116,7 +116,7 @@ impl Profile {
 
     /// The lowest shelf wins, since upsampling can add another above the encoder's.
     fn cutoff(&self) -> Option<Hz> {
-        let edges = steps(LOWEST, self.nyquist - 3.0 * BAND, STEP);
+        let edges = steps(LOWEST, self.nyquist - 2.0 * BAND, STEP);
         let shelves: Vec<Shelf> = edges.filter_map(|edge| self.shelf_at(edge)).collect();
         let first = shelves.iter().find(|shelf| shelf.drop >= CLEAR_DROP).or(shelves.first())?;
         let same_slope = shelves.iter().filter(|shelf| (shelf.edge - first.edge).abs() <= BAND);
@@ -133,7 +133,9 @@ impl Profile {
         if drop < LEAST_DROP {
             return None;
         }
-        let is_level_before = (band(-3.0) - plateau).abs() < drop / 2.0;
+        // Even a gentle digital filter plunges just below Nyquist, so a shelf there must be sharper.
+        let sharpness = if edge > self.nyquist - 3.0 * BAND { 4.0 } else { 2.0 };
+        let is_level_before = (band(-3.0) - plateau).abs() < drop / sharpness;
         (is_level_before && self.is_floor(edge + BAND, drop)).then_some(Shelf { edge, plateau, drop })
     }
 
