@@ -8,7 +8,7 @@ use crate::engine::Command;
 
 const MOVING: [(&str, &str); 11] = [
     ("Wheel", "Zoom time around the pointer"),
-    ("Alt + wheel", "Zoom frequency; so does the wheel on its axis"),
+    ("Alt + wheel", "Zoom frequency, like the wheel on its axis"),
     ("Pinch, Ctrl + wheel", "Zoom both"),
     ("Drag, Shift + wheel", "Pan; the overview can be dragged too"),
     ("← → ↑ ↓", "Pan"),

@@ -14,7 +14,7 @@ pub(super) struct Picker<'a> {
 
 impl Picker<'_> {
     pub(super) fn show(self, ui: &mut Ui, selected: impl Into<String>, entries: impl FnOnce(&mut Ui)) {
-        ui.allocate_ui(vec2(self.width, theme::CONTROL_HEIGHT), |ui| {
+        ui.allocate_ui(vec2(self.width, ui.spacing().interact_size.y), |ui| {
             let list =
                 ComboBox::from_id_salt(self.name).width(self.width).height(480.0).truncate().icon(chevron);
             let shown = list.selected_text(selected.into()).show_ui(ui, |ui| {
