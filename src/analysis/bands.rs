@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::sweep::{Ends, Extent, Sweep};
+use super::sweep::{Ends, Extent, Measurement, Sweep};
 use crate::backend::{Compute, Job, Values};
 use crate::dsp::{Grid, RowMap};
 use crate::settings::{AnalysisSettings, Channel, Transform};
@@ -33,8 +33,6 @@ impl BandLevel {
 }
 
 /// Sums the band powers of every window that overlaps a span, with zeros outside it.
-///
-/// For a selection, call [`Self::finish`] alone. For a stream, call [`Self::add`] as the audio arrives.
 pub(crate) struct Bands {
     transform: Transform,
     channel: Channel,
@@ -63,24 +61,6 @@ impl Bands {
         }
     }
 
-    /// Adds the windows that end by `end`.
-    pub(crate) fn add(&mut self, compute: &mut Compute, tape: &Tape, end: Frame) {
-        self.sum(compute, tape, Extent::SoFar(end));
-    }
-
-    /// The first frame that the tape must still keep.
-    pub(crate) fn needed_from(&self) -> Frame {
-        self.sweep.needed_from()
-    }
-
-    /// The levels of the span that ends at `end`. Gaps count for nothing.
-    pub(crate) fn finish(mut self, compute: &mut Compute, tape: &Tape, end: Frame) -> [BandLevel; 3] {
-        self.sum(compute, tape, Extent::Final(end));
-        let heard = tape.heard_in(self.sweep.audio(Extent::Final(end)));
-        let powers = self.sums.map(|sum| sum * self.hop.0 as f64 / heard.0 as f64);
-        BandLevel::of(self.edges, (heard > Frames(0)).then_some(powers))
-    }
-
     fn sum(&mut self, compute: &mut Compute, tape: &Tape, extent: Extent) {
         let signal = Signal::from_tape(tape, self.channel).within(self.sweep.audio(extent));
         while let Some(windows) = self.sweep.next_run(extent) {
@@ -90,6 +70,26 @@ impl Bands {
                 self.sums.iter_mut().zip(powers).for_each(|(sum, power)| *sum += power);
             }
         }
+    }
+}
+
+impl Measurement for Bands {
+    type Result = [BandLevel; 3];
+
+    fn add(&mut self, compute: &mut Compute, tape: &Tape, end: Frame) {
+        self.sum(compute, tape, Extent::SoFar(end));
+    }
+
+    fn needed_from(&self) -> Frame {
+        self.sweep.needed_from()
+    }
+
+    /// Gaps count for nothing.
+    fn finish(mut self, compute: &mut Compute, tape: &Tape, end: Frame) -> [BandLevel; 3] {
+        self.sum(compute, tape, Extent::Final(end));
+        let heard = tape.heard_in(self.sweep.audio(Extent::Final(end)));
+        let powers = self.sums.map(|sum| sum * self.hop.0 as f64 / heard.0 as f64);
+        BandLevel::of(self.edges, (heard > Frames(0)).then_some(powers))
     }
 }
 

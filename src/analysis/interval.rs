@@ -1,6 +1,7 @@
 //! Band levels at regular intervals.
 
 use super::bands::{BandLevel, Bands};
+use super::sweep::Measurement;
 use crate::backend::{Compute, Job, Values};
 use crate::dsp::{Grid, RowMap, Windows};
 use crate::settings::AnalysisSettings;

@@ -10,6 +10,7 @@ pub use options::Options;
 pub use spectrogram::Spectrogram;
 
 use crate::analysis::bands::Bands;
+use crate::analysis::sweep::Measurement;
 use crate::backend::Compute;
 use crate::settings::{AnalysisSettings, DeviceChoice};
 use crate::tape::{Format, Tape};

@@ -109,22 +109,6 @@ fn shelf_row(bandwidth: Bandwidth) -> String {
     }
 }
 
-impl Measurement for Bands {
-    type Result = [BandLevel; 3];
-
-    fn add(&mut self, compute: &mut Compute, tape: &Tape, end: Frame) {
-        Self::add(self, compute, tape, end);
-    }
-
-    fn needed_from(&self) -> Frame {
-        Self::needed_from(self)
-    }
-
-    fn finish(self, compute: &mut Compute, tape: &Tape, end: Frame) -> Self::Result {
-        Self::finish(self, compute, tape, end)
-    }
-}
-
 /// A [`Measurement`] of any kind, so that one list can hold them all.
 trait UnderWay {
     fn add(&mut self, compute: &mut Compute, tape: &Tape, end: Frame);

@@ -27,6 +27,7 @@ impl Empty {
                 ("The input is not available".to_owned(), error.to_string())
             }
             (Some(Status::Waiting(reason)), _) => ("Waiting for the input".to_owned(), reason.clone()),
+            (None, _) if snapshot.awaited.is_some() => return,
             (None, _) => return drop(ui.vertical_centered(|ui| ui.weak("Open a file, or pick an input."))),
             _ => return drop(ui.vertical_centered(|ui| ui.weak("Opening the input…"))),
         };
