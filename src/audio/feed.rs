@@ -94,7 +94,7 @@ impl Feed {
         self.shared.report.lock().name.clone()
     }
 
-    /// The length that the source says it has, once it is open.
+    /// The length that the source expects, once it is open.
     pub(crate) fn expected_length(&self) -> Option<Frames> {
         self.shared.report.lock().expected_length
     }

@@ -14,7 +14,7 @@ pub(crate) trait Source {
     /// Whether the audio arrives in real time, so that it can't wait for a reader.
     fn is_live(&self) -> bool;
 
-    /// The length that the source says it has, which may be wrong.
+    /// The length, when it can be told beforehand. A damaged file may still end elsewhere.
     fn expected_length(&self) -> Option<Frames> {
         None
     }

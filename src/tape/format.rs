@@ -86,7 +86,7 @@ impl fmt::Display for Format {
 }
 
 /// Why audio was lost.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display, strum::EnumString)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub(crate) enum GapCause {
@@ -111,5 +111,17 @@ pub(crate) struct Gap {
 impl Gap {
     pub(crate) fn span(self) -> Span {
         Span::at(self.frame, self.lost_frames)
+    }
+
+    /// The text of the cue point that marks this gap in a recording.
+    pub(crate) fn label(self) -> String {
+        format!("{} frames lost ({})", self.lost_frames.0, self.cause)
+    }
+
+    /// The gap that a cue point at `frame` marks, if its text is a gap's label.
+    pub(crate) fn from_label(frame: Frame, label: &str) -> Option<Self> {
+        let (lost, cause) = label.strip_suffix(')')?.split_once(" frames lost (")?;
+        let lost = lost.parse().ok().filter(|lost| (1..i64::MAX / 2).contains(lost))?;
+        Some(Self { frame, lost_frames: Frames(lost), cause: cause.parse().ok()? })
     }
 }

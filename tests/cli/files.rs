@@ -116,10 +116,10 @@ fn a_file_that_can_not_be_read_gets_a_message_that_says_why() {
     folder.write("empty.wav", "");
     folder.write("text.wav", "Not a sound.\n".repeat(99));
     folder.write("random.mp3", bytemuck::cast_slice(&noise(500_000)));
-    folder.write("rifx.wav", "RIFX\0\0\0\0WAVE");
+    folder.write("cut.wav", "RIFF\0\0\0\0WAVE");
+    folder.write("picture.wav", b"\x89PNG\r\n\x1a\n");
     folder.wav("fast.wav", 1_536_001, 1, &[0.0; 4]);
     folder.wav("wide.wav", RATE, 65, &[0.0; 65]);
-    folder.wav("many.wav", RATE, 64, &[0.0; 64]);
     fs::create_dir(folder.path("bare")).unwrap();
     let cases = [
         ("missing.wav", "missing.wav: there is no such file"),
@@ -127,10 +127,10 @@ fn a_file_that_can_not_be_read_gets_a_message_that_says_why() {
         ("in.wav", "no audio frames"),
         ("text.wav", "not an audio file"),
         ("random.mp3", "not an audio file"),
-        ("rifx.wav", "RIFX"),
+        ("cut.wav", "ends before any audio"),
+        ("picture.wav", "not an audio file; it holds PNG"),
         ("fast.wav", "1.536 MHz"),
         ("wide.wav", "limit of 1 to 64"),
-        ("many.wav", "convert it to AIFF"),
         ("bare", "no audio files"),
     ];
     for (name, cause) in cases {
@@ -143,8 +143,111 @@ fn the_limits_themselves_are_accepted() {
     let folder = Folder::new();
     folder.wav("in.wav", 1_536_000, 64, &noise(64));
     folder.encode("-c:a pcm_s24be in.aiff");
-    let report = folder.analyze("in.aiff --channel 64");
-    assert_near(&band_total(&report), rms_dbfs(&noise(64)[63..]), 0.001);
+    for name in ["in.wav", "in.aiff"] {
+        let report = folder.analyze(&format!("{name} --channel 64"));
+        assert_near(&band_total(&report), rms_dbfs(&noise(64)[63..]), 0.001);
+    }
+}
+
+#[test]
+fn two_frames_and_rates_of_220_hz_and_500_khz_give_right_numbers() {
+    let folder = Folder::new();
+    for (rate, samples) in [(RATE, vec![0.5, -0.25]), (220, noise(2200)), (500_000, noise(50_000))] {
+        folder.wav("in.wav", rate, 1, &samples);
+        let report = folder.analyze("in.wav");
+        assert_eq!((&report["sample_rate"], &report["frames"]), (&json!(rate), &json!(samples.len())));
+        assert_near(&report["levels"][0]["rms_dbfs"], rms_dbfs(&samples), 1e-6);
+        assert_near(&band_total(&report), rms_dbfs(&samples), 0.001);
+    }
+}
+
+#[test]
+fn a_large_cover_or_tag_leaves_an_mp3_its_true_length() {
+    let folder = Folder::with(&tone(440.0, 0.5, 24_000));
+    let audio = folder.read(folder.encoded("-id3v2_version 0 a.mp3"));
+    // The worst cover is one that holds MPEG frames.
+    let cover = audio.repeat(3_000_000 / audio.len());
+    let length = cover.len() as u32;
+    let frame = [b"APIC".as_slice(), &length.to_be_bytes(), &[0; 2], &cover].concat();
+    let digits = [21, 14, 7, 0].map(|shift| (frame.len() >> shift) as u8 & 0x7f);
+    let id3 = [b"ID3\x03\0\0".as_slice(), &digits, &frame].concat();
+    let ape = [&cover, b"APETAGEX\xd0\x07\0\0".as_slice(), &(length + 32).to_le_bytes(), &[0; 16]].concat();
+    for parts in [[&id3, &audio], [&audio, &ape]] {
+        folder.write("tagged.mp3", parts.map(Vec::as_slice).concat());
+        let printed = folder.analyze_without_ffmpeg("tagged.mp3", 0);
+        assert_eq!((&printed.json()["frames"], printed.err.as_str()), (&json!(24_000), ""));
+    }
+}
+
+#[test]
+fn damage_to_lossy_audio_becomes_a_gap_that_keeps_the_rest_in_its_place() {
+    let folder = Folder::with(&noise(240_000));
+    for format in ["a.mp3", "-write_xing 0 b.mp3", "a.aac", "a.m4a", "a.ogg", "a.opus"] {
+        let name = folder.encoded(format);
+        let whole = folder.analyze_without_ffmpeg(name, 0).json()["frames"].as_f64().unwrap();
+        let mut bytes = folder.read(name);
+        let middle = bytes.len() / 2;
+        bytes[middle..middle + 1000].fill(0x55);
+        folder.write(name, bytes);
+        let report = folder.analyze_without_ffmpeg(name, 0).json();
+        assert_eq!(report["gaps"][0]["cause"], "damaged", "{name}");
+        // An Ogg page, which is lost whole, lasts a second.
+        assert_near(&report["gaps"][0]["frame"], 120_000.0, 48_000.0);
+        assert_near(&report["frames"], whole, 1152.0);
+    }
+}
+
+#[test]
+fn every_container_that_is_cut_short_brings_a_warning() {
+    let folder = Folder::with(&noise(96_000));
+    for format in
+        ["a.aiff", "a.au", "a.caf", "a.w64", "a.flac", "a.mp3", "a.mka", "-movflags faststart a.m4a"]
+    {
+        let name = folder.encoded(format);
+        let bytes = folder.read(name);
+        folder.write(name, &bytes[..bytes.len() / 2]);
+        let printed = folder.run(&format!("analyze --json --measure levels {name}"), 0);
+        assert_near(&printed.json()["frames"], 44_000.0, 8000.0);
+        assert!(printed.err.starts_with("warning"), "{name}: {}", printed.err);
+    }
+}
+
+#[test]
+fn a_wav_whose_recorder_died_is_read_to_its_real_end_with_a_warning() {
+    let folder = Folder::with(&noise(10_000));
+    for length in [0, 4000, 0x7fff_ffff, u32::MAX] {
+        let mut bytes = folder.read("in.wav");
+        let at = bytes.len() - 40_004;
+        bytes[at..at + 4].copy_from_slice(&length.to_le_bytes());
+        bytes[4..8].copy_from_slice(&length.saturating_add(at as u32 - 4).to_le_bytes());
+        folder.write("dead.wav", bytes);
+        let printed = folder.analyze_without_ffmpeg("dead.wav", 0);
+        assert_near(&printed.json()["levels"][0]["rms_dbfs"], rms_dbfs(&noise(10_000)), 1e-6);
+        assert!(printed.err.contains("but the file holds 10000"), "{}", printed.err);
+    }
+}
+
+#[test]
+fn a_recording_s_marked_gaps_come_back_as_gaps_unless_they_hold_sound() {
+    let (folder, mut bytes) = (Folder::new(), include_bytes!("../fixtures/recording-v1.wav").to_vec());
+    folder.write("a.wav", &bytes);
+    let report = folder.analyze("a.wav");
+    assert_eq!(report["gaps"], json!([{"frame": 100, "lost_frames": 20, "cause": "overrun"}]));
+    assert_eq!(report["frames"], 220);
+    // The samples start at byte 82, and a frame has 8.
+    bytes[82 + 110 * 8..][..4].copy_from_slice(&0.5_f32.to_le_bytes());
+    folder.write("a.wav", bytes);
+    assert_eq!(folder.analyze("a.wav")["gaps"], json!([]));
+}
+
+#[test]
+fn what_follows_a_wav_s_samples_is_not_read_as_audio() {
+    let folder = Folder::with(&[0.5; 100]);
+    for trailer in [b"LIST\x04\0\0\0INFO".as_slice(), b"TAGA title, and so on", b"\0"] {
+        folder.write("a.wav", [&folder.read("in.wav"), trailer].concat());
+        let printed = folder.analyze_without_ffmpeg("a.wav", 0);
+        assert_eq!((&printed.json()["frames"], printed.err.as_str()), (&json!(100), ""));
+    }
 }
 
 #[test]

@@ -37,13 +37,16 @@ pub(super) fn cues(path: &Path) -> Vec<String> {
     String::from_utf8(text).unwrap().lines().map(str::to_owned).collect()
 }
 
-/// The samples as this program reads them, which it must do with no warning.
+/// The samples as this program reads them, with zeros for gaps, which it must do with no warning.
 pub(super) fn decoded(path: &Path) -> Vec<f32> {
     let (mut source, mut all) = (file::open(&path.to_owned().into()).unwrap(), Vec::new());
+    let mut channels = 0;
     loop {
         match source.next().unwrap() {
+            Event::Format(format) => channels = format.channels,
             Event::Frames { samples, .. } => all.extend(samples),
-            Event::Format(_) | Event::Idle => {}
+            Event::Gap { lost, .. } => all.resize(all.len() + lost.count() * channels, 0.0),
+            Event::Idle => {}
             Event::End => return all,
             other => panic!("{other:?}"),
         }

@@ -118,7 +118,7 @@ fn cue_chunks(gaps: &[Gap]) -> Vec<u8> {
         count += 1;
         let (id, frame) = (count.to_le_bytes(), frame.to_le_bytes());
         points.extend([id, frame, *b"data", [0; 4], [0; 4], frame].as_flattened());
-        let label = format!("{} frames lost ({})\0", gap.lost_frames.0, gap.cause);
+        let label = gap.label() + "\0";
         labels.extend(chunk(b"labl", &[&id, label.as_bytes()]));
     }
     if count == 0 {

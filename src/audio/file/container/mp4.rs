@@ -1,0 +1,89 @@
+//! An MP4 file's edit lists, which say where the encoder's delay ends. Symphonia keeps them to itself.
+
+use std::iter;
+
+use crate::audio::AudioError;
+use crate::audio::file::bytes::{Bytes, field};
+
+/// The longest index that is searched. Ten hours of video need less.
+const MAX_MOVIE_BYTES: u64 = 64 << 20;
+/// How many of a file's outer boxes are looked at. A fragmented file has its index among the first.
+const MAX_BOXES: usize = 64;
+
+/// The part of a track that is meant to be played.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Edit {
+    pub(super) track: u32,
+    /// In the track's ticks.
+    pub(super) start: u64,
+    /// Its length, rounded to the coarser ticks of the movie.
+    pub(super) seconds: Option<f64>,
+}
+
+/// The edit of each track that plays one stretch of its audio.
+pub(super) fn edits(bytes: &mut Bytes) -> Result<Vec<Edit>, AudioError> {
+    let movie = movie(bytes)?;
+    let ticks_per_second = child(&movie, b"mvhd").and_then(number_after_dates).unwrap_or(0);
+    let tracks = boxes(&movie).filter(|(id, _)| id == b"trak");
+    Ok(tracks.filter_map(|(_, track)| edit(track, ticks_per_second)).collect())
+}
+
+/// The content of the `moov` box. Of a stream's, only what has arrived.
+fn movie(bytes: &mut Bytes) -> Result<Vec<u8>, AudioError> {
+    if bytes.length().is_none() {
+        return Ok(child(bytes.peek(1)?, b"moov").unwrap_or_default().to_vec());
+    }
+    let mut offset = bytes.position();
+    for _ in 0..MAX_BOXES {
+        let Some((id, header, length)) = box_header(&bytes.at(offset, 16)?) else { break };
+        if &id == b"moov" {
+            return bytes.at(offset + header, (length - header).min(MAX_MOVIE_BYTES));
+        }
+        offset = offset.saturating_add(length);
+    }
+    Ok(Vec::new())
+}
+
+fn edit(track: &[u8], ticks_per_second: u32) -> Option<Edit> {
+    let list = child(child(track, b"edts")?, b"elst")?;
+    let width = if *list.first()? == 1 { 8 } else { 4 };
+    let number = |digits: &[u8]| digits.iter().fold(0, |number, &digit| number << 8 | u64::from(digit));
+    // An entry that starts at -1 is a wait before the track begins.
+    let mut entries = list.get(8..)?.chunks_exact(2 * width + 4).filter(|entry| entry[width] < 0x80);
+    let entry = entries.next().filter(|_| entries.next().is_none())?;
+    let ticks = number(&entry[..width]);
+    Some(Edit {
+        track: number_after_dates(child(track, b"tkhd")?)?,
+        start: number(&entry[width..2 * width]),
+        seconds: (ticks > 0 && ticks_per_second > 0).then(|| ticks as f64 / f64::from(ticks_per_second)),
+    })
+}
+
+/// A movie header's ticks per second, or a track header's id.
+fn number_after_dates(header: &[u8]) -> Option<u32> {
+    field(header, if *header.first()? == 1 { 20 } else { 12 }).map(u32::from_be_bytes)
+}
+
+fn child<'a>(parent: &'a [u8], id: &[u8; 4]) -> Option<&'a [u8]> {
+    boxes(parent).find(|found| found.0 == *id).map(|found| found.1)
+}
+
+/// Each box's id, and as much of its content as there is.
+fn boxes(mut rest: &[u8]) -> impl Iterator<Item = ([u8; 4], &[u8])> {
+    iter::from_fn(move || {
+        let (id, header, length) = box_header(rest)?;
+        let (whole, after) = rest.split_at(length.min(rest.len() as u64) as usize);
+        rest = after;
+        Some((id, &whole[header as usize..]))
+    })
+}
+
+/// A box's id, the length of its header, and its whole length.
+fn box_header(bytes: &[u8]) -> Option<([u8; 4], u64, u64)> {
+    let (header, length) = match u32::from_be_bytes(field(bytes, 0)?) {
+        0 => (8, u64::MAX),
+        1 => (16, u64::from_be_bytes(field(bytes, 8)?)),
+        length => (8, length.into()),
+    };
+    (length >= header).then_some((field(bytes, 4)?, header, length))
+}

@@ -1,0 +1,111 @@
+//! Turning what a decoder finds into a source's events.
+
+use std::collections::VecDeque;
+use std::mem;
+use std::time::Instant;
+
+use super::{Decoded, Decoder, failed, without_panics};
+use crate::audio::{AudioError, Event, Source};
+use crate::tape::{Format, GapCause};
+use crate::units::Frames;
+
+/// The power of a sample beyond this may overflow a single-precision transform.
+const HUGE: f32 = 1e15;
+const NOT_FINITE_WARNING: &str = "some samples are NaN or infinite, and are read as 0";
+const HUGE_WARNING: &str =
+    "some samples lie over 300 dB above full scale, where only f64 precision is reliable";
+
+pub(super) struct FileSource {
+    name: String,
+    decoder: Box<dyn Decoder>,
+    /// The format of the last frames, once there have been some.
+    format: Option<Format>,
+    /// Frames lost that have yet to be reported, which they can't be before the format is known.
+    lost: Frames,
+    /// The samples decoded last.
+    samples: Vec<f32>,
+    queue: VecDeque<Event<'static>>,
+    warned: Vec<&'static str>,
+}
+
+impl Source for FileSource {
+    fn name(&self) -> String {
+        self.name.clone()
+    }
+
+    fn is_live(&self) -> bool {
+        false
+    }
+
+    fn expected_length(&self) -> Option<Frames> {
+        self.decoder.length().filter(|&length| length > Frames(0))
+    }
+
+    fn next(&mut self) -> Result<Event<'_>, AudioError> {
+        if self.queue.is_empty() {
+            self.samples.clear();
+            let decoded = without_panics(|| self.decoder.read(&mut self.samples))?;
+            self.queue_events(decoded)?;
+        }
+        Ok(match self.queue.pop_front() {
+            Some(Event::Frames { arrived, .. }) => Event::Frames { samples: &self.samples, arrived },
+            other => other.unwrap_or(Event::Idle),
+        })
+    }
+}
+
+impl FileSource {
+    pub(super) fn new(name: String, decoder: Box<dyn Decoder>) -> Self {
+        let (samples, queue, warned) = Default::default();
+        Self { name, decoder, format: None, lost: Frames(0), samples, queue, warned }
+    }
+
+    fn queue_events(&mut self, decoded: Decoded) -> Result<(), AudioError> {
+        self.queue.extend(decoded.warning.map(Event::Warning));
+        let is_new =
+            |new: &Format| self.format.is_none_or(|old| (old.rate, old.channels) != (new.rate, new.channels));
+        let is_empty = self.samples.is_empty() && decoded.cause == GapCause::Damaged;
+        if let Some(format) = decoded.format.filter(|format| !is_empty && is_new(format)) {
+            self.format = Some(format);
+            self.queue.push_back(Event::Format(format));
+        }
+        self.lost = self.lost + decoded.lost;
+        if self.lost > Frames(0) && self.format.is_some() {
+            self.queue.push_back(Event::Gap { lost: mem::take(&mut self.lost), cause: decoded.cause });
+        }
+        if !self.samples.is_empty() {
+            self.check_samples();
+            // An event can't borrow from its own source, so `next` fills the samples in.
+            self.queue.push_back(Event::Frames { samples: &[], arrived: Instant::now() });
+        }
+        match (decoded.is_end, self.format, self.lost) {
+            (false, ..) => {}
+            (true, None, Frames(0)) => return Err(failed("the file has no audio frames")),
+            (true, None, _) => return Err(failed("none of the file's audio can be decoded")),
+            (true, Some(_), _) => self.queue.push_back(Event::End),
+        }
+        Ok(())
+    }
+
+    /// Replaces samples that aren't finite, and warns of those and of huge ones.
+    fn check_samples(&mut self) {
+        // With no early exit, this test of the usual case vectorises.
+        if self.samples.iter().fold(true, |all, sample| all & (sample.abs() < HUGE)) {
+            return;
+        }
+        if self.samples.iter().any(|sample| !sample.is_finite()) {
+            self.samples.iter_mut().filter(|sample| !sample.is_finite()).for_each(|sample| *sample = 0.0);
+            self.warn_once(NOT_FINITE_WARNING);
+        }
+        if self.samples.iter().any(|sample| sample.abs() >= HUGE) {
+            self.warn_once(HUGE_WARNING);
+        }
+    }
+
+    fn warn_once(&mut self, warning: &'static str) {
+        if !self.warned.contains(&warning) {
+            self.warned.push(warning);
+            self.queue.push_back(Event::Warning(warning.to_owned()));
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! Every format that isn't built in, decoded by an installed ffmpeg.
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, ErrorKind, Seek};
+#[cfg(unix)]
+use std::os::fd::OwnedFd as OwnedPipe;
+#[cfg(windows)]
+use std::os::windows::io::OwnedHandle as OwnedPipe;
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+
+use serde_json::Value;
+
+use super::bytes::Bytes;
+use super::wav::Wav;
+use super::{Decoded, Decoder, Location, Refusal, cut, failed};
+use crate::audio::AudioError;
+use crate::tape::{Encoding, Format};
+use crate::units::Frames;
+
+/// The demuxers that ffmpeg may use. None of them opens a second file or an address, as a playlist would.
+const DEMUXERS: &str = "ac3,amr,ape,asf,au,avi,dsf,dts,dtshd,eac3,flv,iff,ircam,loas,mlp,mpc,mpc8,mpeg,mpegts,\
+                        mxf,nistsphere,oma,rm,shn,sox,tak,truehd,tta,voc,w64,wv,xwma";
+/// More, for files whose format is known. By its name alone, ffmpeg would take any bytes for MP3.
+const BUILT_IN_DEMUXERS: &str = "aac,aiff,caf,flac,matroska,mov,mp3,ogg,wav";
+const UNKNOWN: &str = "this is not an audio file in any known format";
+const INSTALL: &str = "install ffmpeg (on Debian and Ubuntu, sudo apt install ffmpeg)";
+
+pub(super) struct Ffmpeg {
+    wav: Wav,
+    process: Process,
+    /// How the file stores its samples. Those from ffmpeg are floats.
+    encoding: Encoding,
+    /// The warning for a file that was cut short.
+    cut: Option<String>,
+}
+
+/// Decodes a regular file, whose format is called `name` if it is known.
+pub(super) fn open(location: &Location, name: Option<&str>) -> Result<Ffmpeg, AudioError> {
+    if location.is_stream() {
+        return Err(failed(match name {
+            Some(name) => format!("{name} can't be read from a pipe; name the file, or pipe WAV"),
+            None => format!("{UNKNOWN}; headerless PCM needs --raw"),
+        }));
+    }
+    let cut = cut::warning(&Bytes::open(location)?)?;
+    let reader = |program| reader(program, &location.path, name.is_some());
+    let (mut process, output) = Process::start(reader("ffmpeg")).map_err(|error| {
+        failed(match (error.kind(), name) {
+            (ErrorKind::NotFound, Some(name)) => format!("to read {name}, {INSTALL}"),
+            (ErrorKind::NotFound, None) => format!("{UNKNOWN}; for rare formats, {INSTALL}"),
+            _ => format!("ffmpeg can't be started: {error}"),
+        })
+    })?;
+    match (Wav::open(Bytes::stream(output)), name) {
+        (Ok(wav), _) => Ok(Ffmpeg { wav, process, encoding: encoding(reader("ffprobe")), cut }),
+        (Err(Refusal::Failed(limit @ AudioError::Unsupported(_))), _) => Err(limit),
+        (Err(_), None) => Err(failed(UNKNOWN)),
+        (Err(_), Some(name)) => {
+            let cause =
+                process.finish().err().map_or("it found no audio".to_owned(), |error| error.to_string());
+            Err(failed(format!("the file looks like {name}, but can't be read: {cause}")))
+        }
+    }
+}
+
+impl Decoder for Ffmpeg {
+    fn length(&self) -> Option<Frames> {
+        None
+    }
+
+    fn read(&mut self, samples: &mut Vec<f32>) -> Result<Decoded, AudioError> {
+        let decoded = self.wav.read(samples)?;
+        if decoded.is_end {
+            let warn =
+                |complaint| format!("audio may be missing, with no gap to show it; ffmpeg says: {complaint}");
+            return Ok(Decoded::end(self.process.finish()?.map(warn).or(self.cut.take())));
+        }
+        let stored = |format: Format| Format::new(format.rate, format.channels, self.encoding);
+        Ok(Decoded { format: decoded.format.map(stored).transpose()?, ..decoded })
+    }
+}
+
+/// A call of ffmpeg or ffprobe that can read nothing but the file at `path`.
+fn reader(program: &str, path: &Path, is_known: bool) -> Command {
+    let demuxers = if is_known { format!("{DEMUXERS},{BUILT_IN_DEMUXERS}") } else { DEMUXERS.to_owned() };
+    let mut input = OsString::from("file:");
+    input.push(path);
+    let mut command = Command::new(program);
+    command
+        .args(["-v", "error", "-protocol_whitelist", "file", "-format_whitelist", &demuxers, "-i"])
+        .arg(input);
+    command.stdin(Stdio::null()).env("AV_LOG_FORCE_NOCOLOR", "1").env_remove("FFREPORT");
+    command
+}
+
+/// The depth at which the file clips, as far as ffprobe can tell.
+fn encoding(mut ffprobe: Command) -> Encoding {
+    let output = ffprobe.args(["-select_streams", "a:0", "-show_streams", "-of", "json"]).output();
+    let report: Value =
+        output.ok().and_then(|output| serde_json::from_slice(&output.stdout).ok()).unwrap_or_default();
+    let text = |key| report["streams"][0][key].as_str().unwrap_or_default();
+    let bits = match (text("codec_name"), text("sample_fmt").trim_end_matches('p')) {
+        ("pcm_alaw", _) => return Encoding::ALaw,
+        ("pcm_mulaw", _) => return Encoding::MuLaw,
+        (_, "u8") => 8,
+        (_, "s16") => 16,
+        (_, "s32") => 32,
+        _ => return Encoding::Float,
+    };
+    let used = text("bits_per_raw_sample").parse().ok();
+    Encoding::Integer(used.filter(|used| (2..bits).contains(used)).unwrap_or(bits))
+}
+
+/// A running ffmpeg, which ends when this is dropped.
+struct Process {
+    child: Child,
+    /// Its standard error. A pipe could fill, and stop it.
+    log: File,
+}
+
+impl Process {
+    /// Starts decoding, and returns the pipe that brings float WAV.
+    fn start(mut ffmpeg: Command) -> io::Result<(Self, File)> {
+        let (log, (output, input)) = (tempfile::tempfile().map_err(io::Error::other)?, io::pipe()?);
+        ffmpeg.args([
+            "-nostdin",
+            "-map",
+            "0:a:0",
+            "-map_metadata",
+            "-1",
+            "-c:a",
+            "pcm_f32le",
+            "-f",
+            "wav",
+            "-",
+        ]);
+        let child = ffmpeg.stdout(input).stderr(log.try_clone()?).spawn()?;
+        Ok((Self { child, log }, OwnedPipe::from(output).into()))
+    }
+
+    /// Waits for the end, and returns the first complaint. That is an error when ffmpeg gave up.
+    fn finish(&mut self) -> Result<Option<String>, AudioError> {
+        let status = self.child.wait().map_err(|error| failed(format!("ffmpeg was lost: {error}")))?;
+        let first_line = self.log.rewind().ok().and_then(|()| BufReader::new(&self.log).lines().next()?.ok());
+        // A line may start with the name and address of ffmpeg's part, in brackets.
+        let complaint = first_line.map(|line| match line.split_once("] ") {
+            Some((_, text)) if line.starts_with('[') => text.to_owned(),
+            _ => line,
+        });
+        match status.success() {
+            true => Ok(complaint),
+            false => {
+                Err(failed(format!("ffmpeg failed ({})", complaint.unwrap_or_else(|| status.to_string()))))
+            }
+        }
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        // Neither fails unless the process is gone already.
+        _ = self.child.kill();
+        _ = self.child.wait();
+    }
+}

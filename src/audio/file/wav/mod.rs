@@ -1,0 +1,146 @@
+//! WAV files and streams, read to their real end whatever their headers say.
+
+mod cues;
+mod header;
+
+use self::header::Header;
+use super::bytes::{Bytes, field};
+use super::{Decoded, Decoder, Refusal, failed, kind};
+use crate::audio::AudioError;
+use crate::tape::Gap;
+use crate::units::Frames;
+
+/// Programs that write to a pipe can't know the length, and give 0 or about 2 or 4 GiB.
+const PLACEHOLDERS_FROM: u64 = 0x7f00_0000;
+/// No chunks after the samples are taken to be longer than this.
+const LONGEST_TRAILER: u64 = 16 << 20;
+
+pub(super) struct Wav {
+    bytes: Bytes,
+    header: Header,
+    /// Whether the samples have gone on past the header's length.
+    is_overlong: bool,
+    /// The marked gaps that have yet to end, last first.
+    gaps: Vec<Gap>,
+}
+
+impl Wav {
+    pub(super) fn open(mut bytes: Bytes) -> Result<Self, Refusal> {
+        let header = Header::read(&mut bytes)?;
+        let mut wav = Self { bytes, header, is_overlong: false, gaps: Vec::new() };
+        if wav.has_trailer() && wav.header.blocks.frames == 1 {
+            wav.gaps = cues::gaps(&wav.bytes.at(wav.data_end(), LONGEST_TRAILER)?);
+        }
+        Ok(wav)
+    }
+
+    /// Where the header says that the samples end, after their padding.
+    fn data_end(&self) -> u64 {
+        let Header { start, data_bytes, .. } = self.header;
+        start.saturating_add(data_bytes).saturating_add(data_bytes % 2)
+    }
+
+    /// Whether the header makes a credible claim that more chunks follow the samples.
+    fn has_trailer(&self) -> bool {
+        let latest = self.bytes.length().unwrap_or(self.data_end().saturating_add(LONGEST_TRAILER));
+        self.header.data_bytes > 0
+            && (self.data_end().saturating_add(8)..=latest).contains(&self.header.file_end)
+    }
+
+    fn frames_in(&self, bytes: u64) -> u64 {
+        (bytes / self.header.blocks.bytes).saturating_mul(self.header.blocks.frames)
+    }
+
+    fn bytes_read(&self) -> u64 {
+        self.bytes.position() - self.header.start
+    }
+
+    /// Reads up to `most` blocks, and no further than the next edge of a marked gap.
+    fn read_blocks(&mut self, most: u64, samples: &mut Vec<f32>) -> Result<Decoded, AudioError> {
+        let position = self.frames_in(self.bytes_read()) as i64;
+        while self.gaps.pop_if(|gap| gap.span().end.0 <= position).is_some() {}
+        let gap = self.gaps.last().copied();
+        let within = gap.filter(|gap| gap.frame.0 <= position);
+        let edge = within.map(|gap| gap.span().end).or(gap.map(|gap| gap.frame));
+        let most = edge.map_or(most, |edge| most.min((edge.0 - position) as u64));
+
+        let Some(mut decoded) = self.header.blocks.read(&mut self.bytes, most, samples)? else {
+            return Ok(Decoded::end(self.false_length()));
+        };
+        // An editor may have moved the audio and kept the marks, and those must hide nothing.
+        if let Some(gap) = within.filter(|_| samples.iter().all(|&sample| sample == 0.0)) {
+            decoded.lost = Frames::of(samples.len() / self.header.blocks.format.channels);
+            decoded.cause = gap.cause;
+            samples.clear();
+        }
+        Ok(decoded)
+    }
+
+    /// Sees what follows the last whole block that the header promises.
+    fn pass_the_promised_end(&mut self) -> Result<Decoded, AudioError> {
+        let has_trailer = self.has_trailer();
+        let is_cut = self.bytes_read() < self.header.data_bytes && self.bytes.length().is_some();
+        if has_trailer {
+            self.bytes.skip(self.header.file_end - self.bytes.position())?;
+        }
+        let slack = self.data_end().saturating_sub(self.bytes.position()) as usize;
+        let next = self.bytes.peek(slack + 12)?;
+        // `arecord` starts afresh every 2 GiB, and `cat` joins files in the same way.
+        if let Some(offset) = (0..=slack.min(next.len())).find(|&offset| kind::is_wav(&next[offset..])) {
+            self.bytes.skip(offset as u64)?;
+            self.header = Header::read(&mut self.bytes)
+                .map_err(|_| failed("a second WAV file follows the first, and can't be read"))?;
+            self.gaps.clear();
+            return Ok(Decoded::default());
+        }
+        let ends_at = |offset: usize| ends_the_samples(next.get(offset..).unwrap_or(&[]));
+        let unpadded = slack.saturating_sub(self.header.data_bytes as usize % 2);
+        if has_trailer || ends_at(slack) || ends_at(unpadded) {
+            return Ok(Decoded::end(is_cut.then(|| "the last block of samples is incomplete".to_owned())));
+        }
+        self.is_overlong = true;
+        Ok(Decoded::default())
+    }
+
+    /// A warning about the header's length, once the bytes have run out.
+    fn false_length(&self) -> Option<String> {
+        let is_placeholder = !(1..PLACEHOLDERS_FROM).contains(&self.header.data_bytes);
+        if self.bytes.length().is_none() && (is_placeholder || self.is_overlong) {
+            return None;
+        }
+        let [promised, found] =
+            [self.header.data_bytes, self.bytes_read()].map(|bytes| self.frames_in(bytes));
+        (promised != found).then(|| {
+            format!("the header promises {promised} frames, but the file holds {found}; it is read to its real end")
+        })
+    }
+}
+
+impl Decoder for Wav {
+    fn length(&self) -> Option<Frames> {
+        let (present, promised) =
+            (self.bytes.length()?.checked_sub(self.header.start)?, self.header.data_bytes);
+        let bytes = match promised {
+            _ if promised == 0 || promised > present => present,
+            _ if self.has_trailer() && self.header.file_end == self.bytes.length()? => promised,
+            // Only reading tells whether a long rest is a tag or more audio.
+            _ => (present - promised <= present / 100).then_some(promised)?,
+        };
+        Some(Frames(self.frames_in(bytes) as i64))
+    }
+
+    fn read(&mut self, samples: &mut Vec<f32>) -> Result<Decoded, AudioError> {
+        match self.header.data_bytes.saturating_sub(self.bytes_read()) / self.header.blocks.bytes {
+            _ if self.is_overlong => self.read_blocks(u64::MAX, samples),
+            0 => self.pass_the_promised_end(),
+            promised => self.read_blocks(promised, samples),
+        }
+    }
+}
+
+/// Whether these bytes are a chunk, a tag or next to nothing, rather than more samples.
+fn ends_the_samples(next: &[u8]) -> bool {
+    let Some(length) = field(next, 4).map(u32::from_le_bytes) else { return true };
+    let has_id = next[..4].iter().all(|&byte| byte.is_ascii_alphanumeric() || b" _".contains(&byte));
+    kind::is_tag(next) || has_id && u64::from(length) < LONGEST_TRAILER
+}
