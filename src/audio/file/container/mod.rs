@@ -54,14 +54,15 @@ pub(super) struct Container {
 impl Container {
     pub(super) fn open(mut bytes: Bytes, kind: Kind) -> Result<Self, Refusal> {
         let cut = cut::warning(&bytes)?;
-        let is_length_credible = cut.is_none() && length::is_credible(&bytes, kind)?;
+        let is_cut = cut.is_some() || kind == Kind::Mp4 && mp4::is_cut(&bytes)?;
+        let is_length_credible = !is_cut && length::is_credible(&bytes, kind)?;
         let edits = if kind == Kind::Mp4 { mp4::edits(&mut bytes)? } else { Vec::new() };
         let is_mp2 = matches!(bytes.peek(2)?, [0xff, 0xfc | 0xfd, ..]);
         let trail = (kind == Kind::Bare).then(Trail::default);
         let mut probe =
             Probe::new_with_options(&ProbeOptions { max_probe_depth: PROBE_DEPTH, ..Default::default() });
         symphonia::default::register_enabled_formats(&mut probe);
-        let stream = stream(bytes, trail.as_ref(), cut.is_some())?;
+        let stream = stream(bytes, trail.as_ref(), is_cut)?;
         let mut reader =
             probe.probe(&Hint::new(), stream, Default::default(), Default::default()).map_err(|error| {
                 match error {

@@ -1,6 +1,7 @@
 //! An MP4 file's edit lists, which say where the encoder's delay ends. Symphonia keeps them to itself.
 
 use std::iter;
+use std::ops::Range;
 
 use crate::audio::AudioError;
 use crate::audio::file::bytes::{Bytes, field};
@@ -33,15 +34,27 @@ fn movie(bytes: &mut Bytes) -> Result<Vec<u8>, AudioError> {
     if bytes.length().is_none() {
         return Ok(child(bytes.peek(1)?, b"moov").unwrap_or_default().to_vec());
     }
+    let Some(content) = outer_box(bytes, b"moov")? else { return Ok(Vec::new()) };
+    bytes.at(content.start, (content.end - content.start).min(MAX_MOVIE_BYTES))
+}
+
+/// Whether the file ends within its audio. One whose last box claims to run to the end never does.
+pub(super) fn is_cut(bytes: &Bytes) -> Result<bool, AudioError> {
+    Ok(outer_box(bytes, b"mdat")?
+        .is_some_and(|content| content.end < u64::MAX && Some(content.end) > bytes.length()))
+}
+
+/// Where the content of the file's first box with this id lies, by its header.
+fn outer_box(bytes: &Bytes, id: &[u8; 4]) -> Result<Option<Range<u64>>, AudioError> {
     let mut offset = bytes.position();
     for _ in 0..MAX_BOXES {
-        let Some((id, header, length)) = box_header(&bytes.at(offset, 16)?) else { break };
-        if &id == b"moov" {
-            return bytes.at(offset + header, (length - header).min(MAX_MOVIE_BYTES));
+        let Some((found, header, length)) = box_header(&bytes.at(offset, 16)?) else { break };
+        if found == *id {
+            return Ok(Some(offset + header..offset.saturating_add(length)));
         }
         offset = offset.saturating_add(length);
     }
-    Ok(Vec::new())
+    Ok(None)
 }
 
 fn edit(track: &[u8], ticks_per_second: u32) -> Option<Edit> {
