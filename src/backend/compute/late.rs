@@ -1,11 +1,20 @@
 //! Opening a device only once that is likely to pay.
 
+use std::path::Path;
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 /// How long the CPU works before a GPU is opened. Opening one takes several tenths of a second, and shorter
 /// work would be over before the GPU had made up for that.
 const WORTH_A_GPU: Duration = Duration::from_secs(2);
+
+/// Whether it is worth asking the OpenCL drivers, which take up to 60 MiB just to answer.
+///
+/// On Linux a GPU needs a device file: the usual one, NVIDIA's, AMD's, Arm's or that of Windows' subsystem.
+pub(super) fn may_have_gpu() -> bool {
+    let files = ["/dev/dri", "/dev/nvidiactl", "/dev/kfd", "/dev/mali0", "/dev/dxg"];
+    !cfg!(target_os = "linux") || files.iter().any(|file| Path::new(file).exists())
+}
 
 /// Opens something on another thread, once the CPU's transforms have proved to be what a run waits for.
 pub(super) struct LateOpening<T> {

@@ -4,7 +4,7 @@ mod late;
 
 use std::time::Instant;
 
-use self::late::LateOpening;
+use self::late::{LateOpening, may_have_gpu};
 use super::choice::candidates;
 use super::cpu::Cpu;
 use super::opencl::{Device, OpenCl, kernels_are_the_users};
@@ -64,7 +64,7 @@ impl Compute {
     /// The CPU at once, and the best GPU only when there is enough work to pay for opening it.
     pub(crate) fn cpu_until_busy() -> Self {
         let open = || Self::open(&DeviceChoice::Auto).unwrap_or_else(|_| Self::cpu());
-        Self { late: Some(LateOpening::new(open)), ..Self::cpu() }
+        Self { late: may_have_gpu().then(|| LateOpening::new(open)), ..Self::cpu() }
     }
 
     /// Finds and checks the device, which may take seconds.

@@ -114,6 +114,8 @@ impl Canvas {
     pub(super) fn write_png(&self, out: impl Write) -> Result<(), png::EncodingError> {
         let mut encoder = png::Encoder::new(out, self.size[0] as u32, self.size[1] as u32);
         encoder.set_color(png::ColorType::Rgb);
+        // The default takes longer than analysing a song does, and noise hardly compresses either way.
+        encoder.set_compression(png::Compression::Fast);
         let mut writer = encoder.write_header()?;
         writer.write_image_data(self.pixels.as_flattened())?;
         writer.finish()
