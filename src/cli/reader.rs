@@ -18,6 +18,8 @@ use crate::units::{Frame, Frames, Span};
 
 /// The samples in a file's batch, over all channels: enough to fill a GPU or every core.
 const FILE_BATCH: usize = 1 << 22;
+/// The same for a picture, which is a quarter faster when its samples are still in the cache.
+const PICTURE_BATCH: usize = 1 << 20;
 /// The samples kept for a recorder whose disk has stalled, over all channels: 256 MiB.
 const MAX_BACKLOG: usize = 1 << 26;
 /// Where the selection ends without `--duration`.
@@ -64,6 +66,7 @@ impl Opening {
             name: self.feed.name().unwrap_or_else(|| self.origin.to_string()),
             feed: self.feed,
             levels: Levels::new(format),
+            measures_levels: true,
             tape,
             has_later_take: takes.len() > 1,
             channel,
@@ -102,6 +105,7 @@ pub(super) struct Reader {
     has_later_take: bool,
     channel: Channel,
     levels: Levels,
+    measures_levels: bool,
     wanted: Span,
     /// The end of the last batch.
     position: Frame,
@@ -113,6 +117,13 @@ pub(super) struct Reader {
 }
 
 impl Reader {
+    /// Reads in smaller batches, and measures [`Self::levels`] only if the mix warning needs them.
+    pub(super) fn for_picture(self) -> Self {
+        let channels = self.tape.format().channels;
+        let batch = self.batch.min(Frames::of(PICTURE_BATCH / channels));
+        Self { batch, measures_levels: self.channel == Channel::Mix && channels > 1, ..self }
+    }
+
     pub(super) fn name(&self) -> &str {
         &self.name
     }
@@ -178,7 +189,9 @@ impl Reader {
                 return Ok(None);
             }
             if !self.span().is_empty() {
-                self.levels.add(&self.tape, Span::new(from, self.position).intersect(self.wanted));
+                if self.measures_levels {
+                    self.levels.add(&self.tape, Span::new(from, self.position).intersect(self.wanted));
+                }
                 return Ok(Some(self.position));
             }
         }

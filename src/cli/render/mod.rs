@@ -148,7 +148,8 @@ impl Render {
         let shows_all = self.analysis.channel.map_or(batch.display.all_channels, |lanes| lanes == Lanes::All);
         // With a lane for each channel there is no mix to warn of.
         let channel = if shows_all { Channel::Index(0) } else { batch.analysis.channel };
-        let mut reader = Opening::start(origin.clone()).into_reader(self.sources.time, channel)?;
+        let mut reader =
+            Opening::start(origin.clone()).into_reader(self.sources.time, channel)?.for_picture();
         let name = match origin {
             Origin::File(location) => location.short_name(),
             Origin::Input(..) => reader.name().to_owned(),
