@@ -72,8 +72,11 @@ impl Exposure {
     pub(crate) fn write(mut self, out: impl Write) -> anyhow::Result<()> {
         let time = self.time();
         self.figure.frames = [self.span.start, self.span.end].map(|frame| frame.0 as f64);
-        let lanes = self.strips.into_iter().map(|strip| (strip.key(), vec![strip.into_layer(time)]));
-        self.figure.write(&self.layout, time, self.span, lanes, out)
+        // The samples and strips are freed before the image takes its memory.
+        self.figure.tape.forget_before(self.span.end);
+        let lanes: Vec<_> =
+            self.strips.into_iter().map(|strip| (strip.key(), vec![strip.into_layer(time)])).collect();
+        self.figure.write(&self.layout, time, self.span, lanes.into_iter(), out)
     }
 
     fn time(&self) -> TimeAxis {
