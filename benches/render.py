@@ -53,7 +53,15 @@ def main() -> int:
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--runs", type=int, default=3)
     options = parser.parse_args()
-    render = [str(options.program.resolve()), "render", "--device", options.device, "--force", "-o", "ours.png"]
+    render = [
+        str(options.program.resolve()),
+        "render",
+        "--device",
+        options.device,
+        "--force",
+        "-o",
+        "ours.png",
+    ]
     # At these heights the peers transform a power of two of samples, which is by far their fastest.
     sox = "sox 1h.wav -n spectrogram -x 1920 -y 1025 -o sox.png"
     ffmpeg = "ffmpeg -v error -nostdin -y -i 1h.wav -lavfi showspectrumpic=s=1920x1024 ffmpeg.png"
