@@ -80,7 +80,7 @@ fn a_pipe_delivers_each_frame_as_it_arrives_and_goes_on_past_its_header_s_length
     pipe.write_all(&[0xc0]).unwrap();
     assert!(matches!(source.next(), Ok(Event::Frames { samples: [-0.5], .. })));
 
-    // `arecord` repeats its header when the length runs out, and ffmpeg just goes on.
+    // When the length runs out, a second header may follow, or just more samples.
     pipe.write_all(&[vec![0; 2], header(7), vec![0; 200]].concat()).unwrap();
     drop(pipe);
     assert_eq!((source.expected_length(), count_frames(source.as_mut())), (None, 101));

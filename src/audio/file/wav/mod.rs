@@ -85,7 +85,7 @@ impl Wav {
         }
         let slack = self.data_end().saturating_sub(self.bytes.position()) as usize;
         let next = self.bytes.peek(slack + 12)?;
-        // `arecord` starts afresh every 2 GiB, and `cat` joins files in the same way.
+        // `cat` joins files like this, and so does a recorder that is started again on the same pipe.
         if let Some(offset) = (0..=slack.min(next.len())).find(|&offset| kind::is_wav(&next[offset..])) {
             self.bytes.skip(offset as u64)?;
             self.header = Header::read(&mut self.bytes)
