@@ -46,11 +46,17 @@ fn ended(mut child: Child, status: i32) -> String {
     said
 }
 
-/// Checks that the program reads all of `out.wav` with no warning.
+/// Checks that the program reads all of `out.wav` with no warning but of the gaps that it marks.
 #[track_caller]
 fn assert_opens(folder: &Folder) {
     let printed = folder.run("analyze out.wav --json --measure levels --device cpu", 0);
-    assert_eq!((printed.json()["frames"].as_u64(), printed.err.as_str()), (Some(frames(folder).into()), ""));
+    assert_eq!(printed.json()["frames"].as_u64(), Some(frames(folder).into()));
+    assert_eq!(
+        printed.err.lines().count(),
+        printed.json()["gaps"].as_array().unwrap().len(),
+        "{}",
+        printed.err
+    );
 }
 
 #[test]
