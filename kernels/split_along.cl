@@ -1,4 +1,4 @@
-// The powers of a long window, from what split_down.cl has left of it: a grid that is SIZE wide.
+// The bins of a long window, from what split_down.cl has left of it: a grid that is SIZE wide.
 //
 // Each team transforms one line of the grid, whose point k is then bin `line + k · HEIGHT`. The samples are
 // real, so the lines past the middle mirror those before it, and need no team.
@@ -6,7 +6,7 @@
 #define HEIGHT (LENGTH / SIZE)
 #define PAIRS ((SIZE + 1) / 2)
 #define TEAMS_PER_WINDOW (HEIGHT / 2 + 1)
-#define POWERS POINTS
+#define HELD_BINS POINTS
 
 // Neighbouring teams have neighbouring bins.
 INLINE Seat spectrum_seat(void) { return seat_across(); }
@@ -22,13 +22,13 @@ INLINE bool is_folded(uint n) {
     return r == LAST_RADIX / 2 ? 2 * unfolded_bin(n) > LENGTH : r > LAST_RADIX / 2;
 }
 
-INLINE bool holds_power(uint n) {
+INLINE bool holds_bin(uint n) {
     bool mirrors_itself = team_line() == 0 || 2 * team_line() == HEIGHT;
     return n < LAST_POINTS && has_turn(seat_across(), LAST_RADIX, n / LAST_RADIX) &&
            !(mirrors_itself && is_folded(n));
 }
 
-INLINE int bin_of_power(uint n) { return is_folded(n) ? LENGTH - unfolded_bin(n) : unfolded_bin(n); }
+INLINE int held_bin(uint n) { return is_folded(n) ? LENGTH - unfolded_bin(n) : unfolded_bin(n); }
 
 // Reads the team's line, at twice its size. Each pair of strips is untangled with the line's mirror image,
 // and point n is multiplied by exp(−2πi · line · n / LENGTH). That comes in two factors from `spins`, which
@@ -49,14 +49,14 @@ INLINE void load_line(real2 *points, global const real2 *grid, global const real
     }
 }
 
-// Sets the powers that this member holds of window `index`.
-INLINE void power_spectrum(real *powers, Windows windows, uint index, local Piece *shared) {
+// Sets the bins that this member holds of window `index`.
+INLINE void spectrum(Bin *bins, Windows windows, uint index, local Piece *shared) {
     real2 points[POINTS] = {0};
     load_line(points, windows.halfway + (size_t)index * (PAIRS * HEIGHT), windows.twiddles + SIZE);
     fft(points, seat_across(), seat_across(), windows.twiddles, shared);
     UNROLLED for (uint n = 0; n < LAST_POINTS; n++) {
         const bool may_be_an_end = n == 0 || n % LAST_RADIX == LAST_RADIX / 2;
-        real scale = REAL(0.25) * (may_be_an_end ? bin_weight(unfolded_bin(n)) : 1);
-        powers[n] = scale * squared_magnitude(points[n]);
+        real2 point = is_folded(n) ? conjugate(points[n]) : points[n];
+        bins[n] = bin_from(point, REAL(0.5), may_be_an_end && is_end(unfolded_bin(n)));
     }
 }

@@ -1,12 +1,12 @@
-// The kernels that make columns of windows. `power_spectrum` comes from whole.cl or split_along.cl.
+// The kernels that make columns of windows. `spectrum` comes from whole.cl or split_along.cl.
 //
 // A launch is a whole number of work-groups. Teams with nothing to do still pass every barrier.
 
 INLINE uint team_column(void) { return global_team(spectrum_seat()) / TEAMS_PER_WINDOW; }
 
 INLINE void store_bins(const real *powers, bool decibels, global real *out) {
-    UNROLLED for (uint n = 0; n < POWERS; n++) {
-        if (holds_power(n)) out[bin_of_power(n)] = in_unit(powers[n], decibels);
+    UNROLLED for (uint n = 0; n < HELD_BINS; n++) {
+        if (holds_bin(n)) out[held_bin(n)] = in_unit(powers[n], decibels);
     }
 }
 
@@ -58,8 +58,8 @@ INLINE void write_column(const real *powers, Columns columns, local Piece *share
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     if (!keeps_bins || is_small_team) {
-        UNROLLED for (uint n = 0; n < POWERS; n++) {
-            if (holds_power(n)) bins[bin_of_power(n)] = powers[n];
+        UNROLLED for (uint n = 0; n < HELD_BINS; n++) {
+            if (holds_bin(n)) bins[held_bin(n)] = powers[n];
         }
     }
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -79,8 +79,8 @@ INLINE void write_column(const real *powers, Columns columns, local Piece *share
 // A column for each window.
 TEAM_KERNEL void single_windows(WINDOW_ARGUMENTS, COLUMN_ARGUMENTS) {
     SHARED(shared);
-    real powers[POWERS] = {0};
-    power_spectrum(powers, WINDOWS, min(team_column(), window_count - 1), shared);
+    real powers[HELD_BINS] = {0};
+    spectrum(powers, WINDOWS, min(team_column(), window_count - 1), shared);
     write_column(powers, COLUMNS, shared);
 }
 
@@ -92,17 +92,17 @@ TEAM_KERNEL void pool_windows(WINDOW_ARGUMENTS, uint group, uint slices, uint su
     uint first = group_start + team_column() % slices * slice_length;
     uint end = min(group_start + group, window_count);
 
-    real pooled[POWERS] = {0};
+    real pooled[HELD_BINS] = {0};
     uint index = first;
     for (uint left = slice_length; left > 0; left--, index++) {
-        real powers[POWERS] = {0};
-        power_spectrum(powers, WINDOWS, min(index, window_count - 1), shared);
-        UNROLLED for (uint n = 0; n < POWERS; n++) {
+        real powers[HELD_BINS] = {0};
+        spectrum(powers, WINDOWS, min(index, window_count - 1), shared);
+        UNROLLED for (uint n = 0; n < HELD_BINS; n++) {
             if (index < end) pooled[n] = pool(summing, pooled[n], powers[n]);
         }
     }
 
     real scale = share(COLUMNS, team_column());
-    UNROLLED for (uint n = 0; n < POWERS; n++) pooled[n] *= scale;
+    UNROLLED for (uint n = 0; n < HELD_BINS; n++) pooled[n] *= scale;
     write_column(pooled, COLUMNS, shared);
 }

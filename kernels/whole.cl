@@ -1,10 +1,10 @@
-// The powers of a window that one team can hold, without leaving registers and local memory.
+// The bins of a window that one team can hold, without leaving registers and local memory.
 //
 // An even LENGTH is transformed as half as many complex points, and an odd one with no imaginary parts.
 
 #define TEAMS_PER_WINDOW 1
 #define IS_PAIRED (LENGTH % 2 == 0)
-#define POWERS (2 * POINTS)
+#define HELD_BINS (2 * POINTS)
 
 INLINE Seat spectrum_seat(void) { return seat_along(); }
 
@@ -20,55 +20,55 @@ INLINE bool lies_below(uint n, uint end) {
     return base + butterflies <= end || base + turn * TEAM_SIZE + seat_along().member < end;
 }
 
-// The points of the lower half give two powers each: an even one for their own bin, and an odd one for its
+// The points of the lower half give two bins each: an even one that is their own, and an odd one that is its
 // mirror image.
-INLINE bool holds_power(uint n) {
+INLINE bool holds_bin(uint n) {
     return n % 2 == 0 ? lies_below(n / 2, SIZE / 2 + 1) : IS_PAIRED && lies_below(n / 2, (SIZE + 1) / 2);
 }
 
-INLINE int bin_of_power(uint n) {
+INLINE int held_bin(uint n) {
     const int turn = n / 2 / LAST_RADIX, base = n / 2 % LAST_RADIX * (SIZE / LAST_RADIX);
     int k = (int)seat_along().member + turn * TEAM_SIZE + base;
     return n % 2 == 0 ? k : SIZE - k;
 }
 
-// Turns the transform Z of the paired samples into the powers of the real transform X. With
+// Turns the transform Z of the paired samples into the bins of the real transform X. With
 // S = Z[k] + Z*[SIZE − k] and D = (Z[k] − Z*[SIZE − k]) · spins[k], 2·X[k] is S + D, and 2·X*[SIZE − k]
 // is S − D. spins[k] is −i · exp(−2πi · k / LENGTH).
-INLINE void untangle(real *powers, const real2 *points, global const real2 *spins, local real2 *mirrors) {
+INLINE void untangle(Bin *bins, const real2 *points, global const real2 *spins, local real2 *mirrors) {
     // mirrors[k] becomes Z[SIZE − k], where Z[SIZE] is Z[0].
     barrier(CLK_LOCAL_MEM_FENCE);
     UNROLLED for (uint n = 0; n < LAST_POINTS; n++) {
-        if (lies_below(n, SIZE) && !holds_power(2 * n + 1)) mirrors[bin_of_power(2 * n + 1)] = points[n];
+        if (lies_below(n, SIZE) && !holds_bin(2 * n + 1)) mirrors[held_bin(2 * n + 1)] = points[n];
     }
     if (seat_along().member == 0) mirrors[0] = points[0];
     barrier(CLK_LOCAL_MEM_FENCE);
     UNROLLED for (uint n = 0; n < LAST_POINTS; n++) {
-        if (!holds_power(2 * n)) continue;
+        if (!holds_bin(2 * n)) continue;
         if (2 * (n % LAST_RADIX) == LAST_RADIX) {
             // The middle bin is its own mirror image.
-            powers[2 * n] = squared_magnitude(points[n]);
+            bins[2 * n] = bin_from(conjugate(points[n]), 1, false);
             continue;
         }
-        int k = bin_of_power(2 * n);
+        int k = held_bin(2 * n);
         real2 mirror = conjugate(mirrors[k]);
         real2 sum = points[n] + mirror, difference = times(points[n] - mirror, spins[k]);
-        real scale = REAL(0.25) * (n == 0 ? bin_weight(k) : 1);
-        powers[2 * n] = scale * squared_magnitude(sum + difference);
-        powers[2 * n + 1] = scale * squared_magnitude(sum - difference);
+        bool at_end = n == 0 && is_end(k);
+        bins[2 * n] = bin_from(sum + difference, REAL(0.5), at_end);
+        bins[2 * n + 1] = bin_from(conjugate(sum - difference), REAL(0.5), at_end);
     }
 }
 
-// Sets the powers that this member holds of window `index`.
-INLINE void power_spectrum(real *powers, Windows windows, uint index, local Piece *shared) {
+// Sets the bins that this member holds of window `index`.
+INLINE void spectrum(Bin *bins, Windows windows, uint index, local Piece *shared) {
     real2 points[POINTS] = {0};
     load_points(points, seat_along(), windows, index, 0, IS_PAIRED ? 2 : 1, IS_PAIRED);
     fft(points, seat_along(), seat_along(), windows.twiddles, shared);
 #if IS_PAIRED
-    untangle(powers, points, windows.twiddles + SIZE, (local real2 *)team_memory(shared));
+    untangle(bins, points, windows.twiddles + SIZE, (local real2 *)team_memory(shared));
 #else
     UNROLLED for (uint n = 0; n < LAST_POINTS; n++) {
-        powers[2 * n] = (n == 0 ? bin_weight(bin_of_power(0)) : 1) * squared_magnitude(points[n]);
+        bins[2 * n] = bin_from(points[n], 1, n == 0 && is_end(held_bin(0)));
     }
 #endif
 }

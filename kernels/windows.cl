@@ -1,4 +1,6 @@
-// From samples to tapered points in registers.
+// From samples to tapered points in registers, and what a transform leaves of a bin.
+//
+// The host sets KEEPS_PHASE with -D: 1 for complex bins, or 0 for their powers.
 
 // Evenly spaced windows over a buffer of samples, and what it takes to transform them.
 typedef struct {
@@ -53,5 +55,16 @@ INLINE void load_points(real2 *points, Seat seat, Windows windows, uint index, u
     }
 }
 
-// DC and Nyquist have no negative frequency to stand for, so they count a quarter.
-INLINE real bin_weight(uint bin) { return bin == 0 || 2 * bin == LENGTH ? REAL(0.25) : 1; }
+INLINE bool is_end(uint bin) { return bin == 0 || 2 * bin == LENGTH; }
+
+// The bin whose value is `gain` times `z`.
+#if KEEPS_PHASE
+typedef real2 Bin;
+INLINE Bin bin_from(real2 z, real gain, bool at_end) { return gain * z; }
+#else
+typedef real Bin;
+// DC and Nyquist have no negative frequency to stand for, so their powers count a quarter.
+INLINE Bin bin_from(real2 z, real gain, bool at_end) {
+    return gain * gain * (at_end ? REAL(0.25) : 1) * squared_magnitude(z);
+}
+#endif

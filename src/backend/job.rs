@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::dsp::{Pool, RowMap, Windows};
-use crate::settings::Transform;
+use crate::dsp::{Cells, Pool, RowMap, Windows};
+use crate::settings::{Precision, Transform};
 use crate::tape::Signal;
 use crate::units::Span;
 
@@ -26,10 +26,25 @@ pub(crate) enum Route {
     Kept,
 }
 
+/// What a device's program is specialised for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Shape {
+    pub(crate) length: usize,
+    pub(crate) precision: Precision,
+    pub(crate) is_reassigned: bool,
+}
+
+impl Shape {
+    pub(crate) const fn plain(length: usize, precision: Precision) -> Self {
+        Self { length, precision, is_reassigned: false }
+    }
+}
+
 /// Transform some windows of a signal, and reduce the result. The steps are, in order:
 ///
 /// 1. Each window gives a power per bin: |X|² under [`crate::dsp::Window::coefficients`], and a
-///    quarter of that at DC and Nyquist.
+///    quarter of that at DC and Nyquist. With `cells`, it gives the reassigned power in each of its
+///    cells instead, to which its neighbours on the same grid add.
 /// 2. Each `group` of consecutive windows is pooled into a column, bin by bin. The last may be short.
 /// 3. `rows`, when given, reduces each column's bins.
 /// 4. The powers are expressed in `unit`.
@@ -38,6 +53,7 @@ pub(crate) struct Job<'a> {
     pub(crate) transform: Transform,
     pub(crate) signal: Signal<'a>,
     pub(crate) windows: Windows,
+    pub(crate) cells: Option<Cells>,
     /// At least 1.
     pub(crate) group: usize,
     pub(crate) pool: Pool,
@@ -48,7 +64,16 @@ pub(crate) struct Job<'a> {
 impl<'a> Job<'a> {
     /// The power of every bin of every window.
     pub(crate) fn new(transform: Transform, signal: Signal<'a>, windows: Windows) -> Self {
-        Self { transform, signal, windows, group: 1, pool: Pool::Max, rows: None, unit: Unit::Power }
+        Self {
+            transform,
+            signal,
+            windows,
+            cells: None,
+            group: 1,
+            pool: Pool::Max,
+            rows: None,
+            unit: Unit::Power,
+        }
     }
 
     pub(crate) fn pooled(self, group: usize, pool: Pool) -> Self {
@@ -56,7 +81,11 @@ impl<'a> Job<'a> {
     }
 
     pub(crate) fn reduced_to(self, rows: &'a RowMap) -> Self {
-        Self { rows: Some(rows), ..self }
+        Self { rows: Some(rows), cells: None, ..self }
+    }
+
+    pub(crate) fn reassigned_to(self, cells: Cells) -> Self {
+        Self { rows: None, cells: Some(cells), ..self }
     }
 
     pub(crate) fn in_decibels(self) -> Self {
@@ -67,14 +96,34 @@ impl<'a> Job<'a> {
         self.windows.count.div_ceil(self.group)
     }
 
-    /// The frames from the first window to the last that the signal has samples for.
+    pub(crate) fn shape(&self) -> Shape {
+        let Transform { length, precision, .. } = self.transform;
+        Shape { length, precision, is_reassigned: self.cells.is_some() }
+    }
+
+    /// How many more windows are transformed on each side of the job's own.
+    pub(crate) fn reach(&self) -> usize {
+        self.cells.map_or(0, |_| Cells::reach(self.transform.size, self.windows.hop))
+    }
+
+    /// The frames from the first window that is transformed to the last.
+    pub(crate) fn span(&self) -> Span {
+        self.windows.widened(self.reach()).span(self.transform.size)
+    }
+
+    /// The part of [`Self::span`] that the signal has samples for.
     pub(crate) fn frames_read(&self) -> Span {
-        self.windows.span(self.transform.size).intersect(self.signal.span()).intersect(self.signal.stored())
+        self.span().intersect(self.signal.span()).intersect(self.signal.stored())
     }
 
     /// The number of values in a column.
     pub(crate) fn height(&self) -> usize {
-        self.rows.map_or(self.transform.bin_count(), |map| map.rows().len())
+        self.rows.map_or(self.pooled_height(), |map| map.rows().len())
+    }
+
+    /// The number of powers that each window gives.
+    pub(crate) fn pooled_height(&self) -> usize {
+        self.cells.map_or(self.transform.bin_count(), |cells| cells.height)
     }
 }
 

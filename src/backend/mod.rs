@@ -14,7 +14,7 @@ mod tests;
 pub(crate) use compute::Compute;
 pub(crate) use cpu::yield_to_other_threads;
 pub(crate) use device::{DeviceInfo, DeviceKind, list_devices};
-pub(crate) use job::{Job, Route, Unit, Values};
+pub(crate) use job::{Job, Route, Shape, Unit, Values};
 #[cfg(feature = "benchmarks")]
 pub(crate) use opencl::Stopwatch;
 pub(crate) use opencl::read_kernels_from;
@@ -34,8 +34,8 @@ pub(crate) trait Backend: Send {
         self.supports(Transform { precision, ..Transform::plain(256, Window::Hann) })
     }
 
-    /// Whether a job with this transform would start at once. If not, gets ready on another thread.
-    fn prepare(&mut self, _transform: Transform) -> Result<bool, BackendError> {
+    /// Whether a job of this shape would start at once. If not, gets ready on another thread.
+    fn prepare(&mut self, _shape: Shape) -> Result<bool, BackendError> {
         Ok(true)
     }
 

@@ -1,22 +1,23 @@
 //! A quick test that a device computes what the CPU does.
 
 use super::cpu::Cpu;
-use super::{BackendError, Job, Values};
-use crate::dsp::{Pool, Row, RowMap, Window, Windows};
-use crate::settings::{Precision, Transform};
+use super::{BackendError, Job, Shape, Values};
+use crate::dsp::{Cells, FrequencyAxis, Pool, Row, RowMap, Scale, Window, Windows};
+use crate::settings::Transform;
 use crate::tape::Signal;
-use crate::units::{Frame, Frames};
+use crate::units::{Frame, Frames, Hz, SampleRate};
 
 /// How far a level may lie from the CPU's.
 const TOLERANCE_DB: f64 = 0.01;
+/// Rounding may send a bin that lies on the edge of a cell either way.
+const REASSIGNED_TOLERANCE_DB: f64 = 0.2;
 /// How far below a job's highest level the check reaches. Rounding moves a level there by under a tenth of
 /// the tolerance, but a long transform of noise has some bins that are far weaker.
 const DEPTH_DB: f64 = 60.0;
 
-/// Has `run` do small jobs of this length, which between them use every kernel and every kind of row.
+/// Has `run` do small jobs of this shape, which between them use every kernel and every kind of row.
 pub(super) fn self_check(
-    length: usize,
-    precision: Precision,
+    Shape { length, precision, is_reassigned }: Shape,
     mut run: impl FnMut(&Job<'_>, &mut Values) -> Result<(), BackendError>,
 ) -> Result<(), BackendError> {
     let mut random = fastrand::Rng::with_seed(1);
@@ -32,12 +33,15 @@ pub(super) fn self_check(
         Job::new(transform, Signal::from_slice(&noise), windows).in_decibels()
     };
     let (mut cpu, mut expected, mut actual) = (Cpu::default(), Values::default(), Values::default());
-    for job in [job(3), job(5).pooled(2, Pool::Max).reduced_to(&rows), job(16).pooled(16, Pool::Mean)] {
+    let jobs = [job(3), job(5).pooled(2, Pool::Max).reduced_to(&rows), job(16).pooled(16, Pool::Mean)];
+    let axis = FrequencyAxis { scale: Scale::Mel, low: Hz(2000.0), high: Hz(22_000.0) };
+    let cells = Cells::new(transform.bins(SampleRate(48_000)), length, transform.noise_bins(), axis, 3);
+    let tolerance = if is_reassigned { REASSIGNED_TOLERANCE_DB } else { TOLERANCE_DB };
+    for job in jobs.map(|job| if is_reassigned { job.reassigned_to(cells) } else { job }) {
         cpu.compute(&job, &mut expected);
         run(&job, &mut actual)?;
         let floor = expected.columns().flatten().fold(f64::MIN, f64::max) - DEPTH_DB;
-        let is_wrong =
-            |&(a, b): &(f64, f64)| a.is_nan() || (a.max(floor) - b.max(floor)).abs() > TOLERANCE_DB;
+        let is_wrong = |&(a, b): &(f64, f64)| a.is_nan() || (a.max(floor) - b.max(floor)).abs() > tolerance;
         let mut levels = actual.columns().flatten().zip(expected.columns().flatten());
         if let Some((actual, expected)) = levels.find(is_wrong) {
             return Err(BackendError::Failed(format!(

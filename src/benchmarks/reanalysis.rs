@@ -79,6 +79,8 @@ fn view(tape: &Tape, fft: usize, run: usize) -> Wanted {
         transform: Transform::plain(fft, Window::Hann),
         hop: Frames::of(fft / 4),
         group: 1,
+        mode: Default::default(),
+        part: None,
         pool: Pool::Max,
         rows: Rows::Pixels { axis, height: 1080 },
     };

@@ -71,6 +71,11 @@ impl Windows {
         Self { start: self.start + self.hop * indices.start as i64, hop: self.hop, count }
     }
 
+    /// This run with `extra` more windows at each end.
+    pub(crate) fn widened(self, extra: usize) -> Self {
+        Self { start: self.start - self.hop * extra as i64, count: self.count + 2 * extra, ..self }
+    }
+
     /// The frames from the start of the first window to the end of the last.
     pub(crate) fn span(self, size: usize) -> Span {
         match self.count {

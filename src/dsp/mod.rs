@@ -1,6 +1,7 @@
 //! Pure mathematics, with no input or output.
 
 mod band_pass;
+mod cells;
 mod grid;
 mod interpolator;
 mod note;
@@ -9,6 +10,7 @@ mod scale;
 mod window;
 
 pub(crate) use band_pass::BandPass;
+pub(crate) use cells::Cells;
 pub(crate) use grid::{Grid, Windows};
 pub(crate) use interpolator::Interpolator;
 pub(crate) use note::Note;

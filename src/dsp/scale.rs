@@ -30,7 +30,7 @@ impl Scale {
     }
 
     /// Mel, ERB-rate and log scales are all ln(f + knee), up to a factor and an offset that an axis cancels.
-    fn knee(self) -> Option<f64> {
+    pub(super) fn knee(self) -> Option<f64> {
         match self {
             Self::Linear => None,
             Self::Log => Some(0.0),

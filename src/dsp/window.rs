@@ -97,6 +97,21 @@ impl Window {
         values
     }
 
+    /// The derivative of [`Self::coefficients`], per frame, with the steps at the ends of a window that has them.
+    pub(crate) fn slopes(self, size: usize) -> Vec<f64> {
+        const STEP: f64 = 1e-6;
+        let phases = (0..size).map(|n| n as f64 / size as f64);
+        let scale = 2.0 / phases.clone().map(|phase| self.at(phase)).sum::<f64>();
+        let slope = |phase: f64| {
+            let (before, after) = ((phase - STEP).max(0.0), phase + STEP);
+            scale * (self.at(after) - self.at(before)) / (after - before) / size as f64
+        };
+        let mut slopes: Vec<f64> = phases.map(slope).collect();
+        slopes[0] += scale * self.at(0.0);
+        slopes[size - 1] -= scale * self.at(1.0);
+        slopes
+    }
+
     /// The equivalent noise bandwidth, in bins of an unpadded transform.
     pub(crate) fn noise_bandwidth(self, size: usize) -> f64 {
         size as f64 * self.coefficients(size).iter().map(|w| w * w).sum::<f64>() / 4.0

@@ -3,9 +3,9 @@
 use std::mem::size_of;
 
 use super::Wanted;
-use crate::plot::{Column, Layer, LayerKey, Level, Rows, Tile};
+use crate::plot::{Column, Layer, LayerKey, Level, Tile};
 
-/// The most layers to keep beside those on screen.
+/// The most layers to keep beside those on screen and as many that they replaced.
 const SPARE_LAYERS: usize = 12;
 
 pub(super) struct Cache {
@@ -44,7 +44,7 @@ impl Cache {
     /// Drops tiles until the budget holds: the oldest layer's first, and never one that is on screen.
     pub(super) fn trim(&mut self, wanted: &[Wanted]) {
         self.layers.retain(|layer| !layer.tiles.is_empty());
-        self.layers.truncate(wanted.len() + SPARE_LAYERS);
+        self.layers.truncate(2 * wanted.len() + SPARE_LAYERS);
         let mut excess = self.bytes().saturating_sub(self.budget_bytes);
         for layer in self.layers.iter_mut().rev() {
             let shown = wanted.iter().find(|wanted| wanted.key == layer.key).map(|wanted| &wanted.columns);
@@ -59,6 +59,5 @@ impl Cache {
 }
 
 fn tile_bytes(key: &LayerKey) -> usize {
-    let height = if let Rows::Pixels { height, .. } = key.rows { height } else { 3 };
-    Tile::WIDTH as usize * (size_of::<Column>() + height * size_of::<Level>())
+    Tile::WIDTH as usize * (size_of::<Column>() + key.rows.count() * size_of::<Level>())
 }

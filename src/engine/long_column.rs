@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::backend::{Compute, Job, Values};
-use crate::dsp::Pool;
+use crate::dsp::{Cells, Pool};
 use crate::plot::LayerKey;
 use crate::tape::{Signal, Tape};
 
@@ -17,26 +17,30 @@ pub(super) struct LongColumn {
 }
 
 impl LongColumn {
-    /// Pools about `samples` more of a column, starting afresh if `work` holds another. Returns its bin
-    /// powers once it is complete.
+    /// Pools about `samples` more of a column, starting afresh if `work` holds another. Returns the
+    /// powers of its bins, or of its `cells`, once it is complete.
     pub(super) fn advance(
         work: &mut Option<Self>,
         (key, column): (LayerKey, i64),
+        cells: Option<Cells>,
         samples: f64,
         tape: &Tape,
         compute: &mut Compute,
     ) -> Option<Vec<f64>> {
         work.take_if(|work| (work.key, work.column) != (key, column));
         let this = work.get_or_insert_with(|| {
-            let (windows, powers) =
-                (key.windows_of(column..column + 1), vec![0.0; key.transform.bin_count()]);
+            let (windows, powers) = (
+                key.windows_of(column..column + 1),
+                vec![0.0; cells.map_or(key.transform.bin_count(), |cells| cells.height)],
+            );
             Self { key, column, windows, powers, values: Values::default() }
         });
-        let count =
-            ((samples / key.transform.length as f64) as i64).clamp(1, this.windows.end - this.windows.start);
-        let windows = key.grid().windows(this.windows.start..this.windows.start + count);
+        let count = ((samples / key.work_per_window()) as i64)
+            .max(4 * key.reach() as i64)
+            .clamp(1, this.windows.end - this.windows.start);
+        let windows = LayerKey { group: 1, ..key }.windows(this.windows.start..this.windows.start + count);
         this.windows.start += count;
-        let job = Job::new(key.transform, Signal::from_tape(tape, key.channel), windows);
+        let job = Job { cells, ..Job::new(key.transform, Signal::from_tape(tape, key.channel), windows) };
         compute.run(&job.pooled(windows.count, key.pool), &mut this.values);
         for (pooled, power) in this.powers.iter_mut().zip(this.values.column(0)) {
             *pooled = match key.pool {

@@ -50,7 +50,8 @@ impl Prober {
         if self.reading.as_ref().is_some_and(|reading| reading.probe == probe) {
             return false;
         }
-        let Some(powers) = LongColumn::advance(&mut self.work, (key, column), samples, tape, compute) else {
+        let Some(powers) = LongColumn::advance(&mut self.work, (key, column), None, samples, tape, compute)
+        else {
             self.reading = None;
             return true;
         };

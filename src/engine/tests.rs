@@ -10,6 +10,8 @@ use crate::units::{Frames, SampleRate};
 
 fn key(tape: &Tape, group: usize) -> LayerKey {
     LayerKey {
+        mode: Default::default(),
+        part: None,
         tape: tape.id(),
         channel: Channel::Mix,
         transform: Transform::plain(1024, Window::Hann),

@@ -10,8 +10,8 @@ use super::Wanted;
 use super::cache::Cache;
 use super::long_column::LongColumn;
 use crate::backend::{Compute, Job, Route, Values};
-use crate::dsp::{RowMap, Windows};
-use crate::plot::{Column, Layer, LayerKey, Level};
+use crate::dsp::Windows;
+use crate::plot::{Column, Layer, LayerKey, Level, Reduction};
 use crate::tape::{Signal, Tape};
 use crate::units::Power;
 
@@ -58,7 +58,7 @@ impl Speeds {
 /// What is kept for each wanted layer.
 struct Progress {
     key: LayerKey,
-    map: Option<RowMap>,
+    reduction: Option<Reduction>,
     /// Wanted columns that are known to be finished, so that a scrolling view looks only at its new ones.
     finished: Range<i64>,
 }
@@ -104,7 +104,7 @@ impl Tiler {
         let mut earlier = std::mem::take(&mut self.progress);
         for Wanted { key, columns } in &wanted {
             let known = earlier.extract_if(.., |progress| progress.key == *key).next();
-            let mut progress = known.unwrap_or(Progress { key: *key, map: None, finished: 0..0 });
+            let mut progress = known.unwrap_or(Progress { key: *key, reduction: None, finished: 0..0 });
             // Columns that leave the screen may leave the cache.
             progress.finished =
                 progress.finished.start.max(columns.start)..progress.finished.end.min(columns.end);
@@ -145,15 +145,19 @@ impl Tiler {
                 all.clone()
             };
             let layer = self.cache.layer(key);
-            let budget =
-                |run: &Range<i64>| self.speeds.of(compute.route(&every_window(key, run.clone(), tape)));
+            let reduction = &*progress.reduction.get_or_insert_with(|| key.reduction(tape.format().rate));
+            let budget = |run: &Range<i64>| {
+                self.speeds.of(compute.route(&every_window(key, reduction, run.clone(), tape)))
+            };
             let cut = |run: Range<i64>, is_draft: bool| {
                 let (budget, windows) = (budget(&run), if is_draft { 1 } else { key.group });
-                let count = (budget / (key.transform.length * windows) as f64) as i64;
+                // Fewer columns than this would spend most of their time on their neighbours' windows.
+                let fewest = 4 * key.reach() / windows;
+                let count = ((budget / (key.work_per_window() * windows as f64)) as usize).max(fewest) as i64;
                 Slice { key, columns: run.start.max(run.end - count.max(1))..run.end, is_draft, budget }
             };
             if let Some(run) = last_run(columns.clone(), |index| layer.column(index).is_none()) {
-                let samples = (run.end - run.start) as f64 * (key.transform.length * key.group) as f64;
+                let samples = (run.end - run.start) as f64 * key.work_per_window() * key.group as f64;
                 let is_slow = samples > budget(&run) * SLICES_WITHOUT_DRAFT;
                 // What is left of a view that was drafted is drafted too.
                 let is_drafting = layer.column(run.end).is_some_and(|column| column.is_draft);
@@ -169,33 +173,25 @@ impl Tiler {
 
     fn analyse(&mut self, slice: &Slice, tape: &Tape, compute: &mut Compute) {
         let key = slice.key;
-        let Some(progress) = self.progress.iter_mut().find(|progress| progress.key == key) else { return };
-        let (map, layer) =
-            (progress.map.get_or_insert_with(|| key.row_map(tape.format().rate)), self.cache.layer(key));
+        let progress = self.progress.iter().find(|progress| progress.key == key);
+        let Some(reduction) = progress.and_then(|progress| progress.reduction.as_ref()) else { return };
+        let layer = self.cache.layer(key);
         let mut insert = |index, levels| {
             layer.insert(index, Column { levels, is_draft: slice.is_draft, serial: self.next_serial });
             self.next_serial += 1;
         };
         let (budget, first) = (slice.budget, slice.columns.start);
+        let job = every_window(key, reduction, slice.columns.clone(), tape);
+        let column_work = key.group as f64 * key.work_per_window();
         if !slice.is_draft
-            && key.group > 1
-            && (key.group * key.transform.length) as f64 > budget * SLICES_WITHOUT_DRAFT
+            && key.group > (4 * key.reach()).max(1)
+            && column_work > budget * SLICES_WITHOUT_DRAFT
         {
-            if let Some(powers) =
-                LongColumn::advance(&mut self.long_column, (key, first), budget, tape, compute)
-            {
-                insert(
-                    first,
-                    map.rows()
-                        .iter()
-                        .map(|row| Level::from_db(Power(row.power(&powers)).db().0 as f32))
-                        .collect(),
-                );
-            }
-            return;
+            let powers =
+                LongColumn::advance(&mut self.long_column, (key, first), job.cells, budget, tape, compute);
+            return powers.into_iter().for_each(|powers| insert(first, levels_of_powers(&powers, reduction)));
         }
 
-        let job = every_window(key, slice.columns.clone(), tape);
         let every = job.windows;
         let (windows, group) = if slice.is_draft {
             // The middle window of each column.
@@ -204,7 +200,7 @@ impl Tiler {
         } else {
             (every, key.group)
         };
-        let job = Job { windows, ..job }.pooled(group, key.pool).reduced_to(map).in_decibels();
+        let job = Job { windows, ..job }.pooled(group, key.pool).in_decibels();
         self.route = compute.route(&job);
         let started = Instant::now();
         compute.run(&job, &mut self.values);
@@ -213,14 +209,31 @@ impl Tiler {
         // The job with which a device takes over tells nothing of the CPU's speed.
         let was_taken_over = self.route == Route::Cpu && compute.route(&job) != Route::Cpu;
         if !slice.is_draft && !was_taken_over {
-            self.speeds.learn(self.route, (windows.count * key.transform.length) as f64, took);
+            self.speeds.learn(
+                self.route,
+                (windows.count + 2 * job.reach()) as f64 * key.work_per_window(),
+                took,
+            );
         }
     }
 }
 
 /// The job that transforms all the windows of `columns`.
-fn every_window(key: LayerKey, columns: Range<i64>, tape: &Tape) -> Job<'_> {
-    Job::new(key.transform, Signal::from_tape(tape, key.channel), key.grid().windows(key.windows_of(columns)))
+fn every_window<'a>(key: LayerKey, reduction: &'a Reduction, columns: Range<i64>, tape: &'a Tape) -> Job<'a> {
+    let job = Job::new(key.transform, Signal::from_tape(tape, key.channel), key.windows(columns));
+    match reduction {
+        Reduction::Bins(map) => job.reduced_to(map),
+        Reduction::Reassigned(cells) => job.reassigned_to(*cells),
+    }
+}
+
+/// The levels of a column that was pooled on the host.
+fn levels_of_powers(powers: &[f64], reduction: &Reduction) -> Arc<[Level]> {
+    let level = |power| Level::from_db(Power(power).db().0 as f32);
+    match reduction {
+        Reduction::Bins(map) => map.rows().iter().map(|row| level(row.power(powers))).collect(),
+        Reduction::Reassigned(_) => powers.iter().copied().map(level).collect(),
+    }
 }
 
 /// The levels of each column of `decibels`.

@@ -5,8 +5,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::TimeAxis;
-use crate::dsp::{FrequencyAxis, Grid, Pool, RowMap};
-use crate::settings::{AnalysisSettings, Channel, Crossovers, Transform};
+use crate::dsp::{Cells, FrequencyAxis, Grid, Pool, RowMap, Windows};
+use crate::settings::{AnalysisSettings, Channel, Crossovers, DisplaySettings, Mode, Transform};
 use crate::tape::Tape;
 use crate::units::{Db, Frames, SampleRate, Span};
 
@@ -21,6 +21,11 @@ impl Level {
         Self(((db - Db::SILENCE.0 as f32) * Self::STEPS_PER_DB + 0.5) as u16)
     }
 
+    /// A difference of levels, in steps.
+    pub(super) fn steps_from_db(db: f64) -> u16 {
+        (db * f64::from(Self::STEPS_PER_DB)).round() as u16
+    }
+
     pub(crate) fn db(self) -> Db {
         Db(f64::from(self.0) / f64::from(Self::STEPS_PER_DB) + Db::SILENCE.0)
     }
@@ -33,7 +38,21 @@ pub(crate) enum Rows {
     Bands(Crossovers),
 }
 
+impl Rows {
+    pub(crate) fn count(self) -> usize {
+        if let Self::Pixels { height, .. } = self { height } else { 3 }
+    }
+}
+
+/// How a backend makes a layer's rows.
+pub(crate) enum Reduction {
+    Bins(RowMap),
+    Reassigned(Cells),
+}
+
 /// Everything that a layer's levels depend on.
+///
+/// A key in a multi-resolution mode has no layer of its own, and stands for its [`Self::parts`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct LayerKey {
     /// The tape's id.
@@ -45,6 +64,9 @@ pub(crate) struct LayerKey {
     pub(crate) group: usize,
     pub(crate) pool: Pool,
     pub(crate) rows: Rows,
+    pub(crate) mode: Mode,
+    /// The layer's place in a multi-resolution picture.
+    pub(crate) part: Option<usize>,
 }
 
 impl LayerKey {
@@ -52,24 +74,71 @@ impl LayerKey {
     pub(crate) fn new(tape: &Tape, analysis: &AnalysisSettings, pool: Pool, rows: Rows) -> Self {
         let rate = tape.format().rate;
         let (transform, hop) = (analysis.transform(rate), analysis.grid(rate).hop);
-        Self { tape: tape.id(), channel: analysis.channel, transform, hop, group: 1, pool, rows }
+        let (mode, part) = (Mode::Standard, None);
+        Self { tape: tape.id(), channel: analysis.channel, transform, hop, group: 1, pool, rows, mode, part }
+    }
+
+    /// A column for every window of a picture that is `height` pixels high.
+    pub(crate) fn of_picture(
+        tape: &Tape,
+        analysis: &AnalysisSettings,
+        display: &DisplaySettings,
+        height: usize,
+    ) -> Self {
+        let rows = Rows::Pixels { axis: display.axis(tape.format().rate), height };
+        Self { mode: display.mode, ..Self::new(tape, analysis, display.pool, rows) }
     }
 
     /// This key with columns one to two pixels wide, as far as that adds anything.
     ///
     /// Far out, a power of two of windows share a column. Close in, the hop is halved, which keeps
     /// scrolling smooth, until neighbouring windows are all but the same.
+    /// Reassigned lines are thin, so their columns are half as wide.
     pub(crate) fn fitted_to(mut self, time: TimeAxis) -> Self {
-        let shortest = (self.transform.size as f64 / 64.0).max(time.frames_per_pixel).max(1.0);
-        while (self.hop.0 / 2) as f64 >= shortest {
+        if self.mode.is_multi() {
+            return self;
+        }
+        let is_fine = self.mode.is_sharp() && self.pool == Pool::Max;
+        let width = if is_fine { time.frames_per_pixel / 2.0 } else { time.frames_per_pixel };
+        let finest = self.transform.size / if self.mode.is_sharp() { self.finest_cells() } else { 64 };
+        while (self.hop.0 / 2) as f64 >= width.max(finest as f64).max(1.0) {
             self.hop.0 /= 2;
         }
-        self.group = ((time.frames_per_pixel / self.hop.0 as f64).ceil() as usize).next_power_of_two();
+        if self.mode.is_sharp() {
+            self.hop = self.hop.max(Frames::of(finest));
+        }
+        self.group = ((width / self.hop.0 as f64).ceil() as usize).next_power_of_two();
         self
     }
 
+    /// How many windows on each side add to a window's cells.
+    pub(crate) fn reach(&self) -> usize {
+        if self.mode.is_sharp() { Cells::reach(self.transform.size, self.hop) } else { 0 }
+    }
+
+    /// Where the windows lie, each as long as all the audio that its levels depend on.
     pub(crate) fn grid(&self) -> Grid {
-        Grid { size: Frames::of(self.transform.size), hop: self.hop }
+        Grid { size: Frames::of(self.transform.size) + self.hop * (2 * self.reach() as i64), hop: self.hop }
+    }
+
+    /// The windows that `columns` pool.
+    pub(crate) fn windows(&self, columns: Range<i64>) -> Windows {
+        Grid { size: Frames::of(self.transform.size), hop: self.hop }.windows(self.windows_of(columns))
+    }
+
+    /// How long after its moment a live column is complete, at most.
+    pub(crate) fn delay(&self) -> Frames {
+        Frames(self.grid().size.0 / 2) + self.hop * (self.group as i64 * self.live_batch())
+    }
+
+    /// How many live columns wait for each other, to share the windows on either side of them.
+    fn live_batch(&self) -> i64 {
+        (self.reach() / 2 / self.group).max(1) as i64
+    }
+
+    /// The work for one window, in samples of a plain transform.
+    pub(crate) fn work_per_window(&self) -> f64 {
+        self.transform.length as f64 * if self.mode.is_sharp() { 5.0 } else { 1.0 }
     }
 
     /// The indices of the windows that `columns` pool.
@@ -92,19 +161,23 @@ impl LayerKey {
     pub(crate) fn complete_columns(&self, tape: &Tape) -> Range<i64> {
         let (is_finished, audio, group) = (tape.is_finished(), tape.span(), self.group as i64);
         let centred = self.grid().centred_in(audio);
-        let end = match is_finished {
-            true => centred.end + group - 1,
-            false => self.grid().inside(Span::new(audio.start - self.grid().size, audio.end)).end,
-        };
-        centred.start.div_euclid(group)..end.div_euclid(group)
+        let first = centred.start.div_euclid(group);
+        if is_finished {
+            return first..(centred.end + group - 1).div_euclid(group);
+        }
+        let end =
+            self.grid().inside(Span::new(audio.start - self.grid().size, audio.end)).end.div_euclid(group);
+        first..end - end.rem_euclid(self.live_batch())
     }
 
-    pub(crate) fn row_map(&self, rate: SampleRate) -> RowMap {
+    pub(crate) fn reduction(&self, rate: SampleRate) -> Reduction {
+        let (transform, bins) = (self.transform, self.transform.bins(rate));
         match self.rows {
-            Rows::Pixels { axis, height } => {
-                RowMap::pixels(self.transform.bins(rate), axis, height, self.pool)
+            Rows::Pixels { axis, height } if self.mode.is_sharp() => {
+                Reduction::Reassigned(Cells::new(bins, transform.size, transform.noise_bins(), axis, height))
             }
-            Rows::Bands(crossovers) => crossovers.rows(self.transform, rate),
+            Rows::Pixels { axis, height } => Reduction::Bins(RowMap::pixels(bins, axis, height, self.pool)),
+            Rows::Bands(crossovers) => Reduction::Bins(crossovers.rows(transform, rate)),
         }
     }
 }

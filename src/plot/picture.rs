@@ -1,9 +1,10 @@
 //! Lays layers on to pixels. The screen and picture files are both painted here.
 
-use std::cell::OnceCell;
-use std::ops::Range;
+use std::cell::{OnceCell, RefCell};
 
-use super::{ColourMap, Layer, LayerKey, Level, Rgba, Rows, TimeAxis};
+use super::blend::{Blend, Part};
+use super::sheets::{Sheets, Source};
+use super::{ColourMap, Layer, LayerKey, Level, Rgba, TimeAxis};
 use crate::tape::Gap;
 use crate::units::Span;
 
@@ -11,29 +12,15 @@ use crate::units::Span;
 const BLANK: Rgba = [0, 0, 0, 0];
 /// The stripes and the ground of lost audio. No palette has either.
 const MISSING: [Rgba; 2] = [[104, 112, 130, 255], [38, 42, 52, 255]];
-/// How many layers of other zooms and settings may stand in for columns that are on their way.
-const STAND_INS: usize = 4;
 
 /// How one pixel column is made. While this stays the same, so do its pixels.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Recipe {
-    source: Option<Source>,
+    /// One for each of the picture's parts, or none at all.
+    sources: Vec<Option<Source>>,
     lost: Lost,
     /// Whether neither more audio nor more analysis can change the pixel.
     is_final: bool,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-struct Source {
-    sheet: usize,
-    columns: Range<i64>,
-    /// How far the pixel lies from the first column to the second, in 256ths, if it holds no column's centre.
-    between: Option<u32>,
-    /// The sum of the columns' serial numbers.
-    serials: u64,
-    is_draft: bool,
-    /// Whether all of the columns were there.
-    is_whole: bool,
 }
 
 /// How much of a pixel's audio lies in a gap.
@@ -48,14 +35,8 @@ enum Lost {
 impl Recipe {
     /// Whether the pixel shows something that will be replaced.
     pub(crate) fn is_draft(&self) -> bool {
-        self.source.as_ref().is_some_and(|source| source.is_draft)
+        self.sources.iter().flatten().any(|source| source.is_draft)
     }
-}
-
-/// A layer, and which of its rows lie in each of the picture's.
-struct Sheet<'a> {
-    layer: &'a Layer,
-    rows: OnceCell<Vec<Range<usize>>>,
 }
 
 /// One view of a take.
@@ -64,8 +45,10 @@ pub(crate) struct Picture<'a> {
     time: TimeAxis,
     audio: Span,
     gaps: &'a [Gap],
-    /// The key's own layer, if there is one yet, and then the stand-ins.
-    sheets: Vec<Sheet<'a>>,
+    /// From the lowest frequency up.
+    parts: Vec<Sheets<'a>>,
+    blend: OnceCell<Blend>,
+    scratch: RefCell<Vec<Level>>,
 }
 
 impl<'a> Picture<'a> {
@@ -77,14 +60,20 @@ impl<'a> Picture<'a> {
         audio: Span,
         gaps: &'a [Gap],
     ) -> Self {
-        let is_alike = |other: &LayerKey| {
-            (other.tape, other.channel) == (key.tape, key.channel)
-                && std::mem::discriminant(&other.rows) == std::mem::discriminant(&key.rows)
-        };
-        let own = layers.iter().filter(|layer| layer.key == key);
-        let others = layers.iter().filter(|layer| layer.key != key && is_alike(&layer.key)).take(STAND_INS);
-        let sheets = own.chain(others).map(|layer| Sheet { layer, rows: OnceCell::new() }).collect();
-        Self { key, time, audio, gaps, sheets }
+        Self::of_parts(key, key.parts(time), time, layers, audio, gaps)
+    }
+
+    /// A picture whose parts' columns were chosen for some other time axis.
+    pub(crate) fn of_parts(
+        key: LayerKey,
+        parts: Vec<Part>,
+        time: TimeAxis,
+        layers: &'a [Layer],
+        audio: Span,
+        gaps: &'a [Gap],
+    ) -> Self {
+        let parts = parts.into_iter().map(|part| Sheets::new(part, layers)).collect();
+        Self { key, time, audio, gaps, parts, blend: OnceCell::new(), scratch: RefCell::default() }
     }
 
     /// Whether a recipe made earlier for `pixel`, with this key and zoom, is sure to hold still.
@@ -99,65 +88,36 @@ impl<'a> Picture<'a> {
         }
         let next_gap = self.gaps.get(self.gaps.partition_point(|gap| gap.span().end <= span.start));
         let lost = match next_gap.map(|gap| gap.span()) {
-            Some(gap) if gap.covers(span) => {
-                return Recipe { source: None, lost: Lost::All, is_final: false };
-            }
+            Some(gap) if gap.covers(span) => return Recipe { lost: Lost::All, ..Recipe::default() },
             Some(gap) if gap.start < span.end => Lost::Some,
             _ => Lost::None,
         };
-        let source = (0..self.sheets.len()).find_map(|sheet| self.source(sheet, pixel));
-        let is_analysed = source.as_ref().is_some_and(|source| source.is_whole && !source.is_draft);
-        Recipe { source, lost, is_final: is_analysed && span.end < self.audio.end }
-    }
-
-    /// The columns whose centres lie in `pixel`, or else the two on either side of it.
-    fn source(&self, sheet: usize, pixel: i64) -> Option<Source> {
-        let layer = self.sheets[sheet].layer;
-        let [from, to] = [pixel, pixel + 1].map(|edge| layer.key.column_from_frame(self.time.edge(edge)));
-        let (mut columns, mut between) = (from.ceil() as i64..to.ceil() as i64, None);
-        if columns.is_empty() {
-            let centre = (from + to) / 2.0;
-            columns = centre.floor() as i64..centre.floor() as i64 + 2;
-            between = Some(((centre - centre.floor()) * 256.0) as u32);
-        }
-        let mut source =
-            Source { sheet, columns, between, serials: 0, is_whole: false, is_draft: layer.key != self.key };
-        let mut found = 0;
-        for column in layer.columns(source.columns.clone()) {
-            source.serials = source.serials.wrapping_add(column.serial);
-            source.is_draft |= column.is_draft;
-            found += 1;
-        }
-        source.is_whole = found == source.columns.end - source.columns.start;
-        source.between = between.filter(|_| source.is_whole);
-        (found > 0).then_some(source)
+        let frames = [pixel, pixel + 1].map(|edge| self.time.edge(edge));
+        let sources: Vec<_> = self.parts.iter().map(|part| part.source(frames)).collect();
+        let is_analysed = sources
+            .iter()
+            .all(|source| source.as_ref().is_some_and(|source| source.is_whole && !source.is_draft));
+        Recipe { sources, lost, is_final: is_analysed && span.end < self.audio.end }
     }
 
     /// Replaces `out` with the pixel's levels, from the lowest frequency up, or empties it if it has none.
     pub(crate) fn levels(&self, recipe: &Recipe, out: &mut Vec<Level>) {
         out.clear();
-        let Some(source) = &recipe.source else { return };
-        let sheet = &self.sheets[source.sheet];
-        for column in sheet.layer.columns(source.columns.clone()) {
-            if out.is_empty() {
-                out.extend_from_slice(&column.levels);
-                continue;
+        let sources = self
+            .parts
+            .iter()
+            .zip(&recipe.sources)
+            .filter_map(|(part, source)| Some((part, source.as_ref()?)));
+        for (part, source) in sources {
+            if self.parts.len() == 1 {
+                return part.levels(source, out);
             }
-            let pairs = out.iter_mut().zip(column.levels.iter());
-            match source.between {
-                None => pairs.for_each(|(level, &other)| *level = other.max(*level)),
-                Some(share) => pairs.for_each(|(level, other)| {
-                    level.0 = ((u32::from(level.0) * (256 - share) + u32::from(other.0) * share) >> 8) as u16;
-                }),
-            }
+            let own = &mut *self.scratch.borrow_mut();
+            part.levels(source, own);
+            self.blend.get_or_init(|| Blend::new(self.key)).add(out, part.first_row(), own);
         }
-        if sheet.layer.key.rows != self.key.rows {
-            let rows = sheet.rows.get_or_init(|| stretch(sheet.layer.key.rows, self.key.rows));
-            let theirs = out.len();
-            for row in rows {
-                out.push(out[row.clone()].iter().copied().max().unwrap_or_default());
-            }
-            out.drain(..theirs);
+        if !out.is_empty() {
+            out.resize(self.key.rows.count(), Level::default());
         }
     }
 
@@ -189,29 +149,11 @@ impl<'a> Picture<'a> {
     }
 }
 
-/// For each of `ours`, the rows of `theirs` that it covers.
-fn stretch(theirs: Rows, ours: Rows) -> Vec<Range<usize>> {
-    let (Rows::Pixels { axis: their_axis, height: their_height }, Rows::Pixels { axis, height }) =
-        (theirs, ours)
-    else {
-        return (0..3).map(|band| band..band + 1).collect();
-    };
-    let edge = |row: usize| {
-        their_axis.position_from_hz(axis.hz_from_position(row as f64 / height as f64)) * their_height as f64
-    };
-    let rows = (0..height).map(|row| {
-        let first = edge(row).floor();
-        let limit = |edge: f64| (edge as usize).min(their_height);
-        limit(first)..limit(edge(row + 1).floor().max(first + 1.0))
-    });
-    rows.collect()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::dsp::{Pool, Window};
-    use crate::plot::Column;
+    use crate::plot::{Column, Rows};
     use crate::settings::{Channel, DisplaySettings, LevelRange, Palette, Transform};
     use crate::tape::GapCause;
     use crate::units::{Frame, Frames, SampleRate};
@@ -229,6 +171,8 @@ mod tests {
             group: 1,
             pool: Pool::Max,
             rows,
+            mode: Default::default(),
+            part: None,
         }
         .fitted_to(time)
     }

@@ -23,6 +23,34 @@ pub(crate) enum Palette {
     Gray,
 }
 
+/// How a picture is made from transforms.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum, strum::Display,
+)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Mode {
+    /// One window length throughout
+    #[default]
+    Standard,
+    /// Long windows for low frequencies, and short ones for high
+    Multi,
+    /// Power moved to its true time and frequency
+    Sharp,
+    /// Multi and sharp together
+    #[strum(to_string = "Multi-sharp")]
+    MultiSharp,
+}
+
+impl Mode {
+    pub(crate) fn is_multi(self) -> bool {
+        matches!(self, Self::Multi | Self::MultiSharp)
+    }
+
+    pub(crate) fn is_sharp(self) -> bool {
+        matches!(self, Self::Sharp | Self::MultiSharp)
+    }
+}
+
 /// The levels in dBFS at the two ends of a palette.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "[f64; 2]")]
@@ -100,6 +128,7 @@ impl FromStr for FrequencyRange {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct DisplaySettings {
+    pub(crate) mode: Mode,
     pub(crate) scale: Scale,
     /// `None` is the scale's own range, up to Nyquist.
     pub(crate) freq: Option<FrequencyRange>,
@@ -115,6 +144,7 @@ pub(crate) struct DisplaySettings {
 impl Default for DisplaySettings {
     fn default() -> Self {
         Self {
+            mode: Mode::default(),
             scale: Scale::default(),
             freq: None,
             range: LevelRange::default(),

@@ -16,7 +16,7 @@ pub(crate) use analysis::{AnalysisSettings, Step};
 pub(crate) use channel::Channel;
 pub(crate) use crossovers::Crossovers;
 pub(crate) use device::{DeviceChoice, InputChoice};
-pub(crate) use display::{DisplaySettings, FrequencyRange, LevelRange, Palette};
+pub(crate) use display::{DisplaySettings, FrequencyRange, LevelRange, Mode, Palette};
 pub(crate) use folder::cache_folder;
 pub(crate) use history::{HistorySettings, parse_bytes, parse_history};
 pub(crate) use preset::Preset;

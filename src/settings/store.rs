@@ -170,6 +170,7 @@ mod tests {
                 crossovers: "120,2.5k".parse().unwrap(),
             },
             display: DisplaySettings {
+                mode: crate::settings::Mode::Standard,
                 scale: Scale::Erb,
                 freq: "10,5k".parse().ok(),
                 range: "-100,-10".parse().unwrap(),

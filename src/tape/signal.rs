@@ -1,6 +1,7 @@
 //! One channel's worth of samples, as a transform reads it.
 
 use super::{Planes, Tape};
+use crate::dsp::Windows;
 use crate::settings::Channel;
 use crate::units::{Frame, Frames, Span};
 
@@ -80,6 +81,23 @@ impl<'a> Signal<'a> {
             }),
         }
         out[filled..].fill(0.0);
+    }
+
+    /// Gives `visit` the index and the samples of each of `windows`, which are `size` frames long.
+    pub(crate) fn visit_windows(
+        self,
+        windows: Windows,
+        size: usize,
+        scratch: &mut Vec<f32>,
+        mut visit: impl FnMut(usize, &[f32]),
+    ) {
+        let hop = windows.hop.count();
+        // Windows that overlap are read together, and others one by one.
+        let together = if hop <= size { windows.count.max(1) } else { 1 };
+        for first in (0..windows.count).step_by(together) {
+            let samples = self.borrow(windows.part(first..first + together).span(size), scratch);
+            (0..together).for_each(|index| visit(first + index, &samples[index * hop..][..size]));
+        }
     }
 
     /// The samples of `span`, in place where that is possible and otherwise in `scratch`.

@@ -1,7 +1,6 @@
 //! Which take is viewed, and which part of it.
 
 use crate::engine::{Snapshot, Take};
-use crate::plot::LayerKey;
 use crate::settings::{DisplaySettings, FrequencyRange};
 use crate::tape::Tape;
 use crate::units::{Frame, Frames, Hz, SampleRate};
@@ -131,9 +130,10 @@ impl Timeline {
     }
 
     /// Moves on by `seconds`, and returns the frame at the right edge of a view of `length` frames.
-    pub(super) fn advance(&mut self, take: &Take, key: &LayerKey, length: f64, seconds: f64) -> f64 {
+    /// A live view keeps `delay` behind the input.
+    pub(super) fn advance(&mut self, take: &Take, delay: Frames, length: f64, seconds: f64) -> f64 {
         let end = match self.place {
-            Place::Live => self.follow(&take.tape, key, seconds),
+            Place::Live => self.follow(&take.tape, delay, seconds),
             Place::Still(end) => end,
             Place::Whole => whole_end(take).0 as f64,
         };
@@ -145,7 +145,7 @@ impl Timeline {
         end
     }
 
-    fn follow(&mut self, tape: &Tape, key: &LayerKey, seconds: f64) -> f64 {
+    fn follow(&mut self, tape: &Tape, delay: Frames, seconds: f64) -> f64 {
         let (rate, (latest, arrived)) = (tape.format().rate.hz(), tape.latest());
         let target = latest.0 as f64 + arrived.elapsed().as_secs_f64().min(0.1) * rate;
         let expected = self.now + seconds * rate;
@@ -154,8 +154,7 @@ impl Timeline {
             true => (expected + error * (PULL * seconds).min(1.0)).max(self.now),
             false => target.max(self.now),
         };
-        let wait = (key.transform.size / 2) as f64 + (key.hop.0 * key.group as i64) as f64;
-        self.now - wait.min(LONGEST_WAIT * rate) - MARGIN * rate
+        self.now - (delay.0 as f64).min(LONGEST_WAIT * rate) - MARGIN * rate
     }
 }
 

@@ -9,14 +9,14 @@ use super::choice::candidates;
 use super::cpu::Cpu;
 use super::opencl::{Device, OpenCl, kernels_are_the_users};
 use super::self_check::self_check;
-use super::{Backend, BackendError, DeviceInfo, Job, Route, Values};
+use super::{Backend, BackendError, DeviceInfo, Job, Route, Shape, Values};
 use crate::dsp::Windows;
 use crate::settings::{DeviceChoice, Precision, Transform};
 use crate::tape::Signal;
 use crate::units::{Frame, Frames};
 
 /// A GPU is checked at the usual default length, so that the check's program is most likely used again.
-const CHECKED_LENGTH: usize = 4096;
+const CHECKED_SHAPE: Shape = Shape::plain(4096, Precision::F32);
 
 /// Why a working device can't take a job.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -36,7 +36,7 @@ pub(crate) struct Compute {
     last_ran_on_cpu: bool,
     builds_in_background: bool,
     /// The programs that have passed the self-check, if each has to.
-    checked: Option<Vec<(usize, Precision)>>,
+    checked: Option<Vec<Shape>>,
     /// Why the kernels from the user's folder were given up.
     kernel_fault: Option<BackendError>,
     /// The reasons already given for running jobs on the CPU.
@@ -85,7 +85,7 @@ impl Compute {
         let open_and_check = |device: &Device| {
             let mut backend = open(device)?;
             if is_checked {
-                self_check(CHECKED_LENGTH, Precision::F32, |job, out| backend.run(job, out))?;
+                self_check(CHECKED_SHAPE, |job, out| backend.run(job, out))?;
             }
             Ok::<_, BackendError>(backend)
         };
@@ -93,7 +93,7 @@ impl Compute {
         for device in candidates(choice, devices)? {
             match open_and_check(&device) {
                 Ok(backend) => {
-                    let checked = is_checked.then(|| vec![(CHECKED_LENGTH, Precision::F32)]);
+                    let checked = is_checked.then(|| vec![CHECKED_SHAPE]);
                     let checked = checked.or(kernels_are_the_users().then(Vec::new));
                     return Ok(Self {
                         chosen: Some((device.info, backend)),
@@ -211,15 +211,15 @@ impl Compute {
             }
             return Ok(false);
         }
-        if self.builds_in_background && !backend.prepare(job.transform)? {
+        if self.builds_in_background && !backend.prepare(job.shape())? {
             return Ok(false);
         }
         // A build in the background includes the check.
-        let program @ (length, precision) = (job.transform.length, job.transform.precision);
+        let program = job.shape();
         if let Some(checked) =
             self.checked.as_mut().filter(|checked| !self.builds_in_background && !checked.contains(&program))
         {
-            self_check(length, precision, |job, out| backend.run(job, out))?;
+            self_check(program, |job, out| backend.run(job, out))?;
             checked.push(program);
         }
         backend.run(job, out).map(|()| true)

@@ -1,6 +1,7 @@
 //! The CPU backend: SIMD transforms, on every core.
 
 mod plan;
+mod reassign;
 mod reduce;
 mod spectrum;
 
@@ -56,7 +57,7 @@ pub(crate) fn yield_to_other_threads() {
 }
 
 /// The plans used last.
-type Plans<T> = Recent<Transform, Plan<T>, 6>;
+type Plans<T> = Recent<Transform, Plan<T>, 12>;
 
 /// The backend that is always there.
 #[derive(Default)]

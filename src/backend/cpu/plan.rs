@@ -1,9 +1,12 @@
 //! Spreads a job's windows over the cores, and pools them.
 
+use std::sync::OnceLock;
+
 use parking_lot::Mutex;
 use rayon::prelude::*;
 
 use super::Real;
+use super::reassign::{self, Reassigner};
 use super::reduce::reduce;
 use super::spectrum::{PowerSpectrum, Scratch};
 use crate::backend::Job;
@@ -12,12 +15,29 @@ use crate::settings::Transform;
 
 /// The transformed samples in one thread's task. Waking another thread costs more than a smaller job does.
 const TASK_SAMPLES: usize = 1 << 17;
+/// A reassigned task has this many times as many windows as it transforms on each side for its neighbours.
+const WINDOWS_PER_REACH: usize = 32;
 
 pub(super) struct Plan<T> {
     transform: Transform,
-    spectrum: PowerSpectrum<T>,
-    /// Buffers that no thread is using.
-    spare: Mutex<Vec<Buffers<T>>>,
+    spectrum: LazyPlan<PowerSpectrum<T>, Buffers<T>>,
+    reassigner: LazyPlan<Reassigner<T>, reassign::Scratch<T>>,
+}
+
+/// A plan that is made on first use, and the working memory that no thread is using.
+struct LazyPlan<P, S>(OnceLock<P>, Mutex<Vec<S>>);
+
+impl<P, S> LazyPlan<P, S> {
+    fn new() -> Self {
+        Self(OnceLock::new(), Mutex::default())
+    }
+
+    fn with(&self, plan: impl FnOnce() -> P, scratch: impl FnOnce(&P) -> S, work: impl FnOnce(&P, &mut S)) {
+        let (plan, spare) = (self.0.get_or_init(plan), self.1.lock().pop());
+        let mut scratch = spare.unwrap_or_else(|| scratch(plan));
+        work(plan, &mut scratch);
+        self.1.lock().push(scratch);
+    }
 }
 
 struct Buffers<T> {
@@ -29,18 +49,18 @@ struct Buffers<T> {
 
 impl<T: Real> Plan<T> {
     pub(super) fn new(transform: Transform) -> Self {
-        Self { transform, spectrum: PowerSpectrum::new(transform), spare: Mutex::default() }
+        Self { transform, spectrum: LazyPlan::new(), reassigner: LazyPlan::new() }
     }
 
     pub(super) fn run(&self, job: &Job<'_>, out: &mut [T]) {
         if out.is_empty() {
             return;
         }
-        let columns_per_task = (self.windows_per_task() / job.group).max(1);
+        let columns_per_task = (self.windows_per_task(job) / job.group).max(1);
         let task = |(number, out): (usize, &mut [T])| {
             let first = number * columns_per_task * job.group;
             let windows = job.windows.part(first..first + columns_per_task * job.group);
-            if windows.count > self.windows_per_task() {
+            if windows.count > self.windows_per_task(job) {
                 return reduce(job, &mut self.pool_halves(job, windows), windows.count, out);
             }
             let mut columns = out.chunks_exact_mut(job.height());
@@ -55,14 +75,14 @@ impl<T: Real> Plan<T> {
         }
     }
 
-    fn windows_per_task(&self) -> usize {
-        (TASK_SAMPLES / self.transform.length).max(1)
+    fn windows_per_task(&self, job: &Job<'_>) -> usize {
+        (TASK_SAMPLES / self.transform.length).max(WINDOWS_PER_REACH * job.reach()).max(1)
     }
 
     /// Pools each half of one column's `windows` apart. That uses every core, and keeps a long sum from
     /// losing its small terms to rounding.
     fn pool_halves(&self, job: &Job<'_>, windows: Windows) -> Vec<T> {
-        if windows.count <= self.windows_per_task() {
+        if windows.count <= self.windows_per_task(job) {
             let mut powers = Vec::new();
             self.pool(job, windows, |pooled, _| powers.extend_from_slice(pooled));
             return powers;
@@ -76,29 +96,53 @@ impl<T: Real> Plan<T> {
 
     /// Gives `finish` the greatest or the summed powers of each group of `windows`, and the group's size.
     fn pool(&self, job: &Job<'_>, windows: Windows, mut finish: impl FnMut(&mut [T], usize)) {
-        let spare = self.spare.lock().pop();
-        let mut buffers = spare.unwrap_or_else(|| {
-            let bins = || vec![T::zero(); self.transform.bin_count()];
-            Buffers { samples: Vec::new(), scratch: self.spectrum.scratch(), powers: bins(), pooled: bins() }
-        });
-        let Buffers { samples, scratch, powers, pooled } = &mut buffers;
-        let (size, hop) = (self.transform.size, windows.hop.count());
-        // Windows that overlap are read together, and others one by one.
-        let together = if hop <= size { windows.count } else { 1 };
-        for first in (0..windows.count).step_by(together) {
-            let samples = job.signal.borrow(windows.part(first..first + together).span(size), samples);
-            for index in first..first + together {
-                let (samples, place) = (&samples[(index - first) * hop..][..size], index % job.group);
-                self.spectrum.run(samples, scratch, if place == 0 { pooled } else { powers });
-                if place > 0 {
-                    pool_into(pooled, powers, job.pool);
-                }
-                if place + 1 == job.group || index + 1 == windows.count {
-                    finish(pooled, place + 1);
-                }
+        let mut end_group = |index: usize, pooled: &mut [T]| {
+            if (index + 1).is_multiple_of(job.group) || index + 1 == windows.count {
+                finish(pooled, index % job.group + 1);
+            }
+        };
+        match job.cells {
+            None => self.pool_bins(job, windows, end_group),
+            Some(cells) => {
+                let (mut pooled, mut index) = (vec![T::zero(); cells.height], 0_usize);
+                let add = |powers: &[T]| {
+                    match index % job.group {
+                        0 => pooled.copy_from_slice(powers),
+                        _ => pool_into(&mut pooled, powers, job.pool),
+                    }
+                    end_group(index, &mut pooled);
+                    index += 1;
+                };
+                self.reassigner.with(
+                    || Reassigner::new(self.transform),
+                    Reassigner::scratch,
+                    |plan, scratch| plan.run(job.signal, windows, cells, scratch, add),
+                );
             }
         }
-        self.spare.lock().push(buffers);
+    }
+
+    /// Gives `pooled_so_far` each window's index, and the powers of its group up to it.
+    fn pool_bins(&self, job: &Job<'_>, windows: Windows, mut pooled_so_far: impl FnMut(usize, &mut [T])) {
+        let buffers = |spectrum: &PowerSpectrum<T>| {
+            let bins = || vec![T::zero(); self.transform.bin_count()];
+            Buffers { samples: Vec::new(), scratch: spectrum.scratch(), powers: bins(), pooled: bins() }
+        };
+        self.spectrum.with(
+            || PowerSpectrum::new(self.transform),
+            buffers,
+            |spectrum, buffers| {
+                let Buffers { samples, scratch, powers, pooled } = buffers;
+                job.signal.visit_windows(windows, self.transform.size, samples, |index, samples| {
+                    let is_first = index.is_multiple_of(job.group);
+                    spectrum.run(samples, scratch, if is_first { pooled } else { powers });
+                    if !is_first {
+                        pool_into(pooled, powers, job.pool);
+                    }
+                    pooled_so_far(index, pooled);
+                });
+            },
+        );
     }
 }
 

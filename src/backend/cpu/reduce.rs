@@ -53,7 +53,7 @@ fn level<T: Real>(power: T) -> T {
 }
 
 /// The base-2 logarithm of a positive, normal number. Unlike `f32::log2`, a loop of these becomes SIMD.
-#[inline]
+#[inline(always)]
 pub(super) fn log2(x: f32) -> f32 {
     // x = 2^exponent · mantissa, with the mantissa between √½ and √2.
     let exponent = x.to_bits().wrapping_sub(std::f32::consts::FRAC_1_SQRT_2.to_bits()).cast_signed() >> 23;

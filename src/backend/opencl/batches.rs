@@ -212,8 +212,11 @@ fn stride(job: &Job<'_>) -> usize {
 
 /// The job's batches in order. Each has at most so many samples and values, unless one window or column has more.
 fn cut<'a>(&job: &Job<'a>, samples: usize, values: usize) -> impl Iterator<Item = Batch<'a>> + use<'a> {
-    let max_windows = (samples.saturating_sub(job.transform.size) / stride(&job) + 1)
-        .min(BATCH_WORK / job.transform.length);
+    let max_windows = (samples
+        .saturating_sub(Job { windows: job.windows.part(0..1), ..job }.span().length().count())
+        / stride(&job)
+        + 1)
+    .min(BATCH_WORK / job.transform.length);
     let max_columns = (max_windows / job.group).min(values / job.height()).max(1);
     (0..job.column_count()).step_by(max_columns).flat_map(move |first| {
         let end = job.column_count().min(first + max_columns);

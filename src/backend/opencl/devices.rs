@@ -100,7 +100,7 @@ impl Device {
         let limits = Limits {
             local_bytes: ask!(LocalMemSize) as usize,
             work_items: ask!(MaxWorkItemSizes).into_iter().take(1).fold(ask!(MaxWorkGroupSize), usize::min),
-            // A job has at most eight large buffers. With the kept samples, they leave a quarter of the memory free.
+            // A job has at most nine large buffers. With the kept samples, they leave a sixth of the memory free.
             buffer_bytes: ask!(MaxMemAllocSize).min(memory_bytes / 16) as usize,
             kept_bytes: (memory_bytes / 4).min(if is_discrete { KEPT_BYTES } else { SHARED_KEPT_BYTES })
                 as usize,

@@ -5,7 +5,7 @@ use ocl::core::{ArgVal, Mem};
 use super::Result;
 use super::driver::Queue;
 use super::launch::Resident;
-use super::program::{Kernel, Program};
+use super::program::{Kernel, Pooling, Program};
 
 /// One work-item merges this many slices in turn. More are merged in several launches.
 const MERGED_AT_ONCE: u32 = 64;
@@ -53,6 +53,7 @@ impl<'a> Columns<'a> {
 }
 
 /// The launches for some windows.
+#[derive(Clone, Copy)]
 pub(super) struct Kernels<'a> {
     pub(super) queue: &'a Queue,
     pub(super) program: &'a Program,
@@ -60,42 +61,60 @@ pub(super) struct Kernels<'a> {
     pub(super) taper: &'a Mem,
     pub(super) halfway: &'a Mem,
     pub(super) size: i32,
+    /// The powers that each window gives.
+    pub(super) pooled_height: u32,
     pub(super) summing: u32,
 }
 
 impl Kernels<'_> {
     /// Transforms the windows, and pools each of the `slices` of each `group` into one of `columns`.
-    pub(super) fn make_columns(&self, group: usize, slices: usize, columns: &Columns<'_>) -> Result<()> {
-        let Program { plan, down, twiddles, single_windows, pool_windows, .. } = self.program;
+    pub(super) fn make_columns(
+        &self,
+        own: &Pooling,
+        group: usize,
+        slices: usize,
+        columns: &Columns<'_>,
+    ) -> Result<()> {
+        if group == 1 {
+            return self.transform(&own.single_windows, columns.count as usize, columns.arguments());
+        }
+        let pooling = [group as u32, slices as u32, self.summing];
+        let arguments = pooling.iter().map(ArgVal::scalar).chain(columns.arguments());
+        self.transform(&own.pool_windows, columns.count as usize, arguments)
+    }
+
+    /// Launches the teams of `count` windows on a kernel that takes `WINDOW_ARGUMENTS` and then `rest`.
+    pub(super) fn transform<'a>(
+        &'a self,
+        kernel: &Kernel,
+        count: usize,
+        rest: impl Iterator<Item = ArgVal<'a>>,
+    ) -> Result<()> {
+        let Program { plan, down, twiddles, .. } = self.program;
         if let Some(down) = down {
             let items = self.windows.count as usize * down.items_per_window;
             self.launch(&down.kernel, self.window_arguments(&down.twiddles), items)?;
         }
-        let items = columns.count as usize * plan.teams_per_window() * plan.last_team().members;
-        let windows = self.window_arguments(twiddles);
-        if group == 1 {
-            return self.launch(single_windows, windows.chain(columns.arguments()), items);
-        }
-        let pooling = [group as u32, slices as u32, self.summing];
-        let pooling = pooling.iter().map(ArgVal::scalar);
-        self.launch(pool_windows, windows.chain(pooling).chain(columns.arguments()), items)
+        let items = count * plan.teams_per_window() * plan.last_team().members;
+        self.launch(kernel, self.window_arguments(twiddles).chain(rest), items)
     }
 
     /// Pools each column's slices into `merged`, with what that holds if `resume`. Overwrites `sliced`.
     pub(super) fn merge_slices(
         &self,
+        own: &Pooling,
         sliced: &Mem,
         slices: usize,
         columns: usize,
         merged: &Mem,
         resume: bool,
     ) -> Result<()> {
-        let (bins, slices, columns) = (self.bin_count(), slices as u32, columns as u32);
+        let (bins, slices, columns) = (self.pooled_height, slices as u32, columns as u32);
         let merge = |into, room, count, parts, resume: bool| {
             let numbers = [bins, columns, slices, room, count, parts, self.summing, u32::from(resume)];
             let arguments =
                 [sliced, into].map(ArgVal::mem).into_iter().chain(numbers.iter().map(ArgVal::scalar));
-            self.launch(&self.program.merge_slices, arguments, (columns * parts * bins) as usize)
+            self.launch(&own.merge_slices, arguments, (columns * parts * bins) as usize)
         };
         let mut count = slices;
         while count > MERGED_AT_ONCE {
@@ -107,15 +126,11 @@ impl Kernels<'_> {
     }
 
     pub(super) fn finish_columns(&self, merged: &Mem, columns: &Columns<'_>) -> Result<()> {
-        let bins = self.bin_count();
+        let bins = self.pooled_height;
         let height = if columns.rows.is_some() { columns.row_count } else { bins };
         let arguments = [ArgVal::mem(merged), ArgVal::scalar(&bins)].into_iter().chain(columns.arguments());
         let items = columns.count as usize * height as usize * columns.lanes as usize;
         self.launch(&self.program.finish_columns, arguments, items)
-    }
-
-    fn bin_count(&self) -> u32 {
-        self.program.shape.length as u32 / 2 + 1
     }
 
     /// `WINDOW_ARGUMENTS` in `kernels/windows.cl`.
@@ -127,13 +142,13 @@ impl Kernels<'_> {
         [ArgVal::mem(samples)].into_iter().chain(positions).chain(counts).chain(tables)
     }
 
-    fn launch<'a>(
+    pub(super) fn launch<'a>(
         &self,
         kernel: &Kernel,
         arguments: impl Iterator<Item = ArgVal<'a>>,
         items: usize,
     ) -> Result<()> {
-        // SAFETY: the methods above mirror the kernels' signatures, `Launcher` has reserved every buffer
+        // SAFETY: the callers mirror the kernels' signatures, `Launcher` has reserved every buffer
         // that they write, and `tables::rows` has checked every row. Oclgrind tests all three.
         unsafe { self.queue.launch(&kernel.handle, arguments, items, kernel.work_group_size) }
     }

@@ -5,6 +5,7 @@
 //! | Many columns | `make_columns` writes the result |
 //! | Rows of long windows | `make_columns`, `finish_columns` |
 //! | Few columns, or part of one | `make_columns` in slices, `merge_slices`, `finish_columns` |
+//! | Reassigned | those of [`Reassignment`], `finish_columns` |
 
 use std::ops::Range;
 
@@ -12,7 +13,8 @@ use ocl::core::Mem;
 
 use super::driver::{Buffer, Context, Queue, value_bytes};
 use super::kernels::{Columns, Kernels};
-use super::program::Program;
+use super::program::{Method, Program};
+use super::reassign::Reassignment;
 use super::{Limits, Result, tables};
 use crate::backend::recent::Recent;
 use crate::backend::{Job, Unit};
@@ -23,8 +25,10 @@ use crate::settings::{Precision, Transform};
 const WORK_GROUPS_PER_UNIT: usize = 8;
 /// The fewest windows that are worth a slice's trip through device memory.
 const MIN_SLICE_LENGTH: usize = 8;
-/// The most that each of the launcher's three buffers holds.
+/// The most that each of the launcher's four buffers holds.
 const SCRATCH_BYTES: usize = 512 << 20;
+/// The complex bins that reassignment has in device memory at once.
+const SPECTRA_BINS: usize = 1 << 24;
 /// How much slower double precision is on most GPUs that drive a display.
 const DOUBLE_SLOWDOWN: usize = 16;
 /// The fewest bins of the widest row that are worth a work-item of their own.
@@ -53,10 +57,13 @@ pub(super) struct Launcher {
     pub(super) context: Context,
     pub(super) queue: Queue,
     pub(super) limits: Limits,
-    tapers: Recent<Transform, Mem, 8>,
+    /// By the transform, and whether it is reassigned.
+    tapers: Recent<(Transform, bool), Vec<Mem>, 24>,
     /// By the map's id, and the transform's bin count and precision.
-    row_maps: Recent<(u64, usize, Precision), Rows, 32>,
+    row_maps: Recent<(u64, usize, Precision), Rows, 128>,
     halfway: Buffer,
+    spectra: Buffer,
+    /// The slices or the cells that a round's columns are pooled from.
     sliced: Buffer,
     merged: Buffer,
 }
@@ -70,6 +77,7 @@ impl Launcher {
             tapers: Recent::default(),
             row_maps: Recent::default(),
             halfway: context.buffer(1)?,
+            spectra: context.buffer(1)?,
             sliced: context.buffer(1)?,
             merged: context.buffer(1)?,
         })
@@ -109,8 +117,16 @@ impl Launcher {
         let Transform { length, precision, .. } = job.transform;
         let slowdown = if precision == Precision::F64 { DOUBLE_SLOWDOWN } else { 1 };
         let in_time = self.limits.launch_samples / slowdown / length.max(job.height() / job.group);
-        let in_room = self.scratch_values(precision).checked_div(program.plan.halfway_values());
+        let per_window = job.cells.map_or(program.plan.halfway_values(), |cells| cells.height);
+        let in_room = self.scratch_values(precision).checked_div(per_window);
         in_time.min(in_room.unwrap_or(usize::MAX)).max(1)
+    }
+
+    /// How many windows' complex bins the buffers should hold, in a job that keeps `bins` of each.
+    fn spectra_at_once(&self, program: &Program, bins: usize) -> usize {
+        let room = self.scratch_values(program.shape.precision);
+        let in_room = room / program.plan.halfway_values().max(6 * bins);
+        in_room.min(SPECTRA_BINS / (3 * bins)).max(1)
     }
 
     fn scratch_values(&self, precision: Precision) -> usize {
@@ -135,13 +151,20 @@ impl Launcher {
     ) -> Result<()> {
         let round = Round::of(job, windows);
         let slices = self.slices_per_column(program, job, &round);
-        let Self { context, queue, tapers, row_maps, halfway, sliced, merged, .. } = self;
-        let (transform, precision, bins) =
-            (job.transform, job.transform.precision, job.transform.bin_count());
+        let at_once = match job.cells {
+            Some(cells) => {
+                self.spectra_at_once(program, cells.bin_count).min(windows.count as usize + 2 * job.reach())
+            }
+            None => windows.count as usize,
+        };
+        let Self { context, queue, tapers, row_maps, halfway, spectra, sliced, merged, .. } = self;
+        let (transform, precision, bins) = (job.transform, job.transform.precision, job.pooled_height());
 
-        halfway.reserve(context, windows.count as usize * program.plan.halfway_values(), precision)?;
-        let taper = tapers
-            .get_or_make(transform, || tables::upload(context, &tables::taper(transform), precision))?;
+        halfway.reserve(context, at_once * program.plan.halfway_values(), precision)?;
+        let tapers = tapers.get_or_make((transform, job.cells.is_some()), || {
+            let tapers = tables::tapers(transform, job.cells.is_some());
+            tapers.iter().map(|taper| tables::upload(context, taper, precision)).collect()
+        })?;
         let rows = job.rows.map(|map| {
             row_maps.get_or_make((map.id(), bins, precision), || {
                 let table = tables::upload(context, &tables::rows(map, bins), precision)?;
@@ -150,24 +173,50 @@ impl Launcher {
         });
         let rows = rows.transpose()?;
         let (size, summing) = (transform.size as i32, u32::from(job.pool == Pool::Mean));
-        let kernels = Kernels { queue, program, windows, taper, halfway: &halfway.memory, size, summing };
+        let (taper, halfway, pooled_height) = (&tapers[0], &halfway.memory, bins as u32);
+        let kernels = Kernels { queue, program, windows, taper, halfway, size, pooled_height, summing };
 
         let is_unsliced = slices == 1 && round.is_first;
-        if is_unsliced && round.is_last && (rows.is_none() || program.down.is_none()) {
-            let max_lanes = program.plan.last_team().members / job.height();
-            return kernels.make_columns(round.group, 1, &round.result(job, rows, max_lanes, values));
-        }
-        merged.reserve(context, round.columns * bins, precision)?;
-        if is_unsliced {
-            kernels.make_columns(round.group, 1, &Columns::raw(round.columns, &merged.memory))?;
-        } else {
-            sliced.reserve(context, round.columns * slices * bins, precision)?;
-            kernels.make_columns(
-                round.group,
-                slices,
-                &Columns::raw(round.columns * slices, &sliced.memory),
-            )?;
-            kernels.merge_slices(&sliced.memory, slices, round.columns, &merged.memory, !round.is_first)?;
+        match (&program.method, job.cells) {
+            (Method::Pooling(own), _)
+                if is_unsliced && round.is_last && (rows.is_none() || program.down.is_none()) =>
+            {
+                let max_lanes = program.plan.last_team().members / job.height();
+                return kernels.make_columns(
+                    own,
+                    round.group,
+                    1,
+                    &round.result(job, rows, max_lanes, values),
+                );
+            }
+            (Method::Pooling(own), _) if is_unsliced => {
+                merged.reserve(context, round.columns * bins, precision)?;
+                kernels.make_columns(own, round.group, 1, &Columns::raw(round.columns, &merged.memory))?;
+            }
+            (Method::Pooling(own), _) => {
+                merged.reserve(context, round.columns * bins, precision)?;
+                sliced.reserve(context, round.columns * slices * bins, precision)?;
+                let raw = Columns::raw(round.columns * slices, &sliced.memory);
+                kernels.make_columns(own, round.group, slices, &raw)?;
+                kernels.merge_slices(
+                    own,
+                    &sliced.memory,
+                    slices,
+                    round.columns,
+                    &merged.memory,
+                    !round.is_first,
+                )?;
+            }
+            (Method::Reassigning(own), cells) => {
+                let cells = cells.expect("a job's shape picks its program");
+                merged.reserve(context, round.columns * bins, precision)?;
+                sliced.reserve(context, windows.count as usize * bins, Precision::F32)?;
+                spectra.reserve(context, 6 * at_once * cells.bin_count, precision)?;
+                let (spectra, sums, windows_at_once) = (&spectra.memory, &sliced.memory, at_once);
+                let launches =
+                    Reassignment { kernels, own, job, cells, tapers, spectra, windows_at_once, sums };
+                launches.make_columns(round.group, &merged.memory, !round.is_first)?;
+            }
         }
         if round.is_last {
             let max_lanes = program.finish_columns.work_group_size;

@@ -1,6 +1,6 @@
 //! The OpenCL backend: fused kernels from `kernels/`, on any OpenCL 1.2 device.
 //!
-//! A job's transform picks a [`Shape`], for which a [`Program`] is planned and built once. [`Batches`]
+//! A job has a [`Shape`], for which a [`Program`] is planned and built once. [`Batches`]
 //! cuts the job to fit the device and uploads its samples, and `launch` queues the kernels.
 
 #![allow(unsafe_code, reason = "OpenCL is a C interface")]
@@ -17,6 +17,7 @@ mod pinned;
 mod plan;
 mod pool;
 mod program;
+mod reassign;
 mod resident;
 mod source;
 #[cfg(all(test, not(target_vendor = "apple")))]
@@ -32,7 +33,6 @@ use std::thread::{self, JoinHandle};
 use batches::Batches;
 pub(crate) use devices::{Device, Limits};
 use driver::Context;
-use plan::Shape;
 use program::Program;
 pub(crate) use source::{kernels_are_the_users, read_kernels_from};
 #[cfg(feature = "benchmarks")]
@@ -40,7 +40,7 @@ pub(crate) use stopwatch::Stopwatch;
 
 use super::recent::Recent;
 use super::self_check::self_check;
-use super::{Backend, BackendError, Job, Route, Values};
+use super::{Backend, BackendError, Job, Route, Shape, Values};
 use crate::settings::{Precision, Transform};
 
 type Result<T> = std::result::Result<T, BackendError>;
@@ -50,7 +50,7 @@ pub(crate) struct OpenCl {
     context: Context,
     limits: Limits,
     batches: Batches,
-    programs: Recent<Shape, Program, 16>,
+    programs: Recent<Shape, Program, 24>,
     /// The one program that is being built in the background.
     building: Option<JoinHandle<Result<Program>>>,
 }
@@ -76,7 +76,7 @@ impl OpenCl {
         let build = move || {
             let program = Program::build(&context, shape, limits)?;
             let mut batches = Batches::new(&context, limits)?;
-            self_check(shape.length, shape.precision, |job, out| batches.run(&program, job, out))?;
+            self_check(shape, |job, out| batches.run(&program, job, out))?;
             Ok(program)
         };
         let thread = thread::Builder::new().name("kernel build".to_owned()).spawn(build);
@@ -90,13 +90,12 @@ impl Backend for OpenCl {
         transform.precision == Precision::F32 || self.limits.has_doubles
     }
 
-    fn prepare(&mut self, transform: Transform) -> Result<bool> {
+    fn prepare(&mut self, shape: Shape) -> Result<bool> {
         if let Some(thread) = self.building.take_if(|thread| thread.is_finished()) {
             let program =
                 thread.join().map_err(|_| BackendError::Failed("a kernel build crashed".to_owned()))??;
             self.programs.get_or_make(program.shape, || Result::Ok(program))?;
         }
-        let shape = Shape::of(transform);
         let is_built = self.programs.contains(&shape);
         if !is_built && self.building.is_none() {
             self.start_building(shape)?;
@@ -116,14 +115,14 @@ impl Backend for OpenCl {
 
     fn route(&self, job: &Job<'_>) -> Route {
         match &self.batches.pages {
-            _ if !self.programs.contains(&Shape::of(job.transform)) => Route::Cpu,
+            _ if !self.programs.contains(&job.shape()) => Route::Cpu,
             Some(pages) if pages.serve(job) => Route::Kept,
             _ => Route::Streamed,
         }
     }
 
     fn run(&mut self, job: &Job<'_>, out: &mut Values) -> Result<()> {
-        let shape = Shape::of(job.transform);
+        let shape = job.shape();
         let program =
             self.programs.get_or_make(shape, || Program::build(&self.context, shape, self.limits))?;
         self.batches.run(program, job, out)

@@ -3,26 +3,13 @@
 use super::Limits;
 use super::driver::value_bytes;
 use super::team::{Role, Team};
-use crate::settings::{Precision, Transform};
+use crate::backend::Shape;
 
 /// The work-items that a whole window may take, with the most bytes of points that each may then hold. Small
 /// work-groups wait less at barriers, until their points no longer fit in registers.
 const WHOLE_BUDGETS: [(usize, usize); 3] = [(128, 256), (256, 256), (256, 512)];
 /// The work-items that the teams of a long window may take together.
 const SPLIT_WORK_ITEMS: usize = 512;
-
-/// What a program is specialised for, on a given device.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Shape {
-    pub(super) length: usize,
-    pub(super) precision: Precision,
-}
-
-impl Shape {
-    pub(super) fn of(transform: Transform) -> Self {
-        Self { length: transform.length, precision: transform.precision }
-    }
-}
 
 /// The teams that transform a window.
 #[derive(Clone, Debug)]
@@ -39,7 +26,7 @@ impl Plan {
         Self::whole(shape, limits).or_else(|| Self::split(shape, limits))
     }
 
-    fn whole(Shape { length, precision }: Shape, limits: Limits) -> Option<Self> {
+    fn whole(Shape { length, precision, .. }: Shape, limits: Limits) -> Option<Self> {
         let size = if length.is_multiple_of(2) { length / 2 } else { length };
         if size * size_of::<f32>() > limits.local_bytes {
             return None;
@@ -51,7 +38,7 @@ impl Plan {
         })
     }
 
-    fn split(Shape { length, precision }: Shape, limits: Limits) -> Option<Self> {
+    fn split(Shape { length, precision, .. }: Shape, limits: Limits) -> Option<Self> {
         // Some grid is always this close to a square, since no factor is above 13. Its sides fit 16 KiB.
         let is_squat = |height: usize| height.max(length / height).pow(2) <= 16 * length;
         let heights =
@@ -92,6 +79,7 @@ impl Plan {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::settings::Precision;
 
     const SMALL: Limits = Limits {
         local_bytes: 16 << 10,
@@ -111,7 +99,7 @@ mod tests {
         let awkward = [1 << 20, 531_441, 781_250, 823_543, 966_306, 371_293, 742_586];
         for length in lengths.step_by(101).chain(awkward) {
             for precision in [Precision::F32, Precision::F64] {
-                let teams = match Plan::fit(Shape { length, precision }, SMALL).unwrap() {
+                let teams = match Plan::fit(Shape::plain(length, precision), SMALL).unwrap() {
                     Plan::Whole(team) => vec![team],
                     Plan::Split { down, along } => vec![down, along],
                 };
@@ -127,7 +115,7 @@ mod tests {
     fn a_window_that_fits_local_memory_takes_one_launch() {
         for (length, kib) in [(4096, 16), (4800, 16), (8192, 32), (16_384, 48)] {
             let limits = Limits { local_bytes: kib << 10, work_items: 256, ..SMALL };
-            let plan = Plan::fit(Shape { length, precision: Precision::F32 }, limits);
+            let plan = Plan::fit(Shape::plain(length, Precision::F32), limits);
             assert!(matches!(plan, Some(Plan::Whole(_))), "{plan:?}");
         }
     }

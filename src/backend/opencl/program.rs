@@ -3,11 +3,13 @@
 use ocl::core::{self, Mem};
 
 use super::driver::Context;
-use super::plan::{Plan, Shape};
+use super::plan::Plan;
+use super::reassign::RUN;
 use super::tables::{self, ROW_BETWEEN, ROW_MAX, ROW_SUM};
 use super::team::Team;
 use super::{Limits, Result};
-use crate::backend::BackendError;
+use crate::backend::{BackendError, Shape};
+use crate::dsp::Cells;
 use crate::settings::Precision;
 
 /// The files that every transforming program starts with.
@@ -39,12 +41,31 @@ pub(super) struct Program {
     pub(super) shape: Shape,
     pub(super) plan: Plan,
     pub(super) down: Option<Down>,
-    /// For the two kernels of `kernels/stft.cl`.
+    /// For the teams that end with the bins.
     pub(super) twiddles: Mem,
+    pub(super) method: Method,
+    pub(super) finish_columns: Kernel,
+}
+
+/// How windows become pooled powers.
+pub(super) enum Method {
+    Pooling(Pooling),
+    Reassigning(Reassigning),
+}
+
+/// From `kernels/stft.cl` and `kernels/columns.cl`.
+pub(super) struct Pooling {
     pub(super) single_windows: Kernel,
     pub(super) pool_windows: Kernel,
     pub(super) merge_slices: Kernel,
-    pub(super) finish_columns: Kernel,
+}
+
+/// From `kernels/spectra.cl` and `kernels/reassign.cl`.
+pub(super) struct Reassigning {
+    pub(super) complex_windows: Kernel,
+    pub(super) clear_cells: Kernel,
+    pub(super) place_bins: Kernel,
+    pub(super) pool_cells: Kernel,
 }
 
 impl Program {
@@ -54,32 +75,42 @@ impl Program {
         let plan = Plan::fit(shape, limits)
             .ok_or_else(|| BackendError::Failed(format!("no kernel fits a transform of length {length}")))?;
         let builder = Builder { context, shape, is_cpu: limits.is_cpu };
-        let (down, stft, twiddles) = match &plan {
+        let last_file = if shape.is_reassigned { "spectra.cl" } else { "stft.cl" };
+        let (down, teams, twiddles) = match &plan {
             Plan::Whole(team) => {
-                let files = ["whole.cl", "rows.cl", "stft.cl"];
-                let stft = builder.for_team(team, &files, "-D IS_WHOLE=1 -D POWERS_IN=local")?;
-                (None, stft, tables::whole_twiddles(team, length))
+                let files = ["whole.cl", "rows.cl", last_file];
+                let teams = builder.for_team(team, &files, "-D IS_WHOLE=1 -D POWERS_IN=local")?;
+                (None, teams, tables::whole_twiddles(team, length))
             }
             Plan::Split { down, along } => {
-                let files = ["split_along.cl", "rows.cl", "stft.cl"];
-                let stft = builder.for_team(along, &files, "-D IS_WHOLE=0 -D POWERS_IN=global")?;
-                (Some(builder.down(down)?), stft, tables::along_twiddles(along, length))
+                let files = ["split_along.cl", "rows.cl", last_file];
+                let teams = builder.for_team(along, &files, "-D IS_WHOLE=0 -D POWERS_IN=global")?;
+                (Some(builder.down(down)?), teams, tables::along_twiddles(along, length))
             }
         };
-        let team_group = plan.last_team().work_group_size();
-        let column_group = 1 << COLUMN_WORK_GROUP.min(limits.work_items).ilog2();
-        let options = format!("-D WORK_GROUP={column_group} -D POWERS_IN=global");
+        let team_kernel = |name| Kernel::find(&teams, name, plan.last_team().work_group_size());
+        let group = 1 << COLUMN_WORK_GROUP.min(limits.work_items).ilog2();
+        let options = format!("-D WORK_GROUP={group} -D POWERS_IN=global");
         let columns = builder.build(&["common.cl", "rows.cl", "columns.cl"], &options)?;
-        Ok(Self {
-            shape,
-            plan,
-            down,
-            twiddles: tables::upload(context, &twiddles, shape.precision)?,
-            single_windows: Kernel::find(&stft, "single_windows", team_group)?,
-            pool_windows: Kernel::find(&stft, "pool_windows", team_group)?,
-            merge_slices: Kernel::find(&columns, "merge_slices", column_group)?,
-            finish_columns: Kernel::find(&columns, "finish_columns", column_group)?,
-        })
+        let method = if shape.is_reassigned {
+            let options = format!("{options} -D RUN={RUN} -D ROW_NUDGE={}f", Cells::ROW_NUDGE);
+            let cells = builder.build(&["common.cl", "rows.cl", "reassign.cl"], &options)?;
+            Method::Reassigning(Reassigning {
+                complex_windows: team_kernel("complex_windows")?,
+                clear_cells: Kernel::find(&cells, "clear_cells", group)?,
+                place_bins: Kernel::find(&cells, "place_bins", group)?,
+                pool_cells: Kernel::find(&cells, "pool_cells", group)?,
+            })
+        } else {
+            Method::Pooling(Pooling {
+                single_windows: team_kernel("single_windows")?,
+                pool_windows: team_kernel("pool_windows")?,
+                merge_slices: Kernel::find(&columns, "merge_slices", group)?,
+            })
+        };
+        let twiddles = tables::upload(context, &twiddles, shape.precision)?;
+        let finish_columns = Kernel::find(&columns, "finish_columns", group)?;
+        Ok(Self { shape, plan, down, twiddles, method, finish_columns })
     }
 }
 
@@ -100,7 +131,8 @@ impl Builder<'_> {
     }
 
     fn for_team(&self, team: &Team, files: &[&str], options: &str) -> Result<core::Program> {
-        let options = format!("-D LENGTH={} {} {options}", self.shape.length, team.options());
+        let (length, keeps_phase) = (self.shape.length, u8::from(self.shape.is_reassigned));
+        let options = format!("-D LENGTH={length} -D KEEPS_PHASE={keeps_phase} {} {options}", team.options());
         self.build(&[&FFT_FILES, files].concat(), &options)
     }
 

@@ -6,7 +6,6 @@ use ocl::core::{Mem, OclPrm};
 
 use super::driver::Buffer;
 use super::launch::Resident;
-use super::plan::Shape;
 use super::program::Program;
 use super::{Device, OpenCl, Result};
 use crate::backend::choice::candidates;
@@ -38,7 +37,7 @@ impl Stopwatch {
 
     /// Runs `job` on the held samples as one batch, and times it by the host's clock until the device is idle.
     pub(crate) fn time(&mut self, job: &Job<'_>) -> Result<Duration> {
-        let shape = Shape::of(job.transform);
+        let shape = job.shape();
         let OpenCl { context, limits, programs, batches, .. } = &mut self.backend;
         let program = programs.get_or_make(shape, || Program::build(context, shape, *limits))?;
         let windows = Resident {

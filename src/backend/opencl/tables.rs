@@ -8,7 +8,7 @@ use ocl::core::Mem;
 use super::Result;
 use super::driver::Context;
 use super::team::Team;
-use crate::dsp::{Row, RowMap};
+use crate::dsp::{Cells, Row, RowMap};
 use crate::settings::{Precision, Transform};
 
 pub(super) const ROW_SUM: usize = 0;
@@ -23,11 +23,19 @@ pub(super) fn upload(context: &Context, values: &[f64], precision: Precision) ->
     }
 }
 
-/// The window function, with zeros up to the transform's length and one more to complete a last pair.
-pub(super) fn taper(transform: Transform) -> Vec<f64> {
-    let mut coefficients = transform.window.coefficients(transform.size);
-    coefficients.resize(transform.length + 1, 0.0);
-    coefficients
+/// The window function, or the three that reassignment takes. Each has zeros up to the transform's length, and
+/// one more to complete a last pair.
+pub(super) fn tapers(
+    Transform { size, length, window, .. }: Transform,
+    is_reassigned: bool,
+) -> Vec<Vec<f64>> {
+    let mut tapers = if is_reassigned {
+        Cells::tapers(window, size, length).into()
+    } else {
+        vec![window.coefficients(size)]
+    };
+    tapers.iter_mut().for_each(|taper| taper.resize(length + 1, 0.0));
+    tapers
 }
 
 /// What `twiddle` in `kernels/fft.cl` reads, and then `spins`, which are given in turns.

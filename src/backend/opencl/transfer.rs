@@ -37,7 +37,7 @@ impl Upload {
     pub(super) fn stage(&mut self, context: &Context, job: &Job<'_>, indices: Range<usize>) -> Result<()> {
         let (signal, size, windows) = (job.signal, job.transform.size, job.windows.part(indices));
         self.layout = if windows.hop.count() <= size {
-            let present = windows.span(size).intersect(signal.span());
+            let present = Job { windows, ..*job }.span().intersect(signal.span());
             let room = self.room(context, present.length().count())?;
             read_in_pieces(signal, present.start, room);
             (room.len(), (windows.start - present.start).0, windows.hop.0)

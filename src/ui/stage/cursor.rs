@@ -11,7 +11,9 @@ use super::view::View;
 use crate::analysis::spectrum::Spectrum;
 use crate::dsp::Note;
 use crate::engine::Probe;
+use crate::plot::LayerKey;
 use crate::plot::ticks::{decimals_for, typeset};
+use crate::settings::Mode;
 use crate::tape::Gap;
 use crate::ui::screen::Scene;
 use crate::ui::theme;
@@ -24,12 +26,14 @@ fn gap_at(view: &View, frame: f64) -> Option<&Gap> {
     view.gaps.iter().find(|gap| (gap.span().start..gap.span().end).contains(&Frame(frame.floor() as i64)))
 }
 
-/// The column at `frame`, if it has audio.
-pub(super) fn probe(view: &View, frame: f64, scene: &Scene<'_>) -> Option<Probe> {
+/// The column of plain spectra at `frame`, if it has audio. Its window is the one that the picture has at `hz`.
+pub(super) fn probe(view: &View, frame: f64, hz: Option<Hz>, scene: &Scene<'_>) -> Option<Probe> {
     let has_audio = (view.audio.start..view.audio.end).contains(&Frame(frame.floor() as i64))
         && gap_at(view, frame).is_none();
-    let column = view.key.column_from_frame(frame).round() as i64;
-    has_audio.then_some(Probe { key: view.key, column, crossovers: scene.settings.analysis.crossovers })
+    let key = hz.map_or(view.key, |hz| view.key.part_at(hz));
+    let key = LayerKey { mode: Mode::Standard, part: None, group: 1, ..key }.fitted_to(view.time);
+    let column = key.column_from_frame(frame).round() as i64;
+    has_audio.then_some(Probe { key, column, crossovers: scene.settings.analysis.crossovers })
 }
 
 /// `response` covers every lane and the side spectrum, and `view` is the lane at `pointer`.
@@ -69,7 +73,7 @@ pub(super) fn ui(
         let lost = gap_at(view, frame).map(|gap| format!("Lost: {}", gap.cause));
         let decimals = decimals_for(view.time.frames_per_pixel / view.rate.hz()).min(6);
         (
-            probe(view, frame, scene).map(|_| reading).or(lost),
+            probe(view, frame, None, scene).map(|_| reading).or(lost),
             view.time_label(view.seconds_from_frame(frame), decimals),
         )
     };

@@ -104,7 +104,7 @@ impl Stage {
         if views[0].is_live {
             ui.request_repaint();
         }
-        (views.iter().map(|view| view.wanted(view.key, view.time)).chain([overview]).collect(), probe)
+        (views.iter().flat_map(View::wanted_parts).chain([overview]).collect(), probe)
     }
 
     fn lane_ui(&mut self, ui: &Ui, layout: &Layout, views: &[View], lane: usize, scene: &Scene<'_>) {
@@ -173,7 +173,7 @@ impl Stage {
         let player = scene.snapshot.outputs.player.as_ref().filter(|(tape, _)| *tape == view.key.tape);
         let frame = under_pointer.or(player.map(|(_, player)| player.position().0 as f64));
         self.has_probe = frame.is_some();
-        cursor::probe(view, frame?, scene)
+        cursor::probe(view, frame?, pointer.map(|at| view.hz_from_y(at.y)), scene)
     }
 
     fn drag_box(&mut self, ui: &Ui, response: &Response, view: &View, scene: &mut Scene<'_>) {

@@ -35,6 +35,7 @@ pub(super) fn ui(ui: &Ui, rect: Rect, view: &View, scene: &mut Scene<'_>) -> Wan
         pool: Pool::Mean,
         rows: Rows::Bands(scene.settings.analysis.crossovers),
         channel: scene.analysis().channel,
+        mode: Default::default(),
         ..view.key
     };
     let key = key.fitted_to(time);

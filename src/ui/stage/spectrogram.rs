@@ -68,7 +68,7 @@ impl Spectrogram {
         axes::outline(ui.painter(), view.rect);
         // The newest pixels of a live view are always on their way.
         let settled = |pixel: &i64| *pixel < view.time.pixels().end - 16;
-        let half_window = view.rate.seconds_from_frames(view.key.grid().size) / 2.0;
+        let half_window = view.rate.seconds_from_frames(view.key.part_at(view.axis.low).grid().size) / 2.0;
         let note = if ring.painted.iter().flatten().any(|(pixel, recipe)| recipe.is_draft() && settled(pixel))
         {
             "Draft: analysing every window…".to_owned()

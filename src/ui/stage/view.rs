@@ -14,6 +14,9 @@ use crate::units::{Hz, SampleRate, Span};
 /// How many columns beyond the right edge a live view asks for, so that they are ready when it gets there.
 const LOOK_AHEAD: i64 = 256;
 
+/// A live view waits for the columns at this frequency and above.
+const PROMPT_HZ: f64 = 280.0;
+
 /// The space between lanes.
 const LANE_SPACE: f32 = 8.0;
 
@@ -42,9 +45,12 @@ impl View {
         let height = ((total + space) / lanes.len() - space).max(1);
         let (rate, display) = (tape.format().rate, scene.display());
         let (axis, length) = (display.axis(rate), scene.timeline.length(take, scene.settings.display));
-        let key = LayerKey::new(tape, &scene.analysis(), display.pool, Rows::Pixels { axis, height });
-        let key = key.fitted_to(TimeAxis::ending_at(0.0, length, width));
-        let end = scene.timeline.advance(take, &key, length, ui.input(|input| input.unstable_dt).into());
+        let key = LayerKey::of_picture(tape, &scene.analysis(), &display, height);
+        let zoom = TimeAxis::ending_at(0.0, length, width);
+        let key = key.fitted_to(zoom);
+        // In a multi-resolution picture, the bass follows a little behind the edge.
+        let delay = key.part_at(Hz(PROMPT_HZ)).fitted_to(zoom).delay();
+        let end = scene.timeline.advance(take, delay, length, ui.input(|input| input.unstable_dt).into());
         let (time, is_live) = (TimeAxis::ending_at(end, length, width), scene.timeline.is_live());
         let clock =
             (scene.tools.shows_clock && !take.is_file).then(|| seconds_into_day(tape.started())).flatten();
@@ -80,6 +86,11 @@ impl View {
     pub(super) fn wanted(&self, key: LayerKey, time: TimeAxis) -> Wanted {
         let columns = key.columns_for(time);
         Wanted { key, columns: columns.start..columns.end + if self.is_live { LOOK_AHEAD } else { 0 } }
+    }
+
+    /// The columns of each of the picture's parts.
+    pub(super) fn wanted_parts(&self) -> impl Iterator<Item = Wanted> {
+        self.key.parts(self.time).into_iter().rev().map(|part| self.wanted(part.key, self.time))
     }
 
     pub(super) fn y_from_hz(&self, hz: Hz) -> f32 {
