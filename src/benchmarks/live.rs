@@ -13,8 +13,8 @@ use super::screen::Headless;
 use crate::audio::input::{self, FormatRequest};
 use crate::audio::{AudioError, Event, Source};
 use crate::engine::{Command, Snapshot, Wanted, Worker};
-use crate::plot::Rows;
-use crate::settings::{DeviceChoice, InputChoice, Settings};
+use crate::plot::LayerKey;
+use crate::settings::{DeviceChoice, InputChoice, Mode, Settings};
 use crate::units::{Frame, Frames};
 
 #[derive(clap::Args)]
@@ -23,6 +23,8 @@ pub(super) struct Options {
     input: InputChoice,
     #[arg(long, default_value = "auto")]
     device: DeviceChoice,
+    #[arg(long, default_value = "standard")]
+    mode: Mode,
     /// The length of each of the two measurements
     #[arg(long, default_value_t = 20)]
     seconds: u64,
@@ -65,14 +67,16 @@ impl Source for Logged {
 /// For each column, the time from the callback that brought its last frame to the snapshot that holds it.
 #[derive(Default)]
 struct Delays {
+    /// The layer with the highest frequencies.
+    key: Option<LayerKey>,
     next_column: Option<i64>,
     delays: Vec<Duration>,
 }
 
 impl Delays {
     fn note(&mut self, snapshot: &Snapshot, arrivals: &[(Frame, Instant)]) {
-        let is_picture = |rows| matches!(rows, Rows::Pixels { .. });
-        let Some(layer) = snapshot.layers.iter().find(|layer| is_picture(layer.key.rows)) else { return };
+        let is_picture = |key| Some(key) == self.key;
+        let Some(layer) = snapshot.layers.iter().find(|layer| is_picture(layer.key)) else { return };
         let Some(next) = &mut self.next_column else { return };
         while layer.column(*next).is_some() {
             let last_window = layer.key.windows_of(*next..*next + 1).end - 1;
@@ -99,7 +103,9 @@ pub(super) fn run(options: &Options) -> anyhow::Result<()> {
     worker.send(Command::ListDevices);
 
     // The picture fills first, so that the frames measured are full ones.
-    let (mut screen, length) = (Headless::new(Settings::default()), Duration::from_secs(options.seconds));
+    let mut settings = Settings::default();
+    settings.display.mode = options.mode;
+    let (mut screen, length) = (Headless::new(settings), Duration::from_secs(options.seconds));
     screen.draw_for(Duration::from_secs(13), &worker, |_| {});
     let mut frames = screen.draw_for(length, &worker, |_| {});
 
@@ -107,6 +113,7 @@ pub(super) fn run(options: &Options) -> anyhow::Result<()> {
     let tape = worker.snapshot().take.clone().context("no audio arrived")?.tape;
     let endless = |wanted: &Wanted| Wanted { key: wanted.key, columns: wanted.columns.start..i64::MAX / 2 };
     worker.send(Command::Show(screen.wanted.iter().map(endless).collect()));
+    delays.lock().key = Some(screen.wanted[0].key);
     delays.lock().next_column = Some(screen.wanted[0].key.complete_columns(&tape).end + 1);
     let before = processor_seconds()?;
     thread::sleep(length);

@@ -2,6 +2,7 @@
 //!
 //! Run one with `cargo bench --features benchmarks -- NAME`. To add one, give it a file and a variant.
 
+mod channels;
 mod cpu;
 mod history;
 mod kernels;
@@ -36,6 +37,8 @@ struct Arguments {
 enum Benchmark {
     /// The UI's time per frame during continuous zooming
     Zoom(zoom::Options),
+    /// Many channels, from host memory to a lane of level tiles each
+    Channels(channels::Options),
     /// The CPU backend, from an hour of samples to band levels
     Cpu(cpu::Options),
     /// Hours of stereo into the history: resident memory, and reading back from the spool
@@ -61,6 +64,7 @@ pub fn main() -> anyhow::Result<()> {
             cpu::run(&options);
             Ok(())
         }
+        Benchmark::Channels(options) => channels::run(&options),
         Benchmark::History(options) => history::run(&options),
         Benchmark::Zoom(options) => zoom::run(&options),
         Benchmark::Kernels(options) => kernels::run(&options),

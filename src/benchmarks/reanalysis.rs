@@ -9,8 +9,8 @@ use super::{RATE, noise, percentile_ms};
 use crate::backend::Compute;
 use crate::dsp::{FrequencyAxis, Pool, Scale, Window};
 use crate::engine::{Tiler, Wanted};
-use crate::plot::{Column, LayerKey, Rows, TimeAxis};
-use crate::settings::{Channel, DeviceChoice, Transform};
+use crate::plot::{Column, Layer, LayerKey, Rows, TimeAxis};
+use crate::settings::{Channel, DeviceChoice, Mode, Transform};
 use crate::tape::{Format, Tape};
 use crate::units::{Frames, Hz};
 
@@ -20,6 +20,8 @@ const HOUR: usize = 3600 * RATE.0 as usize;
 pub(super) struct Options {
     #[arg(long, default_value = "opencl")]
     device: DeviceChoice,
+    #[arg(long, default_value = "standard")]
+    mode: Mode,
     /// The sizes to change between
     #[arg(long, default_value = "1024,4096,8192,16384", value_delimiter = ',')]
     fft: Vec<usize>,
@@ -46,11 +48,11 @@ pub(super) fn run(options: &Options) -> anyhow::Result<()> {
     // The first run builds the programs, and isn't counted.
     let mut runs = Vec::new();
     for run in 0..=options.runs {
-        let show = |&fft| show(&mut tiler, &view(&tape, fft, run), &tape, &mut compute);
+        let show = |&fft| show(&mut tiler, &view(&tape, options.mode, fft, run), &tape, &mut compute);
         runs.push(options.fft.iter().map(show).collect::<anyhow::Result<Vec<_>>>()?);
     }
     for (index, &fft) in options.fft.iter().enumerate() {
-        let wanted = view(&tape, fft, options.runs + 1);
+        let wanted = view(&tape, options.mode, fft, options.runs + 1);
         compute.forget_samples();
         let first = show(&mut tiler, &wanted, &tape, &mut compute)?;
         ensure!(compute.new_notices().is_empty(), "the device did not run the jobs");
@@ -60,7 +62,7 @@ pub(super) fn run(options: &Options) -> anyhow::Result<()> {
         let (mut drafts, mut finished): (Vec<_>, Vec<_>) =
             runs[1..].iter().map(|run| (run[index].draft, run[index].finished)).unzip();
         let figures = json!({
-            "device": compute.device().name, "fft": fft, "columns": wanted.columns.clone().count(),
+            "device": compute.device().name, "fft": fft, "mode": options.mode, "columns": column_count(&wanted),
             "draft_ms": percentile_ms(&mut drafts, 50), "worst_draft_ms": percentile_ms(&mut drafts, 100),
             "ms": percentile_ms(&mut finished, 50), "worst_ms": percentile_ms(&mut finished, 100),
             "with_upload_ms": first.finished.as_secs_f64() * 1e3,
@@ -71,7 +73,7 @@ pub(super) fn run(options: &Options) -> anyhow::Result<()> {
 }
 
 /// The whole tape at 75% overlap. Each run's axis differs a little, so that no tile is found in the cache.
-fn view(tape: &Tape, fft: usize, run: usize) -> Wanted {
+fn view(tape: &Tape, mode: Mode, fft: usize, run: usize) -> Vec<Wanted> {
     let axis = FrequencyAxis { scale: Scale::Log, low: Hz(20.0 + run as f64 * 1e-6), high: RATE.nyquist() };
     let key = LayerKey {
         tape: tape.id(),
@@ -79,40 +81,51 @@ fn view(tape: &Tape, fft: usize, run: usize) -> Wanted {
         transform: Transform::plain(fft, Window::Hann),
         hop: Frames::of(fft / 4),
         group: 1,
-        mode: Default::default(),
+        mode,
         part: None,
         pool: Pool::Max,
         rows: Rows::Pixels { axis, height: 1080 },
     };
-    let key = key.fitted_to(TimeAxis::ending_at(HOUR as f64, HOUR as f64, 1920));
-    Wanted { key, columns: key.complete_columns(tape) }
+    let time = TimeAxis::ending_at(HOUR as f64, HOUR as f64, 1920);
+    let keys = key.fitted_to(time).parts(time).into_iter().map(|part| part.key);
+    keys.map(|key| Wanted { key, columns: key.complete_columns(tape) }).collect()
 }
 
-fn show(tiler: &mut Tiler, wanted: &Wanted, tape: &Tape, compute: &mut Compute) -> anyhow::Result<Timing> {
-    let (start, count, mut draft) = (Instant::now(), wanted.columns.clone().count(), None);
-    tiler.want(vec![wanted.clone()]);
+fn column_count(wanted: &[Wanted]) -> usize {
+    wanted.iter().map(|wanted| wanted.columns.clone().count()).sum()
+}
+
+fn show(tiler: &mut Tiler, wanted: &[Wanted], tape: &Tape, compute: &mut Compute) -> anyhow::Result<Timing> {
+    let (start, count, mut draft) = (Instant::now(), column_count(wanted), None);
+    tiler.want(wanted.to_vec());
     while tiler.step(tape, compute) {
-        draft = draft.or_else(|| (columns(tiler, wanted).len() == count).then(|| start.elapsed()));
+        draft =
+            draft.or_else(|| (columns(&tiler.layers(), wanted).count() == count).then(|| start.elapsed()));
     }
     let finished = start.elapsed();
-    ensure!(columns(tiler, wanted).iter().all(|column| !column.is_draft), "a draft was left");
+    ensure!(columns(&tiler.layers(), wanted).all(|column| !column.is_draft), "a draft was left");
     Ok(Timing { draft: draft.context("columns are missing")?, finished })
 }
 
-fn columns(tiler: &Tiler, wanted: &Wanted) -> Vec<Column> {
-    let layers = tiler.layers();
-    let shown = layers.iter().filter(|layer| layer.key == wanted.key);
-    shown.flat_map(|layer| layer.columns(wanted.columns.clone())).cloned().collect()
+fn columns<'a>(layers: &'a [Layer], wanted: &'a [Wanted]) -> impl Iterator<Item = &'a Column> {
+    wanted.iter().flat_map(|wanted| {
+        layers
+            .iter()
+            .filter(|layer| layer.key == wanted.key)
+            .flat_map(|layer| layer.columns(wanted.columns.clone()))
+    })
 }
 
-/// Every level must be within one step of the CPU backend's.
-fn check_against_cpu(actual: &Tiler, wanted: &Wanted, tape: &Tape) -> anyhow::Result<()> {
+/// Every level must be within one step of the CPU backend's. Rounding sends a few reassigned bins to the next
+/// cell, so there one level in a thousand may differ.
+fn check_against_cpu(actual: &Tiler, wanted: &[Wanted], tape: &Tape) -> anyhow::Result<()> {
     let mut expected = Tiler::default();
     show(&mut expected, wanted, tape, &mut Compute::cpu())?;
-    for (index, (ours, theirs)) in columns(actual, wanted).iter().zip(columns(&expected, wanted)).enumerate()
-    {
-        let is_close = ours.levels.iter().zip(theirs.levels.iter()).all(|(a, b)| a.0.abs_diff(b.0) <= 1);
-        ensure!(is_close, "column {index} differs from the CPU's");
-    }
+    let [ours, theirs] = [actual, &expected].map(|tiler| -> Vec<_> {
+        columns(&tiler.layers(), wanted).flat_map(|column| column.levels.iter().copied()).collect()
+    });
+    let differing = ours.iter().zip(&theirs).filter(|(a, b)| a.0.abs_diff(b.0) > 1).count();
+    let allowed = if wanted[0].key.mode.is_sharp() { ours.len() / 1000 } else { 0 };
+    ensure!(differing <= allowed, "{differing} of {} levels differ from the CPU's", ours.len());
     Ok(())
 }

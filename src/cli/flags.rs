@@ -11,7 +11,7 @@ use crate::backend::{Compute, read_kernels_from};
 use crate::dsp::{Pool, Scale, Window};
 use crate::settings::{
     AnalysisSettings, Channel, Crossovers, DeviceChoice, DisplaySettings, FftSize, FrequencyRange,
-    InputChoice, Invalid, LevelRange, Palette, Precision, Preset, Step, parse_hz, parse_seconds,
+    InputChoice, Invalid, LevelRange, Mode, Palette, Precision, Preset, Step, Tilt, parse_hz, parse_seconds,
 };
 use crate::tape::{Encoding, Format};
 use crate::units::SampleRate;
@@ -133,15 +133,21 @@ impl AnalysisFlags {
 #[derive(Args, Clone, Copy, Debug)]
 #[command(next_help_heading = "Picture")]
 pub(super) struct DisplayFlags {
+    /// How the picture is made [default: standard]
+    #[arg(long, ignore_case = true, value_name = "NAME")]
+    mode: Option<Mode>,
     /// How frequencies are spaced [default: log]
     #[arg(long, ignore_case = true, hide_possible_values = true, value_name = "log|linear|mel|erb")]
     scale: Option<Scale>,
     /// The frequencies shown, such as 20,20k [default: 20 Hz to Nyquist]
     #[arg(long, value_name = "LOW,HIGH")]
     freq: Option<FrequencyRange>,
-    /// The levels at the ends of the palette, in dBFS [default: -120,0]
-    #[arg(long, value_name = "LOW,HIGH", allow_hyphen_values = true)]
-    range: Option<LevelRange>,
+    /// The levels at the ends of the palette, in dBFS, or auto [default: -120,0]
+    #[arg(long, value_name = "LOW,HIGH", allow_hyphen_values = true, value_parser = parse_range)]
+    range: Option<RangeChoice>,
+    /// Brighten the colours by this many dB for each octave above 1 kHz. No reading changes. [default: 0]
+    #[arg(long, value_name = "DB", allow_hyphen_values = true)]
+    tilt: Option<Tilt>,
     /// The colours that stand for levels [default: magma]
     #[arg(long, ignore_case = true, value_name = "NAME")]
     palette: Option<Palette>,
@@ -150,12 +156,32 @@ pub(super) struct DisplayFlags {
     pool: Option<Pool>,
 }
 
+/// What `--range` asks for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum RangeChoice {
+    Auto,
+    Fixed(LevelRange),
+}
+
+fn parse_range(text: &str) -> Result<RangeChoice, Invalid> {
+    if text.trim().eq_ignore_ascii_case("auto") {
+        Ok(RangeChoice::Auto)
+    } else {
+        text.parse().map(RangeChoice::Fixed)
+    }
+}
+
 impl DisplayFlags {
     /// Overrides the settings that were given.
     pub(super) fn apply(&self, display: &mut DisplaySettings) {
         display.scale = self.scale.unwrap_or(display.scale);
         display.freq = self.freq.or(display.freq);
-        display.range = self.range.unwrap_or(display.range);
+        display.mode = self.mode.unwrap_or(display.mode);
+        display.tilt = self.tilt.unwrap_or(display.tilt);
+        display.auto_range = self.range.map_or(display.auto_range, |range| range == RangeChoice::Auto);
+        if let Some(RangeChoice::Fixed(range)) = self.range {
+            display.range = range;
+        }
         display.palette = self.palette.unwrap_or(display.palette);
         display.pool = self.pool.unwrap_or(display.pool);
     }

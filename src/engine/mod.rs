@@ -242,6 +242,8 @@ impl Engine {
 }
 
 #[cfg(test)]
+mod mode_tests;
+#[cfg(test)]
 pub(crate) mod rig;
 #[cfg(test)]
 mod tests;

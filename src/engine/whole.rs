@@ -5,12 +5,13 @@ use std::ops::Range;
 use super::Wanted;
 use super::tiler::Tiler;
 use crate::backend::Compute;
-use crate::plot::{Layer, LayerKey, TimeAxis};
+use crate::plot::{Layer, LayerKey, Part, TimeAxis};
 use crate::tape::Tape;
 
 /// The layers for a picture of `key` along `time`, with every window analysed that `tape` holds now.
 pub(crate) fn analyse_whole(tape: &Tape, key: LayerKey, time: TimeAxis, compute: &mut Compute) -> Vec<Layer> {
-    analyse_columns(tape, key, key.columns_for(time), compute)
+    let layers = |part: Part| analyse_columns(tape, part.key, part.key.columns_for(time), compute);
+    key.parts(time).into_iter().flat_map(layers).collect()
 }
 
 /// The layers that hold those of `columns` that `tape` completes now.

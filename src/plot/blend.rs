@@ -27,6 +27,15 @@ pub(crate) struct Part {
 impl LayerKey {
     /// The layers that a picture of this key along `time` is made of, from the lowest frequency up.
     pub(crate) fn parts(self, time: TimeAxis) -> Vec<Part> {
+        let fitted = |part: Part| match self.mode.is_multi() {
+            true => Part { key: part.key.fitted_to(time), ..part },
+            false => part,
+        };
+        self.unfitted_parts().into_iter().map(fitted).collect()
+    }
+
+    /// The parts, with hops in proportion to this key's.
+    pub(crate) fn unfitted_parts(self) -> Vec<Part> {
         let Some((axis, height)) = self.blended_rows() else {
             return vec![Part { key: self, rows: 0..self.rows.count() }];
         };
@@ -44,7 +53,7 @@ impl LayerKey {
                 _ => axis.hz_from_position(row as f64 / height as f64),
             });
             let pixels = Rows::Pixels { axis: FrequencyAxis { low, high, ..axis }, height: rows.len() };
-            Part { key: Self { rows: pixels, ..self.resized_for(index) }.fitted_to(time), rows }
+            Part { key: Self { rows: pixels, ..self.resized_for(index) }, rows }
         };
         (0..PARTS).map(part).filter(|part| !part.rows.is_empty()).collect()
     }
@@ -75,10 +84,10 @@ impl LayerKey {
         Self {
             transform: Transform { size, length: size * pad, ..self.transform },
             hop: Frames((self.hop.0 * size as i64 / own as i64).max(1)),
-            mode: if self.mode.is_sharp() { Mode::Sharp } else { Mode::Standard },
             part: Some(index),
             ..self
         }
+        .in_mode(if self.mode.is_sharp() { Mode::Sharp } else { Mode::Standard })
     }
 }
 

@@ -86,7 +86,13 @@ impl LayerKey {
         height: usize,
     ) -> Self {
         let rows = Rows::Pixels { axis: display.axis(tape.format().rate), height };
-        Self { mode: display.mode, ..Self::new(tape, analysis, display.pool, rows) }
+        Self::new(tape, analysis, display.pool, rows).in_mode(display.mode)
+    }
+
+    /// This key in another mode. Reassignment has a shortest hop, which bounds the cells that a window adds to.
+    pub(crate) fn in_mode(self, mode: Mode) -> Self {
+        let shortest = if mode == Mode::Sharp { self.transform.size / self.finest_cells() } else { 1 };
+        Self { mode, hop: self.hop.max(Frames::of(shortest)), ..self }
     }
 
     /// This key with columns one to two pixels wide, as far as that adds anything.
@@ -103,9 +109,6 @@ impl LayerKey {
         let finest = self.transform.size / if self.mode.is_sharp() { self.finest_cells() } else { 64 };
         while (self.hop.0 / 2) as f64 >= width.max(finest as f64).max(1.0) {
             self.hop.0 /= 2;
-        }
-        if self.mode.is_sharp() {
-            self.hop = self.hop.max(Frames::of(finest));
         }
         self.group = ((width / self.hop.0 as f64).ceil() as usize).next_power_of_two();
         self

@@ -1,5 +1,6 @@
 //! Pictures, without a toolkit: axes, ticks, level tiles and their colouring.
 
+mod auto_range;
 mod blend;
 mod colours;
 mod layer;
@@ -10,6 +11,7 @@ pub(crate) mod ticks;
 mod time_axis;
 mod viewport;
 
+pub(crate) use auto_range::AutoRange;
 pub(crate) use blend::Part;
 pub(crate) use colours::{ColourMap, Rgba, palette_colour};
 pub(crate) use layer::{Column, Layer, LayerKey, Level, Reduction, Rows, Tile};

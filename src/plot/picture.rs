@@ -1,10 +1,12 @@
 //! Lays layers on to pixels. The screen and picture files are both painted here.
 
 use std::cell::{OnceCell, RefCell};
+use std::ops::Range;
 
 use super::blend::{Blend, Part};
 use super::sheets::{Sheets, Source};
-use super::{ColourMap, Layer, LayerKey, Level, Rgba, TimeAxis};
+use super::{ColourMap, Layer, LayerKey, Level, Rgba, Rows, TimeAxis};
+use crate::settings::Tilt;
 use crate::tape::Gap;
 use crate::units::Span;
 
@@ -49,6 +51,8 @@ pub(crate) struct Picture<'a> {
     parts: Vec<Sheets<'a>>,
     blend: OnceCell<Blend>,
     scratch: RefCell<Vec<Level>>,
+    /// What is added to each row before it is coloured, in steps of level. It is empty with no tilt.
+    lifts: Vec<i16>,
 }
 
 impl<'a> Picture<'a> {
@@ -73,7 +77,30 @@ impl<'a> Picture<'a> {
         gaps: &'a [Gap],
     ) -> Self {
         let parts = parts.into_iter().map(|part| Sheets::new(part, layers)).collect();
-        Self { key, time, audio, gaps, parts, blend: OnceCell::new(), scratch: RefCell::default() }
+        Self {
+            key,
+            time,
+            audio,
+            gaps,
+            parts,
+            blend: OnceCell::new(),
+            scratch: RefCell::default(),
+            lifts: Vec::new(),
+        }
+    }
+
+    /// This picture with its colours tilted.
+    pub(crate) fn tilted(mut self, tilt: Tilt) -> Self {
+        if let (Rows::Pixels { axis, height }, false) = (self.key.rows, tilt.is_flat()) {
+            let db = |row: usize| tilt.db_at(axis.hz_from_position((row as f64 + 0.5) / height as f64));
+            self.lifts =
+                (0..height).map(|row| (db(row) * f64::from(Level::steps_from_db(1.0))) as i16).collect();
+        }
+        self
+    }
+
+    pub(super) fn pixels(&self) -> Range<i64> {
+        self.time.pixels()
     }
 
     /// Whether a recipe made earlier for `pixel`, with this key and zoom, is sure to hold still.
@@ -121,6 +148,14 @@ impl<'a> Picture<'a> {
         }
     }
 
+    /// Like [`Self::levels`], with the tilt that the colours have. Silence stays silent.
+    pub(super) fn shown_levels(&self, recipe: &Recipe, out: &mut Vec<Level>) {
+        self.levels(recipe, out);
+        for (level, &lift) in out.iter_mut().zip(&self.lifts) {
+            level.0 = if level.0 > 0 { level.0.saturating_add_signed(lift) } else { 0 };
+        }
+    }
+
     /// Colours one pixel column, from the lowest frequency up. `scratch` saves allocating.
     pub(crate) fn paint(
         &self,
@@ -130,7 +165,7 @@ impl<'a> Picture<'a> {
         scratch: &mut Vec<Level>,
         out: &mut [Rgba],
     ) {
-        self.levels(recipe, scratch);
+        self.shown_levels(recipe, scratch);
         if scratch.is_empty() {
             out.fill(if recipe.lost == Lost::None { BLANK } else { MISSING[1] });
         }
@@ -153,7 +188,7 @@ impl<'a> Picture<'a> {
 mod tests {
     use super::*;
     use crate::dsp::{Pool, Window};
-    use crate::plot::{Column, Rows};
+    use crate::plot::{AutoRange, Column};
     use crate::settings::{Channel, DisplaySettings, LevelRange, Palette, Transform};
     use crate::tape::GapCause;
     use crate::units::{Frame, Frames, SampleRate};
@@ -216,6 +251,55 @@ mod tests {
         let picture = Picture::new(key(7, far), far, &layers, AUDIO, &[]);
         assert_eq!(loudest(&picture), Some(Level(999)));
         assert!(picture.recipe(47).is_draft());
+    }
+
+    /// A picture whose 24 rows have these levels throughout.
+    fn with_steady_picture(level_of_row: impl Fn(usize) -> f32, check: impl FnOnce(Picture<'_>)) {
+        let time = TimeAxis::ending_at(1e6, 1e5, 100);
+        let mut layer = Layer { key: key(24, time), tiles: Default::default() };
+        for index in layer.key.columns_for(time) {
+            let levels = (0..24).map(|row| Level::from_db(level_of_row(row))).collect();
+            layer.insert(index, Column { levels, is_draft: false, serial: 1 });
+        }
+        check(Picture::new(layer.key, time, &[layer], AUDIO, &[]));
+    }
+
+    #[test]
+    fn a_tilt_changes_the_colours_and_not_the_levels() {
+        with_steady_picture(
+            |_| -60.0,
+            |picture| {
+                let (picture, pixel) = (picture.tilted("3".parse().unwrap()), 950);
+                let (recipe, mut levels, mut out) = (picture.recipe(pixel), Vec::new(), [BLANK; 24]);
+                picture.paint(
+                    pixel,
+                    &recipe,
+                    &ColourMap::new(Palette::Gray, LevelRange::default()),
+                    &mut levels,
+                    &mut out,
+                );
+                for (row, [gray, ..]) in out.into_iter().enumerate() {
+                    let hz = 20.0 * 1200_f64.powf((row as f64 + 0.5) / 24.0);
+                    let expected = (60.0 + 3.0 * (hz / 1000.0).log2()) / 120.0 * 255.0;
+                    assert!((f64::from(gray) - expected).abs() < 0.7, "row {row}");
+                }
+                picture.levels(&recipe, &mut levels);
+                assert_eq!(levels, [Level::from_db(-60.0); 24]);
+            },
+        );
+    }
+
+    #[test]
+    fn the_automatic_range_runs_from_the_floor_to_the_loudest_level_and_holds_still() {
+        with_steady_picture(
+            |row| [-300.0, -101.0, -101.0, -33.0][row % 4],
+            |picture| {
+                let (auto, near) = (AutoRange::of([&picture]), "-103,-33".parse().ok());
+                assert_eq!(auto.range(None), "-100,-30".parse().ok());
+                assert_eq!(auto.range(near), near);
+            },
+        );
+        with_steady_picture(|_| -300.0, |picture| assert_eq!(AutoRange::of([&picture]).range(None), None));
     }
 
     #[test]

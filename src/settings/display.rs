@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Invalid, parse_hz, parse_pair};
+use super::{Invalid, Tilt, parse_hz, parse_pair};
 use crate::dsp::{FrequencyAxis, Pool, Scale};
 use crate::units::{Hz, SampleRate};
 
@@ -42,6 +42,11 @@ pub(crate) enum Mode {
 }
 
 impl Mode {
+    pub(crate) fn next(self) -> Self {
+        let all = <Self as clap::ValueEnum>::value_variants();
+        all[(self as usize + 1) % all.len()]
+    }
+
     pub(crate) fn is_multi(self) -> bool {
         matches!(self, Self::Multi | Self::MultiSharp)
     }
@@ -133,6 +138,9 @@ pub(crate) struct DisplaySettings {
     /// `None` is the scale's own range, up to Nyquist.
     pub(crate) freq: Option<FrequencyRange>,
     pub(crate) range: LevelRange,
+    /// Whether the range follows what is in view. `range` then serves until there is some.
+    pub(crate) auto_range: bool,
+    pub(crate) tilt: Tilt,
     pub(crate) palette: Palette,
     pub(crate) pool: Pool,
     /// The time across the live view, in seconds.
@@ -148,6 +156,8 @@ impl Default for DisplaySettings {
             scale: Scale::default(),
             freq: None,
             range: LevelRange::default(),
+            auto_range: false,
+            tilt: Tilt::default(),
             palette: Palette::default(),
             pool: Pool::default(),
             seconds: 12.0,

@@ -10,6 +10,7 @@ mod history;
 mod preset;
 mod quantity;
 mod store;
+mod tilt;
 mod transform;
 
 pub(crate) use analysis::{AnalysisSettings, Step};
@@ -22,6 +23,7 @@ pub(crate) use history::{HistorySettings, parse_bytes, parse_history};
 pub(crate) use preset::Preset;
 pub(crate) use quantity::{parse_hz, parse_pair, parse_seconds};
 pub(crate) use store::{InputSettings, Settings, Store};
+pub(crate) use tilt::Tilt;
 pub(crate) use transform::{FftSize, Precision, Transform};
 
 /// Why a setting was refused, in words for the user.

@@ -170,7 +170,9 @@ mod tests {
                 crossovers: "120,2.5k".parse().unwrap(),
             },
             display: DisplaySettings {
-                mode: crate::settings::Mode::Standard,
+                mode: Default::default(),
+                auto_range: false,
+                tilt: Default::default(),
                 scale: Scale::Erb,
                 freq: "10,5k".parse().ok(),
                 range: "-100,-10".parse().unwrap(),

@@ -6,7 +6,7 @@ use super::screen::Scene;
 use super::theme;
 use crate::engine::Command;
 
-const MOVING: [(&str, &str); 11] = [
+const MOVING: [(&str, &str); 12] = [
     ("Wheel", "Zoom time around the pointer"),
     ("Alt + wheel", "Zoom frequency, like the wheel on its axis"),
     ("Pinch, Ctrl + wheel", "Zoom both"),
@@ -18,6 +18,7 @@ const MOVING: [(&str, &str); 11] = [
     ("L", "Return to live"),
     ("Space", "Pause or resume; in a file, play or stop"),
     ("Z", "Zoom to the selection"),
+    ("V", "The next mode: multi, sharp or both"),
 ];
 const DOING: [(&str, &str); 11] = [
     ("Shift + drag, right drag", "Select a box"),
@@ -56,6 +57,9 @@ pub(super) fn shortcuts(ui: &Ui, scene: &mut Scene<'_>) {
     // Space presses the control that has the focus, if one has.
     if !ui.ctx().egui_wants_keyboard_input() && pressed(ui, Key::Space) {
         scene.toggle_pause();
+    }
+    if pressed(ui, Key::V) {
+        scene.settings.display.mode = scene.settings.display.mode.next();
     }
     if pressed(ui, Key::L) {
         scene.go_live();

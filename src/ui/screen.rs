@@ -45,9 +45,11 @@ impl Scene<'_> {
         }
     }
 
-    /// The display settings, with the zoom applied.
+    /// The display settings, with the zoom and the automatic range applied.
     pub(super) fn display(&self) -> DisplaySettings {
-        self.timeline.zoomed(self.settings.display)
+        let display = self.timeline.zoomed(self.settings.display);
+        let fitted = self.tools.fitted_range.filter(|_| display.auto_range);
+        DisplaySettings { range: fitted.unwrap_or(display.range), ..display }
     }
 }
 

@@ -14,7 +14,7 @@ use crate::dsp::{Pool, Scale, Window};
 use crate::plot::ticks::{duration, typeset};
 use crate::settings::{
     AnalysisSettings, DisplaySettings, FftSize, InputSettings, Invalid, LevelRange, Palette, Precision, Step,
-    parse_hz, parse_seconds,
+    Tilt, parse_hz, parse_seconds,
 };
 use crate::units::{Hz, SampleRate};
 
@@ -45,7 +45,8 @@ pub(super) fn ui(ui: &mut Ui, scene: &mut Scene<'_>) {
         }
         analysis_ui(ui, &mut scene.settings.analysis, rate);
         caption(ui, "DISPLAY");
-        display_ui(ui, &mut scene.settings.display, rate);
+        let shown_range = scene.display().range;
+        display_ui(ui, &mut scene.settings.display, shown_range, rate);
         ui.add_space(8.0);
         if ui.button("Reset to defaults").on_hover_text("Reset the analysis and display settings").clicked() {
             (scene.settings.analysis, scene.settings.display) = Default::default();
@@ -182,7 +183,7 @@ fn fft_ui(ui: &mut Ui, settings: &mut AnalysisSettings, rate: SampleRate) {
     });
 }
 
-fn display_ui(ui: &mut Ui, settings: &mut DisplaySettings, rate: SampleRate) {
+fn display_ui(ui: &mut Ui, settings: &mut DisplaySettings, shown_range: LevelRange, rate: SampleRate) {
     row(ui, "Scale", "How frequencies are spaced", |ui, picker| {
         picker.choose(ui, &mut settings.scale, Scale::value_variants().iter().copied(), |scale| {
             scale.label().to_owned()
@@ -201,11 +202,38 @@ fn display_ui(ui: &mut Ui, settings: &mut DisplaySettings, rate: SampleRate) {
     });
     row(ui, "Levels", "The levels at the two ends of the palette, in dBFS", |ui, picker| {
         let [least, most] = LevelRange::LIMITS;
-        let edited = pair_ui(ui, &picker, settings.range.get(), least..=most, |field, _| {
+        let edited = pair_ui(ui, &picker, shown_range.get(), least..=most, |field, _| {
             field.speed(0.5).custom_formatter(|db, _| typeset(format!("{db:.0}"))).suffix(" dB")
         });
-        settings.range = accepted(ui, &picker, edited).unwrap_or(settings.range);
+        if let Some(range) = accepted(ui, &picker, edited) {
+            (settings.range, settings.auto_range) = (range, false);
+        }
     });
+    row(ui, "", "", |ui, _| {
+        ui.checkbox(&mut settings.auto_range, "Automatic levels")
+            .on_hover_text("Fit the levels to what is in view");
+    });
+    row(
+        ui,
+        "Tilt",
+        "Brightens the colours for each octave above 1 kHz. No reading changes.",
+        |ui, picker| {
+            let mut slope = settings.tilt.get();
+            let field = DragValue::new(&mut slope)
+                .range(-Tilt::STEEPEST..=Tilt::STEEPEST)
+                .speed(0.05)
+                .update_while_editing(false);
+            let field = field.custom_formatter(|slope, _| typeset(format!("{slope:.1}"))).suffix(" dB/oct");
+            if ui
+                .add_sized([CONTROL, 26.0], field)
+                .accessible_name(picker.name)
+                .on_hover_text(picker.help)
+                .changed()
+            {
+                settings.tilt = ((slope * 10.0).round() / 10.0).try_into().unwrap_or(settings.tilt);
+            }
+        },
+    );
     row(
         ui,
         "Time span",

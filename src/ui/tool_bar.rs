@@ -1,5 +1,6 @@
 //! The row above the overview: takes, aids, markers and the history.
 
+use clap::ValueEnum;
 use egui::containers::menu::{MenuButton, MenuConfig};
 use egui::{Button, PopupCloseBehavior, ProgressBar, RichText, ScrollArea, Ui};
 
@@ -7,9 +8,10 @@ use super::screen::Scene;
 use super::stage::marker_row_ui;
 use super::theme;
 use super::timeline::whole_end;
-use super::widgets::{Picker, caption, entry};
+use super::widgets::{Picker, caption, entry, purpose};
 use crate::engine::{Command, Take};
 use crate::plot::ticks::minutes_and_seconds;
+use crate::settings::Mode;
 use crate::units::Frame;
 
 /// The lengths of history on offer, in seconds.
@@ -27,6 +29,7 @@ pub(super) fn ui(ui: &mut Ui, scene: &mut Scene<'_>) {
         if scene.snapshot.takes.len() > 1 || !scene.shows_input() {
             takes_ui(ui, scene, take);
         }
+        mode_ui(ui, &mut scene.settings.display.mode);
         if ui.button("Whole").on_hover_text("Show the whole take (W)").clicked() {
             scene.timeline.show_whole(take);
         }
@@ -59,6 +62,20 @@ pub(super) fn ui(ui: &mut Ui, scene: &mut Scene<'_>) {
         }
     };
     ScrollArea::horizontal().show(ui, |ui| ui.horizontal(row));
+}
+
+fn mode_ui(ui: &mut Ui, chosen: &mut Mode) {
+    Picker { name: "Mode", help: "How the picture is made (V)", width: 104.0 }.show(
+        ui,
+        chosen.to_string(),
+        |ui| {
+            for &mode in Mode::value_variants() {
+                if entry(ui, mode == *chosen, &mode.to_string(), &purpose(&mode)).clicked() {
+                    *chosen = mode;
+                }
+            }
+        },
+    );
 }
 
 /// A menu that stays open while its controls are used.

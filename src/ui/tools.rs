@@ -1,6 +1,7 @@
 //! What the user has marked, and which aids are on. None of it is saved.
 
 use crate::analysis::selection::Selection;
+use crate::settings::LevelRange;
 use crate::units::Frame;
 
 /// A named moment of a take.
@@ -32,6 +33,8 @@ pub(super) struct Tools {
     pub(super) shows_clock: bool,
     pub(super) shows_help: bool,
     pub(super) shows_settings: bool,
+    /// The level range that suits what is in view, while the range is automatic.
+    pub(super) fitted_range: Option<LevelRange>,
     pub(super) selection: Option<Selection>,
     pub(super) listening: ListeningStyle,
     pub(super) markers: Vec<Marker>,

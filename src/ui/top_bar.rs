@@ -4,7 +4,7 @@ use clap::ValueEnum;
 use egui::{Align, Button, Frame, Label, Layout, Margin, RichText, TextWrapMode, Ui};
 
 use super::screen::Scene;
-use super::widgets::{Picker, caption, entry};
+use super::widgets::{Picker, caption, entry, purpose};
 use super::{theme, transport};
 use crate::backend::DeviceInfo;
 use crate::engine::Command;
@@ -52,8 +52,8 @@ pub(super) fn preset_ui(ui: &mut Ui, settings: &mut Settings, picker: Picker<'_>
         presets.clone().find(|&preset| Preset::is_in_force(preset, (settings.analysis, settings.display)));
     picker.show(ui, in_force.map_or("Custom".to_owned(), name), |ui| {
         for preset in presets {
-            let purpose = preset.and_then(|preset| Some(preset.to_possible_value()?.get_help()?.to_string()));
-            if entry(ui, in_force == Some(preset), &name(preset), &purpose.unwrap_or_default()).clicked() {
+            let details = preset.as_ref().map(purpose).unwrap_or_default();
+            if entry(ui, in_force == Some(preset), &name(preset), &details).clicked() {
                 Preset::apply(preset, &mut settings.analysis, &mut settings.display);
             }
         }

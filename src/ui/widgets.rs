@@ -54,6 +54,11 @@ pub(super) fn entry(ui: &mut Ui, is_selected: bool, name: &str, details: &str) -
     ui.add(Button::selectable(is_selected, name).right_text(details).gap(16.0)).accessible_name(name)
 }
 
+/// What the command line's help says of a choice.
+pub(super) fn purpose(choice: &impl clap::ValueEnum) -> String {
+    choice.to_possible_value().and_then(|value| Some(value.get_help()?.to_string())).unwrap_or_default()
+}
+
 /// A heading within a list or a panel.
 pub(super) fn caption(ui: &mut Ui, text: &str) {
     ui.add_space(6.0);

@@ -61,6 +61,14 @@ fn oclgrind_finds_no_fault_in_any_family_of_kernels() {
 }
 
 #[test]
+fn oclgrind_finds_no_fault_in_reassignment() {
+    let mut tests = tests_named("backend::tests::reassigned");
+    assert_clean_under_oclgrind(
+        tests.args(["--skip", "::edges", "--skip", "::every"]).env("OCLGRIND_MAX_WGSIZE", "16"),
+    );
+}
+
+#[test]
 fn the_program_starts_with_no_driver() {
     let empty = tempfile::tempdir().unwrap();
     assert_pass(tests_named("without_opencl").env("OCL_ICD_VENDORS", empty.path()));

@@ -7,6 +7,7 @@ mod drivers;
 mod fallback;
 mod levels;
 mod properties;
+mod reassigned;
 mod reference;
 #[cfg(not(target_vendor = "apple"))]
 mod resident;

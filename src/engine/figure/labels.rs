@@ -8,7 +8,7 @@ use super::layout::Layout;
 use crate::dsp::Pool;
 use crate::plot::look::{DIM, GROUND, LINE, Rgb, TEXT};
 use crate::plot::{palette_colour, ticks};
-use crate::settings::Channel;
+use crate::settings::{Channel, Mode};
 
 /// The length of a tick, and the distance from a plot to its labels, in points.
 const TICK: f32 = 5.0;
@@ -145,7 +145,7 @@ impl Labeller<'_> {
             self.canvas.fill(left..right, y..y + 1, colour);
         }
         self.outline(&(left..right), rows);
-        self.unit("dBFS", left, Anchor::Left);
+        self.unit(if display.tilt.is_flat() { "dBFS" } else { "dB, tilted" }, left, Anchor::Left);
         for tick in self.gap_along(rows).map(|gap| ticks::levels(display.range, gap)).unwrap_or_default() {
             let y = row_at(tick.position, rows);
             self.canvas.fill(right..right + layout.pixels(TICK), self.stroke(y), DIM);
@@ -172,11 +172,14 @@ fn caption(Figure { tape, lanes, analysis, display, .. }: &Figure) -> String {
     let rate = tape.format().rate;
     let parts = [
         (lanes.len() == 1 && tape.format().channels > 1).then(|| name_of(lanes[0])),
+        (display.mode != Mode::Standard).then(|| display.mode.to_string()),
         Some(format!("FFT {}", analysis.transform(rate).size)),
         (analysis.pad > 1).then(|| format!("padded × {}", analysis.pad)),
         Some(format!("{} window", analysis.window.label())),
         Some(format!("{}% overlap", (analysis.overlap_percent(rate) * 100.0).round() / 100.0)),
         (display.pool == Pool::Mean).then(|| "mean power".to_owned()),
+        (!display.tilt.is_flat())
+            .then(|| ticks::typeset(format!("colours tilted {} about 1 kHz", display.tilt))),
     ];
     format!("{}     {}", tape.format(), parts.into_iter().flatten().collect::<Vec<_>>().join(" · "))
 }

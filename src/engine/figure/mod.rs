@@ -5,6 +5,7 @@ mod exposure;
 mod labels;
 mod layout;
 mod strip;
+mod track;
 
 use std::io::Write;
 use std::ops::Range;
@@ -22,7 +23,7 @@ use super::whole::analyse_whole;
 use crate::backend::Compute;
 use crate::pending::PendingFile;
 use crate::plot::look::GROUND;
-use crate::plot::{ColourMap, Layer, LayerKey, Picture, Rgba, Rows, TimeAxis};
+use crate::plot::{AutoRange, ColourMap, Layer, LayerKey, Part, Picture, Rgba, TimeAxis};
 use crate::settings::{AnalysisSettings, Channel, DisplaySettings};
 use crate::tape::Tape;
 use crate::units::Span;
@@ -42,6 +43,13 @@ pub(crate) struct Figure {
     pub(crate) size: [usize; 2],
 }
 
+/// What one lane is drawn from.
+struct Lane {
+    key: LayerKey,
+    parts: Vec<Part>,
+    layers: Vec<Layer>,
+}
+
 /// Analyses every window in view and writes the picture. A file at `path` is replaced once that has worked.
 pub(crate) fn save(figure: &Figure, compute: &mut Compute, path: &Path) -> anyhow::Result<()> {
     let layout = figure.layout(Margins::Labelled)?;
@@ -53,9 +61,10 @@ pub(crate) fn save(figure: &Figure, compute: &mut Compute, path: &Path) -> anyho
     let time = TimeAxis::ending_at(to, to - from, layout.plot_x.len());
     let lanes = figure.lanes.iter().zip(&layout.lanes).map(|(&channel, rows)| {
         let key = figure.key(channel, rows.len()).fitted_to(time);
-        (key, analyse_whole(&figure.tape, key, time, compute))
+        Lane { key, parts: key.parts(time), layers: analyse_whole(&figure.tape, key, time, compute) }
     });
-    figure.write(&layout, time, figure.tape.span(), lanes, file.writer()?).with_context(cannot_write)?;
+    let lanes: Vec<_> = lanes.collect();
+    figure.write(&layout, time, figure.tape.span(), &lanes, file.writer()?).with_context(cannot_write)?;
     file.commit(true).with_context(cannot_write)
 }
 
@@ -74,28 +83,37 @@ impl Figure {
 
     /// The key of a lane that is `height` pixels high, with a column for each window.
     fn key(&self, channel: Channel, height: usize) -> LayerKey {
-        let rows = Rows::Pixels { axis: self.display.axis(self.tape.format().rate), height };
-        LayerKey::new(&self.tape, &AnalysisSettings { channel, ..self.analysis }, self.display.pool, rows)
+        LayerKey::of_picture(
+            &self.tape,
+            &AnalysisSettings { channel, ..self.analysis },
+            &self.display,
+            height,
+        )
     }
 
-    /// Draws each lane from its key and layers, blank outside `audio`, and writes the PNG.
+    /// Draws each lane, blank outside `audio`, and writes the PNG.
     fn write(
         &self,
         layout: &Layout,
         time: TimeAxis,
         audio: Span,
-        lanes: impl Iterator<Item = (LayerKey, Vec<Layer>)>,
+        lanes: &[Lane],
         out: impl Write,
     ) -> anyhow::Result<()> {
         let mut canvas = Canvas::new(self.size, GROUND)?;
-        let colours = ColourMap::new(self.display.palette, self.display.range);
-        for ((key, layers), rows) in lanes.zip(&layout.lanes) {
-            let gaps = self.tape.gaps_in(audio);
-            let picture = Picture::new(key, time, &layers, audio, &gaps);
-            paint(&picture, time, &colours, [&layout.plot_x, rows], &mut canvas);
+        let gaps = self.tape.gaps_in(audio);
+        let pictures = lanes.iter().map(|Lane { key, parts, layers }| {
+            Picture::of_parts(*key, parts.clone(), time, layers, audio, &gaps).tilted(self.display.tilt)
+        });
+        let pictures: Vec<_> = pictures.collect();
+        let fitting = self.display.auto_range.then(|| AutoRange::of(&pictures).range(None)).flatten();
+        let display = DisplaySettings { range: fitting.unwrap_or(self.display.range), ..self.display };
+        let colours = ColourMap::new(display.palette, display.range);
+        for (picture, rows) in pictures.iter().zip(&layout.lanes) {
+            paint(picture, time, &colours, [&layout.plot_x, rows], &mut canvas);
         }
         if layout.margins == Margins::Labelled {
-            Labeller { figure: self, layout, canvas: &mut canvas }.draw();
+            Labeller { figure: &Self { display, ..self.clone() }, layout, canvas: &mut canvas }.draw();
         }
         Ok(canvas.write_png(out)?)
     }

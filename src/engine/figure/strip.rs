@@ -49,13 +49,27 @@ impl Strip {
     /// Widens the columns to those of `key`, whose hop and group are these times a power of two.
     pub(super) fn coarsen_to(&mut self, key: LayerKey) {
         while self.key.hop < key.hop {
-            // The odd windows were only there to fill pixels, and lie on no longer hop's grid.
-            self.halve(|index| index % 2 == 0);
+            match self.key.mode.is_sharp() {
+                true => self.join_cells(),
+                // The odd windows were only there to fill pixels, and lie on no longer hop's grid.
+                false => self.halve(|index| index % 2 == 0),
+            }
             self.key.hop = Frames(self.key.hop.0 * 2);
         }
         while self.key.group < key.group {
             self.halve(|_| true);
             self.key.group *= 2;
+        }
+    }
+
+    /// Makes one reassigned cell of each two. Twice the hop has half as many windows, so it holds their mean.
+    fn join_cells(&mut self) {
+        let pool = std::mem::replace(&mut self.key.pool, Pool::Mean);
+        self.halve(|_| true);
+        self.key.pool = pool;
+        for (count, powers) in self.counts.iter_mut().zip(self.powers.chunks_exact_mut(self.height)) {
+            powers.iter_mut().for_each(|power| *power /= (*count).max(1) as f32);
+            *count = (*count).min(1);
         }
     }
 

@@ -97,7 +97,7 @@ pub(super) fn colour_bar_ui(painter: &Painter, area: Rect, display: &DisplaySett
     painter.text(
         bar.center_top() - vec2(0.0, 4.0),
         Align2::CENTER_BOTTOM,
-        "dBFS",
+        if display.tilt.is_flat() { "dBFS".to_owned() } else { typeset(format!("dBFS {}", display.tilt)) },
         theme::small(),
         theme::DIM,
     );

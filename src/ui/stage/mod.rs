@@ -24,10 +24,14 @@ use self::view::View;
 use super::screen::Scene;
 use super::{banners, help};
 use crate::engine::{Probe, Wanted};
+use crate::plot::AutoRange;
 use crate::units::Frame;
 
 /// The room for the frequency axis's labels.
 pub(super) const AXIS_WIDTH: f32 = 56.0;
+
+/// The seconds between changes of an automatic level range.
+const FIT_INTERVAL: f64 = 0.5;
 
 /// Where the parts lie, on whole pixels.
 struct Layout {
@@ -65,6 +69,8 @@ pub(super) struct Stage {
     side_spectrum: SideSpectrum,
     empty: empty::Empty,
     has_probe: bool,
+    /// When the automatic range may next change.
+    next_fit: f64,
     /// Where the drag that is drawing a box began.
     box_corner: Option<Pos2>,
 }
@@ -85,13 +91,14 @@ impl Stage {
         let piano_width = if scene.tools.shows_piano { piano::WIDTH } else { 0.0 };
         let layout = Layout::new(ui.available_rect_before_wrap(), piano_width, ui.pixels_per_point());
         let views = View::lanes(ui, layout.plot, scene, take);
+        self.fit_range(ui, &views, scene);
         self.spectrograms.resize_with(views.len(), Spectrogram::default);
         for lane in 0..views.len() {
             self.lane_ui(ui, &layout, &views, lane, scene);
         }
         axes::frequency_unit_ui(ui.painter(), layout.plot.left_top() - vec2(piano_width, 0.0));
         axes::time_ui(ui.painter(), &views[views.len() - 1]);
-        axes::colour_bar_ui(ui.painter(), layout.colour_bar, &scene.settings.display);
+        axes::colour_bar_ui(ui.painter(), layout.colour_bar, &scene.display());
         let overview = overview::ui(ui, layout.overview, &views[0], scene);
 
         let probe = self.pointer_ui(ui, &layout, &views, scene);
@@ -107,8 +114,24 @@ impl Stage {
         (views.iter().flat_map(View::wanted_parts).chain([overview]).collect(), probe)
     }
 
+    /// Looks at the picture now and then, if the level range is to follow it.
+    fn fit_range(&mut self, ui: &Ui, views: &[View], scene: &mut Scene<'_>) {
+        let (display, now) = (scene.settings.display, ui.input(|input| input.time));
+        if !display.auto_range {
+            scene.tools.fitted_range = None;
+        } else if now < self.next_fit {
+            ui.request_repaint_after_secs((self.next_fit - now) as f32);
+        } else {
+            let pictures: Vec<_> =
+                views.iter().map(|view| view.picture(&scene.snapshot.layers, display.tilt)).collect();
+            let before = scene.tools.fitted_range;
+            scene.tools.fitted_range = AutoRange::of(&pictures).range(before).or(before);
+            self.next_fit = now + FIT_INTERVAL;
+        }
+    }
+
     fn lane_ui(&mut self, ui: &Ui, layout: &Layout, views: &[View], lane: usize, scene: &Scene<'_>) {
-        let (view, snapshot, display) = (&views[lane], scene.snapshot, &scene.settings.display);
+        let (view, snapshot, display) = (&views[lane], scene.snapshot, &scene.display());
         self.spectrograms[lane].ui(ui, view, &snapshot.layers, display);
         axes::frequency_ui(ui.painter(), view, if scene.tools.shows_piano { piano::WIDTH } else { 0.0 });
         if scene.tools.shows_piano {

@@ -9,14 +9,14 @@ use egui::{Align2, Color32, ColorImage, Mesh, Rect, TextureHandle, TextureOption
 use super::axes;
 use super::view::View;
 use crate::plot::{ColourMap, Layer, LayerKey, Picture, Recipe};
-use crate::settings::{DisplaySettings, LevelRange, Palette};
+use crate::settings::{DisplaySettings, LevelRange, Palette, Tilt};
 use crate::ui::theme;
 
 const OPTIONS: TextureOptions = TextureOptions::NEAREST_REPEAT;
 
 #[derive(Default)]
 pub(super) struct Spectrogram {
-    colours: Option<((Palette, LevelRange), ColourMap)>,
+    colours: Option<((Palette, LevelRange, Tilt), ColourMap)>,
     ring: Option<Ring>,
     /// The last frame's place, key and zoom, and for how many frames in a row the user has been zooming.
     last: Option<(Rect, LayerKey, f64)>,
@@ -44,7 +44,7 @@ impl Spectrogram {
             ui.request_repaint();
         }
         let view = coarse.as_ref().unwrap_or(view);
-        let (look, size) = ((display.palette, display.range), [view.height, view.time.width]);
+        let (look, size) = ((display.palette, display.range, display.tilt), [view.height, view.time.width]);
         let is_recoloured = self.colours.take_if(|(old, _)| *old != look).is_some();
         let (_, colours) = self.colours.get_or_insert_with(|| (look, ColourMap::new(look.0, look.1)));
         self.ring.take_if(|ring| ring.texture.resolution() != size);
@@ -62,7 +62,7 @@ impl Spectrogram {
             (ring.key, ring.frames_per_pixel) = (view.key, view.time.frames_per_pixel);
             ring.painted.fill(None);
         }
-        ring.update(view, &Picture::new(view.key, view.time, layers, view.audio, &view.gaps), colours);
+        ring.update(view, &view.picture(layers, display.tilt), colours);
 
         ui.painter().add(ring.mesh(view));
         axes::outline(ui.painter(), view.rect);

@@ -6,7 +6,8 @@ use egui::{Rect, Ui};
 
 use crate::dsp::FrequencyAxis;
 use crate::engine::{Take, Wanted};
-use crate::plot::{LayerKey, Rows, TimeAxis, ticks};
+use crate::plot::{Layer, LayerKey, Picture, Rows, TimeAxis, ticks};
+use crate::settings::Tilt;
 use crate::tape::Gap;
 use crate::ui::screen::Scene;
 use crate::units::{Hz, SampleRate, Span};
@@ -86,6 +87,10 @@ impl View {
     pub(super) fn wanted(&self, key: LayerKey, time: TimeAxis) -> Wanted {
         let columns = key.columns_for(time);
         Wanted { key, columns: columns.start..columns.end + if self.is_live { LOOK_AHEAD } else { 0 } }
+    }
+
+    pub(super) fn picture<'a>(&'a self, layers: &'a [Layer], tilt: Tilt) -> Picture<'a> {
+        Picture::new(self.key, self.time, layers, self.audio, &self.gaps).tilted(tilt)
     }
 
     /// The columns of each of the picture's parts.
