@@ -25,6 +25,25 @@ INLINE int row_of(Axis axis, int bin, float bins_off) {
     return is_on_axis ? min((int)position, axis.height - 1) : OFF_AXIS;
 }
 
+// One window's X and Xd, with Xt as far again beyond them.
+typedef struct {
+    global const real2 *plain;
+    size_t apart;
+    int count;
+} Spectra;
+
+// Xd/X or Xt/X at `place`.
+INLINE float2 ratio(Spectra spectra, int place, int which) {
+    real2 plain = spectra.plain[place], other = spectra.plain[which * spectra.apart + place];
+    return convert_float2(times(other, conjugate(plain)) * (1 / (squared_magnitude(plain) + REAL(1e-30))));
+}
+
+// The stronger of the two bins on either side of where `place` lies.
+INLINE int leader_of(Spectra spectra, int place, float bins_off) {
+    int below = (int)fmin(fmax(place + bins_off, 0.0f), spectra.count - 2.0f);
+    return below + (squared_magnitude(spectra.plain[below + 1]) > squared_magnitude(spectra.plain[below]));
+}
+
 // There is no atomic addition of floats. This takes the sum out, and puts it back with `power` added. What
 // others have left meanwhile comes out in turn.
 INLINE void add_power(volatile global float *cell, float power) {
@@ -35,27 +54,33 @@ CELL_KERNEL void clear_cells(global float *cells, uint count) {
     if (get_global_id(0) < count) cells[get_global_id(0)] = 0;
 }
 
-// `spectra` has X, Xd and Xt one after another, each with `bin_count` bins of `window_count` windows. The
+// `all_spectra` has X, Xd and Xt one after another, each with `bin_count` bins of `window_count` windows. The
 // first window is centred on `first_cell`, which may lie outside the `cell_count` that are wanted.
-CELL_KERNEL void place_bins(global const real2 *restrict spectra, volatile global float *cells, uint window_count,
+CELL_KERNEL void place_bins(global const real2 *restrict all_spectra, volatile global float *cells, uint window_count,
                             uint first_bin, uint bin_count, uint cell_count, int first_cell, int reach, int height,
                             int origin, float origin_fraction, float bend, float scale, float nyquist,
-                            float weight, float cells_per_window, float cell_nudge) {
+                            float weight, float agreement, float cells_per_window, float cell_nudge) {
     const Axis axis = {height, origin, origin_fraction, bend, scale, nyquist};
-    const size_t apart = (size_t)window_count * bin_count;
     uint runs = (bin_count + RUN - 1) / RUN, item = get_global_id(0), index = item / runs;
     if (index >= window_count) return;
-    spectra += (size_t)index * bin_count;
+    const Spectra spectra = {all_spectra + (size_t)index * bin_count, (size_t)window_count * bin_count, bin_count};
 
     // Neighbouring bins often share a cell, and then share an addition.
     uint slot = 0, first = item % runs * RUN;
     float sum = 0;
     UNROLLED for (uint n = 0; n < RUN; n++) {
         if (first + n >= bin_count) break;
-        real2 plain = spectra[first + n], sloped = spectra[apart + first + n], timed = spectra[2 * apart + first + n];
-        real power = squared_magnitude(plain), inverse = 1 / (power + REAL(1e-30));
-        int bin = first_bin + first + n, row = row_of(axis, bin, -times(sloped, conjugate(plain)).y * inverse);
-        float shift = (float)(dot(timed, plain) * inverse) * cells_per_window + cell_nudge;
+        int place = first + n, bin = first_bin + place;
+        real power = squared_magnitude(spectra.plain[place]);
+        float bins_off = -ratio(spectra, place, 1).y;
+        int leader = leader_of(spectra, place, bins_off);
+        float leaders_off = -ratio(spectra, leader, 1).y;
+        if (fabs((leader - place) + leaders_off - bins_off) < agreement) {
+            place = leader;
+            bins_off = leaders_off;
+        }
+        int row = row_of(axis, first_bin + place, bins_off);
+        float shift = ratio(spectra, place, 2).x * cells_per_window + cell_nudge;
         uint cell = first_cell + index + (int)rint(fmin(fmax(shift, (float)-reach), (float)reach));
         if (row == OFF_AXIS || cell >= cell_count) continue;
         if (cell * height + row != slot) {

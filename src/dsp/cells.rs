@@ -2,6 +2,10 @@
 //!
 //! A bin of X, the usual transform, is moved with the help of two more: Xd, under the window's derivative,
 //! and Xt, under the window times time. Its frequency is off by −Im(Xd/X), and its time by Re(Xt/X).
+//!
+//! Noise and leakage make the bins of one tone disagree a little, which would spread it over several rows in a
+//! close view, and lower its level. So a bin follows its *leader*, the stronger of the two bins on either side
+//! of its frequency, when the two agree on that frequency.
 
 use std::f64::consts::TAU;
 
@@ -25,10 +29,12 @@ pub(crate) struct Cells {
     pub(crate) scale: f32,
     /// Scales bin powers as for a band, so that a tone's bins add up to its power.
     pub(crate) weight: f32,
+    /// How far a bin's frequency may lie from its leader's, in bins.
+    pub(crate) agreement: f32,
 }
 
 impl Cells {
-    /// Round frequencies often lie on the edge between two rows, where rounding would split a tone's power.
+    /// Round frequencies often lie on the edge between two rows, where rounding would make a tone flicker.
     /// So everything is moved up by this part of a row.
     pub(crate) const ROW_NUDGE: f32 = 0.0137;
     /// Likewise for a click on the edge between two cells, in frames.
@@ -41,7 +47,7 @@ impl Cells {
         let bend = axis.scale.knee().map_or(0.0, |knee| 1.0 / (low + knee / spacing));
         let extent = if bend > 0.0 { (bend * (high - low)).ln_1p() } else { high - low };
         let (margin, last) = (CATCHMENT * bins.length / size, bins.length / 2);
-        let first_bin = (low as usize).saturating_sub(margin).min(last);
+        let first_bin = (low as usize).saturating_sub(margin).min(last - 1);
         Self {
             height,
             first_bin,
@@ -50,6 +56,7 @@ impl Cells {
             bend: bend as f32,
             scale: (height as f64 / extent) as f32,
             weight: (1.0 / noise_bins) as f32,
+            agreement: 0.05 * bins.length as f32 / size as f32,
         }
     }
 

@@ -114,9 +114,11 @@ fn sharp_puts_a_chirp_within_a_pixel_of_its_line() {
     // It climbs a row for each column.
     let view = View::new(Mode::Sharp, [0.5, 1.5], linear(3000.0, 7000.0), [400, 400]);
     for picture in view.pictures(&glide(2.0, |time| 1000.0 * time + 2000.0 * time * time)) {
-        for (x, column) in picture.iter().enumerate().take(399).skip(1) {
-            assert!(power(&column[x - 1..=x + 1]) > 0.99 * power(column), "column {x}");
-            assert!(loudest(column) > -26.0, "column {x}");
+        for x in 1..399 {
+            // A column may fall between two bins, which lie further apart than the rows.
+            let near = power(&picture[x][x - 1..=x + 1]);
+            assert!(power(&picture[x]) - near < 1e-6, "column {x}");
+            assert!(loudest(picture[x].iter().chain(&picture[x + 1])) > -23.0, "column {x}");
         }
     }
 }
@@ -124,13 +126,15 @@ fn sharp_puts_a_chirp_within_a_pixel_of_its_line() {
 #[test]
 fn a_steady_tone_reads_its_level_at_every_zoom_in_the_sharp_modes() {
     // 1000 Hz lies on the edge between two rows of both linear axes.
-    let samples = sine(1000.0, 0.1, 480_000);
+    let samples: Vec<f32> =
+        sine(1000.0, 0.1, 480_000).iter().zip(sine(99.6, 0.1, 480_000)).map(|(a, b)| a + b).collect();
     for mode in [Mode::Sharp, Mode::MultiSharp] {
         for (seconds, axis, width) in [
             ([1.0, 9.0], AUDIBLE, 7),
             ([2.0, 4.0], linear(0.0, 24_000.0), 150),
             ([3.0, 3.01], AUDIBLE, 60),
             ([3.0, 3.5], linear(999.0, 1001.0), 90),
+            ([3.0, 3.5], linear(99.5, 99.7), 9),
         ] {
             for column in View::new(mode, seconds, axis, [width, 240]).pictures(&samples).concat() {
                 assert!((loudest(&column) + 20.0).abs() < 0.1, "{mode}, {seconds:?}: {}", loudest(&column));

@@ -3,6 +3,7 @@
 //! Functions marked `inline(always)` are compiled into each of `dispatch!`'s instruction sets.
 
 use std::f32::consts::LN_2;
+use std::hint::select_unpredictable;
 use std::sync::Arc;
 
 use fearless_simd::{Level, dispatch};
@@ -33,11 +34,16 @@ pub(super) struct Scratch<T> {
     /// The transforms under `plain_and_sloped` and `timed`. The first repeats bin 0 at its end.
     spectra: [Vec<Complex<T>>; 2],
     spare: Vec<Complex<T>>,
-    /// Each bin's power, and its index into `ring`.
-    powers: Vec<T>,
-    slots: Vec<i32>,
+    placed: Placed<T>,
     /// The cells that windows may still add to. What misses the axis goes to one more row in each.
     ring: Vec<T>,
+}
+
+/// For each of one window's bins: its power, how many bins its frequency is off, and its index into the ring.
+struct Placed<T> {
+    powers: Vec<T>,
+    offsets: Vec<f32>,
+    slots: Vec<i32>,
 }
 
 /// What places one window's bins in the ring.
@@ -69,9 +75,16 @@ impl<T: Real> Reassigner<T> {
 
     pub(super) fn scratch(&self) -> Scratch<T> {
         let (zeros, length) = (|length| vec![Complex::from(T::zero()); length], self.fft.len());
-        let (samples, powers, slots, ring) = Default::default();
+        let (samples, powers, offsets, slots, ring) = Default::default();
         let (spectra, spare) = ([length + 1; 2].map(zeros), zeros(self.fft.get_outofplace_scratch_len()));
-        Scratch { samples, input: zeros(length), spectra, spare, powers, slots, ring }
+        Scratch {
+            samples,
+            input: zeros(length),
+            spectra,
+            spare,
+            placed: Placed { powers, offsets, slots },
+            ring,
+        }
     }
 
     /// Gives `finish` the powers in the cells of each of `windows`, in order.
@@ -83,13 +96,14 @@ impl<T: Real> Reassigner<T> {
         scratch: &mut Scratch<T>,
         mut finish: impl FnMut(&[T]),
     ) {
-        let Scratch { samples, input, spectra, spare, powers, slots, ring } = scratch;
+        let Scratch { samples, input, spectra, spare, placed, ring } = scratch;
         let (reach, pitch, length) = (Cells::reach(self.size, windows.hop), cells.height + 1, self.fft.len());
         let ring_length = 2 * reach + 1;
         ring.clear();
         ring.resize(ring_length * pitch, T::zero());
-        powers.resize(cells.bin_count, T::zero());
-        slots.resize(cells.bin_count, 0);
+        placed.powers.resize(cells.bin_count, T::zero());
+        placed.offsets.resize(cells.bin_count, 0.0);
+        placed.slots.resize(cells.bin_count, 0);
         let mut placing = Placing::new(cells, self.size, length, windows.hop);
 
         signal.visit_windows(windows.widened(reach), self.size, samples, |index, samples| {
@@ -101,10 +115,8 @@ impl<T: Real> Reassigner<T> {
             }
             let earliest = index % ring_length;
             placing.earliest = earliest as i32;
-            dispatch!(self.level, _ => place_bins(spectra, placing, powers, slots));
-            for (&power, &slot) in powers.iter().zip(slots.iter()) {
-                ring[slot as usize] = ring[slot as usize] + power;
-            }
+            dispatch!(self.level, _ => place_bins(spectra, placing, &mut placed.powers, &mut placed.offsets, &mut placed.slots));
+            placed.add_to(ring, cells, length);
             // No later window reaches back to this one's earliest cell.
             let complete = &mut ring[earliest * pitch..][..pitch];
             if index >= 2 * reach {
@@ -130,6 +142,7 @@ fn place_bins<T: Real>(
     spectra: &[Vec<Complex<T>>; 2],
     placing: Placing,
     powers: &mut [T],
+    offsets: &mut [f32],
     slots: &mut [i32],
 ) {
     let Cells { first_bin, bin_count, weight, .. } = placing.cells;
@@ -137,6 +150,7 @@ fn place_bins<T: Real>(
     let mirrors = &spectra[0][length + 1 - first_bin - bin_count..][..bin_count];
     let (timed, powers, slots) =
         (&spectra[1][first_bin..][..bin_count], &mut powers[..bin_count], &mut slots[..bin_count]);
+    let offsets = &mut offsets[..bin_count];
     for index in 0..bin_count {
         let (pair, mirror) = (pairs[index], mirrors[bin_count - 1 - index].conj());
         // The difference is i · Xd, so that −Im(Xd/X) is its real part over X.
@@ -146,12 +160,28 @@ fn place_bins<T: Real>(
         let over_plain =
             |value: Complex<T>| ((value.re * plain.re + value.im * plain.im) * inverse).into() as f32;
         powers[index] = power * T::of(weight.into());
-        slots[index] = placing.slot((first_bin + index) as i32, over_plain(turned), over_plain(timed[index]));
+        offsets[index] = over_plain(turned);
+        slots[index] = placing.slot((first_bin + index) as i32, offsets[index], over_plain(timed[index]));
     }
-    // DC and Nyquist have no negative frequency to stand for.
-    for end in [0, length / 2].into_iter().filter(|bin| 2 * bin % length == 0) {
-        if let Some(power) = powers.get_mut(end.wrapping_sub(first_bin)) {
-            *power = *power * T::of(0.5);
+}
+
+impl<T: Real> Placed<T> {
+    /// Adds each power to its own slot, or to its leader's.
+    fn add_to(&self, ring: &mut [T], Cells { first_bin, agreement, .. }: Cells, length: usize) {
+        let Self { powers, offsets, slots } = self;
+        let last_pair = (powers.len() - 2) as f32;
+        let mut add = |bin: usize, power: T| {
+            let offset = offsets[bin];
+            let below = nearest(within(bin as i32 as f32 + offset - 0.5, 0.0, last_pair)) as usize;
+            let leader = below + usize::from(powers[below + 1] > powers[below]);
+            let agrees = ((leader as i32 - bin as i32) as f32 + offsets[leader] - offset).abs() < agreement;
+            let slot = slots[select_unpredictable(agrees, leader, bin)] as usize;
+            ring[slot] = ring[slot] + power;
+        };
+        for (bin, &power) in powers.iter().enumerate() {
+            // DC and Nyquist have no negative frequency to stand for.
+            let is_end = first_bin + bin == 0 || 2 * (first_bin + bin) == length;
+            add(bin, if is_end { power * T::of(0.5) } else { power });
         }
     }
 }

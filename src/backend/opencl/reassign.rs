@@ -58,7 +58,7 @@ impl Reassignment<'_> {
 
     /// Adds the powers of `windows`, of which the first is centred on `first_cell`.
     fn place(&self, windows: &Resident<'_>, first_cell: i64) -> Result<()> {
-        let Cells { height, first_bin, bin_count, origin, bend, scale, weight } = self.cells;
+        let Cells { height, first_bin, bin_count, origin, bend, scale, weight, agreement } = self.cells;
         let bins = [first_bin as u32, bin_count as u32];
         for (index, taper) in (0..).zip(self.tapers) {
             let start = index * u64::from(windows.count) * bin_count as u64;
@@ -71,7 +71,7 @@ impl Reassignment<'_> {
         let (transform, hop) = (self.job.transform, self.job.windows.hop.0 as f32);
         let counts = [windows.count, bins[0], bins[1], self.kernels.windows.count];
         let places = [first_cell as i32, self.job.reach() as i32, height as i32, origin.0];
-        let axis = [origin.1, bend, scale, transform.length as f32 / 2.0, weight];
+        let axis = [origin.1, bend, scale, transform.length as f32 / 2.0, weight, agreement];
         let time = [transform.size as f32 / hop, Cells::FRAME_NUDGE / hop];
         let arguments = iter::empty()
             .chain([self.spectra, self.sums].map(ArgVal::mem))

@@ -4,7 +4,7 @@ use std::f64::consts::{PI, TAU};
 
 use num_complex::Complex64;
 
-use super::{RATE, columns, noise, on_each_backend, open_within, small_gpu, windows};
+use super::{RATE, columns, noise, on_each_backend, open_within, windows};
 use crate::backend::Job;
 use crate::backend::opencl::Limits;
 use crate::dsp::{Cells, FrequencyAxis, Pool, Scale, Window};
@@ -24,9 +24,8 @@ fn by_definition(job: &Job<'_>, samples: &[f32]) -> Vec<Vec<f64>> {
     let (Transform { size, length, .. }, hop) = (job.transform, job.windows.hop.0);
     let (mut sums, squares) = (vec![vec![0.0; HEIGHT]; job.windows.count], 0.375 * size as f64);
     let reach = job.reach() as i64;
-    for (index, bin) in
-        (-reach..sums.len() as i64 + reach).flat_map(|index| (0..=length / 2).map(move |bin| (index, bin)))
-    {
+    // A bin's power, frequency in bins, and time in frames from the window's centre.
+    let measure = |index: i64, bin: usize| {
         let [mut plain, mut sloped, mut timed] = [Complex64::ZERO; 3];
         for n in 0..size {
             let sample = samples.get((job.windows.start.0 + index * hop + n as i64) as usize).copied();
@@ -37,13 +36,24 @@ fn by_definition(job: &Job<'_>, samples: &[f32]) -> Vec<Vec<f64>> {
             sloped += term * sine * PI / size as f64;
             timed += term * (0.5 - 0.5 * cosine) * (n as f64 - (size / 2) as f64);
         }
-        let hz = (bin as f64 / length as f64 - (sloped / plain).im / TAU).clamp(0.0, 0.5) * RATE.hz();
-        let row = AXIS.position_from_hz(Hz(hz)) * HEIGHT as f64 + f64::from(Cells::ROW_NUDGE);
-        let shift = (((timed / plain).re + f64::from(Cells::FRAME_NUDGE)) / hop as f64).round() as i64;
-        if let Some(cell) = sums.get_mut((index + shift.clamp(-reach, reach)) as usize).filter(|_| row >= 0.0)
-        {
-            let share = if 2 * bin % length == 0 { 2.0 } else { 4.0 };
-            cell[(row as usize).min(HEIGHT - 1)] += share * plain.norm_sqr() / (length as f64 * squares);
+        (plain.norm_sqr(), bin as f64 - (sloped / plain).im / TAU * length as f64, (timed / plain).re)
+    };
+    for index in -reach..sums.len() as i64 + reach {
+        let bins: Vec<_> = (0..=length / 2).map(|bin| measure(index, bin)).collect();
+        for (bin, &own @ (power, frequency, _)) in bins.iter().enumerate() {
+            let power = if 2 * bin % length == 0 { power / 2.0 } else { power };
+            let below = (frequency as usize).min(length / 2 - 1);
+            let leader = bins[below + usize::from(bins[below + 1].0 > bins[below].0)];
+            let agrees = (leader.1 - frequency).abs() < 0.05 * length as f64 / size as f64;
+            let (_, frequency, time) = if agrees { leader } else { own };
+            let hz = (frequency / length as f64).clamp(0.0, 0.5) * RATE.hz();
+            let row = AXIS.position_from_hz(Hz(hz)) * HEIGHT as f64 + f64::from(Cells::ROW_NUDGE);
+            let shift = ((time + f64::from(Cells::FRAME_NUDGE)) / hop as f64).round() as i64;
+            if let Some(cell) =
+                sums.get_mut((index + shift.clamp(-reach, reach)) as usize).filter(|_| row >= 0.0)
+            {
+                cell[(row as usize).min(HEIGHT - 1)] += 4.0 * power / (length as f64 * squares);
+            }
         }
     }
     sums
@@ -89,7 +99,7 @@ fn a_window_that_takes_two_launches_matches_the_definition() {
     let (samples, transform) = (noise(1500), Transform::plain(600, Window::Hann));
     let job = Job::new(transform, Signal::from_slice(&samples), windows(3, 450, 1));
     let job = job.reassigned_to(cells(transform, AXIS, HEIGHT));
-    let mut device = open_within(|limits| Limits { local_bytes: 1 << 10, ..small_gpu(limits) });
+    let mut device = open_within(|limits| Limits { local_bytes: 1 << 10, ..limits });
     assert_close("OpenCL", &columns(&mut device, &job), &by_definition(&job, &samples));
 }
 
