@@ -5,7 +5,8 @@ use std::ops::Range;
 use super::devices::ComputeStatus;
 use super::live::LiveReadings;
 use super::outputs::OutputStatus;
-use super::{Findings, Output, Probe, Reading, Take};
+use super::{Findings, Output, Probe, Reading, Take, WantedGlows};
+use crate::analysis::persistence::Glow;
 use crate::analysis::selection::{Contents, Selection};
 use crate::audio::Status;
 use crate::audio::file::Location;
@@ -45,6 +46,7 @@ pub(crate) enum Command {
     Start(u64, Output),
     StopListening,
     StopRecording,
+    Glow(WantedGlows),
     /// Analyse these columns, the first most urgently, in place of those asked for before.
     Show(Vec<Wanted>),
     /// Measure what lies under the cursor.
@@ -84,6 +86,8 @@ pub(crate) struct Snapshot {
     pub(crate) catalog: Option<Catalog>,
     pub(crate) compute: ComputeStatus,
     pub(crate) live: LiveReadings,
+    /// The lanes' persistence, where it is on.
+    pub(crate) glows: Vec<Glow>,
     /// The most recently used first.
     pub(crate) layers: Vec<Layer>,
     pub(crate) reading: Option<Reading>,

@@ -3,6 +3,7 @@
 mod cache;
 mod devices;
 pub(crate) mod figure;
+mod glows;
 mod inspection;
 mod live;
 mod long_column;
@@ -16,6 +17,7 @@ mod worker;
 
 use std::sync::Arc;
 
+pub(crate) use glows::WantedGlows;
 pub(crate) use inspection::Findings;
 pub(crate) use messages::{Command, Launch, Snapshot, Wanted};
 pub(crate) use outputs::{Output, TableToSave, ViewToSave};
@@ -25,6 +27,7 @@ pub(crate) use tiler::Tiler;
 pub(crate) use worker::Worker;
 
 use self::devices::Devices;
+use self::glows::Glows;
 use self::inspection::Inspection;
 use self::live::Live;
 use self::outputs::Outputs;
@@ -52,6 +55,7 @@ pub(crate) struct Engine {
     live: Option<Live>,
     wanted: Vec<Wanted>,
     tiler: Tiler,
+    glows: Glows,
     prober: Prober,
     selection: Option<Selection>,
     survey: Option<Survey>,
@@ -75,6 +79,7 @@ impl Engine {
             live: None,
             wanted: Vec::new(),
             tiler: Tiler::default(),
+            glows: Glows::default(),
             prober: Prober::default(),
             selection: None,
             survey: None,
@@ -107,6 +112,7 @@ impl Engine {
             }
             Command::StopListening => self.outputs.stop_listening(),
             Command::StopRecording => self.outputs.stop_recording(),
+            Command::Glow(wanted) => self.glows.wanted = wanted,
             Command::Show(wanted) => {
                 self.wanted.clone_from(&wanted);
                 self.tiler.want(wanted);
@@ -194,6 +200,7 @@ impl Engine {
             self.survey = subject.map(Survey::new);
         }
         self.prober.step(self.tiler.samples_per_slice(), tape, compute)
+            | self.glows.step(tape, compute)
             | self.survey.as_mut().is_some_and(|survey| survey.step(tape, compute))
             | self.tiler.step(tape, compute)
     }
@@ -234,6 +241,7 @@ impl Engine {
             catalog: self.catalog.as_ref().and_then(CatalogWatcher::latest),
             compute: self.devices.status(),
             live: self.live.as_ref().map(Live::readings).unwrap_or_default(),
+            glows: self.glows.latest(),
             layers: self.tiler.layers(),
             reading: self.prober.reading.clone(),
             notices: self.notices.clone(),

@@ -4,7 +4,7 @@ use super::*;
 use crate::backend::Compute;
 use crate::dsp::{Pool, Window};
 use crate::plot::{LayerKey, Level, Rows};
-use crate::settings::{Channel, Crossovers, DeviceChoice, DisplaySettings, Transform};
+use crate::settings::{Channel, Crossovers, DeviceChoice, DisplaySettings, Mode, Transform};
 use crate::tape::Tape;
 use crate::units::{Frames, SampleRate};
 
@@ -23,7 +23,11 @@ fn key(tape: &Tape, group: usize) -> LayerKey {
 }
 
 fn show_all(rig: &mut Rig, group: usize) -> LayerKey {
-    let key = key(&rig.settle().take.unwrap().tape, group);
+    show_in_mode(rig, group, Mode::Standard)
+}
+
+fn show_in_mode(rig: &mut Rig, group: usize, mode: Mode) -> LayerKey {
+    let key = key(&rig.settle().take.unwrap().tape, group).in_mode(mode);
     rig.engine.apply(Command::Show(vec![Wanted { key, columns: 0..2000 }]));
     key
 }
@@ -42,9 +46,9 @@ fn noise(frames: usize) -> Vec<f32> {
 #[test]
 fn columns_made_live_equal_columns_recomputed_later() {
     let samples = noise(400_000);
-    for group in [1, 8] {
+    for (group, mode) in [(1, Mode::Standard), (8, Mode::Standard), (1, Mode::Sharp), (8, Mode::Sharp)] {
         let (mut live, mut later) = (Rig::new(1), Rig::new(1));
-        let live_key = show_all(&mut live, group);
+        let live_key = show_in_mode(&mut live, group, mode);
         let (mut random, mut rest) = (fastrand::Rng::with_seed(4), samples.as_slice());
         while let Some(block) =
             rest.split_off(..random.usize(1..9000).min(rest.len())).filter(|b| !b.is_empty())
@@ -52,9 +56,9 @@ fn columns_made_live_equal_columns_recomputed_later() {
             live.play(block);
         }
         later.play(&samples);
-        let later_key = show_all(&mut later, group);
+        let later_key = show_in_mode(&mut later, group, mode);
         let columns = finished_columns(&live.settle(), live_key);
-        assert_eq!(columns.len(), (1 + (400_000 - 512) / 256) / group);
+        assert_eq!(columns.len(), (1 + (400_000 - 512) / 256 - live_key.reach()) / group);
         assert_eq!(columns, finished_columns(&later.settle(), later_key));
     }
 }

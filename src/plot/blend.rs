@@ -1,5 +1,6 @@
 //! Multi-resolution pictures: a layer for each window length, faded into one another along frequency.
 
+use std::f64::consts::SQRT_2;
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -39,6 +40,10 @@ impl LayerKey {
         let Some((axis, height)) = self.blended_rows() else {
             return vec![Part { key: self, rows: 0..self.rows.count() }];
         };
+        // This close, two parts' lines may lie in different rows, and each would show part of a tone's level.
+        if self.mode.is_sharp() && axis.high.0 < axis.low.0 * SQRT_2 {
+            return vec![Part { key: self.part_at(axis.hz_from_position(0.5)), rows: 0..height }];
+        }
         // The first row whose centre lies above the home of part `index`.
         let row_above = |index: usize| {
             let position = axis.position_from_hz(Hz(LOWEST_HZ * f64::from(1 << index)));

@@ -1,6 +1,6 @@
 //! Analysis and display settings for common jobs.
 
-use super::{AnalysisSettings, DisplaySettings, Precision, Step};
+use super::{AnalysisSettings, DisplaySettings, Mode, Precision, Step};
 use crate::dsp::{Pool, Scale, Window};
 use crate::units::Hz;
 
@@ -62,11 +62,11 @@ impl Preset {
 
     pub(crate) fn display(self) -> DisplaySettings {
         let (scale, freq, range, seconds) = match self {
-            Self::Music => (Scale::Log, Some([30.0, 20_000.0]), [-100.0, -10.0], 12.0),
-            Self::Speech => (Scale::Linear, Some([0.0, 8000.0]), [-95.0, -20.0], 4.0),
+            Self::Music => (Scale::Log, Some([30.0, 20_000.0]), [-90.0, -15.0], 12.0),
+            Self::Speech => (Scale::Linear, Some([0.0, 8000.0]), [-85.0, -20.0], 4.0),
             Self::Singing => (Scale::Log, Some([70.0, 8000.0]), [-95.0, -10.0], 8.0),
             Self::Hum => (Scale::Log, Some([15.0, 2000.0]), [-110.0, -20.0], 60.0),
-            Self::Ultrasound => (Scale::Linear, None, [-100.0, -20.0], 2.0),
+            Self::Ultrasound => (Scale::Linear, None, [-90.0, -15.0], 2.0),
             Self::Transcode => (Scale::Linear, None, [-130.0, -20.0], 30.0),
             Self::Measurement => (Scale::Log, None, [-160.0, 0.0], 30.0),
         };
@@ -74,6 +74,13 @@ impl Preset {
             scale,
             freq: freq.and_then(|hz: [f64; 2]| hz.map(Hz).try_into().ok()),
             range: range.try_into().unwrap_or_default(),
+            mode: match self {
+                Self::Music => Mode::Multi,
+                Self::Ultrasound => Mode::Sharp,
+                _ => Mode::Standard,
+            },
+            // A hum may lie anywhere from a room's noise to a converter's.
+            auto_range: self == Self::Hum,
             pool: if self == Self::Hum { Pool::Mean } else { Pool::Max },
             seconds,
             ..Default::default()

@@ -25,7 +25,7 @@ const DOING: [(&str, &str); 11] = [
     ("A, Esc", "Select the view, or nothing"),
     ("P", "Play the selection or the view"),
     ("M", "Add a marker at the pointer"),
-    ("H, K, T", "Harmonics, piano keys, clock time"),
+    ("H, K, D, T", "Harmonics, piano, persistence, clock"),
     ("R", "Record, or stop recording"),
     ("Ctrl + O", "Open a file; or drop one here"),
     ("Ctrl + S", "Save the selection or the take as WAV"),
@@ -48,6 +48,7 @@ pub(super) fn shortcuts(ui: &Ui, scene: &mut Scene<'_>) {
     tools.shows_settings ^= pressed(ui, Key::S);
     tools.shows_harmonics ^= pressed(ui, Key::H);
     tools.shows_piano ^= pressed(ui, Key::K);
+    tools.shows_persistence ^= pressed(ui, Key::D);
     tools.shows_clock ^= pressed(ui, Key::T);
     tools.shows_help ^= pressed(ui, Key::Questionmark) || pressed(ui, Key::F1);
     if !tools.shows_help && !egui::Popup::is_any_open(ui.ctx()) && pressed(ui, Key::Escape) {

@@ -96,6 +96,7 @@ impl Screen {
         let standing = vec![
             Command::Keep(scene.settings.history),
             Command::Analyse(scene.analysis(), scene.lanes()),
+            Command::Glow(self.stage.wanted_glows.clone()),
             Command::Show(wanted),
             Command::Probe(probe),
             Command::Measure(scene.selection()),

@@ -42,6 +42,11 @@ pub(super) fn ui(ui: &mut Ui, scene: &mut Scene<'_>) {
             ),
             (&mut tools.shows_harmonics, "Harmonics", "Mark the multiples of the cursor's frequency (H)"),
             (&mut tools.shows_piano, "Piano", "Show piano keys along the frequency axis (K)"),
+            (
+                &mut tools.shows_persistence,
+                "Persistence",
+                "Show how often each level occurs, behind the spectrum (D)",
+            ),
             (&mut tools.shows_clock, "Clock", "Label time by the clock (T). A file has no clock time."),
         ] {
             *is_on ^= ui.add(Button::new(name).selected(*is_on)).on_hover_text(help).clicked();

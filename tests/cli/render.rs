@@ -47,6 +47,33 @@ fn a_tone_has_its_row_and_level_from_edge_to_edge_of_an_excerpt() {
 }
 
 #[test]
+fn every_mode_keeps_a_tones_level_and_a_lone_click_while_the_hop_grows() {
+    // With 16 channels, the first batch is short enough for a finer hop than the last.
+    let mut samples = vec![0.0; 16 * 300_000];
+    samples.iter_mut().step_by(16).zip(tone(3100.0, 0.1, 300_000)).for_each(|(slot, sample)| *slot = sample);
+    samples[16 * 20_250] += 1.0;
+    let folder = Folder::new();
+    folder.wav("in.wav", RATE, 16, &samples);
+    for mode in ["multi", "sharp", "multi-sharp"] {
+        let rows = levels(&folder, &format!("--mode {mode} --channel 1 --device cpu"));
+        let tone = &rows[99 - 3100 / 240][2..198];
+        assert!(tone.iter().all(|level| (level + 20.0).abs() < 1.0), "{mode}: {tone:?}");
+        let lit: Vec<_> = (2..198).filter(|&x| rows[30][x] > -90.0).collect();
+        assert_eq!(lit, [20_250 / 1500], "{mode}");
+    }
+}
+
+#[test]
+fn the_automatic_range_brings_up_quiet_audio_and_a_tilt_the_treble() {
+    let folder = Folder::with(&noise(48_000).iter().map(|sample| sample * 1e-5).collect::<Vec<_>>());
+    let top_row = |flags| levels(&folder, flags)[0].iter().sum::<f64>() / 200.0;
+    assert!(top_row("") < -119.0 && top_row("--range auto") > -40.0);
+    let lift = top_row("--range -160,-40 --tilt 6") - top_row("--range -160,-40");
+    assert!((lift - 6.0 * 23.88_f64.log2()).abs() < TOLERANCE_DB, "{lift}");
+    folder.assert_refuses("render in.wav --tilt 40", 2, "-12 to 12");
+}
+
+#[test]
 fn every_click_shows_at_its_place_however_often_the_columns_have_merged() {
     // With 4 channels, a batch is 262144 frames. These clicks lie on windows' centres, at the ends too.
     let (frames, clicks) = (1_200_128, [0, 128_000, 262_144, 524_288, 802_816, 1_200_064]);

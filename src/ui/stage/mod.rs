@@ -7,6 +7,7 @@ mod empty;
 mod markers;
 mod navigation;
 mod overview;
+mod phosphor;
 mod piano;
 mod selection;
 mod side_spectrum;
@@ -18,12 +19,14 @@ use egui::emath::GuiRounding;
 use egui::{Key, PointerButton, Pos2, Rect, Response, Sense, Ui, WidgetInfo, pos2, vec2};
 
 pub(super) use self::markers::row_ui as marker_row_ui;
+use self::phosphor::GlowTexture;
 use self::side_spectrum::SideSpectrum;
 use self::spectrogram::Spectrogram;
 use self::view::View;
 use super::screen::Scene;
 use super::{banners, help};
-use crate::engine::{Probe, Wanted};
+use crate::analysis::persistence::Phosphor;
+use crate::engine::{Probe, Wanted, WantedGlows};
 use crate::plot::AutoRange;
 use crate::units::Frame;
 
@@ -42,12 +45,14 @@ struct Layout {
 }
 
 impl Layout {
-    fn new(area: Rect, piano_width: f32, pixels_per_point: f32) -> Self {
+    fn new(area: Rect, piano_width: f32, spectrum_share: f32, pixels_per_point: f32) -> Self {
         let inner =
             Rect::from_min_max(area.min + vec2(AXIS_WIDTH + piano_width, 8.0), area.max - vec2(12.0, 28.0));
         let strip_bottom = inner.top() + (inner.height() * 0.08).clamp(42.0, 72.0);
-        let divide =
-            inner.right() - (inner.width() * 0.135).clamp(84.0, 260.0).min(inner.width().max(0.0) / 2.0);
+        let divide = inner.right()
+            - (inner.width() * spectrum_share)
+                .clamp(84.0, 1900.0 * spectrum_share)
+                .min(inner.width().max(0.0) / 2.0);
         let part = |left: f32, top: f32, right: f32, bottom: f32| {
             Rect::from_min_max(pos2(left, top), pos2(right.max(left + 8.0), bottom.max(top + 8.0)))
                 .round_to_pixels(pixels_per_point)
@@ -66,6 +71,8 @@ impl Layout {
 pub(super) struct Stage {
     /// One for each lane.
     spectrograms: Vec<Spectrogram>,
+    glows: Vec<GlowTexture>,
+    pub(super) wanted_glows: WantedGlows,
     side_spectrum: SideSpectrum,
     empty: empty::Empty,
     has_probe: bool,
@@ -89,10 +96,13 @@ impl Stage {
             return Default::default();
         };
         let piano_width = if scene.tools.shows_piano { piano::WIDTH } else { 0.0 };
-        let layout = Layout::new(ui.available_rect_before_wrap(), piano_width, ui.pixels_per_point());
+        let spectrum_share = if scene.tools.shows_persistence { 0.27 } else { 0.135 };
+        let layout =
+            Layout::new(ui.available_rect_before_wrap(), piano_width, spectrum_share, ui.pixels_per_point());
         let views = View::lanes(ui, layout.plot, scene, take);
         self.fit_range(ui, &views, scene);
         self.spectrograms.resize_with(views.len(), Spectrogram::default);
+        self.glows.resize_with(views.len(), GlowTexture::default);
         for lane in 0..views.len() {
             self.lane_ui(ui, &layout, &views, lane, scene);
         }
@@ -102,6 +112,11 @@ impl Stage {
         let overview = overview::ui(ui, layout.overview, &views[0], scene);
 
         let probe = self.pointer_ui(ui, &layout, &views, scene);
+        self.wanted_glows = if scene.tools.shows_persistence {
+            wanted_glows(&views, probe, scene)
+        } else {
+            WantedGlows::default()
+        };
         views.iter().for_each(|view| crossovers::ui(ui, view, &mut scene.settings.analysis.crossovers));
         markers::ui(ui, layout.plot, &views[0], scene);
         if let Some(selection) = scene.selection() {
@@ -144,7 +159,15 @@ impl Stage {
             false => snapshot.live.spectrum_of(view.key.channel),
         };
         let beside = Rect::from_x_y_ranges(layout.spectrum.x_range(), view.rect.y_range());
-        self.side_spectrum.ui(ui.painter(), beside, view, spectrum, display.range, lane + 1 == views.len());
+        side_spectrum::grid_ui(ui.painter(), beside, display.range, lane + 1 == views.len());
+        let glow = snapshot.glows.iter().find(|glow| glow.phosphor.channel == view.key.channel);
+        match (glow.filter(|_| scene.tools.shows_persistence), spectrum) {
+            (Some(glow), _) => self.glows[lane].ui(ui, beside, glow),
+            (None, Some(spectrum)) => {
+                self.side_spectrum.ui(ui.painter(), beside, view, spectrum, display.range)
+            }
+            (None, None) => {}
+        }
         if views.len() > 1 {
             axes::lane_name_ui(ui.painter(), view);
         }
@@ -215,4 +238,18 @@ impl Stage {
             self.box_corner = None;
         }
     }
+}
+
+/// The persistence of each lane: of the present, or else of the moments up to the cursor or the right edge.
+fn wanted_glows(views: &[View], probe: Option<Probe>, scene: &Scene<'_>) -> WantedGlows {
+    let (analysis, range, first) = (scene.analysis(), scene.display().range, &views[0]);
+    let (transform, grid) = (analysis.transform(first.rate), analysis.grid(first.rate));
+    let lane = |view: &View| {
+        let (tape, channel) = (view.key.tape, view.key.channel);
+        Phosphor { tape, channel, transform, grid, axis: view.axis, rows: view.height, range }
+    };
+    let at_cursor =
+        probe.map(|Probe { key, column, .. }| key.grid().centre(key.windows_of(column..column + 1).start));
+    let moment = at_cursor.unwrap_or(Frame(first.time.frame_from_position(1.0) as i64));
+    WantedGlows { lanes: views.iter().map(lane).collect(), moment: (!first.is_live).then_some(moment) }
 }

@@ -32,23 +32,9 @@ impl SideSpectrum {
         painter: &Painter,
         rect: Rect,
         view: &View,
-        spectrum: Option<&Spectrum>,
+        spectrum: &Spectrum,
         range: LevelRange,
-        has_labels: bool,
     ) {
-        let margin = f64::from(16.0 / rect.width());
-        for tick in ticks::levels(range, (36.0 / rect.width()).into())
-            .into_iter()
-            .filter(|tick| tick.position > margin)
-        {
-            let x = painter.round_to_pixel_center(rect.left() + rect.width() * tick.position as f32);
-            painter.vline(x, rect.y_range(), Stroke::new(1.0, theme::BAR));
-            if has_labels {
-                axes::label_below(painter, rect, tick);
-            }
-        }
-        axes::outline(painter, rect);
-        let Some(spectrum) = spectrum else { return };
         let rows = self.rows(view, spectrum.bins);
         let trace = |powers: &[f64]| -> Vec<Pos2> {
             let point = |(index, row): (usize, &Row)| {
@@ -65,6 +51,20 @@ impl SideSpectrum {
         }
         painter.add(line(&now, 1.2, theme::ACCENT));
     }
+}
+
+pub(super) fn grid_ui(painter: &Painter, rect: Rect, range: LevelRange, has_labels: bool) {
+    let margin = f64::from(16.0 / rect.width());
+    for tick in
+        ticks::levels(range, (36.0 / rect.width()).into()).into_iter().filter(|tick| tick.position > margin)
+    {
+        let x = painter.round_to_pixel_center(rect.left() + rect.width() * tick.position as f32);
+        painter.vline(x, rect.y_range(), Stroke::new(1.0, theme::BAR));
+        if has_labels {
+            axes::label_below(painter, rect, tick);
+        }
+    }
+    axes::outline(painter, rect);
 }
 
 /// A trace with a point for every pixel row. It is a ribbon, since mitred joints would overshoot its sharp peaks.

@@ -107,6 +107,26 @@ fn a_preset_changes_the_picture_and_an_edit_makes_it_custom() {
 }
 
 #[test]
+fn modes_persistence_and_the_display_aids_work_from_their_controls() {
+    let mut harness = desk_with_tone();
+    pick(&mut harness, "Mode", "Multi-sharp");
+    click(&mut harness, "Persistence");
+    let snapshot = harness.state_mut().rig.settle();
+    assert_eq!(
+        snapshot.layers.iter().filter(|layer| layer.key.part.is_some() && layer.key.mode.is_sharp()).count(),
+        7
+    );
+    assert!(snapshot.glows[0].shares.iter().any(|&share| share > 0.99));
+    click(&mut harness, "Settings");
+    harness.get_by_label("Automatic levels").scroll_to_me();
+    harness.run_steps(3);
+    harness.get_by_label("Automatic levels").click();
+    harness.run_steps(4);
+    let [_, high] = harness.state().screen.tools.fitted_range.unwrap().get();
+    assert!((-20.0..=-15.0).contains(&high), "{high}");
+}
+
+#[test]
 fn the_pickers_choose_an_input_its_format_and_a_device() {
     let mut harness = desk_with_tone();
     pick(&mut harness, "Input", "Bat microphone");
