@@ -26,6 +26,8 @@ const MAX_BACKLOG: usize = 1 << 26;
 const ENDLESS: Frame = Frame(i64::MAX / 2);
 /// The length of a live batch, in seconds.
 const LIVE_BATCH: f64 = 0.1;
+/// How long a pipe may take to fill a batch, before what has arrived is passed on.
+const PIPE_PATIENCE: Duration = Duration::from_millis(100);
 /// How often a waiting reader looks at the tape. Being woken for every packet would cost more.
 const POLL: Duration = Duration::from_millis(2);
 /// How long a live input may take to deliver its format.
@@ -73,6 +75,7 @@ impl Opening {
             wanted: Span::new(start, length.map_or(ENDLESS, |length| start + length)),
             position: Frame(0),
             batch,
+            is_prompt: matches!(&self.origin, Origin::File(location) if location.is_stream()),
             due,
             waiting_for: None,
         })
@@ -110,6 +113,8 @@ pub(super) struct Reader {
     /// The end of the last batch.
     position: Frame,
     batch: Frames,
+    /// Whether a batch that is slow to fill is cut short.
+    is_prompt: bool,
     /// When a live input should have delivered everything.
     due: Option<Instant>,
     /// Why the input is away, as last told to the user.
@@ -121,7 +126,16 @@ impl Reader {
     pub(super) fn for_picture(self) -> Self {
         let channels = self.tape.format().channels;
         let batch = self.batch.min(Frames::of(PICTURE_BATCH / channels));
-        Self { batch, measures_levels: self.channel == Channel::Mix && channels > 1, ..self }
+        Self {
+            batch,
+            measures_levels: self.channel == Channel::Mix && channels > 1,
+            ..self.in_whole_batches()
+        }
+    }
+
+    /// For results that come only at the end. A pipe then has a file's batches, and so its very sums.
+    pub(super) fn in_whole_batches(self) -> Self {
+        Self { is_prompt: false, ..self }
     }
 
     pub(super) fn name(&self) -> &str {
@@ -182,7 +196,8 @@ impl Reader {
             let target = (from + self.batch).min(self.wanted.end).min(end);
             // A file's next batch is decoded while this one is analysed.
             self.feed.want((target + self.batch).min(self.wanted.end));
-            self.position = self.wait_for(target)?;
+            self.position =
+                if self.is_prompt { self.wait_briefly_for(target) } else { self.wait_for(target) }?;
             if self.position == from {
                 let length = self.seconds(from);
                 ensure!(!self.span().is_empty(), "--start is beyond the audio, which ends at {length:.3} s");
@@ -205,6 +220,15 @@ impl Reader {
                 None => thread::sleep(POLL),
             }
         }
+    }
+
+    /// The same, but after a short while any new frames will do.
+    fn wait_briefly_for(&mut self, target: Frame) -> anyhow::Result<Frame> {
+        let started = Instant::now();
+        while self.look_for(target)?.is_none() && started.elapsed() < PIPE_PATIENCE {
+            thread::sleep(POLL);
+        }
+        self.wait_for(self.tape.span().end.max(self.position + Frames(1)).min(target))
     }
 
     /// Looks after the source while something else reads the tape, and has got to `position`.
@@ -274,7 +298,7 @@ impl Reader {
         self.warn(&format!("{lost} frames were lost at {:.3} s ({cause})", self.seconds(frame)));
     }
 
-    fn warn(&self, message: &str) {
+    pub(super) fn warn(&self, message: &str) {
         terminal::warn(&format!("{}: {message}", self.name));
     }
 

@@ -13,6 +13,8 @@ pub(crate) enum Encoding {
     /// Integers of this many bits.
     Integer(u32),
     Float,
+    /// A lossy codec of this name, which decodes to floats.
+    Lossy(&'static str),
     /// G.711's A-law, whose extremes lie a little inside full scale.
     ALaw,
     /// G.711's µ-law, likewise.
@@ -24,7 +26,7 @@ impl Encoding {
     pub(crate) fn ceiling(self) -> f32 {
         match self {
             Self::Integer(bits) => (1.0 - 0.5_f64.powi(bits as i32 - 1)) as f32,
-            Self::Float => 1.0,
+            Self::Float | Self::Lossy(_) => 1.0,
             Self::ALaw => 32_256.0 / 32_768.0,
             Self::MuLaw => 32_124.0 / 32_768.0,
         }
@@ -33,7 +35,7 @@ impl Encoding {
     /// The least sample that the format holds. Samples at or below it are clipped.
     pub(crate) fn floor(self) -> f32 {
         match self {
-            Self::Integer(_) | Self::Float => -1.0,
+            Self::Integer(_) | Self::Float | Self::Lossy(_) => -1.0,
             Self::ALaw | Self::MuLaw => -self.ceiling(),
         }
     }
@@ -79,6 +81,7 @@ impl fmt::Display for Format {
         match self.encoding {
             Encoding::Integer(bits) => write!(f, "{bits}-bit"),
             Encoding::Float => f.write_str("float"),
+            Encoding::Lossy(codec) => f.write_str(codec),
             Encoding::ALaw => f.write_str("A-law"),
             Encoding::MuLaw => f.write_str("µ-law"),
         }

@@ -1,5 +1,8 @@
 //! Files as users really have them. ffmpeg encodes the compressed ones.
 
+mod borders;
+mod ogg;
+
 use std::fs;
 
 use serde_json::json;

@@ -1,5 +1,7 @@
 //! Every format, from a file and from a pipe. ffmpeg encodes them, and is left off the path for built-in ones.
 
+mod pipes;
+
 use std::fs;
 
 use assert_cmd::Command;
@@ -17,7 +19,7 @@ impl Folder {
     }
 
     #[track_caller]
-    fn analyze_piped(&self, arguments: &str, bytes: Vec<u8>, status: i32) -> Printed {
+    pub(crate) fn analyze_piped(&self, arguments: &str, bytes: Vec<u8>, status: i32) -> Printed {
         let command = self.command(&format!("analyze --json --measure levels --device cpu - {arguments}"));
         Command::from_std(command).write_stdin(bytes).assert().code(status).get_output().clone().into()
     }
@@ -281,4 +283,15 @@ fn a_wrong_raw_format_is_refused_or_warned_of() {
     }
     let err = folder.analyze_without_ffmpeg("in.wav --raw u8:8000:7", 0).err;
     assert!(err.contains("leave out --raw") && err.contains("last frame is incomplete"), "{err}");
+}
+
+#[test]
+fn the_format_line_names_a_lossy_codec() {
+    let folder = Folder::with(&noise(4800));
+    let codecs =
+        [("a.mp3", "MP3"), ("a.m4a", "AAC"), ("a.opus", "Opus"), ("a.ogg", "Vorbis"), ("a.wma", "WMA")];
+    for (name, codec) in codecs {
+        let out = folder.run(&format!("analyze --measure levels {}", folder.encoded(name)), 0).out;
+        assert!(out.contains(&format!("1 ch · {codec} ·")), "{out}");
+    }
 }

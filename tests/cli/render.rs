@@ -213,3 +213,20 @@ fn an_interrupted_run_leaves_no_file() {
         assert_eq!(folder.names(), ["in.wav"]);
     }
 }
+
+#[test]
+fn a_range_above_nyquist_brings_a_warning() {
+    let folder = Folder::with(&noise(4800));
+    let err = |range| folder.run(&format!("render in.wav -o out.png --force {GRAY} --freq {range}"), 0).err;
+    assert!(err("24k,40k").contains("above Nyquist, 24"), "{}", err("24k,40k"));
+    assert_eq!(err("20k,40k"), "");
+}
+
+#[test]
+fn a_small_picture_leaves_most_of_each_side_to_the_plot() {
+    let folder = Folder::with(&noise(48_000));
+    folder.run("render in.wav -o out.png --size 300x200 --palette gray --range -200,-150", 0);
+    let rows = pixels(&folder, "out.png");
+    assert!(rows[100].iter().filter(|&&pixel| pixel == [255; 3]).count() > 210);
+    assert!(rows.iter().filter(|row| row[150] == [255; 3]).count() > 110);
+}

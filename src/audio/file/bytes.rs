@@ -114,6 +114,20 @@ pub(super) fn field<const N: usize>(header: &[u8], offset: usize) -> Option<[u8;
     header.get(offset..)?.first_chunk().copied()
 }
 
+/// The first offset that passes `test`, which can pass only where `pair` stands.
+pub(super) fn find(bytes: &[u8], pair: [u8; 2], test: impl Fn(usize) -> bool) -> Option<usize> {
+    const STRETCH: usize = 256;
+    // With no early exit, this search of a stretch vectorises.
+    let has_pair = |first: &[u8], second: &[u8]| {
+        first.iter().zip(second).fold(false, |any, (&a, &b)| any | (a == pair[0]) & (b == pair[1]))
+    };
+    let stretches = bytes.chunks(STRETCH).zip(bytes.get(1..)?.chunks(STRETCH)).enumerate();
+    stretches
+        .filter(|(_, (first, second))| has_pair(first, second))
+        .flat_map(|(index, (first, _))| index * STRETCH..index * STRETCH + first.len())
+        .find(|&offset| test(offset))
+}
+
 pub(super) fn unreadable(error: io::Error) -> AudioError {
     failed(match error.kind() {
         ErrorKind::NotFound => "there is no such file".to_owned(),

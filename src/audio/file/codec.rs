@@ -38,6 +38,19 @@ pub(super) fn name_when_refused(codec: AudioCodecId) -> Option<&'static str> {
     })
 }
 
+/// The name of a lossy codec that decodes to floats.
+pub(super) fn lossy_name(codec: AudioCodecId) -> Option<&'static str> {
+    Some(match codec {
+        CODEC_ID_MP1 => "MP1",
+        CODEC_ID_MP2 => "MP2",
+        CODEC_ID_MP3 => "MP3",
+        CODEC_ID_AAC => "AAC",
+        CODEC_ID_OPUS => "Opus",
+        CODEC_ID_VORBIS => "Vorbis",
+        _ => return None,
+    })
+}
+
 /// The encoding of a codec that decodes to integers.
 pub(super) fn integer_encoding(codec: &AudioCodecParameters) -> Encoding {
     let bits = match codec.codec {

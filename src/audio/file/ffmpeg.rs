@@ -24,6 +24,22 @@ const DEMUXERS: &str = "ac3,amr,ape,asf,au,avi,dsf,dts,dtshd,eac3,flv,iff,ircam,
                         mxf,nistsphere,oma,rm,shn,sox,tak,truehd,tta,voc,w64,wv,xwma";
 /// More, for files whose format is known. By its name alone, ffmpeg would take any bytes for MP3.
 const BUILT_IN_DEMUXERS: &str = "aac,aiff,caf,flac,matroska,mov,mp3,ogg,wav";
+/// Lossy codecs, by the start of ffprobe's name for them.
+const LOSSY: [(&str, &str); 13] = [
+    ("mp1", "MP1"),
+    ("mp3", "MP3"),
+    ("aac", "AAC"),
+    ("opus", "Opus"),
+    ("vorbis", "Vorbis"),
+    ("wmav", "WMA"),
+    ("wmapro", "WMA"),
+    ("ac3", "AC-3"),
+    ("eac3", "E-AC-3"),
+    ("dts", "DTS"),
+    ("amr", "AMR"),
+    ("speex", "Speex"),
+    ("atrac", "ATRAC"),
+];
 const UNKNOWN: &str = "this is not an audio file in any known format";
 const INSTALL: &str = "install ffmpeg (on Debian and Ubuntu, sudo apt install ffmpeg)";
 
@@ -45,7 +61,9 @@ pub(super) fn open(location: &Location, name: Option<&str>) -> Result<Ffmpeg, Au
         }));
     }
     let cut = cut::warning(&Bytes::open(location)?)?;
-    let reader = |program| reader(program, &location.path, name.is_some());
+    // A name such as `/dev/stdin` would mean something else to another process.
+    let path = location.path.canonicalize().unwrap_or_else(|_| location.path.clone());
+    let reader = |program| reader(program, &path, name.is_some());
     let (mut process, output) = Process::start(reader("ffmpeg")).map_err(|error| {
         failed(match (error.kind(), name) {
             (ErrorKind::NotFound, Some(name)) => format!("to read {name}, {INSTALL}"),
@@ -104,10 +122,14 @@ fn encoding(mut ffprobe: Command) -> Encoding {
     let bits = match (text("codec_name"), text("sample_fmt").trim_end_matches('p')) {
         ("pcm_alaw", _) => return Encoding::ALaw,
         ("pcm_mulaw", _) => return Encoding::MuLaw,
+        ("mp2", _) => return Encoding::Lossy("MP2"),
         (_, "u8") => 8,
         (_, "s16") => 16,
         (_, "s32") => 32,
-        _ => return Encoding::Float,
+        (codec, _) => {
+            let lossy = LOSSY.iter().find(|(start, _)| codec.starts_with(start));
+            return lossy.map_or(Encoding::Float, |&(_, name)| Encoding::Lossy(name));
+        }
     };
     let used = text("bits_per_raw_sample").parse().ok();
     Encoding::Integer(used.filter(|used| (2..bits).contains(used)).unwrap_or(bits))

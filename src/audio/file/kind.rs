@@ -32,12 +32,16 @@ const FOREIGN: [(&[u8], &str); 21] = [
 ];
 /// The length of a transport stream's packets, and where in each its marker `G` stands.
 const TRANSPORT_PACKETS: [(usize, usize); 2] = [(188, 0), (192, 4)];
+pub(super) const WAV_MARKERS: [[u8; 4]; 4] = [*b"RIFF", *b"RIFX", *b"RF64", *b"BW64"];
+/// The most zeros that are passed over before the audio. A pipe of headerless silence may never end.
+const MAX_PADDING: u64 = 1 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
     Wav,
     Mp4,
     Ogg,
+    Flac,
     /// Another container that symphonia reads, by name.
     Other(&'static str),
     /// No marker: MP3 or AAC frames, perhaps after some stray bytes, or else nothing known.
@@ -45,10 +49,13 @@ pub(super) enum Kind {
 }
 
 impl Kind {
-    /// Passes over any tags at the start, and looks at what follows them.
+    /// Passes over any tags and zeros at the start, and looks at what follows them.
     pub(super) fn of(bytes: &mut Bytes) -> Result<Self, Refusal> {
-        while let Some(length) = id3_length(bytes.peek(12)?) {
-            bytes.skip(length)?;
+        skip_tags(bytes)?;
+        // MP4 and MPEG video start with a few zeros of their own.
+        if bytes.peek(12)?.starts_with(&[0; 12]) {
+            skip_zeros(bytes)?;
+            skip_tags(bytes)?;
         }
         let first = bytes.peek(12)?;
         if let Some((_, name)) = FOREIGN.iter().find(|(marker, _)| first.starts_with(marker)) {
@@ -60,7 +67,7 @@ impl Kind {
             (b"RIFF", _, b"AVI ") => return Err(Refusal::foreign("AVI")),
             (b"RIFF", ..) => return Err(Refusal::Unknown),
             (b"OggS", ..) => Self::Ogg,
-            (b"fLaC", ..) => Self::Other("FLAC"),
+            (b"fLaC", ..) => Self::Flac,
             (b"FORM", ..) => Self::Other("AIFF"),
             (b"caff", ..) => Self::Other("CAF"),
             (b"\x1a\x45\xdf\xa3", ..) => Self::Other("Matroska"),
@@ -75,14 +82,33 @@ impl Kind {
             Self::Wav => "WAV",
             Self::Mp4 => "MP4",
             Self::Ogg => "Ogg",
+            Self::Flac => "FLAC",
             Self::Other(name) => name,
             Self::Bare => "MP3 or AAC",
         }
     }
 }
 
+fn skip_tags(bytes: &mut Bytes) -> Result<(), AudioError> {
+    while let Some(length) = id3_length(bytes.peek(12)?) {
+        bytes.skip(length)?;
+    }
+    Ok(())
+}
+
+fn skip_zeros(bytes: &mut Bytes) -> Result<(), AudioError> {
+    let limit = bytes.position() + MAX_PADDING;
+    while bytes.position() < limit {
+        match bytes.peek(1)?.iter().take_while(|&&byte| byte == 0).count() {
+            0 => break,
+            zeros => bytes.skip(zeros as u64)?,
+        }
+    }
+    Ok(())
+}
+
 pub(super) fn is_wav(first: &[u8]) -> bool {
-    matches!(first.first_chunk(), Some(b"RIFF" | b"RIFX" | b"RF64" | b"BW64"))
+    first.first_chunk().is_some_and(|marker| WAV_MARKERS.contains(marker))
         && field(first, 8) == Some(*b"WAVE")
 }
 

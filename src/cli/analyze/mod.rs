@@ -77,7 +77,7 @@ impl Analyze {
         settings: &AnalysisSettings,
         compute: &mut Compute,
     ) -> anyhow::Result<()> {
-        let mut reader = opening.into_reader(self.sources.time, settings.channel)?;
+        let mut reader = opening.into_reader(self.sources.time, settings.channel)?.in_whole_batches();
         let findings = measures::take(&self.measure, &mut reader, settings, compute)?;
         let report = Report::new(&reader, settings, compute, findings);
         if self.json { terminal::print_json(&report) } else { report.print(reader.tape().format()) }?;

@@ -17,12 +17,13 @@ use parking_lot::Mutex;
 use self::progress::SourceBar;
 use super::flags::{AnalysisFlags, DisplayFlags, Lanes};
 use super::output::{Inputs, OutputFile};
-use super::reader::Opening;
+use super::reader::{Opening, Reader};
 use super::sources::{Origin, SourceFlags};
 use super::{WrongCall, terminal};
 use crate::backend::Compute;
 use crate::engine::figure::{self, Exposure, Figure, Margins};
 use crate::settings::{AnalysisSettings, Channel, DisplaySettings, Invalid, Preset};
+use crate::units::SampleRate;
 
 const EXAMPLES: &str = "Examples:
   hertzfall render song.flac
@@ -150,6 +151,7 @@ impl Render {
         let channel = if shows_all { Channel::Index(0) } else { batch.analysis.channel };
         let mut reader =
             Opening::start(origin.clone()).into_reader(self.sources.time, channel)?.for_picture();
+        warn_of_empty_range(&reader, &batch.display);
         let name = match origin {
             Origin::File(location) => location.short_name(),
             Origin::Input(..) => reader.name().to_owned(),
@@ -186,6 +188,15 @@ impl Render {
 
     fn margins(&self) -> Margins {
         if self.bare { Margins::None } else { Margins::Labelled }
+    }
+}
+
+fn warn_of_empty_range(reader: &Reader, display: &DisplaySettings) {
+    let nyquist = reader.tape().format().rate.nyquist();
+    // At a rate that no range exceeds, the axis is as it was asked for.
+    if display.axis(SampleRate(u32::MAX)).low >= nyquist && display.freq.is_some() {
+        reader
+            .warn(&format!("the frequency range lies above Nyquist, {nyquist}, so the default one is drawn"));
     }
 }
 

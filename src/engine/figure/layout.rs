@@ -7,6 +7,12 @@ use anyhow::ensure;
 const MAX_SIDE: usize = 16_384;
 /// The size at which a point is one pixel. Type and margins grow with a larger image.
 const BASE_SIZE: [f32; 2] = [1280.0, 720.0];
+/// Below this size they shrink, as far as type stays legible.
+const SMALL_SIZE: [f32; 2] = [450.0, 300.0];
+const LEAST_PIXELS_PER_POINT: f32 = 2.0 / 3.0;
+/// The left, right, top and bottom margins and the gap between lanes, in points.
+const ROOMY: [f32; 5] = [72.0, 86.0, 88.0, 56.0, 12.0];
+const TIGHT: [f32; 5] = [54.0, 72.0, 86.0, 47.0, 6.0];
 
 /// The least width and height of a plot that can be labelled, in pixels.
 const LEAST_LABELLED: [i32; 2] = [100, 40];
@@ -38,7 +44,8 @@ impl Layout {
             "{width}×{height} is above the limit of {MAX_SIDE} pixels a side"
         );
         ensure!(lanes > 0, "there is no channel to draw");
-        let pixels_per_point = (width as f32 / BASE_SIZE[0]).min(height as f32 / BASE_SIZE[1]).max(1.0);
+        let scale = |size: [f32; 2]| (width as f32 / size[0]).min(height as f32 / size[1]);
+        let pixels_per_point = scale(BASE_SIZE).max(scale(SMALL_SIZE).clamp(LEAST_PIXELS_PER_POINT, 1.0));
         if margins == Margins::None {
             ensure!(lanes <= height, "{height} rows of pixels leave no room for {lanes} channels");
             let edge = |lane| (lane * height / lanes) as i32;
@@ -46,8 +53,8 @@ impl Layout {
             let lanes = (0..lanes).map(|lane| edge(lane)..edge(lane + 1)).collect();
             return Ok(Self { margins, pixels_per_point, plot_x, plot_y, lanes });
         }
-        let [left, right, top, bottom, gap] =
-            [72.0, 86.0, 88.0, 56.0, 12.0].map(|points| (points * pixels_per_point) as i32);
+        let [left, right, top, bottom, gap] = if pixels_per_point < 1.0 { TIGHT } else { ROOMY }
+            .map(|points| (points * pixels_per_point) as i32);
         let (plot_x, room, count) = (left..width as i32 - right, height as i32 - top - bottom, lanes as i32);
         let gap = gap.min(room / count / 8).max(1);
         let pitch = (room + gap) / count;

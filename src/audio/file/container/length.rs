@@ -4,10 +4,6 @@ use crate::audio::AudioError;
 use crate::audio::file::bytes::{Bytes, field};
 use crate::audio::file::kind::{self, Kind};
 
-/// No Ogg page is longer.
-const OGG_PAGE_BYTES: u64 = 65_307;
-/// The offset of the stream's number in an Ogg page.
-const OGG_SERIAL: usize = 14;
 /// An MP3's length header lies within this many bytes of its start.
 const XING_WITHIN: usize = 64;
 
@@ -16,11 +12,6 @@ pub(super) fn is_credible(bytes: &Bytes, kind: Kind) -> Result<bool, AudioError>
     let Some(length) = bytes.length() else { return Ok(false) };
     let first = bytes.at(bytes.position(), 2 * XING_WITHIN as u64)?;
     Ok(match kind {
-        Kind::Ogg => {
-            let tail = bytes.at(length.saturating_sub(OGG_PAGE_BYTES), OGG_PAGE_BYTES)?;
-            let last_page = tail.windows(5).rposition(|marker| marker == b"OggS\0");
-            last_page.and_then(|page| field::<4>(&tail, page + OGG_SERIAL)) == field(&first, OGG_SERIAL)
-        }
         Kind::Bare => {
             let present = kind::end_before_tags(bytes)?.unwrap_or(length).saturating_sub(bytes.position());
             xing_bytes(&first).is_some_and(|promised| promised.abs_diff(present) <= present / 50)

@@ -1,50 +1,51 @@
 //! The containers and bare streams that symphonia splits into packets.
 
+mod flac;
 mod length;
 mod mp4;
+mod ogg;
 mod sbr;
+mod tap;
 mod track;
 mod trail;
 mod trim;
 
 use std::collections::VecDeque;
-use std::io::{ErrorKind, Read, Seek, SeekFrom};
+use std::io::ErrorKind;
 
 use symphonia::core::codecs::audio::well_known::CODEC_ID_AAC;
 use symphonia::core::errors::Error;
 use symphonia::core::formats::FormatReader;
-use symphonia::core::formats::probe::{Hint, Probe, ProbeOptions};
 use symphonia::core::formats::well_known::FORMAT_ID_MKV;
-use symphonia::core::io::{MediaSource, MediaSourceStream, ReadOnlySource};
 use symphonia::core::packet::Packet;
 
+use self::tap::Tap;
 use self::track::Track;
-use self::trail::Trail;
 use super::bytes::{Bytes, unreadable};
-use super::kind::{self, Kind};
+use super::kind::Kind;
 use super::{Decoded, Decoder, Refusal, codec, cut, failed};
 use crate::audio::AudioError;
 use crate::units::Frames;
 
-/// How many stray bytes may come before the audio, tags aside. Any large file has some that look like MPEG.
-const PROBE_DEPTH: u32 = 16 << 10;
 /// How many packets of AAC are searched for signs of HE-AAC.
 const AAC_PACKETS: usize = 12;
 /// After this many faults in a row, a container is not going to find its next packet.
 const MAX_FAULTS: usize = 10_000;
 /// How long a last packet that doesn't give its length may last.
 const LAST_PACKET_SECONDS: f64 = 0.5;
+const LATER_STREAM: &str = "a later stream in the file holds no audio that can be read";
 
 pub(super) struct Container {
     reader: Box<dyn FormatReader>,
     kind: Kind,
     track: Track,
-    /// The bytes of a bare stream, which has no timestamps to show a loss.
-    trail: Option<Trail>,
-    /// What was read while opening.
+    tap: Tap,
+    /// What was read while opening, or to find where a gap ends.
     ahead: VecDeque<Result<Option<Packet>, Error>>,
     /// Whether the header's length is likely to be that of the whole file.
     is_length_credible: bool,
+    /// The length by an Ogg file's last page.
+    ogg_length: Option<Frames>,
     /// The warning for a file that was cut short.
     cut: Option<String>,
     /// The latest timestamp of any track so far.
@@ -58,26 +59,23 @@ impl Container {
         let is_length_credible = !is_cut && length::is_credible(&bytes, kind)?;
         let edits = if kind == Kind::Mp4 { mp4::edits(&mut bytes)? } else { Vec::new() };
         let is_mp2 = matches!(bytes.peek(2)?, [0xff, 0xfc | 0xfd, ..]);
-        let trail = (kind == Kind::Bare).then(Trail::default);
-        let mut probe =
-            Probe::new_with_options(&ProbeOptions { max_probe_depth: PROBE_DEPTH, ..Default::default() });
-        symphonia::default::register_enabled_formats(&mut probe);
-        let stream = stream(bytes, trail.as_ref(), is_cut)?;
-        let mut reader =
-            probe.probe(&Hint::new(), stream, Default::default(), Default::default()).map_err(|error| {
-                match error {
-                    Error::IoError(error) if error.kind() != ErrorKind::UnexpectedEof => {
-                        unreadable(error).into()
-                    }
-                    // ffmpeg writes mono at bit rates that the standard, and symphonia, allow only for stereo.
-                    _ if is_mp2 => Refusal::foreign("an unusual kind of MP2"),
-                    _ if kind == Kind::Bare => Refusal::Unknown,
-                    _ => Refusal::foreign(format!("a damaged or unusual kind of {}", kind.name())),
-                }
-            })?;
+        let last_page = if kind == Kind::Ogg { ogg::last_timestamp(&bytes)? } else { None };
+        let may_need_seeking = bytes.length().is_none() && matches!(kind, Kind::Mp4 | Kind::Other(_));
+        let (tap, stream) = Tap::on(bytes, kind, is_cut)?;
+        let mut reader = tap::probe(stream).map_err(|error| match error {
+            _ if may_need_seeking => Refusal::foreign(format!("this kind of {}", kind.name())),
+            Error::IoError(error) if error.kind() != ErrorKind::UnexpectedEof => unreadable(error).into(),
+            // ffmpeg writes mono at bit rates that the standard, and symphonia, allow only for stereo.
+            _ if is_mp2 => Refusal::foreign("an unusual kind of MP2"),
+            _ if kind == Kind::Bare => Refusal::Unknown,
+            _ => Refusal::foreign(format!("a damaged or unusual kind of {}", kind.name())),
+        })?;
         let track = Track::of(reader.as_mut(), kind, &edits)?;
+        let ogg_length =
+            last_page.filter(|&(id, _)| id == track.id).and_then(|(_, end)| track.length_to(end));
+        let ahead = VecDeque::new();
         let mut container =
-            Self { reader, kind, track, trail, ahead: VecDeque::new(), is_length_credible, cut, reached: 0 };
+            Self { reader, kind, track, tap, ahead, is_length_credible, ogg_length, cut, reached: 0 };
         match container.track.codec() == CODEC_ID_AAC && container.has_sbr() {
             true => Err(Refusal::foreign("HE-AAC")),
             false => Ok(container),
@@ -107,6 +105,47 @@ impl Container {
             .then(|| format!("the header promises {promised:.3} s, but the file holds only {found:.3} s"))
     }
 
+    /// If an Ogg page was lost before `first`, moves its page's packets to where that page says they end.
+    fn place_after_loss(&mut self, first: &mut Packet) {
+        let Tap::Ogg(pages) = &self.tap else { return };
+        let Some(page) = pages.take_resumption(self.track.id) else { return };
+        let mut rest: Vec<_> = (1..page.packets).map(|_| self.own_packet()).collect();
+        let last = rest.iter().flatten().flatten().last().unwrap_or(first);
+        let shift = page.end.saturating_sub(last.pts.get().saturating_add_unsigned(last.block_dur().get()));
+        for packet in rest.iter_mut().flatten().flatten().chain([first]) {
+            packet.pts = packet.pts.get().saturating_add(shift.max(0)).into();
+        }
+        self.ahead.extend(rest);
+        self.track.resume(page.is_after_damage);
+    }
+
+    /// A warning about the stream that is over, be it the file's last or not.
+    fn closing_warning(&self, is_end: bool) -> Option<String> {
+        match &self.tap {
+            Tap::Ogg(pages) => pages.warning(self.track.id, is_end),
+            _ => self.track.shortfall(),
+        }
+    }
+
+    /// Goes on with the next stream of a chained Ogg file, or the next of joined FLAC files.
+    fn begin_next_stream(&mut self) -> Result<Decoded, AudioError> {
+        let warning = self.closing_warning(false);
+        self.track = Track::of(self.reader.as_mut(), self.kind, &[]).map_err(|_| failed(LATER_STREAM))?;
+        Ok(Decoded { warning, ..Decoded::default() })
+    }
+
+    /// Ends, unless another file was joined to this one.
+    fn run_out(&mut self) -> Result<Decoded, AudioError> {
+        if let Tap::Flac(part) = &mut self.tap
+            && let Some(next) = part.following()?
+        {
+            *part = next.clone();
+            self.reader = tap::probe(tap::in_order(next)).map_err(|_| failed(LATER_STREAM))?;
+            return self.begin_next_stream();
+        }
+        Ok(Decoded::end(self.closing_warning(true).or(self.cut.take()).or_else(|| self.shortfall())))
+    }
+
     /// The track's next packet. Damage is passed over, and shows in the timestamps or the trail.
     fn own_packet(&mut self) -> Result<Option<Packet>, Error> {
         let (mut fault, mut count) = (None, 0);
@@ -132,63 +171,34 @@ impl Container {
 
 impl Decoder for Container {
     fn length(&self) -> Option<Frames> {
-        self.track.declared_length().filter(|_| self.is_length_credible)
+        self.ogg_length.or(self.track.declared_length().filter(|_| self.is_length_credible))
     }
 
     fn read(&mut self, samples: &mut Vec<f32>) -> Result<Decoded, AudioError> {
         let next = self.ahead.pop_front().unwrap_or_else(|| self.own_packet());
         if !matches!(next, Ok(Some(_)))
-            && let Some((last, missing)) = self.trail.as_mut().and_then(Trail::release)
+            && let Tap::Bare(trail) = &mut self.tap
+            && let Some((last, missing)) = trail.release()
         {
             self.ahead.push_front(next);
             return self.track.decode(last, missing, samples);
         }
         match next {
-            Ok(Some(packet)) => match &mut self.trail {
-                Some(trail) => trail.exchange(packet),
-                None => Some((packet, 0)),
+            Ok(Some(mut packet)) => {
+                self.place_after_loss(&mut packet);
+                let due = match &mut self.tap {
+                    Tap::Bare(trail) => trail.exchange(packet),
+                    _ => Some((packet, 0)),
+                };
+                let Some((packet, missing)) = due else { return Ok(Decoded::default()) };
+                self.track.decode(packet, missing, samples)
             }
-            .map_or_else(
-                || Ok(Decoded::default()),
-                |(packet, missing)| self.track.decode(packet, missing, samples),
-            ),
-            Ok(None) => {
-                Ok(Decoded::end(self.track.shortfall().or(self.cut.take()).or_else(|| self.shortfall())))
-            }
-            // The next stream of a chained Ogg file begins.
-            Err(Error::ResetRequired) => {
-                let warning = self.track.shortfall();
-                self.track = Track::of(self.reader.as_mut(), self.kind, &[])
-                    .map_err(|_| failed("a later stream in the file holds no audio that can be read"))?;
-                Ok(Decoded { warning, ..Decoded::default() })
-            }
+            Ok(None) => self.run_out(),
+            Err(Error::ResetRequired) => self.begin_next_stream(),
             Err(Error::DecodeError(what) | Error::Unsupported(what)) => {
                 Ok(Decoded::end(Some(format!("the rest of the file is damaged, and is left out ({what})"))))
             }
             Err(error) => Err(codec::describe(error)),
         }
     }
-}
-
-/// The rest of `bytes`, for symphonia. A bare stream may not seek, so that `trail` sees it in order. Nor may a
-/// file that is cut short, where symphonia would fail to find the chunks after the samples.
-fn stream(
-    bytes: Bytes,
-    trail: Option<&Trail>,
-    is_cut: bool,
-) -> Result<MediaSourceStream<'static>, AudioError> {
-    let stream = |source: Box<dyn MediaSource>| MediaSourceStream::new(source, Default::default());
-    let start = bytes.position();
-    Ok(match (trail, bytes.length().filter(|_| !is_cut)) {
-        (Some(trail), _) => {
-            let length = kind::end_before_tags(&bytes)?.map_or(u64::MAX, |end| end.saturating_sub(start));
-            stream(Box::new(ReadOnlySource::new(trail.follow(bytes.take(length)))))
-        }
-        (None, None) => stream(Box::new(ReadOnlySource::new(bytes))),
-        (None, Some(_)) => {
-            let mut stream = stream(Box::new(bytes.file()?));
-            stream.seek(SeekFrom::Start(start)).map_err(unreadable)?;
-            stream
-        }
-    })
 }

@@ -47,6 +47,10 @@ pub(super) struct Track {
     position: u64,
     /// The frames in the last packet that could be decoded.
     packet_frames: u64,
+    /// The timestamp of the first frame that is decoded.
+    first_tick: i64,
+    /// Whether the next packet overlaps one that was lost.
+    is_resuming: bool,
 }
 
 impl Track {
@@ -77,6 +81,7 @@ impl Track {
         let edited = edited.map(|&edit| trim::by_edit(edit, length, frames_per_tick, rate.hz()));
         let priming = track.delay.filter(|_| codec.codec == CODEC_ID_AAC).map(|delay| delay.into()..u64::MAX);
         let kept = tagged.or(edited).or(priming).unwrap_or(after_delay);
+        let dropped = track.delay.filter(|_| codec.codec != CODEC_ID_OPUS).unwrap_or(0);
         let padded_length = track.num_frames.unwrap_or(0).saturating_add(track.padding.unwrap_or(0).into());
         Ok(Self {
             id: track.id,
@@ -94,11 +99,19 @@ impl Track {
             kept,
             position: 0,
             packet_frames: 0,
+            first_tick: track.start_ts.get().saturating_add(dropped.into()).max(0),
+            is_resuming: false,
         })
     }
 
     pub(super) fn codec(&self) -> AudioCodecId {
         self.decoder.codec_params().codec
+    }
+
+    /// Prepares for the first packet after lost ones. Damage at the very start takes its time too.
+    pub(super) fn resume(&mut self, is_after_damage: bool) {
+        self.expected_start = self.expected_start.or(is_after_damage.then_some(0.0));
+        self.is_resuming = self.expected_start.is_some() && codec::lossy_name(self.codec()).is_some();
     }
 
     /// Leaves the packet's interleaved samples in `samples`. `missing` packets are known to come before it.
@@ -117,9 +130,11 @@ impl Track {
         if missing > 0 {
             self.decoder.reset();
         }
+        let is_resuming = mem::take(&mut self.is_resuming);
         match self.decoder.decode(&packet) {
             // The first packet after a loss lacks what it shares with the one before.
             Ok(buffer) if missing > 0 => lost += buffer.frames() as u64,
+            Ok(_) if is_resuming => lost += stated.round() as u64,
             Ok(buffer) if buffer.is_empty() => {}
             Ok(buffer) => {
                 buffer.copy_to_vec_interleaved(samples);
@@ -146,6 +161,12 @@ impl Track {
     /// The length in the header, when there is one.
     pub(super) fn declared_length(&self) -> Option<Frames> {
         self.declared?.try_into().ok().filter(|&length| length > 0).map(Frames)
+    }
+
+    /// The length of a track that ends at this timestamp.
+    pub(super) fn length_to(&self, end: i64) -> Option<Frames> {
+        let frames = (end.checked_sub(self.first_tick)? as f64 * self.frames_per_tick).round() as i64;
+        Some(Frames(frames.saturating_sub_unsigned(self.kept.start)))
     }
 
     /// A warning, when the track has ended before the length that its header gives.
@@ -199,7 +220,9 @@ impl Track {
     fn format(&self) -> Result<Format, AudioError> {
         let buffer = self.decoder.last_decoded();
         let encoding = match buffer {
-            GenericAudioBufferRef::F32(_) | GenericAudioBufferRef::F64(_) => Encoding::Float,
+            GenericAudioBufferRef::F32(_) | GenericAudioBufferRef::F64(_) => {
+                codec::lossy_name(self.codec()).map_or(Encoding::Float, Encoding::Lossy)
+            }
             _ => codec::integer_encoding(self.decoder.codec_params()),
         };
         Ok(Format::new(SampleRate(buffer.spec().rate()), buffer.num_planes(), encoding)?)

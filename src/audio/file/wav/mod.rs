@@ -2,9 +2,13 @@
 
 mod cues;
 mod header;
+mod join;
+mod trailer;
 
 use self::header::Header;
-use super::bytes::{Bytes, field};
+use self::join::Ahead;
+use self::trailer::{LONGEST_TRAILER, ends_the_samples, is_chunk};
+use super::bytes::Bytes;
 use super::{Decoded, Decoder, Refusal, failed, kind};
 use crate::audio::AudioError;
 use crate::tape::Gap;
@@ -12,14 +16,16 @@ use crate::units::Frames;
 
 /// Programs that write to a pipe can't know the length, and give 0 or about 2 or 4 GiB.
 const PLACEHOLDERS_FROM: u64 = 0x7f00_0000;
-/// No chunks after the samples are taken to be longer than this.
-const LONGEST_TRAILER: u64 = 16 << 20;
 
 pub(super) struct Wav {
     bytes: Bytes,
     header: Header,
     /// Whether the samples have gone on past the header's length.
     is_overlong: bool,
+    /// Where chunks were found after such samples.
+    real_end: Option<u64>,
+    /// Whether chunks were found where the header says that the samples end.
+    has_trailer: bool,
     /// The marked gaps that have yet to end, last first.
     gaps: Vec<Gap>,
 }
@@ -27,8 +33,12 @@ pub(super) struct Wav {
 impl Wav {
     pub(super) fn open(mut bytes: Bytes) -> Result<Self, Refusal> {
         let header = Header::read(&mut bytes)?;
-        let mut wav = Self { bytes, header, is_overlong: false, gaps: Vec::new() };
-        if wav.has_trailer() && wav.header.blocks.frames == 1 {
+        let mut wav =
+            Self { bytes, header, is_overlong: false, real_end: None, has_trailer: false, gaps: Vec::new() };
+        let odd = wav.header.data_bytes % 2;
+        let after = wav.bytes.at(wav.data_end() - odd, 9)?;
+        wav.has_trailer = wav.is_trailer(&after) || wav.is_trailer(after.get(odd as usize..).unwrap_or(&[]));
+        if wav.has_trailer && wav.header.blocks.frames == 1 {
             wav.gaps = cues::gaps(&wav.bytes.at(wav.data_end(), LONGEST_TRAILER)?);
         }
         Ok(wav)
@@ -40,11 +50,12 @@ impl Wav {
         start.saturating_add(data_bytes).saturating_add(data_bytes % 2)
     }
 
-    /// Whether the header makes a credible claim that more chunks follow the samples.
-    fn has_trailer(&self) -> bool {
+    /// Whether `next` starts the chunks that the header says follow the samples.
+    fn is_trailer(&self, next: &[u8]) -> bool {
         let latest = self.bytes.length().unwrap_or(self.data_end().saturating_add(LONGEST_TRAILER));
         self.header.data_bytes > 0
             && (self.data_end().saturating_add(8)..=latest).contains(&self.header.file_end)
+            && is_chunk(next, LONGEST_TRAILER.max(self.header.file_end - self.data_end()))
     }
 
     fn frames_in(&self, bytes: u64) -> u64 {
@@ -64,6 +75,14 @@ impl Wav {
         let edge = within.map(|gap| gap.span().end).or(gap.map(|gap| gap.frame));
         let most = edge.map_or(most, |edge| most.min((edge.0 - position) as u64));
 
+        let most = match self.look_ahead(most)? {
+            Ahead::Blocks(clear) => clear,
+            Ahead::Header(offset) => {
+                let warning = self.false_length();
+                return self.begin_next_file(offset).map(|()| Decoded { warning, ..Decoded::default() });
+            }
+        };
+
         let Some(mut decoded) = self.header.blocks.read(&mut self.bytes, most, samples)? else {
             return Ok(Decoded::end(self.false_length()));
         };
@@ -76,29 +95,45 @@ impl Wav {
         Ok(decoded)
     }
 
+    /// Looks for a header among the next blocks, unless this file's own has the true length.
+    fn look_ahead(&mut self, most: u64) -> Result<Ahead, AudioError> {
+        if !self.is_overlong && self.bytes.length() == Some(self.header.file_end) {
+            return Ok(Ahead::Blocks(most));
+        }
+        let blocks = &self.header.blocks;
+        join::look_ahead(&mut self.bytes, blocks.bytes as usize, if blocks.frames == 1 { most } else { 1 })
+    }
+
+    /// `cat` joins files, and so does a recorder that is started again on the same pipe.
+    fn begin_next_file(&mut self, offset: u64) -> Result<(), AudioError> {
+        self.bytes.skip(offset)?;
+        self.header = Header::read(&mut self.bytes)
+            .map_err(|_| failed("a second WAV file follows the first, and can't be read"))?;
+        (self.is_overlong, self.has_trailer) = (false, false);
+        self.gaps.clear();
+        Ok(())
+    }
+
     /// Sees what follows the last whole block that the header promises.
     fn pass_the_promised_end(&mut self) -> Result<Decoded, AudioError> {
-        let has_trailer = self.has_trailer();
+        let slack = self.data_end().saturating_sub(self.bytes.position()) as usize;
+        let unpadded = slack.saturating_sub(self.header.data_bytes as usize % 2);
+        let next: Vec<_> = self.bytes.peek(slack + 8)?.iter().take(slack + 8).copied().collect();
+        let has_trailer = [slack, unpadded].iter().any(|&at| self.is_trailer(next.get(at..).unwrap_or(&[])));
         let is_cut = self.bytes_read() < self.header.data_bytes && self.bytes.length().is_some();
         if has_trailer {
             self.bytes.skip(self.header.file_end - self.bytes.position())?;
         }
         let slack = self.data_end().saturating_sub(self.bytes.position()) as usize;
         let next = self.bytes.peek(slack + 12)?;
-        // `cat` joins files like this, and so does a recorder that is started again on the same pipe.
         if let Some(offset) = (0..=slack.min(next.len())).find(|&offset| kind::is_wav(&next[offset..])) {
-            self.bytes.skip(offset as u64)?;
-            self.header = Header::read(&mut self.bytes)
-                .map_err(|_| failed("a second WAV file follows the first, and can't be read"))?;
-            self.gaps.clear();
-            return Ok(Decoded::default());
+            return self.begin_next_file(offset as u64).map(|()| Decoded::default());
         }
         let ends_at = |offset: usize| ends_the_samples(next.get(offset..).unwrap_or(&[]));
-        let unpadded = slack.saturating_sub(self.header.data_bytes as usize % 2);
         if has_trailer || ends_at(slack) || ends_at(unpadded) {
             return Ok(Decoded::end(is_cut.then(|| "the last block of samples is incomplete".to_owned())));
         }
-        self.is_overlong = true;
+        (self.is_overlong, self.real_end) = (true, trailer::start(&self.bytes)?);
         Ok(Decoded::default())
     }
 
@@ -122,7 +157,7 @@ impl Decoder for Wav {
             (self.bytes.length()?.checked_sub(self.header.start)?, self.header.data_bytes);
         let bytes = match promised {
             _ if promised == 0 || promised > present => present,
-            _ if self.has_trailer() && self.header.file_end == self.bytes.length()? => promised,
+            _ if self.has_trailer && self.header.file_end == self.bytes.length()? => promised,
             // Only reading tells whether a long rest is a tag or more audio.
             _ => (present - promised <= present / 100).then_some(promised)?,
         };
@@ -131,16 +166,15 @@ impl Decoder for Wav {
 
     fn read(&mut self, samples: &mut Vec<f32>) -> Result<Decoded, AudioError> {
         match self.header.data_bytes.saturating_sub(self.bytes_read()) / self.header.blocks.bytes {
-            _ if self.is_overlong => self.read_blocks(u64::MAX, samples),
+            _ if self.is_overlong => {
+                let left = self.real_end.map_or(u64::MAX, |end| end.saturating_sub(self.bytes.position()));
+                match left / self.header.blocks.bytes {
+                    0 => Ok(Decoded::end(self.false_length())),
+                    blocks => self.read_blocks(blocks, samples),
+                }
+            }
             0 => self.pass_the_promised_end(),
             promised => self.read_blocks(promised, samples),
         }
     }
-}
-
-/// Whether these bytes are a chunk, a tag or next to nothing, rather than more samples.
-fn ends_the_samples(next: &[u8]) -> bool {
-    let Some(length) = field(next, 4).map(u32::from_le_bytes) else { return true };
-    let has_id = next[..4].iter().all(|&byte| byte.is_ascii_alphanumeric() || b" _".contains(&byte));
-    kind::is_tag(next) || has_id && u64::from(length) < LONGEST_TRAILER
 }
