@@ -8,6 +8,7 @@ pub(crate) mod interval;
 pub(crate) mod levels;
 pub(crate) mod meters;
 pub(crate) mod persistence;
+pub(crate) mod pitch;
 pub(crate) mod selection;
 pub(crate) mod spectrum;
 pub(crate) mod sweep;

@@ -1,4 +1,4 @@
-//! `hertzfall export`: levels over time, as CSV or NPY.
+//! `hertzfall export`: levels or pitch over time, as CSV or NPY.
 
 use std::fs::File;
 use std::io;
@@ -9,15 +9,17 @@ use anyhow::Context;
 use clap::{Args, ValueEnum};
 
 use super::WrongCall;
-use super::flags::AnalysisFlags;
+use super::flags::{AnalysisFlags, TuningFlag};
 use super::output::OutputFile;
 use super::reader::Opening;
 use super::sources::{Origin, SourceFlags};
+use crate::dsp::Note;
 use crate::export::{FileFormat, Quantity, Series, Table};
 
 const EXAMPLES: &str = "Examples:
   hertzfall export spectrogram song.flac -o song.npy --fft 8192
   hertzfall export bands song.flac -o bands.csv --start 1:30 --duration 20s
+  hertzfall export pitch voice.wav -o voice.csv --a4 442
   hertzfall export bands --input system --duration 1h -o -";
 
 #[derive(Args)]
@@ -36,6 +38,8 @@ pub(super) struct Export {
     #[arg(long)]
     density: bool,
     #[command(flatten)]
+    tuning: TuningFlag,
+    #[command(flatten)]
     sources: SourceFlags,
     #[command(flatten)]
     analysis: AnalysisFlags,
@@ -45,6 +49,7 @@ pub(super) struct Export {
 enum Kind {
     Spectrogram,
     Bands,
+    Pitch,
 }
 
 /// Where the table goes, and in what form.
@@ -85,8 +90,9 @@ impl Export {
             (Kind::Spectrogram, false) => Ok(Quantity::Bins),
             (Kind::Spectrogram, true) => Ok(Quantity::Density),
             (Kind::Bands, false) => Ok(Quantity::Bands),
-            (Kind::Bands, true) => {
-                Err(WrongCall("--density applies to a spectrogram, not to bands".to_owned()))
+            (Kind::Pitch, false) => Ok(Quantity::Pitch(self.tuning.a4.unwrap_or(Note::A4))),
+            (Kind::Bands | Kind::Pitch, true) => {
+                Err(WrongCall("--density applies to a spectrogram, not to bands or pitch".to_owned()))
             }
         }
     }

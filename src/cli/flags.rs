@@ -8,13 +8,13 @@ use super::WrongCall;
 use crate::audio::file::{Location, RawFormat};
 use crate::audio::input::FormatRequest;
 use crate::backend::{Compute, read_kernels_from};
-use crate::dsp::{Pool, Scale, Window};
+use crate::dsp::{Note, Pool, Scale, Window};
 use crate::settings::{
     AnalysisSettings, Channel, Crossovers, DeviceChoice, DisplaySettings, FftSize, FrequencyRange,
     InputChoice, Invalid, LevelRange, Mode, Palette, Precision, Preset, Step, Tilt, parse_hz, parse_seconds,
 };
 use crate::tape::{Encoding, Format};
-use crate::units::SampleRate;
+use crate::units::{Hz, SampleRate};
 
 /// The rate that a device is tried at, before any source has told its own.
 const USUAL_RATE: SampleRate = SampleRate(48_000);
@@ -154,6 +154,9 @@ pub(super) struct DisplayFlags {
     /// What a pixel shows of the bins and windows that it covers [default: max]
     #[arg(long, ignore_case = true, hide_possible_values = true, value_name = "max|mean")]
     pool: Option<Pool>,
+    /// Draw the pitch of one voice or instrument; --pitch=false leaves it out
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true", hide_possible_values = true)]
+    pitch: Option<bool>,
 }
 
 /// What `--range` asks for.
@@ -184,7 +187,19 @@ impl DisplayFlags {
         }
         display.palette = self.palette.unwrap_or(display.palette);
         display.pool = self.pool.unwrap_or(display.pool);
+        display.pitch = self.pitch.unwrap_or(display.pitch);
     }
+}
+
+#[derive(Args, Clone, Copy, Debug)]
+pub(super) struct TuningFlag {
+    /// The frequency of the note A4, from 300 to 600 [default: 440]
+    #[arg(long, value_name = "HZ", value_parser = parse_tuning)]
+    pub(super) a4: Option<Hz>,
+}
+
+fn parse_tuning(text: &str) -> Result<Hz, Invalid> {
+    Note::check_tuning(parse_hz(text)?).map_err(Invalid)
 }
 
 #[derive(Args, Clone, Copy, Debug)]

@@ -7,7 +7,7 @@ use anyhow::Context;
 use clap::Args;
 
 use super::WrongCall;
-use super::flags::{AnalysisFlags, DisplayFlags, InputFlags, Lanes, RawFlag};
+use super::flags::{AnalysisFlags, DisplayFlags, InputFlags, Lanes, RawFlag, TuningFlag};
 use crate::audio::file;
 use crate::engine::Launch;
 use crate::settings::{DeviceChoice, InputSettings, Invalid, Preset, Settings, parse_bytes, parse_history};
@@ -25,6 +25,8 @@ pub(super) struct Window {
     /// The most disk space for the history [default: 4GiB]
     #[arg(long, value_name = "SIZE", value_parser = parse_bytes)]
     history_limit: Option<u64>,
+    #[command(flatten)]
+    tuning: TuningFlag,
     #[command(flatten)]
     input: InputFlags,
     #[command(flatten)]
@@ -51,7 +53,8 @@ impl Window {
     }
 
     fn apply(&self, settings: &mut Settings) -> anyhow::Result<()> {
-        let Settings { device, input, analysis, display, history } = settings;
+        let Settings { a4, device, input, analysis, display, history } = settings;
+        *a4 = self.tuning.a4.unwrap_or(*a4);
         history.seconds = self.history.unwrap_or(history.seconds);
         history.limit_bytes = self.history_limit.unwrap_or(history.limit_bytes);
         display.all_channels =

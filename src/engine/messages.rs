@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::devices::ComputeStatus;
 use super::live::LiveReadings;
 use super::outputs::OutputStatus;
+use super::pitch::{PitchShown, PitchWanted};
 use super::{Findings, Output, Probe, Reading, Take, WantedGlows};
 use crate::analysis::persistence::Glow;
 use crate::analysis::selection::{Contents, Selection};
@@ -51,6 +52,7 @@ pub(crate) enum Command {
     Show(Vec<Wanted>),
     /// Measure what lies under the cursor.
     Probe(Option<Probe>),
+    FollowPitch(Option<PitchWanted>),
     ResetPeak,
     Notify(String),
     Dismiss(String),
@@ -91,6 +93,7 @@ pub(crate) struct Snapshot {
     /// The most recently used first.
     pub(crate) layers: Vec<Layer>,
     pub(crate) reading: Option<Reading>,
+    pub(crate) pitch: PitchShown,
     /// Messages that stay until they are dismissed.
     pub(crate) notices: Vec<String>,
 }

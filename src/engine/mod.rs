@@ -9,6 +9,7 @@ mod live;
 mod long_column;
 mod messages;
 mod outputs;
+mod pitch;
 mod probe;
 mod takes;
 mod tiler;
@@ -21,6 +22,7 @@ pub(crate) use glows::WantedGlows;
 pub(crate) use inspection::Findings;
 pub(crate) use messages::{Command, Launch, Snapshot, Wanted};
 pub(crate) use outputs::{Output, TableToSave, ViewToSave};
+pub(crate) use pitch::{Moment, PitchWanted};
 pub(crate) use probe::{Probe, Reading};
 pub(crate) use takes::Take;
 pub(crate) use tiler::Tiler;
@@ -31,6 +33,7 @@ use self::glows::Glows;
 use self::inspection::Inspection;
 use self::live::Live;
 use self::outputs::Outputs;
+use self::pitch::PitchFollower;
 use self::probe::Prober;
 use self::takes::Takes;
 use crate::analysis::selection::{Selection, Survey};
@@ -57,6 +60,7 @@ pub(crate) struct Engine {
     tiler: Tiler,
     glows: Glows,
     prober: Prober,
+    pitch: PitchFollower,
     selection: Option<Selection>,
     survey: Option<Survey>,
     /// One for each file and channel that has been on screen.
@@ -81,6 +85,7 @@ impl Engine {
             tiler: Tiler::default(),
             glows: Glows::default(),
             prober: Prober::default(),
+            pitch: PitchFollower::default(),
             selection: None,
             survey: None,
             inspections: Vec::new(),
@@ -118,6 +123,7 @@ impl Engine {
                 self.tiler.want(wanted);
             }
             Command::Probe(probe) => self.prober.probe = probe,
+            Command::FollowPitch(wanted) => self.pitch.wanted = wanted,
             Command::ResetPeak => self.live.iter_mut().for_each(Live::reset_peak),
             Command::Notify(notice) => self.notify([notice]),
             Command::Dismiss(notice) => self.notices.retain(|other| *other != notice),
@@ -153,6 +159,7 @@ impl Engine {
         }
         self.takes.history.clear();
         self.devices.compute().forget_samples();
+        self.pitch.forget();
         self.tiler = Tiler::default();
         self.tiler.want(self.wanted.clone());
     }
@@ -202,6 +209,7 @@ impl Engine {
         self.prober.step(self.tiler.samples_per_slice(), tape, compute)
             | self.glows.step(tape, compute)
             | self.survey.as_mut().is_some_and(|survey| survey.step(tape, compute))
+            | self.pitch.step(tape, compute)
             | self.tiler.step(tape, compute)
     }
 
@@ -244,6 +252,7 @@ impl Engine {
             glows: self.glows.latest(),
             layers: self.tiler.layers(),
             reading: self.prober.reading.clone(),
+            pitch: self.pitch.shown.clone(),
             notices: self.notices.clone(),
         }
     }

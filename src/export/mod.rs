@@ -1,6 +1,8 @@
 //! Numbers written to files.
 
 mod file;
+mod levels;
+mod pitch;
 mod series;
 mod table;
 

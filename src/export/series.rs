@@ -1,18 +1,22 @@
-//! A span's levels, window by window, as the rows of a table.
+//! A span's levels or pitch, window by window, as the rows of a table.
 
 use std::io;
 
+use super::levels::LevelRows;
+use super::pitch;
 use super::table::{Columns, Table};
-use crate::analysis::bands;
+use crate::analysis::pitch::Tracker;
 use crate::analysis::sweep::{Ends, Extent, Sweep};
-use crate::backend::{Compute, Job, Values};
-use crate::dsp::RowMap;
-use crate::settings::{AnalysisSettings, Channel, Transform};
+use crate::backend::Compute;
+use crate::settings::{AnalysisSettings, Channel};
 use crate::tape::{Signal, Tape};
-use crate::units::{Db, Frame, SampleRate};
+use crate::units::{Frame, Frames, Hz, SampleRate};
+
+/// The values to allow for each point of a pitch track, for the candidates that it is chosen from.
+const VALUES_PER_PITCH: usize = 256;
 
 /// What each row holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Quantity {
     /// The level of every bin, in dBFS.
     Bins,
@@ -20,21 +24,23 @@ pub(crate) enum Quantity {
     Density,
     /// The levels of the three bands, in dBFS.
     Bands,
+    /// The pitch, with notes named from this A4.
+    Pitch(Hz),
 }
 
 /// Writes a row for each window that is centred in a span.
 pub(crate) struct Series {
-    transform: Transform,
     rate: SampleRate,
     channel: Channel,
-    /// The map from bins to bands, when the rows hold bands.
-    bands: Option<RowMap>,
-    /// For each column, whether it lies below Nyquist and so has a value.
-    present: Vec<bool>,
-    /// What is added to every level but silence, in dB.
-    offset: f64,
+    /// The frames that one row is measured from.
+    size: Frames,
     sweep: Sweep,
-    values: Values,
+    rows: Rows,
+}
+
+enum Rows {
+    Levels(LevelRows),
+    Pitch(Tracker, Hz),
 }
 
 impl Series {
@@ -45,29 +51,22 @@ impl Series {
         rate: SampleRate,
         start: Frame,
     ) -> Self {
-        let transform = settings.transform(rate);
-        let bands = (quantity == Quantity::Bands).then(|| settings.crossovers.rows(transform, rate));
-        let present = match bands {
-            Some(_) => settings.crossovers.edges(rate).windows(2).map(|band| band[0] < band[1]).collect(),
-            None => vec![true; transform.bin_count()],
+        let (grid, height, rows) = if let Quantity::Pitch(a4) = quantity {
+            let tracker = Tracker::new(rate);
+            (tracker.grid(), VALUES_PER_PITCH, Rows::Pitch(tracker, a4))
+        } else {
+            let levels = LevelRows::new(quantity, settings, rate);
+            (settings.grid(rate), levels.width(), Rows::Levels(levels))
         };
-        let offset = match quantity {
-            Quantity::Density => -10.0 * (transform.noise_bins() * transform.bins(rate).spacing().0).log10(),
-            Quantity::Bins | Quantity::Bands => 0.0,
-        };
-        let sweep = Sweep::new(settings.grid(rate), Ends::Centred, start, present.len());
-        let (channel, values) = (settings.channel, Values::default());
-        Self { transform, rate, channel, bands, present, offset, sweep, values }
+        let sweep = Sweep::new(grid, Ends::Centred, start, height);
+        Self { rate, channel: settings.channel, size: grid.size, sweep, rows }
     }
 
-    /// Bands are headed by their names, and bins by their frequencies in hertz.
     pub(crate) fn columns(&self) -> Columns {
-        let hz_from_bin = |bin: usize| bin as f64 * self.rate.hz() / self.transform.length as f64;
-        let headings = match self.bands {
-            Some(_) => bands::NAMES.iter().map(|name| format!("{name}_dbfs")).collect(),
-            None => (0..self.transform.bin_count()).map(|bin| hz_from_bin(bin).to_string()).collect(),
-        };
-        Columns { headings, precision: self.transform.precision, timed: self.bands.is_some() }
+        match &self.rows {
+            Rows::Levels(levels) => levels.columns(),
+            Rows::Pitch(..) => pitch::columns(),
+        }
     }
 
     /// Writes the windows that end by `end`.
@@ -109,21 +108,24 @@ impl Series {
         let audio = self.sweep.audio(extent);
         let signal = Signal::from_tape(tape, self.channel).within(audio);
         while let Some(windows) = self.sweep.next_run(extent) {
-            let job = Job { rows: self.bands.as_ref(), ..Job::new(self.transform, signal, windows) };
-            compute.run(&job.in_decibels(), &mut self.values);
-            for (index, levels) in self.values.columns().enumerate() {
-                let window = windows.part(index..index + 1).span(self.transform.size);
-                let centre = window.start.0 + window.length().0 / 2;
-                let is_whole = tape.gaps_in(window.intersect(audio)).is_empty();
-                let cells = levels.zip(&self.present);
-                let cells = cells.map(|(level, &present)| (is_whole && present).then(|| self.shifted(level)));
-                table.push(centre as f64 / self.rate.hz(), cells)?;
+            let span = |index| windows.part(index..index + 1).span(self.size.count());
+            let seconds = |index| (span(index).start.0 + self.size.0 / 2) as f64 / self.rate.hz();
+            match &mut self.rows {
+                Rows::Levels(levels) => {
+                    for (index, cells) in levels.measure(compute, signal, windows).enumerate() {
+                        let is_whole = tape.gaps_in(span(index).intersect(audio)).is_empty();
+                        table.push(seconds(index), cells.map(|cell| cell.filter(|_| is_whole)))?;
+                    }
+                }
+                Rows::Pitch(tracker, a4) => {
+                    for (index, found) in
+                        tracker.track(compute, tape, signal, windows).into_iter().enumerate()
+                    {
+                        pitch::push(table, seconds(index), found, *a4)?;
+                    }
+                }
             }
         }
         Ok(())
-    }
-
-    fn shifted(&self, level: f64) -> f64 {
-        if Db(level).is_silence() { level } else { (level + self.offset).max(Db::SILENCE.0) }
     }
 }

@@ -5,6 +5,7 @@ use std::io::{self, BufWriter, Write};
 use std::iter;
 
 use npyz::{AutoSerialize, NpyWriter, WriteOptions, WriterBuilder};
+use serde::Serialize;
 
 use crate::settings::Precision;
 
@@ -61,6 +62,19 @@ impl Table {
             Sink::Doubles(array) => {
                 array.extend(iter::once(seconds).filter(|_| self.timed).chain(levels.map(number)))
             }
+        }
+    }
+
+    /// Writes a row that has text: `cells` to CSV, and `numbers` in their place to NPY.
+    pub(super) fn push_mixed(
+        &mut self,
+        cells: impl Serialize,
+        seconds: f64,
+        numbers: impl IntoIterator<Item = f64>,
+    ) -> io::Result<()> {
+        match &mut self.sink {
+            Sink::Csv(csv, _) => csv.serialize(cells).map_err(io_from_csv),
+            Sink::Singles(_) | Sink::Doubles(_) => self.push(seconds, numbers.into_iter().map(Some)),
         }
     }
 

@@ -147,6 +147,8 @@ pub(crate) struct DisplaySettings {
     pub(crate) seconds: f64,
     /// Whether each channel has a lane of its own.
     pub(crate) all_channels: bool,
+    /// Whether the pitch is drawn over the picture.
+    pub(crate) pitch: bool,
 }
 
 impl Default for DisplaySettings {
@@ -162,6 +164,7 @@ impl Default for DisplaySettings {
             pool: Pool::default(),
             seconds: 12.0,
             all_channels: false,
+            pitch: false,
         }
     }
 }

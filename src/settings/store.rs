@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
 use super::{AnalysisSettings, DeviceChoice, DisplaySettings, HistorySettings, InputChoice};
-use crate::units::SampleRate;
+use crate::dsp::Note;
+use crate::units::{Hz, SampleRate};
 
 /// The version of the file's format.
 const VERSION: i64 = 1;
@@ -25,14 +26,23 @@ pub(crate) struct InputSettings {
 }
 
 /// Everything that the window remembers.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Settings {
+    /// The tuning of note names. No preset changes it.
+    pub(crate) a4: Hz,
     pub(crate) device: DeviceChoice,
     pub(crate) input: InputSettings,
     pub(crate) analysis: AnalysisSettings,
     pub(crate) display: DisplaySettings,
     pub(crate) history: HistorySettings,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        let (device, input, analysis, display, history) = Default::default();
+        Self { a4: Note::A4, device, input, analysis, display, history }
+    }
 }
 
 impl Settings {
@@ -53,6 +63,7 @@ impl Settings {
 
     fn from_table(table: Table) -> anyhow::Result<Self> {
         let settings: Self = table.try_into()?;
+        Note::check_tuning(settings.a4).map_err(anyhow::Error::msg)?;
         settings.analysis.check()?;
         settings.display.check()?;
         settings.history.check()?;
@@ -152,6 +163,7 @@ mod tests {
 
     fn version_1() -> Settings {
         Settings {
+            a4: Note::A4,
             device: DeviceChoice::Named("opencl:1:0".to_owned()),
             input: InputSettings {
                 choice: InputChoice::Named("pulseaudio:usb-mic".to_owned()),
@@ -180,6 +192,7 @@ mod tests {
                 pool: Pool::Mean,
                 seconds: 30.0,
                 all_channels: true,
+                pitch: false,
             },
             history: HistorySettings { seconds: 43_200.0, limit_bytes: 1 << 30 },
         }
@@ -203,7 +216,8 @@ mod tests {
     fn changes_come_back_after_a_restart() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("new/settings.toml");
-        for (before, after) in [(Settings::default(), version_1()), (version_1(), Settings::default())] {
+        let changed = Settings { a4: Hz(415.3), ..version_1() };
+        for (before, after) in [(Settings::default(), changed.clone()), (changed, Settings::default())] {
             Store::open(path.clone()).0.save_changes(&before, &after).unwrap();
             assert_eq!(Store::open(path.clone()).0.saved(), &after);
         }
@@ -236,7 +250,8 @@ mod tests {
 
     #[test]
     fn an_unusable_file_is_kept_aside_and_defaults_are_used() {
-        let faults: [&[u8]; 5] = [
+        let faults: [&[u8]; 6] = [
+            b"version = 1\na4 = 0",
             b"version = 1\n[display",
             b"\xff\xfe\0",
             b"version = 99",

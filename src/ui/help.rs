@@ -20,12 +20,13 @@ const MOVING: [(&str, &str); 12] = [
     ("Z", "Zoom to the selection"),
     ("V", "The next mode: multi, sharp or both"),
 ];
-const DOING: [(&str, &str); 11] = [
+const DOING: [(&str, &str); 12] = [
     ("Shift + drag, right drag", "Select a box"),
     ("A, Esc", "Select the view, or nothing"),
     ("P", "Play the selection or the view"),
     ("M", "Add a marker at the pointer"),
     ("H, K, D, T", "Harmonics, piano, persistence, clock"),
+    ("N", "The pitch line and the tuner"),
     ("R", "Record, or stop recording"),
     ("Ctrl + O", "Open a file; or drop one here"),
     ("Ctrl + S", "Save the selection or the take as WAV"),
@@ -49,6 +50,7 @@ pub(super) fn shortcuts(ui: &Ui, scene: &mut Scene<'_>) {
     tools.shows_harmonics ^= pressed(ui, Key::H);
     tools.shows_piano ^= pressed(ui, Key::K);
     tools.shows_persistence ^= pressed(ui, Key::D);
+    scene.settings.display.pitch ^= pressed(ui, Key::N);
     tools.shows_clock ^= pressed(ui, Key::T);
     tools.shows_help ^= pressed(ui, Key::Questionmark) || pressed(ui, Key::F1);
     if !tools.shows_help && !egui::Popup::is_any_open(ui.ctx()) && pressed(ui, Key::Escape) {

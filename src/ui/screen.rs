@@ -99,6 +99,7 @@ impl Screen {
             Command::Glow(self.stage.wanted_glows.clone()),
             Command::Show(wanted),
             Command::Probe(probe),
+            Command::FollowPitch(self.stage.pitch.take()),
             Command::Measure(scene.selection()),
         ];
         let mut commands = scene.commands;

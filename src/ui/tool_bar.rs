@@ -40,6 +40,7 @@ pub(super) fn ui(ui: &mut Ui, scene: &mut Scene<'_>) {
                 "Select",
                 "Drag to select a box, and not to pan. Shift + drag always selects.",
             ),
+            (&mut scene.settings.display.pitch, "Pitch", "Follow one voice or instrument, with a tuner (N)"),
             (&mut tools.shows_harmonics, "Harmonics", "Mark the multiples of the cursor's frequency (H)"),
             (&mut tools.shows_piano, "Piano", "Show piano keys along the frequency axis (K)"),
             (

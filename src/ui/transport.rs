@@ -14,7 +14,7 @@ use crate::settings::InputChoice;
 pub(super) fn ui(ui: &mut Ui, scene: &mut Scene<'_>) {
     ui.menu_button("Export", |ui| export_ui(ui, scene))
         .response
-        .on_hover_text("Save a picture, audio or levels");
+        .on_hover_text("Save a picture, audio, levels or pitch");
     if ui.button("Open").on_hover_text("Open an audio file (Ctrl + O). Capture goes on.").clicked() {
         scene.open_file();
     }
@@ -35,10 +35,11 @@ fn export_ui(ui: &mut Ui, scene: &mut Scene<'_>) {
         }
     }
     ui.separator();
-    caption(ui, if selection.is_some() { "LEVELS IN THE SELECTION" } else { "LEVELS IN VIEW" });
+    caption(ui, if selection.is_some() { "NUMBERS FOR THE SELECTION" } else { "NUMBERS FOR THE VIEW" });
     for (name, quantity, extension) in [
         ("Spectrogram as NPY or CSV…", Quantity::Bins, "npy"),
         ("Bands as CSV or NPY…", Quantity::Bands, "csv"),
+        ("Pitch as CSV or NPY…", Quantity::Pitch(scene.settings.a4), "csv"),
     ] {
         let button = ui.add_enabled(scene.selection_or_view().is_some(), Button::new(name));
         if button.on_hover_text("A row for each window. End the name in .csv or .npy.").clicked() {

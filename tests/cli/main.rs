@@ -15,6 +15,7 @@ mod kernels;
 mod live;
 mod monitor;
 mod output;
+mod pitch;
 #[cfg(target_os = "linux")]
 mod record;
 mod render;

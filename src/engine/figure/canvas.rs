@@ -48,7 +48,7 @@ impl Canvas {
     }
 
     /// Lays `colour` over one pixel, with an `opacity` from 0 to 1.
-    fn blend(&mut self, x: i32, y: i32, colour: Rgb, opacity: f32) {
+    pub(super) fn blend(&mut self, x: i32, y: i32, colour: Rgb, opacity: f32) {
         for (under, over) in self.pixel(x, y).into_iter().flatten().zip(colour) {
             *under = (f32::from(*under) * (1.0 - opacity) + f32::from(over) * opacity + 0.5) as u8;
         }

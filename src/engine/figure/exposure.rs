@@ -6,6 +6,7 @@
 use std::io::Write;
 
 use super::layout::Layout;
+use super::pitch::PitchLine;
 use super::track::{SoFar, Track};
 use super::{Figure, Lane, Margins};
 use crate::backend::Compute;
@@ -20,6 +21,8 @@ pub(crate) struct Exposure {
     layout: Layout,
     /// Each lane's key, and a track for each of its parts.
     lanes: Vec<(LayerKey, Vec<Track>)>,
+    /// One for each lane, if the pitch is shown.
+    lines: Vec<PitchLine>,
     /// The audio so far.
     span: Span,
 }
@@ -33,28 +36,42 @@ impl Exposure {
         let tracks =
             |key: LayerKey| key.unfitted_parts().into_iter().map(|part| Track::new(part, start)).collect();
         let lanes = keys.map(|key| (key, tracks(key))).collect();
-        Ok(Self { figure, layout, lanes, span: Span::at(start, Frames(0)) })
+        let line = |&channel| PitchLine::new(figure.tape.format().rate, channel, start);
+        let lines = figure.lanes.iter().filter(|_| figure.display.pitch).map(line).collect();
+        Ok(Self { figure, layout, lanes, lines, span: Span::at(start, Frames(0)) })
     }
 
     /// The frames before this one may be forgotten.
     pub(crate) fn needed_from(&self) -> Frame {
-        self.tracks().map(Track::needed_from).fold(self.span.end, Frame::min)
+        let lines = self.lines.iter().map(PitchLine::needed_from);
+        self.tracks().map(Track::needed_from).chain(lines).fold(self.span.end, Frame::min)
     }
 
     /// How much audio beyond its end the picture draws on, where there is any.
     pub(crate) fn margin(&self) -> Frames {
-        self.tracks().map(Track::margin).fold(Frames(0), Frames::max)
+        self.tracks()
+            .map(Track::margin)
+            .chain(self.lines.iter().map(PitchLine::margin))
+            .fold(Frames(0), Frames::max)
     }
 
     /// Takes in the audio up to `end`.
     pub(crate) fn add(&mut self, end: Frame, compute: &mut Compute) {
         self.span.end = end;
         self.for_each_track(|track, so_far| track.add(so_far, compute));
+        let time = self.time();
+        for line in &mut self.lines {
+            line.extend_to(end - line.margin(), time, &self.figure.tape, compute);
+        }
     }
 
     /// Analyses the last windows. The tape must have ended, or hold the [`Self::margin`].
     pub(crate) fn finish(&mut self, compute: &mut Compute) {
         self.for_each_track(|track, so_far| track.finish(so_far, compute));
+        let time = self.time();
+        for line in &mut self.lines {
+            line.extend_to(self.span.end + Frames(1), time, &self.figure.tape, compute);
+        }
     }
 
     /// Writes the picture as a PNG.
@@ -63,9 +80,10 @@ impl Exposure {
         self.figure.frames = [self.span.start, self.span.end].map(|frame| frame.0 as f64);
         // The samples and strips are freed before the image takes its memory.
         self.figure.tape.forget_before(self.span.end);
+        let mut lines = self.lines.into_iter();
         let lane = |(key, tracks): (LayerKey, Vec<Track>)| {
             let (parts, layers) = tracks.into_iter().filter_map(|track| track.into_layer(time)).unzip();
-            Lane { key, parts, layers }
+            Lane { key, parts, layers, pitch: lines.next() }
         };
         let lanes: Vec<_> = self.lanes.into_iter().map(lane).collect();
         self.figure.write(&self.layout, time, self.span, &lanes, out)

@@ -4,6 +4,7 @@ mod canvas;
 mod exposure;
 mod labels;
 mod layout;
+mod pitch;
 mod strip;
 mod track;
 
@@ -19,6 +20,7 @@ pub(crate) use self::exposure::Exposure;
 use self::labels::Labeller;
 use self::layout::Layout;
 pub(crate) use self::layout::Margins;
+use self::pitch::PitchLine;
 use super::whole::analyse_whole;
 use crate::backend::Compute;
 use crate::pending::PendingFile;
@@ -48,6 +50,7 @@ struct Lane {
     key: LayerKey,
     parts: Vec<Part>,
     layers: Vec<Layer>,
+    pitch: Option<PitchLine>,
 }
 
 /// Analyses every window in view and writes the picture. A file at `path` is replaced once that has worked.
@@ -61,7 +64,8 @@ pub(crate) fn save(figure: &Figure, compute: &mut Compute, path: &Path) -> anyho
     let time = TimeAxis::ending_at(to, to - from, layout.plot_x.len());
     let lanes = figure.lanes.iter().zip(&layout.lanes).map(|(&channel, rows)| {
         let key = figure.key(channel, rows.len()).fitted_to(time);
-        Lane { key, parts: key.parts(time), layers: analyse_whole(&figure.tape, key, time, compute) }
+        let pitch = figure.display.pitch.then(|| PitchLine::whole(&figure.tape, channel, time, compute));
+        Lane { key, parts: key.parts(time), layers: analyse_whole(&figure.tape, key, time, compute), pitch }
     });
     let lanes: Vec<_> = lanes.collect();
     figure.write(&layout, time, figure.tape.span(), &lanes, file.writer()?).with_context(cannot_write)?;
@@ -102,15 +106,17 @@ impl Figure {
     ) -> anyhow::Result<()> {
         let mut canvas = Canvas::new(self.size, GROUND)?;
         let gaps = self.tape.gaps_in(audio);
-        let pictures = lanes.iter().map(|Lane { key, parts, layers }| {
+        let pictures = lanes.iter().map(|Lane { key, parts, layers, .. }| {
             Picture::of_parts(*key, parts.clone(), time, layers, audio, &gaps).tilted(self.display.tilt)
         });
         let pictures: Vec<_> = pictures.collect();
         let fitting = self.display.auto_range.then(|| AutoRange::of(&pictures).range(None)).flatten();
         let display = DisplaySettings { range: fitting.unwrap_or(self.display.range), ..self.display };
         let colours = ColourMap::new(display.palette, display.range);
-        for (picture, rows) in pictures.iter().zip(&layout.lanes) {
+        let axis = display.axis(self.tape.format().rate);
+        for ((picture, lane), rows) in pictures.iter().zip(lanes).zip(&layout.lanes) {
             paint(picture, time, &colours, [&layout.plot_x, rows], &mut canvas);
+            lane.pitch.iter().for_each(|line| line.draw(time, axis, [&layout.plot_x, rows], &mut canvas));
         }
         if layout.margins == Margins::Labelled {
             Labeller { figure: &Self { display, ..self.clone() }, layout, canvas: &mut canvas }.draw();

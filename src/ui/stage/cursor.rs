@@ -77,8 +77,10 @@ pub(super) fn ui(
             view.time_label(view.seconds_from_frame(frame), decimals),
         )
     };
-    let fields =
-        [frequency_and_note(view, pointer.y), [level.unwrap_or_else(|| "No audio".to_owned()), time]];
+    let fields = [
+        frequency_and_note(view, pointer.y, scene.settings.a4),
+        [level.unwrap_or_else(|| "No audio".to_owned()), time],
+    ];
     response.widget_info(|| {
         WidgetInfo::labeled(Role::Image, true, format!("Cursor: {}", fields.concat().join(", ")))
     });
@@ -111,10 +113,10 @@ fn harmonics_ui(painter: &Painter, view: &View, pointer: Pos2) {
     }
 }
 
-fn frequency_and_note(view: &View, y: f32) -> [String; 2] {
+fn frequency_and_note(view: &View, y: f32, a4: Hz) -> [String; 2] {
     let hz = view.hz_from_y(y);
     let decimals = decimals_for(view.hz_from_y(y - 1.0).0 - hz.0).max(usize::from(hz.0 < 10_000.0));
-    let note = Note::nearest(hz).map(|note| typeset(format!("{note} {:+}¢", note.cents.round() + 0.0)));
+    let note = Note::nearest(hz, a4).map(|note| typeset(format!("{note} {:+}¢", note.cents.round() + 0.0)));
     [format!("{:.decimals$} Hz", hz.0), note.unwrap_or_default()]
 }
 

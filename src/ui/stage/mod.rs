@@ -9,6 +9,7 @@ mod navigation;
 mod overview;
 mod phosphor;
 mod piano;
+mod pitch;
 mod selection;
 mod side_spectrum;
 mod spectrogram;
@@ -26,7 +27,7 @@ use self::view::View;
 use super::screen::Scene;
 use super::{banners, help};
 use crate::analysis::persistence::Phosphor;
-use crate::engine::{Probe, Wanted, WantedGlows};
+use crate::engine::{PitchWanted, Probe, Wanted, WantedGlows};
 use crate::plot::AutoRange;
 use crate::units::Frame;
 
@@ -76,6 +77,8 @@ pub(super) struct Stage {
     side_spectrum: SideSpectrum,
     empty: empty::Empty,
     has_probe: bool,
+    /// The pitch that this frame shows.
+    pub(super) pitch: Option<PitchWanted>,
     /// When the automatic range may next change.
     next_fit: f64,
     /// Where the drag that is drawing a box began.
@@ -118,6 +121,9 @@ impl Stage {
             WantedGlows::default()
         };
         views.iter().for_each(|view| crossovers::ui(ui, view, &mut scene.settings.analysis.crossovers));
+        if let Some(wanted) = &self.pitch {
+            pitch::tuner_ui(ui, layout.plot, wanted, scene);
+        }
         markers::ui(ui, layout.plot, &views[0], scene);
         if let Some(selection) = scene.selection() {
             selection::bar_ui(ui, layout.plot, &views[0], selection, scene);
@@ -150,8 +156,9 @@ impl Stage {
         self.spectrograms[lane].ui(ui, view, &snapshot.layers, display);
         axes::frequency_ui(ui.painter(), view, if scene.tools.shows_piano { piano::WIDTH } else { 0.0 });
         if scene.tools.shows_piano {
-            piano::ui(ui.painter(), view);
+            piano::ui(ui.painter(), view, scene.settings.a4);
         }
+        pitch::line_ui(ui.painter(), view, scene);
         let at_cursor =
             snapshot.reading.as_ref().filter(|reading| reading.probe.key.channel == view.key.channel);
         let spectrum = match scene.follows_cursor {
@@ -219,6 +226,7 @@ impl Stage {
         let player = scene.snapshot.outputs.player.as_ref().filter(|(tape, _)| *tape == view.key.tape);
         let frame = under_pointer.or(player.map(|(_, player)| player.position().0 as f64));
         self.has_probe = frame.is_some();
+        self.pitch = pitch::wanted(views, pointer.map(|_| view), frame, scene);
         cursor::probe(view, frame?, pointer.map(|at| view.hz_from_y(at.y)), scene)
     }
 

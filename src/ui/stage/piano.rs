@@ -5,16 +5,17 @@ use egui::{Align2, Color32, Painter, Rect, Stroke, pos2};
 use super::view::View;
 use crate::dsp::Note;
 use crate::ui::theme;
+use crate::units::Hz;
 
 pub(super) const WIDTH: f32 = 32.0;
 const WHITE: Color32 = Color32::from_gray(205);
 
 /// The keys from C0 to B10, in the strip to the left of `view`.
-pub(super) fn ui(painter: &Painter, view: &View) {
+pub(super) fn ui(painter: &Painter, view: &View, a4: Hz) {
     let strip = Rect::from_x_y_ranges(view.rect.left() - WIDTH..=view.rect.left() - 2.0, view.rect.y_range());
     let painter = painter.with_clip_rect(strip);
     let y =
-        |number, cents| view.rect.y_range().expand(1e4).clamp(view.y_from_hz(Note { number, cents }.hz()));
+        |number, cents| view.rect.y_range().expand(1e4).clamp(view.y_from_hz(Note { number, cents }.hz(a4)));
     painter.rect_filled(Rect::from_x_y_ranges(strip.x_range(), y(143, 50.0)..=y(12, -50.0)), 0.0, WHITE);
     let mut last_label = f32::INFINITY;
     for number in 12..144 {

@@ -92,7 +92,7 @@ fn readings(view: &View, selection: Selection, scene: &Scene<'_>) -> RichText {
         format!("{:.decimals$} to {:.decimals$} Hz", low.0, high.0),
     ];
     let strongest = |hz: Hz| {
-        let note = Note::nearest(hz).map(|note| format!(" ({note})")).unwrap_or_default();
+        let note = Note::nearest(hz, scene.settings.a4).map(|note| format!(" ({note})")).unwrap_or_default();
         format!("strongest {:.*} Hz{note}", decimals.max(1), hz.0)
     };
     match scene.snapshot.contents {

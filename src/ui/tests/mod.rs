@@ -1,5 +1,6 @@
 mod files;
 mod history;
+mod pitch;
 
 use egui::accesskit::Role;
 use egui::{Key, vec2};

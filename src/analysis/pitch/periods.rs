@@ -1,0 +1,142 @@
+//! The periods that one window might have, from its autocorrelation (Boersma, 1993).
+
+use std::f64::consts::TAU;
+use std::sync::Arc;
+
+use num_complex::Complex32;
+use realfft::{ComplexToReal, RealFftPlanner};
+
+use super::RANGE;
+use crate::settings::Transform;
+use crate::units::{Hz, SampleRate};
+
+/// Harmonics fade out over the last quarter below this frequency, in hertz.
+const BANDWIDTH: f64 = 8000.0;
+/// The fewest lags in a period of the highest harmonic, so that a parabola fits a peak's top.
+const LAGS_PER_PERIOD: f64 = 8.0;
+/// Brown noise is made white below this frequency, in hertz.
+const WHITENED_BELOW: f64 = 600.0;
+/// A window is silent below this power, which is about −80 dBFS.
+const SILENCE: f32 = 2e-8;
+/// Below this share of a window's power, what is left in the band may be leakage from outside it.
+const LEAKAGE: f32 = 0.003;
+/// What a candidate loses for each octave down, since every multiple of a period is a period too.
+const OCTAVE_COST: f64 = 0.05;
+/// The most candidates for one window.
+const CANDIDATES: usize = 8;
+
+/// A peak of the autocorrelation.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Candidate {
+    pub(super) hz: Hz,
+    /// The share of the power that repeats at this period, up to 1.
+    pub(super) strength: f64,
+    /// The same with the bass turned down. Rumble can seem periodic by chance, but not once it is white.
+    pub(super) whitened_strength: f64,
+}
+
+impl Candidate {
+    pub(super) fn merit(self) -> f64 {
+        self.strength + OCTAVE_COST * (self.hz.0 / RANGE[0].0).log2()
+    }
+}
+
+pub(super) struct PeriodFinder {
+    /// Hertz per bin.
+    spacing: f64,
+    /// Lags per second.
+    lag_rate: f64,
+    /// The weight of each bin in the band.
+    fade: Vec<f32>,
+    /// The window function's own autocorrelation, up to the longest period.
+    taper: Vec<f64>,
+    inverse: Arc<dyn ComplexToReal<f32>>,
+    spectrum: Vec<Complex32>,
+    lags: Vec<f32>,
+    scratch: Vec<Complex32>,
+}
+
+impl PeriodFinder {
+    /// `transform` has a Hann window, and is padded by at least the longest period.
+    pub(super) fn new(transform: Transform, rate: SampleRate) -> Self {
+        let (spacing, top) = (transform.bins(rate).spacing().0, BANDWIDTH.min(rate.nyquist().0));
+        let length = ((LAGS_PER_PERIOD * top / spacing) as usize).next_power_of_two();
+        let (lag_rate, seconds) = (length as f64 * spacing, transform.size as f64 / rate.hz());
+        let fade = |bin| (TAU * (1.0 - bin as f64 * spacing / top).min(0.25)).sin().powi(2) as f32;
+        let taper = |lag| hann_autocorrelation(lag as f64 / lag_rate / seconds);
+        let inverse = RealFftPlanner::new().plan_fft_inverse(length);
+        Self {
+            spacing,
+            lag_rate,
+            fade: (0..(top / spacing) as usize).map(fade).collect(),
+            taper: (0..(lag_rate / RANGE[0].0) as usize + 3).map(taper).collect(),
+            spectrum: inverse.make_input_vec(),
+            lags: inverse.make_output_vec(),
+            scratch: inverse.make_scratch_vec(),
+            inverse,
+        }
+    }
+
+    /// The best candidates for a window whose bins have `powers`.
+    pub(super) fn candidates(&mut self, powers: &[f32]) -> Vec<Candidate> {
+        let band = self.band(powers);
+        if band.iter().sum::<f32>() < SILENCE.max(LEAKAGE * powers.iter().sum::<f32>()) {
+            return Vec::new();
+        }
+        let step = (self.spacing / WHITENED_BELOW) as f32;
+        let whiten = |(bin, power): (usize, &f32)| power * (bin as f32 * step).min(1.0).powi(2);
+        let plain = self.autocorrelation(band.iter().copied());
+        let whitened = self.autocorrelation(band.iter().enumerate().map(whiten));
+
+        let first_dip = plain.iter().take_while(|&&value| value >= 0.0).count();
+        let peak = |(before, around): (usize, &[f64])| {
+            let (offset, height) = summit(around).filter(|&(_, height)| height > 0.0)?;
+            let hz = Hz(self.lag_rate / (before as f64 + 1.0 + offset));
+            // Only a changing level gives more than 1, and that is no better a match.
+            Some(Candidate {
+                hz,
+                strength: height.min(1.0 / height),
+                whitened_strength: whitened[before + 1],
+            })
+        };
+        let mut found: Vec<_> = plain.windows(3).enumerate().skip(first_dip).filter_map(peak).collect();
+        found.sort_by(|a, b| b.merit().total_cmp(&a.merit()));
+        found.truncate(CANDIDATES);
+        found
+    }
+
+    /// The powers without the treble, DC and rumble.
+    ///
+    /// The bass is cut at the quietest bin below the range. A fixed edge would shift the lowest notes.
+    fn band(&self, powers: &[f32]) -> Vec<f32> {
+        let mut band: Vec<_> = powers.iter().zip(&self.fade).map(|(power, fade)| power * fade).collect();
+        let below = band.iter().take((RANGE[0].0 / self.spacing) as usize + 1).enumerate();
+        let valley = below.min_by(|a, b| a.1.total_cmp(b.1)).map_or(0, |(bin, _)| bin);
+        band[..valley].fill(0.0);
+        band
+    }
+
+    /// The sound's autocorrelation, from 1 at lag 0, with the window function's divided out.
+    fn autocorrelation(&mut self, powers: impl Iterator<Item = f32>) -> Vec<f64> {
+        self.spectrum.fill(Complex32::ZERO);
+        self.spectrum.iter_mut().zip(powers).for_each(|(bin, power)| bin.re = power);
+        self.inverse
+            .process_with_scratch(&mut self.spectrum, &mut self.lags, &mut self.scratch)
+            .expect("the plan made the buffers, and the spectrum is real");
+        self.lags.iter().zip(&self.taper).map(|(lag, taper)| f64::from(lag / self.lags[0]) / taper).collect()
+    }
+}
+
+/// `lag` is a fraction of the window's length.
+fn hann_autocorrelation(lag: f64) -> f64 {
+    (1.0 - lag) * (2.0 + (TAU * lag).cos()) / 3.0 + (TAU * lag).sin() / TAU
+}
+
+/// If the middle of three values is a peak, the offset and height of a parabola's top.
+fn summit(values: &[f64]) -> Option<(f64, f64)> {
+    let &[before, middle, after] = values else { return None };
+    (before < middle && middle >= after).then(|| {
+        let offset = 0.5 * (after - before) / (2.0 * middle - before - after);
+        (offset, middle + 0.25 * (after - before) * offset)
+    })
+}
