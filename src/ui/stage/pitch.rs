@@ -17,8 +17,8 @@ use crate::ui::theme;
 use crate::units::{Frame, Hz};
 
 const LINE: Color32 = Color32::from_rgb(Contour::COLOUR[0], Contour::COLOUR[1], Contour::COLOUR[2]);
-/// From the plot's corner, clear of the crossovers' handles.
-const TUNER_PLACE: Vec2 = vec2(34.0, 10.0);
+/// From the plot's corner, clear of the crossovers' handles and of a banner.
+const TUNER_PLACE: Vec2 = vec2(34.0, 46.0);
 const TUNER_SIZE: Vec2 = vec2(224.0, 132.0);
 /// A note this many cents off or fewer is in tune.
 const IN_TUNE: f64 = 5.0;
