@@ -138,7 +138,8 @@ impl Moment {
 /// The points that later audio can't change.
 fn ready(grid: Grid, tape: &Tape) -> Range<i64> {
     let (is_finished, audio) = (tape.is_finished(), tape.span());
-    let end = if is_finished { grid.centred_in(audio).end } else { grid.inside(audio).end };
+    let with_lead_in = Span::new(audio.start - grid.size, audio.end);
+    let end = if is_finished { grid.centred_in(audio).end } else { grid.inside(with_lead_in).end };
     grid.first_from(audio.start)..end
 }
 
