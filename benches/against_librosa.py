@@ -1,7 +1,7 @@
 """Times Hertzfall's `sharp` mode on the CPU beside librosa's `reassigned_spectrogram`. Needs librosa.
 
 Both get 48 kHz mono noise, with Hann's window of 4096 frames at 75% overlap. librosa returns each bin's
-frequency, time and magnitude. Hertzfall also sums them into 1080 rows, and makes level tiles.
+frequency, time and magnitude. Hertzfall also sums them into the tiles of a 1920x1080 picture.
 Exits with 1 if Hertzfall is less than ten times as fast.
 """
 
@@ -22,6 +22,7 @@ CARGO_BENCH = ["cargo", "bench", "--quiet", "--features", "benchmarks", "--bench
 def hertzfall_ms(program: list[str]) -> float:
     """The median time of the `channels` benchmark on one channel."""
     flags = f"channels --device cpu --channels 1 --rate {RATE} --seconds {SECONDS} --runs {RUNS}"
+    flags += " --width 1920"
     output = subprocess.run([*program, *flags.split()], check=True, stdout=subprocess.PIPE).stdout
     return float(json.loads(output)["ms"])
 

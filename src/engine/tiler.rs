@@ -133,7 +133,8 @@ impl Tiler {
 
     /// Empty columns come before drafts, and new audio before old.
     fn next_slice(&mut self, tape: &Tape, compute: &Compute) -> Option<Slice> {
-        let mut refinement = None;
+        // With nobody watching, longer slices leave the cores idle less often.
+        let (mut refinement, patience) = (None, if self.makes_drafts { 1.0 } else { 16.0 });
         for (wanted, progress) in
             self.wanted.iter().zip(&mut self.progress).filter(|(wanted, _)| wanted.key.tape == tape.id())
         {
@@ -147,7 +148,7 @@ impl Tiler {
             let layer = self.cache.layer(key);
             let reduction = &*progress.reduction.get_or_insert_with(|| key.reduction(tape.format().rate));
             let budget = |run: &Range<i64>| {
-                self.speeds.of(compute.route(&every_window(key, reduction, run.clone(), tape)))
+                patience * self.speeds.of(compute.route(&every_window(key, reduction, run.clone(), tape)))
             };
             let cut = |run: Range<i64>, is_draft: bool| {
                 let (budget, windows) = (budget(&run), if is_draft { 1 } else { key.group });

@@ -47,7 +47,10 @@ fn fields(scene: &Scene<'_>, tape: &Tape) -> [String; 4] {
     let (size, window) = (transform.size, transform.window.label());
     [
         tape.format().to_string(),
-        format!("FFT {size}{padding} · {window} · {overlap}% · {spacing:.decimals$} Hz per bin"),
+        match scene.settings.display.mode.is_multi() {
+            true => format!("FFT around {size}{padding} · {window} · {overlap}%"),
+            false => format!("FFT {size}{padding} · {window} · {overlap}% · {spacing:.decimals$} Hz per bin"),
+        },
         format!(
             "{} {}",
             if scene.take.is_some_and(|take| take.is_file) { "Length" } else { "History" },

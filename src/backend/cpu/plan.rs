@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::Real;
 use super::reassign::{self, Reassigner};
 use super::reduce::reduce;
-use super::spectrum::{PowerSpectrum, Scratch};
+use super::spectrum::{Scratch, Spectrum, Taper};
 use crate::backend::Job;
 use crate::dsp::{Pool, Windows};
 use crate::settings::Transform;
@@ -16,11 +16,11 @@ use crate::settings::Transform;
 /// The transformed samples in one thread's task. Waking another thread costs more than a smaller job does.
 const TASK_SAMPLES: usize = 1 << 17;
 /// A reassigned task has this many times as many windows as it transforms on each side for its neighbours.
-const WINDOWS_PER_REACH: usize = 32;
+const WINDOWS_PER_REACH: usize = 64;
 
 pub(super) struct Plan<T> {
     transform: Transform,
-    spectrum: LazyPlan<PowerSpectrum<T>, Buffers<T>>,
+    spectrum: LazyPlan<(Spectrum<T>, Taper<T>), Buffers<T>>,
     reassigner: LazyPlan<Reassigner<T>, reassign::Scratch<T>>,
 }
 
@@ -124,25 +124,26 @@ impl<T: Real> Plan<T> {
 
     /// Gives `pooled_so_far` each window's index, and the powers of its group up to it.
     fn pool_bins(&self, job: &Job<'_>, windows: Windows, mut pooled_so_far: impl FnMut(usize, &mut [T])) {
-        let buffers = |spectrum: &PowerSpectrum<T>| {
+        let plan = || {
+            let spectrum = Spectrum::new(self.transform.length);
+            let taper = spectrum.taper(&self.transform.window.coefficients(self.transform.size));
+            (spectrum, taper)
+        };
+        let buffers = |(spectrum, _): &(Spectrum<T>, _)| {
             let bins = || vec![T::zero(); self.transform.bin_count()];
             Buffers { samples: Vec::new(), scratch: spectrum.scratch(), powers: bins(), pooled: bins() }
         };
-        self.spectrum.with(
-            || PowerSpectrum::new(self.transform),
-            buffers,
-            |spectrum, buffers| {
-                let Buffers { samples, scratch, powers, pooled } = buffers;
-                job.signal.visit_windows(windows, self.transform.size, samples, |index, samples| {
-                    let is_first = index.is_multiple_of(job.group);
-                    spectrum.run(samples, scratch, if is_first { pooled } else { powers });
-                    if !is_first {
-                        pool_into(pooled, powers, job.pool);
-                    }
-                    pooled_so_far(index, pooled);
-                });
-            },
-        );
+        self.spectrum.with(plan, buffers, |(spectrum, taper), buffers| {
+            let Buffers { samples, scratch, powers, pooled } = buffers;
+            job.signal.visit_windows(windows, self.transform.size, samples, |index, samples| {
+                let is_first = index.is_multiple_of(job.group);
+                spectrum.powers(samples, taper, scratch, if is_first { pooled } else { powers });
+                if !is_first {
+                    pool_into(pooled, powers, job.pool);
+                }
+                pooled_so_far(index, pooled);
+            });
+        });
     }
 }
 

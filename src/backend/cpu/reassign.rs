@@ -4,14 +4,13 @@
 
 use std::f32::consts::LN_2;
 use std::hint::select_unpredictable;
-use std::sync::Arc;
 
 use fearless_simd::{Level, dispatch};
 use num_complex::Complex;
-use rustfft::{Fft, FftPlanner};
 
 use super::Real;
 use super::reduce::log2;
+use super::spectrum::{self, Spectrum, Taper};
 use crate::dsp::{Cells, Windows};
 use crate::settings::Transform;
 use crate::tape::Signal;
@@ -19,21 +18,18 @@ use crate::units::{Frames, Power};
 
 /// One transform's reassignment, planned once and run many times.
 pub(super) struct Reassigner<T> {
-    size: usize,
-    /// X and Xd share a complex transform, as its real and imaginary parts.
-    plain_and_sloped: Vec<Complex<T>>,
-    timed: Vec<Complex<T>>,
-    fft: Arc<dyn Fft<T>>,
+    transform: Transform,
+    spectrum: Spectrum<T>,
+    /// For X, Xd and Xt.
+    tapers: [Taper<T>; 3],
     level: Level,
 }
 
 /// One thread's working memory.
 pub(super) struct Scratch<T> {
     samples: Vec<f32>,
-    input: Vec<Complex<T>>,
-    /// The transforms under `plain_and_sloped` and `timed`. The first repeats bin 0 at its end.
-    spectra: [Vec<Complex<T>>; 2],
-    spare: Vec<Complex<T>>,
+    transforming: spectrum::Scratch<T>,
+    spectra: [Vec<Complex<T>>; 3],
     placed: Placed<T>,
     /// The cells that windows may still add to. What misses the axis goes to one more row in each.
     ring: Vec<T>,
@@ -44,6 +40,8 @@ struct Placed<T> {
     powers: Vec<T>,
     offsets: Vec<f32>,
     slots: Vec<i32>,
+    /// For each two neighbours, the stronger's offset from the lower and its slot, packed to be fetched at once.
+    leaders: Vec<u64>,
 }
 
 /// What places one window's bins in the ring.
@@ -60,31 +58,16 @@ struct Placing {
 }
 
 impl<T: Real> Reassigner<T> {
-    pub(super) fn new(Transform { size, length, window, .. }: Transform) -> Self {
-        let [plain, sloped, timed] = Cells::tapers(window, size, length);
-        // Parting X from Xd doubles both, and their tapers make up for that.
-        let halved = |(re, im): (&f64, &f64)| Complex::new(T::of(re / 2.0), T::of(im / 2.0));
-        Self {
-            size,
-            plain_and_sloped: plain.iter().zip(&sloped).map(halved).collect(),
-            timed: timed.iter().map(|&weight| Complex::from(T::of(weight))).collect(),
-            fft: FftPlanner::new().plan_fft_forward(length),
-            level: Level::new(),
-        }
+    pub(super) fn new(transform @ Transform { size, length, window, .. }: Transform) -> Self {
+        let spectrum = Spectrum::new(length);
+        let tapers = Cells::tapers(window, size, length).map(|coefficients| spectrum.taper(&coefficients));
+        Self { transform, spectrum, tapers, level: Level::new() }
     }
 
     pub(super) fn scratch(&self) -> Scratch<T> {
-        let (zeros, length) = (|length| vec![Complex::from(T::zero()); length], self.fft.len());
-        let (samples, powers, offsets, slots, ring) = Default::default();
-        let (spectra, spare) = ([length + 1; 2].map(zeros), zeros(self.fft.get_outofplace_scratch_len()));
-        Scratch {
-            samples,
-            input: zeros(length),
-            spectra,
-            spare,
-            placed: Placed { powers, offsets, slots },
-            ring,
-        }
+        let (samples, spectra, powers, offsets, slots, leaders, ring) = Default::default();
+        let placed = Placed { powers, offsets, slots, leaders };
+        Scratch { samples, transforming: self.spectrum.scratch(), spectra, placed, ring }
     }
 
     /// Gives `finish` the powers in the cells of each of `windows`, in order.
@@ -96,27 +79,25 @@ impl<T: Real> Reassigner<T> {
         scratch: &mut Scratch<T>,
         mut finish: impl FnMut(&[T]),
     ) {
-        let Scratch { samples, input, spectra, spare, placed, ring } = scratch;
-        let (reach, pitch, length) = (Cells::reach(self.size, windows.hop), cells.height + 1, self.fft.len());
+        let (Scratch { samples, transforming, spectra, placed, ring }, Transform { size, length, .. }) =
+            (scratch, self.transform);
+        let (reach, pitch) = (Cells::reach(size, windows.hop), cells.height + 1);
         let ring_length = 2 * reach + 1;
         ring.clear();
         ring.resize(ring_length * pitch, T::zero());
-        placed.powers.resize(cells.bin_count, T::zero());
-        placed.offsets.resize(cells.bin_count, 0.0);
-        placed.slots.resize(cells.bin_count, 0);
-        let mut placing = Placing::new(cells, self.size, length, windows.hop);
+        placed.resize(cells.bin_count);
+        spectra.iter_mut().for_each(|bins| bins.resize(cells.bin_count, Complex::from(T::zero())));
+        let mut placing = Placing::new(cells, size, length, windows.hop);
 
-        signal.visit_windows(windows.widened(reach), self.size, samples, |index, samples| {
-            for (taper, spectrum) in [&self.plain_and_sloped, &self.timed].into_iter().zip(spectra.iter_mut())
-            {
-                dispatch!(self.level, _ => taper_into(samples, taper, input));
-                self.fft.process_outofplace_with_scratch(input, &mut spectrum[..length], spare);
-                spectrum[length] = spectrum[0];
+        signal.visit_windows(windows.widened(reach), size, samples, |index, samples| {
+            for (taper, bins) in self.tapers.iter().zip(spectra.iter_mut()) {
+                self.spectrum.bins(samples, taper, transforming, cells.first_bin, bins);
             }
             let earliest = index % ring_length;
             placing.earliest = earliest as i32;
             dispatch!(self.level, _ => place_bins(spectra, placing, &mut placed.powers, &mut placed.offsets, &mut placed.slots));
-            placed.add_to(ring, cells, length);
+            dispatch!(self.level, _ => placed.follow_leaders(cells.agreement));
+            placed.add_to(ring, cells.first_bin, length);
             // No later window reaches back to this one's earliest cell.
             let complete = &mut ring[earliest * pitch..][..pitch];
             if index >= 2 * reach {
@@ -127,62 +108,74 @@ impl<T: Real> Reassigner<T> {
     }
 }
 
-#[inline(always)]
-fn taper_into<T: Real>(samples: &[f32], taper: &[Complex<T>], out: &mut [Complex<T>]) {
-    let (tapered, padding) = out.split_at_mut(taper.len());
-    for ((slot, &sample), weight) in tapered.iter_mut().zip(samples).zip(taper) {
-        *slot = weight.scale(<T as From<f32>>::from(sample));
-    }
-    padding.fill(Complex::from(T::zero()));
-}
-
 /// Finds the power and the slot of each of the cells' bins, in a loop with no branches.
 #[inline(always)]
 fn place_bins<T: Real>(
-    spectra: &[Vec<Complex<T>>; 2],
+    spectra: &[Vec<Complex<T>>; 3],
     placing: Placing,
     powers: &mut [T],
     offsets: &mut [f32],
     slots: &mut [i32],
 ) {
     let Cells { first_bin, bin_count, weight, .. } = placing.cells;
-    let (pairs, length) = (&spectra[0][first_bin..][..bin_count], spectra[0].len() - 1);
-    let mirrors = &spectra[0][length + 1 - first_bin - bin_count..][..bin_count];
-    let (timed, powers, slots) =
-        (&spectra[1][first_bin..][..bin_count], &mut powers[..bin_count], &mut slots[..bin_count]);
-    let offsets = &mut offsets[..bin_count];
+    let [plain, sloped, timed] = spectra.each_ref().map(|bins| &bins[..bin_count]);
+    let (powers, offsets, slots) =
+        (&mut powers[..bin_count], &mut offsets[..bin_count], &mut slots[..bin_count]);
     for index in 0..bin_count {
-        let (pair, mirror) = (pairs[index], mirrors[bin_count - 1 - index].conj());
-        // The difference is i · Xd, so that −Im(Xd/X) is its real part over X.
-        let (plain, turned) = (pair + mirror, pair - mirror);
-        let power = plain.norm_sqr();
-        let inverse = (power + T::of(Power::SILENCE.0)).recip();
-        let over_plain =
-            |value: Complex<T>| ((value.re * plain.re + value.im * plain.im) * inverse).into() as f32;
+        let power = plain[index].norm_sqr();
+        let inverse = plain[index].conj() * (power + T::of(Power::SILENCE.0)).recip();
+        let [bins_off, windows_off] = [-(sloped[index] * inverse).im, (timed[index] * inverse).re];
         powers[index] = power * T::of(weight.into());
-        offsets[index] = over_plain(turned);
-        slots[index] = placing.slot((first_bin + index) as i32, offsets[index], over_plain(timed[index]));
+        offsets[index] = bins_off.into() as f32;
+        slots[index] = placing.slot((first_bin + index) as i32, offsets[index], windows_off.into() as f32);
     }
 }
 
 impl<T: Real> Placed<T> {
-    /// Adds each power to its own slot, or to its leader's.
-    fn add_to(&self, ring: &mut [T], Cells { first_bin, agreement, .. }: Cells, length: usize) {
-        let Self { powers, offsets, slots } = self;
-        let last_pair = (powers.len() - 2) as f32;
-        let mut add = |bin: usize, power: T| {
-            let offset = offsets[bin];
-            let below = nearest(within(bin as i32 as f32 + offset - 0.5, 0.0, last_pair)) as usize;
-            let leader = below + usize::from(powers[below + 1] > powers[below]);
-            let agrees = ((leader as i32 - bin as i32) as f32 + offsets[leader] - offset).abs() < agreement;
-            let slot = slots[select_unpredictable(agrees, leader, bin)] as usize;
-            ring[slot] = ring[slot] + power;
-        };
-        for (bin, &power) in powers.iter().enumerate() {
-            // DC and Nyquist have no negative frequency to stand for.
-            let is_end = first_bin + bin == 0 || 2 * (first_bin + bin) == length;
-            add(bin, if is_end { power * T::of(0.5) } else { power });
+    fn resize(&mut self, bins: usize) {
+        self.powers.resize(bins, T::zero());
+        self.offsets.resize(bins, 0.0);
+        self.slots.resize(bins, 0);
+        self.leaders.resize(bins - 1, 0);
+    }
+
+    /// Gives each bin that agrees with its leader the leader's slot.
+    #[inline(always)]
+    fn follow_leaders(&mut self, agreement: f32) {
+        let Self { powers, offsets, slots, leaders } = self;
+        let own = offsets.iter().zip(slots.iter());
+        let pairs = powers.iter().zip(&powers[1..]).zip(own.clone().zip(own.skip(1)));
+        for (leader, ((lower, upper), (below, above))) in leaders.iter_mut().zip(pairs) {
+            let (offset, slot) = if upper > lower { (above.0 + 1.0, *above.1) } else { (*below.0, *below.1) };
+            *leader = u64::from(offset.to_bits()) << 32 | u64::from(slot.cast_unsigned());
         }
+        follow(leaders, offsets, agreement, slots);
+    }
+
+    fn add_to(&mut self, ring: &mut [T], first_bin: usize, length: usize) {
+        // DC and Nyquist have no negative frequency to stand for.
+        for end in [0, length / 2].into_iter().filter(|bin| 2 * bin % length == 0) {
+            self.powers
+                .get_mut(end.wrapping_sub(first_bin))
+                .into_iter()
+                .for_each(|power| *power = *power * T::of(0.5));
+        }
+        for (&power, &slot) in self.powers.iter().zip(&self.slots) {
+            ring[slot as usize] = ring[slot as usize] + power;
+        }
+    }
+}
+
+/// As a function of its own, this tells the compiler that the slices lie apart, so that it can gather in SIMD.
+#[inline(always)]
+fn follow(leaders: &[u64], offsets: &[f32], agreement: f32, slots: &mut [i32]) {
+    let Some(last) = leaders.len().checked_sub(1) else { return };
+    for (bin, (slot, offset)) in slots.iter_mut().zip(offsets).enumerate() {
+        let bin = bin as i32;
+        let below = nearest(within(bin as f32 + offset - 0.5, 0.0, last as f32));
+        let leader = leaders[(below.cast_unsigned() as usize).min(last)];
+        let apart = (below - bin) as f32 + f32::from_bits((leader >> 32) as u32) - offset;
+        *slot = select_unpredictable(apart.abs() < agreement, leader as i32, *slot);
     }
 }
 

@@ -1,4 +1,4 @@
-//! From one window's samples to its bin powers.
+//! From one window's samples to its bins, or their powers.
 //!
 //! realfft untangles a real spectrum with scalar code, which takes as long as the transform. For even
 //! lengths, this file runs realfft's engine itself and goes straight to powers, four times as fast.
@@ -14,11 +14,9 @@ use realfft::{RealFftPlanner, RealToComplex};
 use rustfft::{Fft, FftPlanner};
 
 use super::Real;
-use crate::settings::Transform;
 
 /// One transform, planned once and run many times.
-pub(super) struct PowerSpectrum<T> {
-    window: Vec<T>,
+pub(super) struct Spectrum<T> {
     method: Method<T>,
     level: Level,
 }
@@ -33,6 +31,9 @@ enum Method<T> {
     Odd(Arc<dyn RealToComplex<T>>),
 }
 
+/// What samples are multiplied by, scaled to suit a [`Spectrum`].
+pub(super) struct Taper<T>(Vec<T>);
+
 /// One thread's working memory.
 pub(super) struct Scratch<T> {
     reals: Vec<T>,
@@ -41,19 +42,22 @@ pub(super) struct Scratch<T> {
     spare: Vec<Complex<T>>,
 }
 
-impl<T: Real> PowerSpectrum<T> {
-    pub(super) fn new(transform: Transform) -> Self {
-        let length = transform.length;
-        let (method, scale) = if length.is_multiple_of(2) {
-            let angles = (1..=length / 4).map(|bin| -TAU * bin as f64 / length as f64 - FRAC_PI_2);
+impl<T: Real> Spectrum<T> {
+    pub(super) fn new(length: usize) -> Self {
+        let method = if length.is_multiple_of(2) {
+            let angles = (1..length / 2).map(|bin| -TAU * bin as f64 / length as f64 - FRAC_PI_2);
             let (cosines, sines) = angles.map(|angle| (T::of(angle.cos()), T::of(angle.sin()))).unzip();
-            // Untangling halves every value, and the window does that for it.
-            (Method::Even { fft: FftPlanner::new().plan_fft_forward(length / 2), cosines, sines }, 0.5)
+            Method::Even { fft: FftPlanner::new().plan_fft_forward(length / 2), cosines, sines }
         } else {
-            (Method::Odd(RealFftPlanner::new().plan_fft_forward(length)), 1.0)
+            Method::Odd(RealFftPlanner::new().plan_fft_forward(length))
         };
-        let window = transform.window.coefficients(transform.size).iter().map(|w| T::of(w * scale)).collect();
-        Self { window, method, level: Level::new() }
+        Self { method, level: Level::new() }
+    }
+
+    pub(super) fn taper(&self, coefficients: &[f64]) -> Taper<T> {
+        // Untangling halves every value, and the taper does that for it.
+        let scale = if matches!(self.method, Method::Even { .. }) { 0.5 } else { 1.0 };
+        Taper(coefficients.iter().map(|weight| T::of(weight * scale)).collect())
     }
 
     pub(super) fn scratch(&self) -> Scratch<T> {
@@ -69,22 +73,58 @@ impl<T: Real> PowerSpectrum<T> {
     }
 
     /// Fills `powers` with the bin powers of `samples`.
-    pub(super) fn run(&self, samples: &[f32], scratch: &mut Scratch<T>, powers: &mut [T]) {
+    pub(super) fn powers(
+        &self,
+        samples: &[f32],
+        taper: &Taper<T>,
+        scratch: &mut Scratch<T>,
+        powers: &mut [T],
+    ) {
+        self.transform(samples, taper, scratch);
+        let Scratch { reals, output, .. } = scratch;
+        match &self.method {
+            Method::Even { cosines, sines, .. } => {
+                dispatch!(self.level, _ => untangle(output, cosines, sines, reals, powers))
+            }
+            Method::Odd(_) => {
+                powers.iter_mut().zip(output.iter()).for_each(|(power, bin)| *power = bin.norm_sqr());
+                powers[0] = powers[0] * T::of(0.25);
+            }
+        }
+    }
+
+    /// Fills `bins` with the complex bins of `samples`, from bin `first` on.
+    pub(super) fn bins(
+        &self,
+        samples: &[f32],
+        taper: &Taper<T>,
+        scratch: &mut Scratch<T>,
+        first: usize,
+        bins: &mut [Complex<T>],
+    ) {
+        self.transform(samples, taper, scratch);
+        match &self.method {
+            Method::Even { cosines, sines, .. } => {
+                dispatch!(self.level, _ => untangle_bins(&scratch.output, cosines, sines, first, bins))
+            }
+            Method::Odd(_) => bins.copy_from_slice(&scratch.output[first..][..bins.len()]),
+        }
+    }
+
+    /// Leaves the transform in the scratch's output: of the pairs, or for an odd length of the samples.
+    fn transform(&self, samples: &[f32], Taper(taper): &Taper<T>, scratch: &mut Scratch<T>) {
         let Scratch { reals, input, output, spare } = scratch;
         match &self.method {
-            Method::Even { fft, cosines, sines } => {
-                dispatch!(self.level, _ => taper_pairs(samples, &self.window, input));
+            Method::Even { fft, .. } => {
+                dispatch!(self.level, _ => taper_pairs(samples, taper, input));
                 fft.process_outofplace_with_scratch(input, output, spare);
-                dispatch!(self.level, _ => untangle(output, cosines, sines, reals, powers));
             }
             Method::Odd(fft) => {
                 reals.fill(T::zero());
-                for ((slot, &sample), &weight) in reals.iter_mut().zip(samples).zip(&self.window) {
+                for ((slot, &sample), &weight) in reals.iter_mut().zip(samples).zip(taper) {
                     *slot = tapered(sample, weight);
                 }
                 fft.process_with_scratch(reals, output, spare).expect("the plan made these buffers");
-                powers.iter_mut().zip(output.iter()).for_each(|(power, bin)| *power = bin.norm_sqr());
-                powers[0] = powers[0] * T::of(0.25);
             }
         }
     }
@@ -126,4 +166,25 @@ fn untangle<T: Real>(pairs: &[Complex<T>], cosines: &[T], sines: &[T], mirrored:
     }
     powers[..half].iter_mut().rev().zip(mirrored.iter()).for_each(|(power, &upper)| *power = upper);
     (powers[0], powers[half]) = ((pairs[0].re + pairs[0].im).powi(2), (pairs[0].re - pairs[0].im).powi(2));
+}
+
+/// Turns the transform of the pairs into the real signal's bins, from bin `first` on.
+#[inline(always)]
+fn untangle_bins<T: Real>(
+    pairs: &[Complex<T>],
+    cosines: &[T],
+    sines: &[T],
+    first: usize,
+    bins: &mut [Complex<T>],
+) {
+    let (half, Complex { re, im }) = (pairs.len(), pairs[0] + pairs[0]);
+    let (from, to) = (first.max(1), (first + bins.len()).min(half));
+    let values = pairs[from..to].iter().zip(pairs[half + 1 - to..=half - from].iter().rev());
+    let spins = cosines[from - 1..].iter().zip(&sines[from - 1..]);
+    for (((low, high), (&cosine, &sine)), bin) in values.zip(spins).zip(&mut bins[from - first..]) {
+        *bin = low + high.conj() + (low - high.conj()) * Complex::new(cosine, sine);
+    }
+    for (end, value) in [(0_usize, re + im), (half, re - im)] {
+        bins.get_mut(end.wrapping_sub(first)).into_iter().for_each(|bin| *bin = Complex::from(value));
+    }
 }

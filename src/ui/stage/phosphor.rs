@@ -7,8 +7,9 @@ use egui::{Color32, ColorImage, Rect, TextureHandle, TextureOptions, Ui, pos2};
 use crate::analysis::persistence::{Glow, Phosphor};
 use crate::ui::theme;
 
-/// The fourth root of the least share that shows.
+/// The fourth roots of the least share that shows, and of the least that is white.
 const DARK: f32 = 0.13;
+const WHITE: f32 = 0.8;
 
 /// One lane's texture, and the shares that it shows.
 #[derive(Default)]
@@ -33,14 +34,14 @@ impl GlowTexture {
     }
 }
 
-/// Rare levels are a faint blue, and levels that are always there are white.
+/// Rare levels are a faint blue, and levels that are often there are white.
 fn image(glow: &Glow) -> ColorImage {
     let colours: [Color32; 256] = std::array::from_fn(|index| match index as f32 / 255.0 * 3.0 {
         faint @ ..1.0 => theme::BANDS[0].gamma_multiply(0.75 * faint),
         middle @ ..2.0 => theme::BANDS[0].gamma_multiply(0.75).lerp_to_gamma(theme::GOOD, middle - 1.0),
-        bright => theme::GOOD.lerp_to_gamma(Color32::WHITE, (2.0 * (bright - 2.0)).min(1.0)),
+        bright => theme::GOOD.lerp_to_gamma(Color32::WHITE, bright - 2.0),
     });
     let colour =
-        |share: &f32| colours[usize::from(((share.sqrt().sqrt() - DARK) / (1.0 - DARK) * 255.0) as u8)];
+        |share: &f32| colours[usize::from(((share.sqrt().sqrt() - DARK) / (WHITE - DARK) * 255.0) as u8)];
     ColorImage::new([Phosphor::LEVELS, glow.phosphor.rows], glow.shares.iter().map(colour).collect())
 }
