@@ -45,7 +45,7 @@ impl Labeller<'_> {
 
     /// The pixels across a line that is centred on pixel `at`.
     fn stroke(&self, at: i32) -> Range<i32> {
-        let width = self.layout.pixels_per_point as i32;
+        let width = (self.layout.pixels_per_point as i32).max(1);
         at - width / 2..at - width / 2 + width
     }
 

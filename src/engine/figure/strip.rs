@@ -64,6 +64,8 @@ impl Strip {
 
     /// Makes one reassigned cell of each two. Twice the hop has half as many windows, so it holds their mean.
     fn join_cells(&mut self) {
+        // A pair's middle lies beside the longer hop's grid. Taking each side in turn keeps that from adding up.
+        self.first += i64::from(self.key.hop.0.ilog2().is_multiple_of(2));
         let pool = std::mem::replace(&mut self.key.pool, Pool::Mean);
         self.halve(|_| true);
         self.key.pool = pool;
