@@ -81,6 +81,7 @@ impl Preset {
             },
             // A hum may lie anywhere from a room's noise to a converter's.
             auto_range: self == Self::Hum,
+            pitch: self == Self::Singing,
             pool: if self == Self::Hum { Pool::Mean } else { Pool::Max },
             seconds,
             ..Default::default()

@@ -67,6 +67,9 @@ impl Strip {
         // A pair's middle lies beside the longer hop's grid. Taking each side in turn keeps that from adding up.
         self.first += i64::from(self.key.hop.0.ilog2().is_multiple_of(2));
         let pool = std::mem::replace(&mut self.key.pool, Pool::Mean);
+        if pool == Pool::Max {
+            self.counts.iter_mut().for_each(|count| *count = (*count).min(1));
+        }
         self.halve(|_| true);
         self.key.pool = pool;
         for (count, powers) in self.counts.iter_mut().zip(self.powers.chunks_exact_mut(self.height)) {
