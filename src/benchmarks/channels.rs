@@ -44,7 +44,10 @@ pub(super) fn run(options: &Options) -> anyhow::Result<()> {
         let analysis = AnalysisSettings { channel: Channel::Index(index), ..Default::default() };
         let key = LayerKey::of_picture(&tape, &analysis, &display, options.height);
         match options.width {
-            Some(width) => key.parts(TimeAxis::ending_at(frames as f64, frames as f64, width)),
+            Some(width) => {
+                let time = TimeAxis::ending_at(frames as f64, frames as f64, width);
+                key.fitted_to(time).parts(time)
+            }
             None => key.unfitted_parts(),
         }
     };

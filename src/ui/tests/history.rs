@@ -28,7 +28,11 @@ pub(super) fn drag(harness: &mut Harness<'_, Desk>, from: Pos2, to: Pos2) {
 pub(super) fn wait_for(harness: &mut Harness<'_, Desk>, label: &str) {
     let deadline = std::time::Instant::now() + std::time::Duration::from_secs(60);
     while harness.query_all_by_label_contains(label).next().is_none() {
-        assert!(std::time::Instant::now() < deadline, "{label} never showed");
+        assert!(
+            std::time::Instant::now() < deadline,
+            "{label} never showed: {:?}",
+            harness.state().rig.engine.snapshot().notices
+        );
         harness.step();
     }
 }
