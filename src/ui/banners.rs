@@ -12,7 +12,7 @@ use crate::settings::{Channel, InputChoice};
 
 /// How long the name of a saved file shows.
 const NEWS: Duration = Duration::from_secs(5);
-/// The most notices shown at once. Dismissing one shows the next.
+/// The most notices shown at once, the newest first. Dismissing one shows the next.
 const SHOWN_NOTICES: usize = 2;
 
 /// Lays the messages over the top of `area`, so that the picture stays still when one comes or goes.
@@ -21,7 +21,7 @@ pub(super) fn ui(ui: &mut Ui, area: Rect, scene: &mut Scene<'_>) {
     let ui =
         &mut ui.new_child(UiBuilder::new().max_rect(area.with_max_x(area.right().min(area.left() + 820.0))));
     let snapshot = scene.snapshot;
-    for notice in snapshot.notices.iter().take(SHOWN_NOTICES) {
+    for notice in snapshot.notices.iter().rev().take(SHOWN_NOTICES) {
         if banner(ui, theme::WARNING, notice, Some("Dismiss")) {
             scene.commands.push(Command::Dismiss(notice.clone()));
         }
