@@ -3,13 +3,18 @@
 pub(crate) mod average;
 pub(crate) mod bands;
 pub(crate) mod bandwidth;
+pub(crate) mod gauge;
 pub(crate) mod health;
 pub(crate) mod interval;
 pub(crate) mod levels;
+pub(crate) mod loudness;
 pub(crate) mod meters;
+pub(crate) mod octaves;
+pub(crate) mod peaks;
 pub(crate) mod persistence;
 pub(crate) mod pitch;
 pub(crate) mod selection;
+pub(crate) mod spectra;
 pub(crate) mod spectrum;
 pub(crate) mod sweep;
 

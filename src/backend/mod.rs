@@ -6,6 +6,7 @@ mod cpu;
 mod device;
 mod job;
 mod opencl;
+mod order;
 mod recent;
 mod self_check;
 #[cfg(test)]
@@ -18,6 +19,7 @@ pub(crate) use job::{Job, Route, Shape, Unit, Values};
 #[cfg(feature = "benchmarks")]
 pub(crate) use opencl::Stopwatch;
 pub(crate) use opencl::read_kernels_from;
+pub(crate) use order::{Ranked, Runs};
 
 use crate::dsp::Window;
 use crate::settings::{Precision, Transform};

@@ -11,6 +11,7 @@ mod output;
 mod reader;
 mod record;
 mod render;
+mod request;
 mod sources;
 mod terminal;
 mod window;
@@ -50,7 +51,7 @@ enum Command {
     Analyze(analyze::Analyze),
     /// Draw spectrograms as PNG files
     Render(render::Render),
-    /// Write levels over time as CSV or NPY
+    /// Write measurements as CSV or NPY
     Export(export::Export),
     /// Show levels as they happen, or print them as JSON lines
     Monitor(monitor::Monitor),

@@ -10,6 +10,7 @@ use super::flags::TimeFlags;
 use super::sources::Origin;
 use super::terminal;
 use crate::analysis::levels::Levels;
+use crate::analysis::sweep::Measurement;
 use crate::audio::{Feed, Retention, Status};
 use crate::backend::Compute;
 use crate::settings::Channel;
@@ -174,6 +175,18 @@ impl Reader {
     /// Reads on by a batch, and returns where it ends. The frames before `needed_from` are let go.
     pub(super) fn next_batch(&mut self, needed_from: Frame) -> anyhow::Result<Option<Frame>> {
         self.next_batch_before(self.wanted.end, needed_from)
+    }
+
+    /// Reads to the end, and takes one measurement on the way.
+    pub(super) fn measure<M: Measurement>(
+        &mut self,
+        mut measurement: M,
+        compute: &mut Compute,
+    ) -> anyhow::Result<M::Result> {
+        while let Some(end) = self.next_batch(measurement.needed_from())? {
+            measurement.add(compute, &self.tape, end);
+        }
+        Ok(measurement.finish(compute, &self.tape, self.span().end))
     }
 
     /// Reads up to `end`, or as far as the audio goes, and waits for nothing after it.

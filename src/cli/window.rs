@@ -53,7 +53,7 @@ impl Window {
     }
 
     fn apply(&self, settings: &mut Settings) -> anyhow::Result<()> {
-        let Settings { a4, device, input, analysis, display, history } = settings;
+        let Settings { a4, device, input, analysis, display, history, .. } = settings;
         *a4 = self.tuning.a4.unwrap_or(*a4);
         history.seconds = self.history.unwrap_or(history.seconds);
         history.limit_bytes = self.history_limit.unwrap_or(history.limit_bytes);

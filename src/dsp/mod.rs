@@ -7,6 +7,7 @@ mod interpolator;
 mod note;
 mod rows;
 mod scale;
+mod weighting;
 mod window;
 
 pub(crate) use band_pass::BandPass;
@@ -16,4 +17,5 @@ pub(crate) use interpolator::Interpolator;
 pub(crate) use note::Note;
 pub(crate) use rows::{Bins, Pool, Row, RowMap};
 pub(crate) use scale::{FrequencyAxis, Scale};
+pub(crate) use weighting::Weighting;
 pub(crate) use window::Window;

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::devices::ComputeStatus;
+use super::gauges::{Readings, Wishes};
 use super::live::LiveReadings;
 use super::outputs::OutputStatus;
 use super::pitch::{PitchShown, PitchWanted};
@@ -47,6 +48,8 @@ pub(crate) enum Command {
     Start(u64, Output),
     StopListening,
     StopRecording,
+    /// Take these measurements for the dock.
+    Gauge(Box<Wishes>),
     Glow(WantedGlows),
     /// Analyse these columns, the first most urgently, in place of those asked for before.
     Show(Vec<Wanted>),
@@ -88,6 +91,7 @@ pub(crate) struct Snapshot {
     pub(crate) catalog: Option<Catalog>,
     pub(crate) compute: ComputeStatus,
     pub(crate) live: LiveReadings,
+    pub(crate) dock: Readings,
     /// The lanes' persistence, where it is on.
     pub(crate) glows: Vec<Glow>,
     /// The most recently used first.

@@ -3,6 +3,8 @@
 mod cache;
 mod devices;
 pub(crate) mod figure;
+mod follower;
+mod gauges;
 mod glows;
 mod inspection;
 mod live;
@@ -18,6 +20,8 @@ mod worker;
 
 use std::sync::Arc;
 
+pub(crate) use follower::{Shown, Wish};
+pub(crate) use gauges::{WishFor, Wishes};
 pub(crate) use glows::WantedGlows;
 pub(crate) use inspection::Findings;
 pub(crate) use messages::{Command, Launch, Snapshot, Wanted};
@@ -29,6 +33,7 @@ pub(crate) use tiler::Tiler;
 pub(crate) use worker::Worker;
 
 use self::devices::Devices;
+use self::gauges::Gauges;
 use self::glows::Glows;
 use self::inspection::Inspection;
 use self::live::Live;
@@ -59,6 +64,7 @@ pub(crate) struct Engine {
     wanted: Vec<Wanted>,
     tiler: Tiler,
     glows: Glows,
+    gauges: Gauges,
     prober: Prober,
     pitch: PitchFollower,
     selection: Option<Selection>,
@@ -84,6 +90,7 @@ impl Engine {
             wanted: Vec::new(),
             tiler: Tiler::default(),
             glows: Glows::default(),
+            gauges: Gauges::default(),
             prober: Prober::default(),
             pitch: PitchFollower::default(),
             selection: None,
@@ -117,6 +124,7 @@ impl Engine {
             }
             Command::StopListening => self.outputs.stop_listening(),
             Command::StopRecording => self.outputs.stop_recording(),
+            Command::Gauge(wishes) => self.gauges.want(*wishes),
             Command::Glow(wanted) => self.glows.wanted = wanted,
             Command::Show(wanted) => {
                 self.wanted.clone_from(&wanted);
@@ -207,6 +215,7 @@ impl Engine {
             self.survey = subject.map(Survey::new);
         }
         self.prober.step(self.tiler.samples_per_slice(), tape, compute)
+            | self.gauges.step(tape, compute)
             | self.glows.step(tape, compute)
             | self.survey.as_mut().is_some_and(|survey| survey.step(tape, compute))
             | self.pitch.step(tape, compute)
@@ -249,6 +258,7 @@ impl Engine {
             catalog: self.catalog.as_ref().and_then(CatalogWatcher::latest),
             compute: self.devices.status(),
             live: self.live.as_ref().map(Live::readings).unwrap_or_default(),
+            dock: self.gauges.readings(),
             glows: self.glows.latest(),
             layers: self.tiler.layers(),
             reading: self.prober.reading.clone(),

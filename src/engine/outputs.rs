@@ -1,5 +1,6 @@
 //! Audio, pictures and tables on their way out: listening, recording and saving. Each has a thread of its own.
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
@@ -12,6 +13,7 @@ use crate::audio::playback::{Listening, Player};
 use crate::audio::record::{Progress, Recorder};
 use crate::backend::Compute;
 use crate::export::{self, Quantity, Series};
+use crate::pending::PendingFile;
 use crate::plot::ticks::minutes_and_seconds;
 use crate::settings::{AnalysisSettings, Channel, DisplaySettings};
 use crate::tape::Hold;
@@ -29,6 +31,8 @@ pub(crate) enum Output {
     SaveAudio(Arc<Hold>, Frame, PathBuf),
     SavePicture(Box<ViewToSave>, PathBuf),
     SaveTable(TableToSave, PathBuf),
+    /// Write a small file that is ready, or report why it couldn't be made.
+    SaveBytes(Result<Vec<u8>, String>, PathBuf),
 }
 
 impl Output {
@@ -39,6 +43,7 @@ impl Output {
             Self::Record(_, path)
             | Self::SaveAudio(.., path)
             | Self::SavePicture(_, path)
+            | Self::SaveBytes(_, path)
             | Self::SaveTable(_, path) => Some(path),
         }
     }
@@ -124,6 +129,11 @@ impl Outputs {
                 };
                 self.save(path, move |path| figure::save(&figure, &mut Compute::cpu(), path));
             }
+            Output::SaveBytes(bytes, path) => self.save(path, move |path| {
+                let (bytes, file) = (bytes.map_err(anyhow::Error::msg)?, PendingFile::create(path)?);
+                file.writer()?.write_all(&bytes)?;
+                Ok(file.commit(true)?)
+            }),
             Output::SaveTable(TableToSave { quantity, analysis, from, until }, path) => {
                 self.save(path, move |path| {
                     let series = Series::new(quantity, &analysis, tape.format().rate, from.start());

@@ -31,6 +31,10 @@ impl FileFormat {
         }
     }
 
+    pub(crate) fn required_of(path: &Path) -> io::Result<Self> {
+        Self::of(path).ok_or_else(|| io::Error::other("the name must end in .csv or .npy"))
+    }
+
     pub(crate) fn start(self, file: File, columns: &Columns) -> io::Result<Table> {
         match self {
             Self::Csv => Table::csv(file, columns),
@@ -41,7 +45,7 @@ impl FileFormat {
 
 /// Creates or replaces `path` with the rows of `series`, which runs from the start of `hold` to `end`.
 pub(crate) fn save(mut series: Series, tape: &Tape, hold: &Hold, end: Frame, path: &Path) -> io::Result<()> {
-    let format = FileFormat::of(path).ok_or_else(|| io::Error::other("the name must end in .csv or .npy"))?;
+    let format = FileFormat::required_of(path)?;
     let (pending, mut compute) = (PendingFile::create(path)?, Compute::cpu());
     let mut table = format.start(pending.writer()?, &series.columns())?;
     // Frames that are gone would read as silence.

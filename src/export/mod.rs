@@ -4,8 +4,10 @@ mod file;
 mod levels;
 mod pitch;
 mod series;
+mod sheet;
 mod table;
 
 pub(crate) use file::{FileFormat, save};
 pub(crate) use series::{Quantity, Series};
+pub(crate) use sheet::Sheet;
 pub(crate) use table::Table;

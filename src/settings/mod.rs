@@ -1,14 +1,18 @@
 //! The choices that a user makes. A value of one of these types is always valid.
 
 mod analysis;
+pub(crate) mod calibration;
 mod channel;
 mod crossovers;
 mod device;
 mod display;
 mod folder;
 mod history;
+pub(crate) mod loudness;
+pub(crate) mod octaves;
 mod preset;
 mod quantity;
+pub(crate) mod spectrum;
 mod store;
 mod tilt;
 mod transform;

@@ -7,6 +7,9 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
+use super::loudness::LoudnessSettings;
+use super::octaves::OctavesSettings;
+use super::spectrum::SpectrumSettings;
 use super::{AnalysisSettings, DeviceChoice, DisplaySettings, HistorySettings, InputChoice};
 use crate::dsp::Note;
 use crate::units::{Hz, SampleRate};
@@ -36,12 +39,15 @@ pub(crate) struct Settings {
     pub(crate) analysis: AnalysisSettings,
     pub(crate) display: DisplaySettings,
     pub(crate) history: HistorySettings,
+    pub(crate) spectrum: SpectrumSettings,
+    pub(crate) octaves: OctavesSettings,
+    pub(crate) loudness: LoudnessSettings,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        let (device, input, analysis, display, history) = Default::default();
-        Self { a4: Note::A4, device, input, analysis, display, history }
+        let (device, input, analysis, display, history, spectrum, octaves, loudness) = Default::default();
+        Self { a4: Note::A4, device, input, analysis, display, history, spectrum, octaves, loudness }
     }
 }
 
@@ -195,6 +201,7 @@ mod tests {
                 pitch: false,
             },
             history: HistorySettings { seconds: 43_200.0, limit_bytes: 1 << 30 },
+            ..Settings::default()
         }
     }
 

@@ -1,6 +1,7 @@
 //! What buttons and keys both do.
 
-use std::path::PathBuf;
+use std::io;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::screen::Scene;
@@ -8,7 +9,7 @@ use crate::analysis::selection::Selection;
 use crate::audio::Status;
 use crate::audio::playback::Listening;
 use crate::engine::{Command, Output, TableToSave, ViewToSave};
-use crate::export::Quantity;
+use crate::export::{FileFormat, Quantity, Sheet};
 use crate::settings::{AnalysisSettings, Channel};
 use crate::units::{Frame, Span};
 
@@ -149,6 +150,23 @@ impl Scene<'_> {
             until: span.end.min(take.tape.span().end),
         };
         self.save(take.tape.id(), extension, move |path| Output::SaveTable(table, path));
+    }
+
+    /// Saves a small file, which `make` makes to suit the chosen name.
+    pub(super) fn save_bytes(
+        &mut self,
+        extension: &str,
+        make: impl FnOnce(&Path) -> io::Result<Vec<u8>> + Send + 'static,
+    ) {
+        if let Some(take) = self.take {
+            self.save(take.tape.id(), extension, |path| {
+                Output::SaveBytes(make(&path).map_err(|error| error.to_string()), path)
+            });
+        }
+    }
+
+    pub(super) fn save_sheet(&mut self, sheet: Sheet) {
+        self.save_bytes("csv", move |path| sheet.bytes(FileFormat::required_of(path)?));
     }
 
     fn save(&mut self, tape: u64, extension: &str, output: impl FnOnce(PathBuf) -> Output + Send + 'static) {

@@ -20,7 +20,7 @@ const MOVING: [(&str, &str); 12] = [
     ("Z", "Zoom to the selection"),
     ("V", "The next mode: multi, sharp or both"),
 ];
-const DOING: [(&str, &str); 12] = [
+const DOING: [(&str, &str); 13] = [
     ("Shift + drag, right drag", "Select a box"),
     ("A, Esc", "Select the view, or nothing"),
     ("P", "Play the selection or the view"),
@@ -31,6 +31,7 @@ const DOING: [(&str, &str); 12] = [
     ("Ctrl + O", "Open a file; or drop one here"),
     ("Ctrl + S", "Save the selection or the take as WAV"),
     ("Ctrl + E", "Save the view as PNG"),
+    ("1, 2, 3 …", "Open or close a measurement tab"),
     ("S", "Settings"),
     ("?, F1", "This list"),
 ];

@@ -3,7 +3,9 @@
 mod actions;
 mod app;
 mod banners;
+mod calibration;
 mod dialogs;
+mod dock;
 mod help;
 mod meters;
 mod screen;

@@ -3,6 +3,7 @@
 use egui::{CentralPanel, Frame, Margin, Panel, Ui};
 
 use super::dialogs::Dialogs;
+use super::dock::Dock;
 use super::stage::{AXIS_WIDTH, Stage};
 use super::timeline::Timeline;
 use super::tools::Tools;
@@ -60,14 +61,15 @@ pub(crate) struct Screen {
     pub(super) tools: Tools,
     pub(super) dialogs: Dialogs,
     stage: Stage,
+    dock: Dock,
     /// The last of each kind of command that describes a state, so that only changes are sent.
     standing: Vec<Command>,
 }
 
 impl Screen {
     pub(crate) fn new(settings: Settings) -> Self {
-        let (timeline, tools, dialogs, stage, standing) = Default::default();
-        Self { settings, timeline, tools, dialogs, stage, standing }
+        let (timeline, tools, dialogs, stage, dock, standing) = Default::default();
+        Self { settings, timeline, tools, dialogs, stage, dock, standing }
     }
 
     pub(crate) fn ui(&mut self, ui: &mut Ui, snapshot: &Snapshot) -> Vec<Command> {
@@ -86,7 +88,7 @@ impl Screen {
             follows_cursor: false,
         };
         scene.follows_cursor = !scene.shows_input() || !scene.timeline.is_live() && self.stage.has_probe();
-        let (wanted, probe) = panes_ui(ui, &mut scene, &mut self.stage);
+        let (wanted, probe) = panes_ui(ui, &mut scene, &mut self.stage, &mut self.dock);
         // After the panes, so that a key that changes the take finds this frame drawn.
         help::shortcuts(ui, &mut scene);
         if scene.dialogs.is_open() || snapshot.outputs.is_saving {
@@ -96,6 +98,7 @@ impl Screen {
         let standing = vec![
             Command::Keep(scene.settings.history),
             Command::Analyse(scene.analysis(), scene.lanes()),
+            Command::Gauge(Box::new(self.dock.wishes())),
             Command::Glow(self.stage.wanted_glows.clone()),
             Command::Show(wanted),
             Command::Probe(probe),
@@ -124,7 +127,12 @@ impl Screen {
     }
 }
 
-fn panes_ui(ui: &mut Ui, scene: &mut Scene<'_>, stage: &mut Stage) -> (Vec<Wanted>, Option<Probe>) {
+fn panes_ui(
+    ui: &mut Ui,
+    scene: &mut Scene<'_>,
+    stage: &mut Stage,
+    dock: &mut Dock,
+) -> (Vec<Wanted>, Option<Probe>) {
     let bar = |x, y| Frame::new().fill(theme::BAR).inner_margin(Margin::symmetric(x, y));
     let fixed = |panel: Panel, frame| panel.frame(frame).resizable(false).show_separator_line(false);
     fixed(Panel::top("top bar"), bar(12, 9)).show(ui, |ui| top_bar::ui(ui, scene));
@@ -135,6 +143,7 @@ fn panes_ui(ui: &mut Ui, scene: &mut Scene<'_>, stage: &mut Stage) -> (Vec<Wante
         let panel = fixed(Panel::right("settings"), bar(14, 10).fill(theme::PANEL));
         panel.exact_size(settings_panel::WIDTH).show(ui, |ui| settings_panel::ui(ui, scene));
     }
+    dock.ui(ui, scene);
     let ground = Frame::new().fill(theme::GROUND);
     let margin = Margin {
         left: if ui.available_width() < 900.0 { 8 } else { AXIS_WIDTH as i8 },

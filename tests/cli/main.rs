@@ -6,6 +6,7 @@
 mod analyze;
 mod bandwidth;
 mod bench;
+mod calibration;
 mod calls;
 mod export;
 mod files;
@@ -13,8 +14,11 @@ mod formats;
 mod kernels;
 #[cfg(target_os = "linux")]
 mod live;
+mod loudness;
 mod monitor;
+mod octaves;
 mod output;
+mod peaks;
 mod pitch;
 #[cfg(target_os = "linux")]
 mod record;
@@ -23,3 +27,4 @@ mod rig;
 #[cfg(target_os = "linux")]
 #[path = "../support/sound_server.rs"]
 mod sound_server;
+mod spectrum;

@@ -173,6 +173,11 @@ impl Compute {
         std::mem::take(&mut self.notices)
     }
 
+    /// Replaces the contents of `out` with each run in ascending order.
+    pub(crate) fn sort(&mut self, runs: super::Runs<'_>, out: &mut Vec<super::Ranked>) {
+        super::order::sort_on_cpu(runs, out);
+    }
+
     /// Replaces the contents of `out` with the job's result.
     pub(crate) fn run(&mut self, job: &Job<'_>, out: &mut Values) {
         if let Some(opened) = self.late.as_mut().and_then(LateOpening::take_opened) {

@@ -5,25 +5,29 @@ use std::io;
 use clap::ValueEnum;
 use serde::Serialize;
 
+use super::{loudness, octaves, peaks};
 use crate::analysis::bands::{BandLevel, Bands};
 use crate::analysis::bandwidth::{Bandwidth, ShelfSearch};
 use crate::analysis::levels::ChannelLevel;
 use crate::analysis::sweep::Measurement;
 use crate::backend::Compute;
 use crate::cli::reader::Reader;
+use crate::cli::request::Request;
 use crate::cli::terminal::print_table;
-use crate::settings::{AnalysisSettings, Channel};
 use crate::tape::Tape;
 use crate::units::Frame;
 
 /// What is measured without `--measure`.
-pub(super) const DEFAULT: &str = "levels,bands,bandwidth";
+pub(super) const DEFAULT: &str = "levels,bands,peaks,bandwidth,loudness";
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub(super) enum Measure {
     Levels,
     Bands,
+    Peaks,
     Bandwidth,
+    Loudness,
+    Octaves,
     All,
 }
 
@@ -33,23 +37,30 @@ pub(super) enum Measure {
 pub(super) enum Finding {
     Levels(Vec<ChannelLevel>),
     Bands([BandLevel; 3]),
+    Peaks(peaks::Found),
     Bandwidth(Bandwidth),
+    Loudness(loudness::Found),
+    Octaves(octaves::Found),
 }
 
 /// Reads the source through once, and takes the `wanted` measurements on the way.
 pub(super) fn take(
     wanted: &[Measure],
     reader: &mut Reader,
-    settings: &AnalysisSettings,
+    request: &Request,
     compute: &mut Compute,
 ) -> anyhow::Result<Vec<Finding>> {
     let wants = |measure| wanted.contains(&measure) || wanted.contains(&Measure::All);
-    let (rate, start, channel) = (reader.tape().format().rate, reader.span().start, settings.channel);
+    let (format, start, settings) = (reader.tape().format(), reader.span().start, &request.analysis);
+    let shelf = || ShelfSearch::new(settings.channel, format.rate, start);
     let under_way = [
-        wants(Measure::Bands).then(|| boxed(Bands::new(settings, rate, start), Finding::Bands)),
-        wants(Measure::Bandwidth).then(|| boxed(ShelfSearch::new(channel, rate, start), Finding::Bandwidth)),
+        wants(Measure::Bands).then(|| Ok(boxed(Bands::new(settings, format.rate, start), Finding::Bands))),
+        wants(Measure::Peaks).then(|| peaks::start(request, format, start)),
+        wants(Measure::Bandwidth).then(|| Ok(boxed(shelf(), Finding::Bandwidth))),
+        wants(Measure::Loudness).then(|| loudness::start(request, format, start)),
+        wants(Measure::Octaves).then(|| octaves::start(request, format, start)),
     ];
-    let mut under_way: Vec<_> = under_way.into_iter().flatten().collect();
+    let mut under_way = under_way.into_iter().flatten().collect::<anyhow::Result<Vec<_>>>()?;
     loop {
         let needed_from = under_way.iter().map(|one| one.needed_from()).fold(Frame(i64::MAX), Frame::min);
         let Some(end) = reader.next_batch(needed_from)? else { break };
@@ -67,13 +78,19 @@ impl Finding {
         match self {
             Self::Levels(_) => "levels",
             Self::Bands(_) => "bands",
+            Self::Peaks(_) => "peaks",
             Self::Bandwidth(_) => "bandwidth",
+            Self::Loudness(_) => "loudness",
+            Self::Octaves(_) => "octaves",
         }
     }
 
-    pub(super) fn print(&self, channel: Channel) -> io::Result<()> {
-        let title = |name: &str| format!("{name}, channel {channel}");
+    pub(super) fn print(&self, request: &Request) -> io::Result<()> {
+        let title = |name: &str| format!("{name}, channel {}", request.analysis.channel);
         match self {
+            Self::Peaks(found) => found.print(request),
+            Self::Loudness(found) => found.print(request),
+            Self::Octaves(found) => found.print(request),
             Self::Levels(levels) => {
                 let headings = ["Channel", "RMS dBFS", "Peak dBFS", "DC offset", "Clipped"];
                 print_table(headings, 1, levels.iter().map(level_row))
@@ -110,17 +127,20 @@ fn shelf_row(bandwidth: Bandwidth) -> String {
 }
 
 /// A [`Measurement`] of any kind, so that one list can hold them all.
-trait UnderWay {
+pub(super) trait UnderWay {
     fn add(&mut self, compute: &mut Compute, tape: &Tape, end: Frame);
     fn needed_from(&self) -> Frame;
     fn finish(self: Box<Self>, compute: &mut Compute, tape: &Tape, end: Frame) -> Finding;
 }
 
-fn boxed<M: Measurement + 'static>(measurement: M, name: fn(M::Result) -> Finding) -> Box<dyn UnderWay> {
+pub(super) fn boxed<M: Measurement + 'static>(
+    measurement: M,
+    name: impl FnOnce(M::Result) -> Finding + 'static,
+) -> Box<dyn UnderWay> {
     Box::new((measurement, name))
 }
 
-impl<M: Measurement> UnderWay for (M, fn(M::Result) -> Finding) {
+impl<M: Measurement, F: FnOnce(M::Result) -> Finding> UnderWay for (M, F) {
     fn add(&mut self, compute: &mut Compute, tape: &Tape, end: Frame) {
         self.0.add(compute, tape, end);
     }

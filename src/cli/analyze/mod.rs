@@ -1,6 +1,9 @@
 //! `hertzfall analyze`: measurements of whole sources.
 
+mod loudness;
 mod measures;
+mod octaves;
+mod peaks;
 mod report;
 
 use std::process::ExitCode;
@@ -12,10 +15,10 @@ use self::measures::Measure;
 use self::report::Report;
 use super::flags::AnalysisFlags;
 use super::reader::Opening;
+use super::request::{Request, RequestFlags};
 use super::sources::SourceFlags;
 use super::{is_closed_pipe, terminal};
 use crate::backend::Compute;
-use crate::settings::AnalysisSettings;
 
 const EXAMPLES: &str = "Examples:
   hertzfall analyze song.flac
@@ -42,11 +45,13 @@ pub(super) struct Analyze {
     sources: SourceFlags,
     #[command(flatten)]
     analysis: AnalysisFlags,
+    #[command(flatten)]
+    request: RequestFlags,
 }
 
 impl Analyze {
     pub(super) fn run(&self) -> anyhow::Result<ExitCode> {
-        let settings = self.analysis.settings()?;
+        let request = self.request.request(&self.analysis)?;
         let origins = self.sources.origins()?;
         let mut openings = origins.into_iter().map(|origin| origin.map(Opening::start)).peekable();
         // The first source is captured or decoded while the device opens.
@@ -57,7 +62,7 @@ impl Analyze {
         for opening in openings {
             let outcome = opening.and_then(|opening| {
                 let name = opening.origin.to_string();
-                self.analyze(opening, &settings, &mut compute).context(name)
+                self.analyze(opening, &request, &mut compute).context(name)
             });
             match outcome {
                 Ok(()) => {}
@@ -71,16 +76,15 @@ impl Analyze {
         Ok(status)
     }
 
-    fn analyze(
-        &self,
-        opening: Opening,
-        settings: &AnalysisSettings,
-        compute: &mut Compute,
-    ) -> anyhow::Result<()> {
-        let mut reader = opening.into_reader(self.sources.time, settings.channel)?.in_whole_batches();
-        let findings = measures::take(&self.measure, &mut reader, settings, compute)?;
-        let report = Report::new(&reader, settings, compute, findings);
-        if self.json { terminal::print_json(&report) } else { report.print(reader.tape().format()) }?;
+    fn analyze(&self, opening: Opening, request: &Request, compute: &mut Compute) -> anyhow::Result<()> {
+        let mut reader = opening.into_reader(self.sources.time, request.analysis.channel)?.in_whole_batches();
+        let findings = measures::take(&self.measure, &mut reader, request, compute)?;
+        let report = Report::new(&reader, request, compute, findings);
+        if self.json {
+            terminal::print_json(&report)
+        } else {
+            report.print(reader.tape().format(), request)
+        }?;
         reader.conclude(compute)
     }
 }

@@ -7,9 +7,10 @@ use serde::{Serialize, Serializer};
 use super::measures::Finding;
 use crate::backend::Compute;
 use crate::cli::reader::Reader;
+use crate::cli::request::Request;
 use crate::cli::terminal;
 use crate::dsp::Window;
-use crate::settings::{AnalysisSettings, Channel, Crossovers, Precision};
+use crate::settings::{Channel, Crossovers, Precision};
 use crate::tape::{Format, Gap};
 use crate::units::{Frame, Frames, SampleRate};
 
@@ -58,13 +59,9 @@ struct Settings {
 }
 
 impl Report {
-    pub(super) fn new(
-        reader: &Reader,
-        settings: &AnalysisSettings,
-        compute: &Compute,
-        findings: Vec<Finding>,
-    ) -> Self {
+    pub(super) fn new(reader: &Reader, request: &Request, compute: &Compute, findings: Vec<Finding>) -> Self {
         let (Format { rate, channels, .. }, span) = (reader.tape().format(), reader.span());
+        let settings = &request.analysis;
         Self {
             source: reader.name().to_owned(),
             sample_rate: rate,
@@ -88,9 +85,9 @@ impl Report {
         }
     }
 
-    pub(super) fn print(&self, format: Format) -> io::Result<()> {
+    pub(super) fn print(&self, format: Format, request: &Request) -> io::Result<()> {
         let (source, device) = (terminal::escaped(&self.source), terminal::escaped(&self.device.name));
         writeln!(io::stdout(), "{source}\n{format} · {:.3} s · {device}\n", self.settings.duration)?;
-        self.findings.0.iter().try_for_each(|finding| finding.print(self.settings.channel))
+        self.findings.0.iter().try_for_each(|finding| finding.print(request))
     }
 }

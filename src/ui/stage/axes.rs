@@ -12,12 +12,12 @@ use crate::ui::top_bar::channel_label;
 const TICK: f32 = 4.0;
 const TICK_STROKE: Stroke = Stroke { width: 1.0, color: theme::DIM };
 
-pub(super) fn outline(painter: &Painter, rect: Rect) {
+pub(in crate::ui) fn outline(painter: &Painter, rect: Rect) {
     painter.rect_stroke(rect, 0.0, Stroke::new(1.0, theme::LINE), StrokeKind::Outside);
 }
 
 /// Text on a dark plate, which can be read over any picture.
-pub(super) fn badge(painter: &Painter, at: Pos2, anchor: Align2, text: &str, colour: Color32) -> Rect {
+pub(in crate::ui) fn badge(painter: &Painter, at: Pos2, anchor: Align2, text: &str, colour: Color32) -> Rect {
     let (text, padding) =
         (painter.layout_no_wrap(text.to_owned(), theme::regular(12.0), colour), vec2(8.0, 4.0));
     let plate = anchor.anchor_size(at, text.size() + 2.0 * padding);
@@ -27,7 +27,7 @@ pub(super) fn badge(painter: &Painter, at: Pos2, anchor: Align2, text: &str, col
 }
 
 /// Triangles between two edges, given as a pair of points for each step.
-pub(super) fn ribbon(steps: impl Iterator<Item = ([Pos2; 2], Color32)>) -> Mesh {
+pub(in crate::ui) fn ribbon(steps: impl Iterator<Item = ([Pos2; 2], Color32)>) -> Mesh {
     let mut mesh = Mesh::default();
     mesh.reserve_vertices(2 * steps.size_hint().0);
     mesh.reserve_triangles(2 * steps.size_hint().0);
@@ -78,7 +78,7 @@ pub(super) fn time_ui(painter: &Painter, view: &View) {
 }
 
 /// A tick under `rect`, with its label kept from running past the right edge.
-pub(super) fn label_below(painter: &Painter, rect: Rect, tick: ticks::Tick) {
+pub(in crate::ui) fn label_below(painter: &Painter, rect: Rect, tick: ticks::Tick) {
     let x = painter.round_to_pixel_center(rect.left() + rect.width() * tick.position as f32);
     painter.vline(x, rect.bottom()..=rect.bottom() + TICK, TICK_STROKE);
     let text = painter.layout_no_wrap(tick.label, theme::small(), theme::DIM);

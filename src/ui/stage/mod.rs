@@ -1,6 +1,6 @@
 //! The middle of the window: the spectrogram, and what shares its axes.
 
-mod axes;
+pub(super) mod axes;
 mod crossovers;
 mod cursor;
 mod empty;

@@ -1,6 +1,11 @@
+mod calibration;
 mod files;
 mod history;
+mod loudness;
+mod octaves;
+mod peaks;
 mod pitch;
+mod spectrum;
 
 use egui::accesskit::Role;
 use egui::{Key, vec2};

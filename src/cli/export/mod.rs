@@ -1,0 +1,159 @@
+//! `hertzfall export`: measurements as CSV or NPY.
+
+mod octaves;
+mod spectrum;
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, ensure};
+use clap::{Args, ValueEnum};
+
+use super::WrongCall;
+use super::flags::AnalysisFlags;
+use super::output::OutputFile;
+use super::reader::{Opening, Reader};
+use super::request::{Request, RequestFlags};
+use super::sources::{Origin, SourceFlags};
+use crate::backend::Compute;
+use crate::export::{FileFormat, Quantity, Series, Sheet, Table};
+
+const EXAMPLES: &str = "Examples:
+  hertzfall export spectrogram song.flac -o song.npy --fft 8192
+  hertzfall export bands song.flac -o bands.csv --start 1:30 --duration 20s
+  hertzfall export octaves room.wav -o room.csv --fraction 6 --weighting a
+  hertzfall export pitch voice.wav -o voice.csv --a4 442
+  hertzfall export bands --input system --duration 1h -o -";
+
+#[derive(Args)]
+#[command(after_help = EXAMPLES, mut_arg("paths", |source| source.help("An audio file, or - for standard input")))]
+pub(super) struct Export {
+    /// What to export
+    #[arg(ignore_case = true)]
+    kind: Kind,
+    /// FILE.csv, FILE.npy, or - for CSV on standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    /// Replace the output file if it exists
+    #[arg(long)]
+    force: bool,
+    #[command(flatten)]
+    sources: SourceFlags,
+    #[command(flatten)]
+    analysis: AnalysisFlags,
+    #[command(flatten)]
+    request: RequestFlags,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Kind {
+    Spectrogram,
+    Bands,
+    Spectrum,
+    Octaves,
+    Pitch,
+}
+
+/// Where the table goes, and in what form.
+enum Destination {
+    StandardOutput,
+    File(FileFormat, File),
+}
+
+impl Export {
+    pub(super) fn run(&self) -> anyhow::Result<ExitCode> {
+        let (request, origin) = (self.request.request(&self.analysis)?, self.sources.one("export")?);
+        let applies = matches!(self.kind, Kind::Spectrogram | Kind::Spectrum);
+        ensure!(
+            applies || !request.density,
+            WrongCall("--density applies to a spectrogram or a spectrum".to_owned())
+        );
+        let (output, destination) = self.create_output(&origin)?;
+        let name = || origin.to_string();
+        // The source is captured or decoded while the device opens.
+        let opening = Opening::start(origin.clone());
+        let mut compute = self.analysis.open_device()?;
+        let mut reader =
+            opening.into_reader(self.sources.time, request.analysis.channel).with_context(name)?;
+
+        let mut export = Exporting {
+            request: &request,
+            reader: &mut reader,
+            compute: &mut compute,
+            path: &self.output,
+            origin: &origin,
+        };
+        match self.kind {
+            Kind::Spectrogram if request.density => export.series(Quantity::Density, destination),
+            Kind::Spectrogram => export.series(Quantity::Bins, destination),
+            Kind::Bands => export.series(Quantity::Bands, destination),
+            Kind::Pitch => export.series(Quantity::Pitch(request.a4), destination),
+            Kind::Spectrum => export.sheet(spectrum::sheet, destination),
+            Kind::Octaves => export.sheet(octaves::sheet, destination),
+        }?;
+        output.map(OutputFile::commit).transpose()?;
+        reader.conclude(&mut compute).with_context(name)?;
+        Ok(ExitCode::SUCCESS)
+    }
+
+    fn create_output(&self, origin: &Origin) -> anyhow::Result<(Option<OutputFile>, Destination)> {
+        if self.output.as_os_str() == "-" {
+            return Ok((None, Destination::StandardOutput));
+        }
+        if let Some(input) = origin.path() {
+            OutputFile::check_differs(&self.output, input)?;
+        }
+        let format = FileFormat::of(&self.output)
+            .ok_or_else(|| WrongCall("the output is FILE.csv, FILE.npy or -".to_owned()))?;
+        let (output, file) = OutputFile::create(&self.output, self.force)?;
+        Ok((Some(output), Destination::File(format, file)))
+    }
+}
+
+/// An export whose source and device are open.
+struct Exporting<'a> {
+    request: &'a Request,
+    reader: &'a mut Reader,
+    compute: &'a mut Compute,
+    origin: &'a Origin,
+    path: &'a Path,
+}
+
+impl Exporting<'_> {
+    /// Writes rows as the audio arrives.
+    fn series(&mut self, quantity: Quantity, destination: Destination) -> anyhow::Result<()> {
+        let Self { request, reader, compute, origin, path } = self;
+        let (name, unwritten) = (|| origin.to_string(), || format!("can't write {}", path.display()));
+        let mut series =
+            Series::new(quantity, &request.analysis, reader.tape().format().rate, reader.span().start);
+        // A source that has nothing to give fails before the header is out.
+        let mut batch = reader.next_batch(series.needed_from()).with_context(name)?;
+        let mut table = match destination {
+            Destination::StandardOutput => Table::csv(io::stdout(), &series.columns()),
+            Destination::File(format, file) => format.start(file, &series.columns()),
+        }
+        .with_context(unwritten)?;
+        while let Some(end) = batch {
+            series.add(compute, reader.tape(), end, &mut table).with_context(unwritten)?;
+            batch = reader.next_batch(series.needed_from()).with_context(name)?;
+        }
+        series.finish(compute, reader.tape(), reader.span().end, table).with_context(unwritten)
+    }
+
+    /// Writes what `measure` makes of the whole source.
+    fn sheet(
+        &mut self,
+        measure: fn(&Request, &mut Reader, &mut Compute) -> anyhow::Result<Sheet>,
+        destination: Destination,
+    ) -> anyhow::Result<()> {
+        let sheet =
+            measure(self.request, self.reader, self.compute).with_context(|| self.origin.to_string())?;
+        match destination {
+            Destination::StandardOutput => io::stdout().write_all(&sheet.bytes(FileFormat::Csv)?),
+            Destination::File(format, mut file) => file.write_all(&sheet.bytes(format)?),
+        }
+        .with_context(|| format!("can't write {}", self.path.display()))
+    }
+}

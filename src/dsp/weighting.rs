@@ -1,0 +1,33 @@
+//! The frequency weightings of sound level meters (IEC 61672-1).
+
+use serde::{Deserialize, Serialize};
+
+use crate::units::Hz;
+
+/// How much each frequency counts.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum, strum::Display,
+)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Weighting {
+    /// Flat
+    #[default]
+    Z,
+    /// As the ear hears quiet sound
+    A,
+    /// As the ear hears loud sound
+    C,
+}
+
+impl Weighting {
+    /// What a power at `hz` is multiplied by.
+    pub(crate) fn gain(self, hz: Hz) -> f64 {
+        let high_pass = |pole: f64| hz.0 * hz.0 / (hz.0 * hz.0 + pole * pole);
+        let both = (high_pass(20.6) * (1.0 - high_pass(12_194.0))).powi(2);
+        match self {
+            Self::Z => 1.0,
+            Self::A => both * high_pass(107.7) * high_pass(737.9) * 10_f64.powf(0.2),
+            Self::C => both * 10_f64.powf(0.0062),
+        }
+    }
+}

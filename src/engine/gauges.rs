@@ -1,0 +1,66 @@
+//! The measurements of the dock's tabs. One that isn't wished for costs nothing.
+
+use std::sync::Arc;
+
+use super::follower::{Follower, Shown, Wish};
+use crate::analysis::gauge::Gauge;
+use crate::analysis::loudness::LoudnessGauge;
+use crate::analysis::octaves::OctavesGauge;
+use crate::analysis::peaks::PeaksGauge;
+use crate::analysis::spectra::SpectrumGauge;
+use crate::analysis::sweep::Measurement;
+use crate::backend::Compute;
+use crate::tape::Tape;
+
+pub(crate) type WishFor<G> = Option<Wish<<G as Gauge>::Settings>>;
+pub(crate) type ShownBy<G> = Shown<<G as Measurement>::Result>;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Wishes {
+    pub(crate) spectrum: WishFor<SpectrumGauge>,
+    pub(crate) peaks: WishFor<PeaksGauge>,
+    pub(crate) octaves: WishFor<OctavesGauge>,
+    pub(crate) loudness: WishFor<LoudnessGauge>,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Readings {
+    pub(crate) spectrum: ShownBy<SpectrumGauge>,
+    pub(crate) peaks: ShownBy<PeaksGauge>,
+    pub(crate) octaves: ShownBy<OctavesGauge>,
+    pub(crate) loudness: ShownBy<LoudnessGauge>,
+}
+
+#[derive(Default)]
+pub(super) struct Gauges {
+    spectrum: Follower<SpectrumGauge>,
+    peaks: Follower<PeaksGauge>,
+    octaves: Follower<OctavesGauge>,
+    loudness: Follower<LoudnessGauge>,
+}
+
+impl Gauges {
+    pub(super) fn want(&mut self, wishes: Wishes) {
+        self.spectrum.want(wishes.spectrum);
+        self.peaks.want(wishes.peaks);
+        self.octaves.want(wishes.octaves);
+        self.loudness.want(wishes.loudness);
+    }
+
+    /// Returns whether more is left to do.
+    pub(super) fn step(&mut self, tape: &Arc<Tape>, compute: &mut Compute) -> bool {
+        self.spectrum.step(tape, compute)
+            | self.peaks.step(tape, compute)
+            | self.octaves.step(tape, compute)
+            | self.loudness.step(tape, compute)
+    }
+
+    pub(super) fn readings(&self) -> Readings {
+        Readings {
+            spectrum: self.spectrum.shown.clone(),
+            peaks: self.peaks.shown.clone(),
+            octaves: self.octaves.shown.clone(),
+            loudness: self.loudness.shown.clone(),
+        }
+    }
+}

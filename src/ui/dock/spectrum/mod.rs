@@ -1,0 +1,24 @@
+//! SKELETON.
+
+use egui::Ui;
+
+use super::Tab;
+use super::watch::Watch;
+use crate::analysis::spectra::SpectrumGauge;
+use crate::ui::screen::Scene;
+
+#[derive(Default)]
+pub(super) struct SpectrumTab {
+    pub(super) watch: Watch<SpectrumGauge>,
+}
+
+impl Tab for SpectrumTab {
+    fn controls_ui(&mut self, ui: &mut Ui, scene: &mut Scene<'_>) {
+        self.watch.reset_ui(ui, scene);
+    }
+
+    fn ui(&mut self, ui: &mut Ui, scene: &mut Scene<'_>) {
+        self.watch.want(scene, ());
+        let _reading = self.watch.reading_ui(ui, scene, &scene.snapshot.dock.spectrum);
+    }
+}
