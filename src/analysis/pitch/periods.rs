@@ -1,6 +1,6 @@
 //! The periods that one window might have, from its autocorrelation (Boersma, 1993).
 
-use std::f64::consts::TAU;
+use std::f64::consts::{PI, TAU};
 use std::sync::Arc;
 
 use num_complex::Complex32;
@@ -20,6 +20,8 @@ const WHITENED_BELOW: f64 = 600.0;
 const SILENCE: f32 = 2e-8;
 /// Below this share of a window's power, what is left in the band may be leakage from outside it.
 const LEAKAGE: f32 = 0.003;
+/// The share of an offset's power that may be left when its spread has been taken away.
+const DC_RESIDUE: f32 = 0.003;
 /// What a candidate loses for each octave down, since every multiple of a period is a period too.
 const OCTAVE_COST: f64 = 0.05;
 /// The most candidates for one window.
@@ -48,6 +50,8 @@ pub(super) struct PeriodFinder {
     lag_rate: f64,
     /// The weight of each bin in the band.
     fade: Vec<f32>,
+    /// The power that an offset puts in each bin of the band, for a power of 1 at DC.
+    dc_spread: Vec<f32>,
     /// The window function's own autocorrelation, up to the longest period.
     taper: Vec<f64>,
     inverse: Arc<dyn ComplexToReal<f32>>,
@@ -64,11 +68,14 @@ impl PeriodFinder {
         let (lag_rate, seconds) = (length as f64 * spacing, transform.size as f64 / rate.hz());
         let fade = |bin| (TAU * (1.0 - bin as f64 * spacing / top).min(0.25)).sin().powi(2) as f32;
         let taper = |lag| hann_autocorrelation(lag as f64 / lag_rate / seconds);
+        let dc_spread =
+            |bin| if bin == 0 { 1.0 } else { 4.0 * hann_response(bin as f64 * spacing * seconds) };
         let inverse = RealFftPlanner::new().plan_fft_inverse(length);
         Self {
             spacing,
             lag_rate,
             fade: (0..(top / spacing) as usize).map(fade).collect(),
+            dc_spread: (0..(top / spacing) as usize).map(dc_spread).collect(),
             taper: (0..(lag_rate / RANGE[0].0) as usize + 3).map(taper).collect(),
             spectrum: inverse.make_input_vec(),
             lags: inverse.make_output_vec(),
@@ -80,7 +87,9 @@ impl PeriodFinder {
     /// The best candidates for a window whose bins have `powers`.
     pub(super) fn candidates(&mut self, powers: &[f32]) -> Vec<Candidate> {
         let band = self.band(powers);
-        if band.iter().sum::<f32>() < SILENCE.max(LEAKAGE * powers.iter().sum::<f32>()) {
+        let (dc, total) = (powers[0], powers.iter().sum::<f32>());
+        let sound = (total - dc * self.dc_spread.iter().sum::<f32>()).max(dc * DC_RESIDUE);
+        if band.iter().sum::<f32>() < SILENCE.max(LEAKAGE * sound) {
             return Vec::new();
         }
         let step = (self.spacing / WHITENED_BELOW) as f32;
@@ -109,7 +118,12 @@ impl PeriodFinder {
     ///
     /// The bass is cut at the quietest bin below the range. A fixed edge would shift the lowest notes.
     fn band(&self, powers: &[f32]) -> Vec<f32> {
-        let mut band: Vec<_> = powers.iter().zip(&self.fade).map(|(power, fade)| power * fade).collect();
+        let mut band: Vec<_> = powers
+            .iter()
+            .zip(&self.dc_spread)
+            .zip(&self.fade)
+            .map(|((power, spread), fade)| (power - powers[0] * spread).max(0.0) * fade)
+            .collect();
         let below = band.iter().take((RANGE[0].0 / self.spacing) as usize + 1).enumerate();
         let valley = below.min_by(|a, b| a.1.total_cmp(b.1)).map_or(0, |(bin, _)| bin);
         band[..valley].fill(0.0);
@@ -125,6 +139,13 @@ impl PeriodFinder {
             .expect("the plan made the buffers, and the spectrum is real");
         self.lags.iter().zip(&self.taper).map(|(lag, taper)| f64::from(lag / self.lags[0]) / taper).collect()
     }
+}
+
+/// The power that a tone has so many of the window's own bins away.
+fn hann_response(bins: f64) -> f32 {
+    let has_limit = (bins - 1.0).abs() < 1e-6;
+    let amplitude = if has_limit { 0.5 } else { (PI * bins).sin() / (PI * bins * (1.0 - bins * bins)) };
+    amplitude.powi(2) as f32
 }
 
 /// `lag` is a fraction of the window's length.

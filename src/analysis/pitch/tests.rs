@@ -142,6 +142,13 @@ fn a_tone_on_dc_keeps_its_pitch_up_to_a_gap_and_has_none_in_it() {
 }
 
 #[test]
+fn a_quiet_voice_on_a_large_offset_keeps_its_pitch() {
+    let quiet = voice(48_000, 0.3, TIMBRES[1].1, |_| 110.0).into_iter().map(|x| 0.03 * x + 0.3);
+    let tape = Tape::of(48_000, 1, &quiet.collect::<Vec<_>>());
+    assert!(worst_error(&mut Compute::cpu(), &tape, |_| 110.0) < 20.0);
+}
+
+#[test]
 fn a_point_is_the_same_alone_and_at_every_zoom() {
     let tape = Tape::of(48_000, 1, &voice(48_000, 1.0, TIMBRES[1].1, |seconds| 200.0 + 300.0 * seconds));
     let (mut tracker, signal) = (Tracker::new(SampleRate(48_000)), Signal::from_tape(&tape, Channel::Mix));
