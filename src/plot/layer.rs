@@ -106,12 +106,22 @@ impl LayerKey {
         }
         let is_fine = self.mode.is_sharp() && self.pool == Pool::Max;
         let width = if is_fine { time.frames_per_pixel / 2.0 } else { time.frames_per_pixel };
-        let finest = self.transform.size / if self.mode.is_sharp() { self.finest_cells() } else { 64 };
-        while (self.hop.0 / 2) as f64 >= width.max(finest as f64).max(1.0) {
-            self.hop.0 /= 2;
-        }
+        self.hop.0 >>= self.halvings_to(width);
         self.group = ((width / self.hop.0 as f64).ceil() as usize).next_power_of_two();
         self
+    }
+
+    /// This key with its hop cut to one that stays whole however often [`Self::fitted_to`] halves it.
+    pub(crate) fn halvable(self) -> Self {
+        let halvings = self.halvings_to(0.0);
+        Self { hop: Frames(self.hop.0 >> halvings << halvings), ..self }
+    }
+
+    /// How often the hop is halved for columns of `width` frames.
+    fn halvings_to(&self, width: f64) -> usize {
+        let finest = self.transform.size / if self.mode.is_sharp() { self.finest_cells() } else { 64 };
+        let shortest = width.max(finest as f64).max(1.0);
+        (1..).take_while(|halvings| (self.hop.0 >> halvings) as f64 >= shortest).count()
     }
 
     /// How many windows on each side add to a window's cells.

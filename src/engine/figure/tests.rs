@@ -9,7 +9,7 @@ use std::time::Instant;
 use super::*;
 use crate::dsp::Scale;
 use crate::plot::look::Rgb;
-use crate::settings::Palette;
+use crate::settings::{Mode, Palette, Step};
 use crate::tape::{Format, GapCause};
 use crate::units::Frames;
 
@@ -71,6 +71,17 @@ fn a_single_click_shows_where_a_pixel_covers_many_windows() {
     // A click in the middle of a Hann window of 512 frames reads 20·log10(4/512), or −42.1 dB.
     assert!(along_time[199..=201].iter().max().unwrap().abs_diff(165) <= 1, "{along_time:?}");
     assert!(along_time[..199].iter().chain(&along_time[202..]).all(|&gray| gray == 0));
+}
+
+#[test]
+fn a_sharp_click_is_thin_whatever_the_hop() {
+    let (tape, mut samples) = (Tape::new(Format::float(8000, 1)), vec![0.0; 1200]);
+    samples[600] = 1.0;
+    tape.append(&samples, Instant::now());
+    let mut figure = Figure { lanes: vec![Channel::Mix], ..figure_of(tape, [0.0, 1200.0]) };
+    (figure.display.mode, figure.analysis.step) = (Mode::Sharp, Step::Hop(127));
+    let lit = saved_lanes(&figure)[0].iter().filter(|column| column[100][0] > 60).count();
+    assert!((1..=3).contains(&lit), "the click is {lit} pixels wide");
 }
 
 #[test]

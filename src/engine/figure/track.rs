@@ -34,7 +34,11 @@ pub(super) struct Track {
 }
 
 impl Track {
-    pub(super) fn new(part: Part, start: Frame) -> Self {
+    pub(super) fn new(mut part: Part, start: Frame) -> Self {
+        // Reassigned cells as long as an odd hop would show as blocks.
+        if part.key.mode.is_sharp() {
+            part.key = part.key.halvable();
+        }
         Self { next: start - outreach(part.key) + Frames(1), part, strip: None }
     }
 
