@@ -149,6 +149,8 @@ pub(crate) struct DisplaySettings {
     pub(crate) all_channels: bool,
     /// Whether the pitch is drawn over the picture.
     pub(crate) pitch: bool,
+    /// Whether the side spectrum shows how often each level occurs.
+    pub(crate) persistence: bool,
 }
 
 impl Default for DisplaySettings {
@@ -165,6 +167,7 @@ impl Default for DisplaySettings {
             seconds: 12.0,
             all_channels: false,
             pitch: false,
+            persistence: false,
         }
     }
 }

@@ -199,6 +199,7 @@ mod tests {
                 seconds: 30.0,
                 all_channels: true,
                 pitch: false,
+                persistence: false,
             },
             history: HistorySettings { seconds: 43_200.0, limit_bytes: 1 << 30 },
             ..Settings::default()

@@ -38,10 +38,16 @@ const DOING: [(&str, &str); 13] = [
 
 /// Whether `key` was pressed without Ctrl or Alt, and not in a text field.
 pub(super) fn pressed(ui: &Ui, key: Key) -> bool {
-    !ui.ctx().text_edit_focused()
-        && ui.input_mut(|input| {
-            input.modifiers.matches_logically(Modifiers::NONE) && input.consume_key(Modifiers::NONE, key)
-        })
+    presses(ui, key) > 0
+}
+
+/// How often. A slow frame may hold several presses.
+fn presses(ui: &Ui, key: Key) -> usize {
+    let is_free = ui.input(|input| input.modifiers.matches_logically(Modifiers::NONE));
+    match is_free && !ui.ctx().text_edit_focused() {
+        true => ui.input_mut(|input| input.count_and_consume_key(Modifiers::NONE, key)),
+        false => 0,
+    }
 }
 
 pub(super) fn shortcuts(ui: &Ui, scene: &mut Scene<'_>) {
@@ -50,7 +56,7 @@ pub(super) fn shortcuts(ui: &Ui, scene: &mut Scene<'_>) {
     tools.shows_settings ^= pressed(ui, Key::S);
     tools.shows_harmonics ^= pressed(ui, Key::H);
     tools.shows_piano ^= pressed(ui, Key::K);
-    tools.shows_persistence ^= pressed(ui, Key::D);
+    scene.settings.display.persistence ^= pressed(ui, Key::D);
     scene.settings.display.pitch ^= pressed(ui, Key::N);
     tools.shows_clock ^= pressed(ui, Key::T);
     tools.shows_help ^= pressed(ui, Key::Questionmark) || pressed(ui, Key::F1);
@@ -62,7 +68,7 @@ pub(super) fn shortcuts(ui: &Ui, scene: &mut Scene<'_>) {
     if !ui.ctx().egui_wants_keyboard_input() && pressed(ui, Key::Space) {
         scene.toggle_pause();
     }
-    if pressed(ui, Key::V) {
+    for _ in 0..presses(ui, Key::V) {
         scene.settings.display.mode = scene.settings.display.mode.next();
     }
     if pressed(ui, Key::L) {

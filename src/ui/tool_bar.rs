@@ -44,7 +44,7 @@ pub(super) fn ui(ui: &mut Ui, scene: &mut Scene<'_>) {
             (&mut tools.shows_harmonics, "Harmonics", "Mark the multiples of the cursor's frequency (H)"),
             (&mut tools.shows_piano, "Piano", "Show piano keys along the frequency axis (K)"),
             (
-                &mut tools.shows_persistence,
+                &mut scene.settings.display.persistence,
                 "Persistence",
                 "Show how often each level occurs, behind the spectrum (D)",
             ),

@@ -31,7 +31,6 @@ pub(super) struct Tools {
     pub(super) shows_harmonics: bool,
     pub(super) shows_piano: bool,
     pub(super) shows_clock: bool,
-    pub(super) shows_persistence: bool,
     pub(super) shows_help: bool,
     pub(super) shows_settings: bool,
     /// The level range that suits what is in view, while the range is automatic.

@@ -3,6 +3,7 @@
 use egui::{Align2, Color32, Mesh, Painter, Pos2, Rect, Stroke, StrokeKind, pos2, vec2};
 
 use super::view::View;
+use crate::dsp::FrequencyAxis;
 use crate::plot::palette_colour;
 use crate::plot::ticks::{self, typeset};
 use crate::settings::DisplaySettings;
@@ -39,6 +40,12 @@ pub(in crate::ui) fn ribbon(steps: impl Iterator<Item = ([Pos2; 2], Color32)>) -
         }
     }
     mesh
+}
+
+/// The room that a narrow axis's long labels need, beyond what the usual ones have.
+pub(super) fn extra_label_width(axis: FrequencyAxis) -> f32 {
+    let longest = ticks::frequencies(axis, 1.0 / 48.0).iter().map(|tick| tick.label.len()).max();
+    longest.unwrap_or(0).saturating_sub(6) as f32 * 7.0
 }
 
 /// Labels the frequencies, `inset` to the left of the view.

@@ -124,7 +124,7 @@ fn frequency_and_note(view: &View, y: f32, a4: Hz) -> [String; 2] {
 fn readout_ui(ui: &Ui, within: Rect, pointer: Pos2, fields: &[[String; 2]; 2]) {
     let longest = fields.iter().map(|[left, right]| left.chars().count() + right.chars().count()).max();
     // A width that changes in steps keeps the plate from twitching.
-    let size = vec2(longest.unwrap_or(0).max(19).next_multiple_of(3) as f32 * 7.6 + 22.0, 50.0);
+    let size = vec2((longest.unwrap_or(0) + 2).max(21).next_multiple_of(3) as f32 * 7.9 + 16.0, 50.0);
     let is_right = pointer.x + 14.0 + size.x < within.right();
     let is_above = pointer.y - 14.0 - size.y > within.top();
     let offset =

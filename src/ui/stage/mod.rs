@@ -46,9 +46,8 @@ struct Layout {
 }
 
 impl Layout {
-    fn new(area: Rect, piano_width: f32, spectrum_share: f32, pixels_per_point: f32) -> Self {
-        let inner =
-            Rect::from_min_max(area.min + vec2(AXIS_WIDTH + piano_width, 8.0), area.max - vec2(12.0, 28.0));
+    fn new(area: Rect, inset: f32, spectrum_share: f32, pixels_per_point: f32) -> Self {
+        let inner = Rect::from_min_max(area.min + vec2(AXIS_WIDTH + inset, 8.0), area.max - vec2(12.0, 28.0));
         let strip_bottom = inner.top() + (inner.height() * 0.08).clamp(42.0, 72.0);
         let divide = inner.right()
             - (inner.width() * spectrum_share)
@@ -99,9 +98,10 @@ impl Stage {
             return Default::default();
         };
         let piano_width = if scene.tools.shows_piano { piano::WIDTH } else { 0.0 };
-        let spectrum_share = if scene.tools.shows_persistence { 0.27 } else { 0.135 };
+        let spectrum_share = if scene.settings.display.persistence { 0.27 } else { 0.135 };
+        let inset = piano_width + axes::extra_label_width(scene.display().axis(take.tape.format().rate));
         let layout =
-            Layout::new(ui.available_rect_before_wrap(), piano_width, spectrum_share, ui.pixels_per_point());
+            Layout::new(ui.available_rect_before_wrap(), inset, spectrum_share, ui.pixels_per_point());
         let views = View::lanes(ui, layout.plot, scene, take);
         self.fit_range(ui, &views, scene);
         self.spectrograms.resize_with(views.len(), Spectrogram::default);
@@ -115,7 +115,7 @@ impl Stage {
         let overview = overview::ui(ui, layout.overview, &views[0], scene);
 
         let probe = self.pointer_ui(ui, &layout, &views, scene);
-        self.wanted_glows = if scene.tools.shows_persistence {
+        self.wanted_glows = if scene.settings.display.persistence {
             wanted_glows(&views, probe, scene)
         } else {
             WantedGlows::default()
@@ -168,7 +168,7 @@ impl Stage {
         let beside = Rect::from_x_y_ranges(layout.spectrum.x_range(), view.rect.y_range());
         side_spectrum::grid_ui(ui.painter(), beside, display.range, lane + 1 == views.len());
         let glow = snapshot.glows.iter().find(|glow| glow.phosphor.channel == view.key.channel);
-        match (glow.filter(|_| scene.tools.shows_persistence), spectrum) {
+        match (glow.filter(|_| scene.settings.display.persistence), spectrum) {
             (Some(glow), _) => self.glows[lane].ui(ui, beside, glow),
             (None, Some(spectrum)) => {
                 self.side_spectrum.ui(ui.painter(), beside, view, spectrum, display.range)
