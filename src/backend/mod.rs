@@ -54,6 +54,22 @@ pub(crate) trait Backend: Send {
 
     /// Replaces the contents of `out` with the job's result.
     fn run(&mut self, job: &Job<'_>, out: &mut Values) -> Result<(), BackendError>;
+
+    /// Whether these are sorted faster here than on the CPU.
+    fn wins_at_sorting(&self, _runs: Runs<'_>) -> bool {
+        false
+    }
+
+    /// Whether a sort would start at once. If not, gets ready on another thread.
+    fn prepare_sorting(&mut self) -> Result<bool, BackendError> {
+        Ok(true)
+    }
+
+    /// Replaces the contents of `out` with each run in ascending order.
+    fn sort(&mut self, runs: Runs<'_>, out: &mut Vec<Ranked>) -> Result<(), BackendError> {
+        order::sort_on_cpu(runs, out);
+        Ok(())
+    }
 }
 
 /// Why a device can't be used.

@@ -1,5 +1,6 @@
 //! Sorted values with their indices, for percentiles and ranks.
 
+use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 
 /// Values to sort, in runs of one length that are each sorted on their own.
@@ -11,11 +12,12 @@ pub(crate) struct Runs<'a> {
 }
 
 /// A value and its index within its run. The order is [`f32::total_cmp`]'s, and among equals the indices'.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Ranked(pub(super) u64);
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
+#[repr(transparent)]
+pub(crate) struct Ranked(u64);
 
 impl Ranked {
-    pub(super) fn new(value: f32, index: usize) -> Self {
+    fn new(value: f32, index: usize) -> Self {
         // Flipping the sign, and every bit of a negative number, puts floats in the order of their bits.
         let bits = value.to_bits();
         let key = bits ^ ((bits.cast_signed() >> 31).cast_unsigned() | 1 << 31);

@@ -10,6 +10,7 @@ mod live;
 mod reanalysis;
 mod round_trip;
 mod screen;
+mod sort;
 mod streaming;
 mod takeover;
 mod zoom;
@@ -51,6 +52,8 @@ enum Benchmark {
     Reanalysis(reanalysis::Options),
     /// One window, from host memory to a column of pixels in host memory
     RoundTrip(round_trip::Options),
+    /// Sorting on a device beside the CPU, by the number of values
+    Sort(sort::Options),
     /// Many windows, from host memory to band levels in host memory
     Streaming(streaming::Options),
     /// The time until a device takes over a new length from the CPU
@@ -71,6 +74,7 @@ pub fn main() -> anyhow::Result<()> {
         Benchmark::Live(options) => live::run(&options),
         Benchmark::Reanalysis(options) => reanalysis::run(&options),
         Benchmark::RoundTrip(options) => round_trip::run(&options),
+        Benchmark::Sort(options) => sort::run(&options),
         Benchmark::Streaming(options) => streaming::run(&options),
         Benchmark::Takeover(options) => takeover::run(&options),
     }

@@ -8,8 +8,9 @@ use self::late::{LateOpening, may_have_gpu};
 use super::choice::candidates;
 use super::cpu::Cpu;
 use super::opencl::{Device, OpenCl, kernels_are_the_users};
+use super::order::sort_on_cpu;
 use super::self_check::self_check;
-use super::{Backend, BackendError, DeviceInfo, Job, Route, Shape, Values};
+use super::{Backend, BackendError, DeviceInfo, Job, Ranked, Route, Runs, Shape, Values};
 use crate::dsp::Windows;
 use crate::settings::{DeviceChoice, Precision, Transform};
 use crate::tape::Signal;
@@ -174,8 +175,41 @@ impl Compute {
     }
 
     /// Replaces the contents of `out` with each run in ascending order.
-    pub(crate) fn sort(&mut self, runs: super::Runs<'_>, out: &mut Vec<super::Ranked>) {
-        super::order::sort_on_cpu(runs, out);
+    pub(crate) fn sort(&mut self, runs: Runs<'_>, out: &mut Vec<Ranked>) {
+        if !self.offer_sort(runs, out).unwrap_or_else(|error| self.give_up(error)) {
+            sort_on_cpu(runs, out);
+        }
+    }
+
+    /// Sorts on the chosen device, however few the values are.
+    #[cfg(feature = "benchmarks")]
+    pub(crate) fn sort_on_device(
+        &mut self,
+        runs: Runs<'_>,
+        out: &mut Vec<Ranked>,
+    ) -> Result<(), BackendError> {
+        self.chosen
+            .as_mut()
+            .map_or(&mut self.cpu as &mut dyn Backend, |(_, backend)| &mut **backend)
+            .sort(runs, out)
+    }
+
+    /// Sorts on the chosen device if that is ready and would be faster, and says whether it did.
+    fn offer_sort(&mut self, runs: Runs<'_>, out: &mut Vec<Ranked>) -> Result<bool, BackendError> {
+        let Some((_, backend)) = &mut self.chosen else { return Ok(false) };
+        if !backend.wins_at_sorting(runs) || self.builds_in_background && !backend.prepare_sorting()? {
+            return Ok(false);
+        }
+        backend.sort(runs, out).map(|()| true)
+    }
+
+    /// Leaves all further work to the CPU. Returns false, since the device didn't do what it was offered.
+    fn give_up(&mut self, error: BackendError) -> bool {
+        if let Some((info, _)) = self.chosen.take() {
+            self.notices.push(format!("{} failed, so the CPU has taken over: {error}", info.name));
+        }
+        self.kernel_fault = kernels_are_the_users().then_some(error);
+        false
     }
 
     /// Replaces the contents of `out` with the job's result.
@@ -183,13 +217,7 @@ impl Compute {
         if let Some(opened) = self.late.as_mut().and_then(LateOpening::take_opened) {
             *self = opened;
         }
-        let ran = self.offer(job, out).unwrap_or_else(|error| {
-            if let Some((info, _)) = self.chosen.take() {
-                self.notices.push(format!("{} failed, so the CPU has taken over: {error}", info.name));
-            }
-            self.kernel_fault = kernels_are_the_users().then_some(error);
-            false
-        });
+        let ran = self.offer(job, out).unwrap_or_else(|error| self.give_up(error));
         self.last_ran_on_cpu = !ran;
         if !ran {
             let started = Instant::now();

@@ -15,6 +15,9 @@ const KEPT_BYTES: u64 = 4000 << 20;
 /// The most that a device keeps in memory that it shares with the host.
 const SHARED_KEPT_BYTES: u64 = 1 << 30;
 
+/// The number of values from which a GPU sorts faster than the CPU, with both transfers. See the `sort` benchmark.
+const FEWEST_SORTED: usize = 1 << 13;
+
 /// What plans must fit into.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Limits {
@@ -29,6 +32,8 @@ pub(crate) struct Limits {
     pub(crate) compute_units: usize,
     /// The samples that one launch may transform in single precision.
     pub(crate) launch_samples: usize,
+    /// The fewest values that are worth sorting here.
+    pub(crate) fewest_sorted: usize,
     pub(crate) has_doubles: bool,
     /// Whether the driver compiles kernels for the CPU. A simulator does not.
     pub(crate) is_cpu: bool,
@@ -106,6 +111,7 @@ impl Device {
                 as usize,
             compute_units,
             launch_samples: compute_units * megahertz.max(MIN_MEGAHERTZ) * LAUNCH_SAMPLES_PER_MEGAHERTZ,
+            fewest_sorted: if info.kind == DeviceKind::Gpu { FEWEST_SORTED } else { usize::MAX },
             has_doubles: text(Query::Extensions)?.split_whitespace().any(|name| name == "cl_khr_fp64"),
             is_cpu: ask!(Type) - DeviceType::DEFAULT == DeviceType::CPU,
         };

@@ -6,6 +6,7 @@
 #![allow(unsafe_code, reason = "OpenCL is a C interface")]
 
 mod batches;
+mod building;
 mod cache;
 mod devices;
 mod driver;
@@ -19,6 +20,7 @@ mod pool;
 mod program;
 mod reassign;
 mod resident;
+mod sort;
 mod source;
 #[cfg(all(test, not(target_vendor = "apple")))]
 pub(super) mod spy;
@@ -28,19 +30,19 @@ mod tables;
 mod team;
 mod transfer;
 
-use std::thread::{self, JoinHandle};
-
 use batches::Batches;
+use building::Building;
 pub(crate) use devices::{Device, Limits};
 use driver::Context;
 use program::Program;
+use sort::Sorter;
 pub(crate) use source::{kernels_are_the_users, read_kernels_from};
 #[cfg(feature = "benchmarks")]
 pub(crate) use stopwatch::Stopwatch;
 
 use super::recent::Recent;
 use super::self_check::self_check;
-use super::{Backend, BackendError, Job, Route, Shape, Values};
+use super::{Backend, BackendError, Job, Ranked, Route, Runs, Shape, Values};
 use crate::settings::{Precision, Transform};
 
 type Result<T> = std::result::Result<T, BackendError>;
@@ -52,7 +54,9 @@ pub(crate) struct OpenCl {
     batches: Batches,
     programs: Recent<Shape, Program, 24>,
     /// The one program that is being built in the background.
-    building: Option<JoinHandle<Result<Program>>>,
+    building: Building<Program>,
+    sorter: Option<Sorter>,
+    building_sorter: Building<Sorter>,
 }
 
 impl OpenCl {
@@ -60,28 +64,36 @@ impl OpenCl {
     pub(crate) fn open(device: &Device) -> Result<Self> {
         let (context, limits) = (Context::new(device)?, device.limits);
         let batches = Batches::new(&context, limits)?;
-        Ok(Self { context, limits, batches, programs: Recent::default(), building: None })
+        let (building, building_sorter) = (Building::idle(), Building::idle());
+        Ok(Self {
+            context,
+            limits,
+            batches,
+            programs: Recent::default(),
+            building,
+            sorter: None,
+            building_sorter,
+        })
     }
 
     /// Makes every later job fail in the driver, by swapping in a queue from another context.
     #[cfg(test)]
     pub(super) fn lose_queue(&mut self, device: &Device) {
-        self.batches.launcher.queue = Context::new(device).unwrap().queue().unwrap();
+        let foreign = Context::new(device).unwrap().queue().unwrap();
+        self.sorter.iter_mut().for_each(|sorter| sorter.queue = foreign.clone());
+        self.batches.launcher.queue = foreign;
     }
 
     /// Builds and checks a program on another thread. Some drivers compile a kernel only when it is first
     /// launched, and the check launches them all.
     fn start_building(&mut self, shape: Shape) -> Result<()> {
         let (context, limits) = (self.context.clone(), self.limits);
-        let build = move || {
+        self.building.start(move || {
             let program = Program::build(&context, shape, limits)?;
             let mut batches = Batches::new(&context, limits)?;
             self_check(shape, |job, out| batches.run(&program, job, out))?;
             Ok(program)
-        };
-        let thread = thread::Builder::new().name("kernel build".to_owned()).spawn(build);
-        self.building = Some(thread.map_err(|error| BackendError::Failed(error.to_string()))?);
-        Ok(())
+        })
     }
 }
 
@@ -91,13 +103,11 @@ impl Backend for OpenCl {
     }
 
     fn prepare(&mut self, shape: Shape) -> Result<bool> {
-        if let Some(thread) = self.building.take_if(|thread| thread.is_finished()) {
-            let program =
-                thread.join().map_err(|_| BackendError::Failed("a kernel build crashed".to_owned()))??;
+        if let Some(program) = self.building.take()? {
             self.programs.get_or_make(program.shape, || Result::Ok(program))?;
         }
         let is_built = self.programs.contains(&shape);
-        if !is_built && self.building.is_none() {
+        if !is_built {
             self.start_building(shape)?;
         }
         Ok(is_built)
@@ -127,11 +137,22 @@ impl Backend for OpenCl {
             self.programs.get_or_make(shape, || Program::build(&self.context, shape, self.limits))?;
         self.batches.run(program, job, out)
     }
-}
 
-impl Drop for OpenCl {
-    /// Waits for a build, because a driver's compiler may crash if the process exits under it.
-    fn drop(&mut self) {
-        drop(self.building.take().map(JoinHandle::join));
+    fn wins_at_sorting(&self, runs: Runs<'_>) -> bool {
+        runs.values.len() >= self.limits.fewest_sorted && runs.length <= sort::longest_run(self.limits)
+    }
+
+    fn prepare_sorting(&mut self) -> Result<bool> {
+        self.sorter = self.building_sorter.take()?.or(self.sorter.take());
+        if self.sorter.is_none() {
+            let (context, limits) = (self.context.clone(), self.limits);
+            self.building_sorter.start(move || Sorter::build(&context, limits))?;
+        }
+        Ok(self.sorter.is_some())
+    }
+
+    fn sort(&mut self, runs: Runs<'_>, out: &mut Vec<Ranked>) -> Result<()> {
+        let sorter = self.sorter.take().map_or_else(|| Sorter::build(&self.context, self.limits), Ok)?;
+        self.sorter.insert(sorter).sort(runs, out)
     }
 }

@@ -88,6 +88,7 @@ mod tests {
         kept_bytes: 0,
         compute_units: 1,
         launch_samples: 1 << 20,
+        fewest_sorted: 0,
         has_doubles: true,
         is_cpu: false,
     };

@@ -99,13 +99,15 @@ impl ReadBack {
     /// Waits for the values under way, if there are any, and puts them in their place in `out`.
     pub(super) fn finish<T: Pod + Send + Sync>(&mut self, out: &mut [T]) -> Result<()> {
         if let Some(place) = self.place.take() {
-            let landed = &*self.landed.values::<T>(place.len())?;
-            in_pieces(&mut out[place], PIECE, |offset, piece| {
-                piece.copy_from_slice(&landed[offset..][..piece.len()]);
-            });
+            copy_in_pieces(self.landed.values(place.len())?, &mut out[place]);
         }
         Ok(())
     }
+}
+
+/// Copies between slices of one length.
+pub(super) fn copy_in_pieces<T: Copy + Send + Sync>(from: &[T], to: &mut [T]) {
+    in_pieces(to, PIECE, |offset, piece| piece.copy_from_slice(&from[offset..][..piece.len()]));
 }
 
 /// Fills `out` with the signal's samples from `start` on.

@@ -69,6 +69,11 @@ fn oclgrind_finds_no_fault_in_reassignment() {
 }
 
 #[test]
+fn oclgrind_finds_no_fault_in_the_sort() {
+    assert_clean_under_oclgrind(&mut tests_named("backend::tests::order::a_tiny_device"));
+}
+
+#[test]
 fn the_program_starts_with_no_driver() {
     let empty = tempfile::tempdir().unwrap();
     assert_pass(tests_named("without_opencl").env("OCL_ICD_VENDORS", empty.path()));

@@ -6,6 +6,7 @@ mod conformance;
 mod drivers;
 mod fallback;
 mod levels;
+mod order;
 mod properties;
 mod reassigned;
 mod reference;
