@@ -103,7 +103,7 @@ impl Measurement for Average {
 }
 
 /// The parts of `span` between its gaps.
-fn stretches(tape: &Tape, span: Span) -> Vec<Span> {
+pub(super) fn stretches(tape: &Tape, span: Span) -> Vec<Span> {
     let gaps = tape.gaps_in(span);
     let starts = [span.start].into_iter().chain(gaps.iter().map(|gap| gap.span().end));
     let ends = gaps.iter().map(|gap| gap.frame).chain([span.end]);
@@ -111,7 +111,7 @@ fn stretches(tape: &Tape, span: Span) -> Vec<Span> {
 }
 
 /// The windows of `run`, each `size` frames long, that lie wholly in `stretch`.
-fn inside(run: Windows, size: usize, stretch: Span) -> Windows {
+pub(super) fn inside(run: Windows, size: usize, stretch: Span) -> Windows {
     let hop = run.hop.count();
     let latest_start = (stretch.end - run.start).count().checked_sub(size);
     run.part((stretch.start - run.start).count().div_ceil(hop)..latest_start.map_or(0, |last| last / hop + 1))

@@ -1,6 +1,7 @@
 //! The level and the strongest frequency inside a box of time and frequency.
 
 use super::bands::even_hop;
+use super::peaks::Lobe;
 use super::sweep::{Ends, Extent, Sweep};
 use crate::backend::{Compute, Job, Values};
 use crate::dsp::{Grid, Pool, RowMap};
@@ -71,20 +72,11 @@ impl Survey {
         let [low, high] = selection.band.map(|hz| hz.0 / bins.spacing().0);
         let inside = self.sums.iter().enumerate().take(high as usize + 1).skip(low.ceil() as usize);
         let peak = inside.filter(|(_, sum)| **sum > 0.0).max_by(|a, b| a.1.total_cmp(b.1));
+        let refined =
+            |bin| Lobe::new(transform).fit(&self.sums, bin, 0.0).map_or(bin as f64, |(tone, _)| tone);
         Contents {
             level,
-            strongest: peak.map(|(bin, _)| Hz(refined(&self.sums, bin).clamp(low, high) * bins.spacing().0)),
+            strongest: peak.map(|(bin, _)| Hz(refined(bin).clamp(low, high) * bins.spacing().0)),
         }
-    }
-}
-
-/// The top of the parabola through the levels of `bin` and its neighbours, if `bin` is a peak.
-fn refined(powers: &[f64], bin: usize) -> f64 {
-    match powers.get(bin.wrapping_sub(1)..bin + 2) {
-        Some(&[below, peak, above]) if below < peak && above < peak => {
-            let [below, peak, above] = [below, peak, above].map(|power| Power(power).db().0);
-            bin as f64 + 0.5 * (below - above) / (below - 2.0 * peak + above).min(-f64::EPSILON)
-        }
-        _ => bin as f64,
     }
 }

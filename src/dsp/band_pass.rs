@@ -17,7 +17,7 @@ const LENGTH_TIMES_SLOPE: f64 = 6.5;
 const MAX_TAPS: usize = 1 << 17;
 
 /// A windowed sinc of an even `length`, centred on `length / 2`. `cutoff` is in cycles per sample.
-pub(super) fn low_pass(cutoff: f64, length: usize) -> Vec<f64> {
+pub(crate) fn low_pass(cutoff: f64, length: usize) -> Vec<f64> {
     let (taper, centre) = (TAPER.coefficients(length), length / 2);
     let ideal = |x: f64| if x == 0.0 { 2.0 * cutoff } else { (2.0 * PI * cutoff * x).sin() / (PI * x) };
     (0..length).map(|n| ideal(n as f64 - centre as f64) * taper[n] / taper[centre]).collect()

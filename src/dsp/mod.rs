@@ -10,7 +10,7 @@ mod scale;
 mod weighting;
 mod window;
 
-pub(crate) use band_pass::BandPass;
+pub(crate) use band_pass::{BandPass, low_pass};
 pub(crate) use cells::Cells;
 pub(crate) use grid::{Grid, Windows};
 pub(crate) use interpolator::Interpolator;

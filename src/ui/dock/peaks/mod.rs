@@ -1,24 +1,167 @@
-//! SKELETON.
+//! The Peaks tab: what was found in a line, the table, and the spectrum with the peaks marked.
 
-use egui::Ui;
+mod plot;
+mod table;
 
+use std::io;
+
+use egui::{Color32, Frame, Margin, RichText, ScrollArea, Ui, UiBuilder};
+
+use self::plot::Plot;
 use super::Tab;
 use super::watch::Watch;
-use crate::analysis::peaks::PeaksGauge;
+use crate::analysis::peaks::{Peaks, PeaksGauge, PeaksSettings, Ring, Row, Scope};
+use crate::plot::ticks::{minutes_and_seconds, typeset};
 use crate::ui::screen::Scene;
+use crate::ui::theme;
+use crate::ui::widgets::Picker;
+use crate::units::Power;
+
+/// The least width that is worth a chart.
+const CHART_WIDTH: f32 = 260.0;
 
 #[derive(Default)]
 pub(super) struct PeaksTab {
     pub(super) watch: Watch<PeaksGauge>,
+    live_scope: Scope,
+    by_frequency: bool,
+    plot: Plot,
 }
 
 impl Tab for PeaksTab {
     fn controls_ui(&mut self, ui: &mut Ui, scene: &mut Scene<'_>) {
+        if scene.dock_is_live() {
+            let help = "Quick follows the last second. Long averages until Reset, which finds fainter tones and \
+                        finer frequencies";
+            let name =
+                |scope| if scope == Scope::Quick { "Quick average" } else { "Long average" }.to_owned();
+            let picker = Picker { name: "Peak average", help, width: 124.0 };
+            picker.choose(ui, &mut self.live_scope, [Scope::Quick, Scope::Long], name);
+        }
+        let name = |by_frequency| if by_frequency { "Lowest first" } else { "Strongest first" }.to_owned();
+        let picker =
+            Picker { name: "Peak order", help: "List the peaks by level or by frequency", width: 124.0 };
+        picker.choose(ui, &mut self.by_frequency, [false, true], name);
         self.watch.reset_ui(ui, scene);
+
+        let rows =
+            scene.snapshot.dock.peaks.reading.as_ref().map(|peaks| rows(peaks, scene)).unwrap_or_default();
+        let button = ui.add_enabled(!rows.is_empty(), egui::Button::new("Save table"));
+        if button
+            .on_hover_text("Save the peaks as CSV")
+            .on_disabled_hover_text("There are no peaks to save")
+            .clicked()
+        {
+            scene.save_bytes("csv", move |_| csv_from_rows(&rows));
+        }
     }
 
     fn ui(&mut self, ui: &mut Ui, scene: &mut Scene<'_>) {
-        self.watch.want(scene, ());
-        let _reading = self.watch.reading_ui(ui, scene, &scene.snapshot.dock.peaks);
+        let scope = if scene.dock_is_live() { self.live_scope } else { Scope::Whole };
+        let calibration = scene.calibration();
+        let settings =
+            PeaksSettings { analysis: scene.dock_analysis(), scope, calibration: calibration.clone() };
+        self.watch.want(scene, settings);
+        let Some(peaks) = self.watch.reading_ui(ui, scene, &scene.snapshot.dock.peaks) else { return };
+        let rows = rows(peaks, scene);
+        ScrollArea::horizontal().id_salt("findings").show(ui, |ui| {
+            ui.spacing_mut().interact_size.y = 22.0;
+            ui.horizontal(|ui| findings_ui(ui, peaks, &rows, scope, calibration.unit()));
+        });
+
+        let area = ui.available_rect_before_wrap();
+        let has_chart = area.width() > table::WIDTH + CHART_WIDTH;
+        let (left, right) =
+            area.split_left_right_at_x(if has_chart { area.left() + table::WIDTH } else { area.right() });
+        let mut ranked: Vec<(usize, &Row)> = (1..).zip(&rows).collect();
+        if self.by_frequency {
+            ranked.sort_by(|a, b| a.1.hz.0.total_cmp(&b.1.hz.0));
+        }
+        let table = &mut ui.new_child(UiBuilder::new().max_rect(left));
+        let pointed = table::ui(table, &ranked, calibration.unit(), advice(peaks, scope));
+        if let Some(spectrum) = peaks.spectrum.as_ref().filter(|_| has_chart) {
+            self.plot.ui(ui, right.with_min_x(right.left() + 16.0), scene, spectrum, &rows, pointed);
+        }
     }
+}
+
+fn rows(peaks: &Peaks, scene: &Scene<'_>) -> Vec<Row> {
+    peaks.rows(scene.settings.a4, scene.calibration().spl_offset)
+}
+
+fn csv_from_rows(rows: &[Row]) -> io::Result<Vec<u8>> {
+    let mut csv = csv::Writer::from_writer(Vec::new());
+    rows.iter().try_for_each(|row| csv.serialize(row))?;
+    csv.into_inner().map_err(|error| error.into_error())
+}
+
+/// The colour of a row that needs attention.
+fn alert(row: &Row) -> Option<Color32> {
+    row.feedback_slider_hz.map(|_| theme::BAD).or(row.mains_hz.map(|_| theme::WARNING))
+}
+
+/// What an empty table says.
+fn advice(peaks: &Peaks, scope: Scope) -> &'static str {
+    match (&peaks.spectrum, scope) {
+        (None, Scope::Whole) => "There is too little audio here. Select a longer stretch.",
+        (None, _) => "Waiting for a whole window of audio",
+        (_, Scope::Quick) => "No tone stands above the noise. The long average finds fainter ones.",
+        _ => "No tone stands above the noise. More audio would show fainter ones.",
+    }
+}
+
+/// A chip for each ring and each hum.
+fn findings_ui(ui: &mut Ui, peaks: &Peaks, rows: &[Row], scope: Scope, unit: &str) {
+    for ring in &peaks.rings {
+        let colour = if ring.is_ringing || scope == Scope::Whole { theme::BAD } else { theme::DIM };
+        let help = format!("A pure tone grew by {:.0} dB a second, as feedback does", ring.growth);
+        chip_ui(ui, &ring_text(ring, scope), colour, &help);
+    }
+    let mut has_findings = !peaks.rings.is_empty();
+    for grid in [50, 60] {
+        let hum: Vec<&Row> = rows.iter().filter(|row| row.mains_hz == Some(grid)).collect();
+        let Some(fundamental) = hum.first().and_then(|row| row.fundamental_hz) else { continue };
+        let level = Power(hum.iter().map(|row| 10_f64.powf(row.level().0 / 10.0)).sum()).db();
+        let text = typeset(format!("Mains hum at {:.2} Hz, {level} {unit}", fundamental.0));
+        chip_ui(
+            ui,
+            &text,
+            theme::WARNING,
+            "The grid's frequency, and the level of its listed harmonics together",
+        );
+        has_findings = true;
+    }
+    if !has_findings {
+        chip_ui(
+            ui,
+            "No mains hum or feedback found",
+            theme::DIM,
+            "Hum at 50 or 60 Hz and growing tones show here",
+        );
+    }
+}
+
+fn ring_text(ring: &Ring, scope: Scope) -> String {
+    let (hz, slider) = (ring.hz.0, ring.slider());
+    match scope {
+        Scope::Whole => format!(
+            "Likely feedback at {hz:.0} Hz until {}: {slider} slider",
+            minutes_and_seconds(ring.seconds, 1)
+        ),
+        _ if ring.is_ringing => format!("Likely feedback at {hz:.0} Hz: cut {slider}"),
+        _ => format!("Rang at {hz:.0} Hz: cut {slider}"),
+    }
+}
+
+fn chip_ui(ui: &mut Ui, text: &str, colour: Color32, help: &str) {
+    let plate = Frame::new()
+        .fill(theme::tint(colour))
+        .corner_radius(theme::RADIUS)
+        .inner_margin(Margin::symmetric(9, 0));
+    let text = RichText::new(text).font(theme::regular(12.0)).color(if colour == theme::DIM {
+        theme::TEXT
+    } else {
+        colour
+    });
+    plate.show(ui, |ui| ui.label(text).on_hover_text(help));
 }

@@ -1,0 +1,75 @@
+//! Harmonic series, and the one that the mains makes.
+
+use super::Peak;
+use crate::units::Hz;
+
+/// The frequencies of the world's grids.
+const GRIDS: [u32; 2] = [50, 60];
+/// How far a grid strays, as a ratio: 0.2 Hz at 50 Hz. The nearest notes, G1 and B1, are 2% and 3% away.
+const GRID_TOLERANCE: f64 = 0.004;
+/// How far a harmonic may lie from its place, as a ratio of its frequency and of the fundamental.
+const TOLERANCES: [f64; 2] = [0.004, 0.03];
+/// The greatest step from one order that is present to the next. Anything lies near some high harmonic.
+const LONGEST_STEP: u32 = 4;
+/// How far a fundamental may lie below its harmonics, in dB.
+const WEAKEST_FUNDAMENTAL: f64 = 30.0;
+
+/// A peak's place in a series.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Harmonic {
+    /// 1 for the fundamental.
+    pub(crate) order: u32,
+    pub(crate) fundamental: Hz,
+    /// 50 or 60, if the series is the hum of such a grid.
+    pub(crate) mains: Option<u32>,
+}
+
+/// Gives each peak that belongs to a series its place in it.
+pub(super) fn group(peaks: &mut [Peak]) {
+    let mut ascending: Vec<&mut Peak> = peaks.iter_mut().collect();
+    ascending.sort_by(|a, b| a.hz.0.total_cmp(&b.hz.0));
+    for first in 0..ascending.len() {
+        let (lowest, rest) = (*ascending[first], &mut ascending[first..]);
+        if lowest.harmonic.is_some() {
+            continue;
+        }
+        let place =
+            mains_place(&lowest).unwrap_or(Harmonic { order: 1, fundamental: lowest.hz, mains: None });
+        let mut members = members(rest, place);
+        if place.mains.is_none() {
+            members.retain(|&(index, _)| rest[index].level.0 < lowest.level.0 + WEAKEST_FUNDAMENTAL);
+        }
+        // A rectifier hums at twice the grid's frequency, often with nothing else.
+        if members.len() > 1 || place.mains.is_some() && place.order <= 2 {
+            for (index, order) in members {
+                rest[index].harmonic = Some(Harmonic { order, ..place });
+            }
+        }
+    }
+}
+
+/// The place of `peak`, if it could be the lowest tone of a hum.
+fn mains_place(peak: &Peak) -> Option<Harmonic> {
+    GRIDS.into_iter().filter(|_| peak.may_be_hum).find_map(|grid| {
+        let order = (peak.hz.0 / f64::from(grid)).round();
+        let fundamental = Hz(peak.hz.0 / order);
+        let fits = order <= 3.0 && (fundamental.0 / f64::from(grid) - 1.0).abs() < GRID_TOLERANCE;
+        fits.then_some(Harmonic { order: order as u32, fundamental, mains: Some(grid) })
+    })
+}
+
+/// The index and the order of each peak in the series that begins with the first, whose place is `lowest`.
+fn members(ascending: &[&mut Peak], lowest: Harmonic) -> Vec<(usize, u32)> {
+    let (mut members, mut last) = (vec![(0, lowest.order)], lowest.order);
+    for (index, peak) in ascending.iter().enumerate().filter(|(_, peak)| peak.harmonic.is_none()) {
+        let ratio = peak.hz.0 / lowest.fundamental.0;
+        let (order, error) = (ratio.round() as u32, (ratio - ratio.round()).abs());
+        if (last + 1..=last + LONGEST_STEP).contains(&order)
+            && error < (TOLERANCES[0] * ratio).min(TOLERANCES[1])
+        {
+            members.push((index, order));
+            last = order;
+        }
+    }
+    members
+}

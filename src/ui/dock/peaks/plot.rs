@@ -1,0 +1,68 @@
+//! The spectrum that the peaks were found in, with each one marked.
+
+use egui::{Align2, Rect, Stroke, Ui, pos2, vec2};
+
+use super::alert;
+use crate::analysis::peaks::Row;
+use crate::analysis::spectrum::Spectrum;
+use crate::dsp::{Pool, RowMap};
+use crate::plot::ticks::typeset;
+use crate::ui::dock::chart::{Axes, Chart, Zoom};
+use crate::ui::screen::Scene;
+use crate::ui::theme;
+use crate::units::{Db, Power};
+
+/// The ranks that are written beside their marks.
+const NUMBERED: usize = 5;
+
+#[derive(Default)]
+pub(super) struct Plot(Zoom);
+
+impl Plot {
+    /// `pointed` is the rank to single out.
+    pub(super) fn ui(
+        &mut self,
+        ui: &Ui,
+        area: Rect,
+        scene: &Scene<'_>,
+        spectrum: &Spectrum,
+        rows: &[Row],
+        pointed: Option<usize>,
+    ) {
+        let (display, calibration, rate) = (scene.settings.display, scene.calibration(), spectrum.bins.rate);
+        let (offset, unit) = (calibration.offset(), calibration.unit());
+        let values = [offset - 120.0, offset].try_into().unwrap_or_default();
+        let axes = Axes { frequencies: display.axis(rate), values, rate };
+        let chart = Chart::new(ui, area, "Spectrum with peaks", unit, axes, &mut self.0);
+
+        let pixels = RowMap::pixels(spectrum.bins, chart.axes.frequencies, chart.width(), Pool::Max);
+        let levels: Vec<f64> =
+            pixels.rows().iter().map(|row| Power(row.power(&spectrum.powers)).db().0 + offset).collect();
+        chart.band_ui(&vec![f64::MIN; levels.len()], &levels, theme::ACCENT.gamma_multiply(0.1));
+        chart.trace_ui(&levels, 1.2, |_| theme::ACCENT.gamma_multiply(0.75));
+
+        for (index, row) in rows.iter().enumerate().rev() {
+            let (rank, colour) = (index + 1, alert(row).unwrap_or(theme::TEXT));
+            let at = pos2(chart.x_from_hz(row.hz), chart.y_from_value(row.level().0));
+            let is_pointed = pointed == Some(rank);
+            if is_pointed {
+                chart.painter.vline(at.x, chart.rect.y_range(), Stroke::new(1.0, colour.gamma_multiply(0.5)));
+            }
+            chart.painter.circle(
+                at,
+                if is_pointed { 4.5 } else { 2.8 },
+                colour,
+                Stroke::new(1.0, theme::GROUND),
+            );
+            if rank <= NUMBERED || is_pointed {
+                chart.painter.text(at + vec2(5.0, -6.0), Align2::LEFT_CENTER, rank, theme::small(), colour);
+            }
+        }
+        if let Some((position, hz)) = chart.pointer()
+            && let Some(&level) = levels.get((position * levels.len() as f64) as usize)
+        {
+            let level = if Db(level - offset).is_silence() { Db::SILENCE } else { Db(level) };
+            chart.cursor_ui(&typeset(format!("{:.1} Hz, {level} {unit}", hz.0)));
+        }
+    }
+}
