@@ -168,6 +168,11 @@ impl Db {
         Power(amplitude * amplitude).db()
     }
 
+    /// This level with `db` added. Silence stays silent.
+    pub(crate) fn raised(self, db: f64) -> Self {
+        if self.is_silence() { self } else { Self((self.0 + db).max(Self::SILENCE.0)) }
+    }
+
     pub(crate) fn is_silence(self) -> bool {
         self.0 <= Self::SILENCE.0
     }

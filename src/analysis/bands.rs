@@ -2,9 +2,11 @@
 
 use serde::Serialize;
 
+use super::band_powers::BandPowers;
 use super::sweep::{Ends, Extent, Measurement, Sweep};
-use crate::backend::{Compute, Job, Values};
-use crate::dsp::{Grid, RowMap};
+use crate::backend::Compute;
+use crate::dsp::Grid;
+use crate::settings::calibration::Response;
 use crate::settings::{AnalysisSettings, Channel, Transform};
 use crate::tape::{Signal, Tape};
 use crate::units::{Db, Frame, Frames, Hz, Power, SampleRate};
@@ -34,14 +36,12 @@ impl BandLevel {
 
 /// Sums the band powers of every window that overlaps a span, with zeros outside it.
 pub(crate) struct Bands {
-    transform: Transform,
     channel: Channel,
     edges: [Hz; 4],
-    rows: RowMap,
+    powers: BandPowers,
     hop: Frames,
     sweep: Sweep,
     sums: [f64; 3],
-    values: Values,
 }
 
 impl Bands {
@@ -50,23 +50,26 @@ impl Bands {
         let transform = settings.transform(rate);
         let grid = Grid { size: Frames::of(transform.size), hop: even_hop(transform) };
         Self {
-            transform,
             channel: settings.channel,
             edges: settings.crossovers.edges(rate),
-            rows: settings.crossovers.rows(transform, rate),
+            powers: BandPowers::new(transform, rate, settings.crossovers),
             hop: grid.hop,
             sweep: Sweep::new(grid, Ends::Overlapping, start, NAMES.len()),
             sums: [0.0; 3],
-            values: Values::default(),
         }
+    }
+
+    /// These bands, with a microphone's response undone.
+    pub(crate) fn corrected(mut self, response: Option<&Response>) -> Self {
+        self.powers.correct(response);
+        self
     }
 
     fn sum(&mut self, compute: &mut Compute, tape: &Tape, extent: Extent) {
         let signal = Signal::from_tape(tape, self.channel).within(self.sweep.audio(extent));
         while let Some(windows) = self.sweep.next_run(extent) {
-            compute.run(&Job::new(self.transform, signal, windows).reduced_to(&self.rows), &mut self.values);
             // Adding window by window makes the sums the same however the audio was cut.
-            for powers in self.values.columns() {
+            for powers in self.powers.each(compute, signal, windows) {
                 self.sums.iter_mut().zip(powers).for_each(|(sum, power)| *sum += power);
             }
         }

@@ -1,10 +1,12 @@
 //! Band levels at regular intervals.
 
+use super::band_powers::BandPowers;
 use super::bands::{BandLevel, Bands};
 use super::sweep::Measurement;
-use crate::backend::{Compute, Job, Values};
-use crate::dsp::{Grid, RowMap, Windows};
+use crate::backend::Compute;
+use crate::dsp::{Grid, Windows};
 use crate::settings::AnalysisSettings;
+use crate::settings::calibration::Response;
 use crate::tape::{Signal, Tape};
 use crate::units::{Frame, Frames, SampleRate, Span};
 
@@ -15,27 +17,33 @@ use crate::units::{Frame, Frames, SampleRate, Span};
 pub(crate) struct IntervalBands {
     settings: AnalysisSettings,
     rate: SampleRate,
-    rows: RowMap,
+    response: Option<Response>,
+    powers: BandPowers,
     grid: Grid,
     /// The grid is laid from here.
     origin: Frame,
     sums: [f64; 3],
     count: usize,
-    values: Values,
 }
 
 impl IntervalBands {
-    pub(crate) fn new(settings: &AnalysisSettings, rate: SampleRate, origin: Frame) -> Self {
-        let (rows, grid) = (settings.crossovers.rows(settings.transform(rate), rate), settings.grid(rate));
+    pub(crate) fn new(
+        settings: &AnalysisSettings,
+        response: Option<&Response>,
+        rate: SampleRate,
+        origin: Frame,
+    ) -> Self {
+        let mut powers = BandPowers::new(settings.transform(rate), rate, settings.crossovers);
+        powers.correct(response);
         Self {
             settings: *settings,
             rate,
-            rows,
-            grid,
+            response: response.cloned(),
+            powers,
+            grid: settings.grid(rate),
             origin,
             sums: [0.0; 3],
             count: 0,
-            values: Values::default(),
         }
     }
 
@@ -55,8 +63,7 @@ impl IntervalBands {
     fn add_whole(&mut self, compute: &mut Compute, tape: &Tape, run: Windows, audio: Span) {
         let (transform, signal) =
             (self.settings.transform(self.rate), Signal::from_tape(tape, self.settings.channel));
-        compute.run(&Job::new(transform, signal, run).reduced_to(&self.rows), &mut self.values);
-        for (index, powers) in self.values.columns().enumerate() {
+        for (index, powers) in self.powers.each(compute, signal, run).into_iter().enumerate() {
             let read = run.part(index..index + 1).span(transform.size);
             if read.intersect(audio) == read && !tape.has_gap_in(read) {
                 self.sums.iter_mut().zip(powers).for_each(|(sum, power)| *sum += power);
@@ -81,7 +88,8 @@ impl IntervalBands {
         let (sums, count) = (std::mem::take(&mut self.sums), std::mem::take(&mut self.count));
         if count == 0 {
             let start = stretch.start.max(tape.span().start);
-            return Bands::new(&self.settings, self.rate, start).finish(compute, tape, stretch.end);
+            let bands = Bands::new(&self.settings, self.rate, start).corrected(self.response.as_ref());
+            return bands.finish(compute, tape, stretch.end);
         }
         BandLevel::of(self.settings.crossovers.edges(self.rate), Some(sums.map(|sum| sum / count as f64)))
     }

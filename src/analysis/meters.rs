@@ -1,9 +1,11 @@
 //! The live low, mid and high meters.
 
 use super::FAST;
-use crate::backend::{Compute, Job, Values};
-use crate::dsp::{Grid, Pool, RowMap};
-use crate::settings::{AnalysisSettings, Channel, Crossovers, Transform};
+use super::band_powers::BandPowers;
+use crate::backend::Compute;
+use crate::dsp::Grid;
+use crate::settings::calibration::Response;
+use crate::settings::{AnalysisSettings, Channel, Crossovers};
 use crate::tape::{Signal, Tape};
 use crate::units::{Db, Power, SampleRate, Span};
 
@@ -73,13 +75,11 @@ impl Needle {
 pub(crate) struct Meters {
     channel: Channel,
     rate: SampleRate,
-    transform: Transform,
     grid: Grid,
-    rows: RowMap,
+    powers: BandPowers,
     has_width: [bool; 3],
     next_window: i64,
     needles: Option<[Needle; 3]>,
-    values: Values,
 }
 
 impl Meters {
@@ -90,14 +90,18 @@ impl Meters {
         Self {
             channel,
             rate,
-            transform,
             grid,
-            rows: crossovers.rows(transform, rate),
+            powers: BandPowers::new(transform, rate, crossovers),
             has_width: below_nyquist(crossovers, rate),
             next_window: grid.first_from(tape.span().end - rate.frames_from_seconds(1.0)),
             needles: None,
-            values: Values::default(),
         }
+    }
+
+    /// These meters, with a microphone's response undone.
+    pub(crate) fn corrected(mut self, response: Option<&Response>) -> Self {
+        self.powers.correct(response);
+        self
     }
 
     /// Takes in the windows that have arrived. Returns whether more are waiting.
@@ -109,11 +113,9 @@ impl Meters {
         if indices.is_empty() {
             return false;
         }
-        let job = Job::new(self.transform, signal, self.grid.windows(indices.clone())).reduced_to(&self.rows);
-        compute.run(&job, &mut self.values);
+        let each = self.powers.each(compute, signal, self.grid.windows(indices.clone()));
         let seconds = self.rate.seconds_from_frames(self.grid.hop);
-        for (index, mut column) in indices.clone().zip(self.values.columns()) {
-            let powers = [(); 3].map(|()| column.next().unwrap_or_default());
+        for (index, powers) in indices.clone().zip(each) {
             match &mut self.needles {
                 _ if tape.has_gap_in(self.grid.span(index)) => self.needles = None,
                 Some(needles) => {
@@ -138,18 +140,18 @@ pub(crate) fn around(
     tape: &Tape,
     channel: Channel,
     crossovers: Crossovers,
+    response: Option<&Response>,
     compute: &mut Compute,
 ) -> BandReadings {
     let (rate, defaults) = (tape.format().rate, AnalysisSettings::default());
     let (transform, grid) = (defaults.transform(rate), defaults.grid(rate));
     let indices = grid.centred_in(centres);
     let windows = grid.windows(indices.start..indices.end.max(indices.start + 1));
-    let (rows, mut values) = (crossovers.rows(transform, rate), Values::default());
-    let job = Job::new(transform, Signal::from_tape(tape, channel), windows);
-    compute.run(&job.pooled(windows.count, Pool::Mean).reduced_to(&rows), &mut values);
-    let mut powers = values.column(0);
-    below_nyquist(crossovers, rate)
-        .map(|exists| powers.next().filter(|_| exists).map(|power| Needle::new(power).reading))
+    let mut powers = BandPowers::new(transform, rate, crossovers);
+    powers.correct(response);
+    let (mean, exists) =
+        (powers.mean(compute, Signal::from_tape(tape, channel), windows), below_nyquist(crossovers, rate));
+    [0, 1, 2].map(|band| mean.filter(|_| exists[band]).map(|powers| Needle::new(powers[band]).reading))
 }
 
 fn below_nyquist(crossovers: Crossovers, rate: SampleRate) -> [bool; 3] {

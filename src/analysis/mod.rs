@@ -1,8 +1,10 @@
 //! Measurements, one to a file.
 
 pub(crate) mod average;
+pub(crate) mod band_powers;
 pub(crate) mod bands;
 pub(crate) mod bandwidth;
+pub(crate) mod calibrator;
 pub(crate) mod gauge;
 pub(crate) mod health;
 pub(crate) mod interval;

@@ -5,6 +5,7 @@ use super::peaks::Lobe;
 use super::sweep::{Ends, Extent, Sweep};
 use crate::backend::{Compute, Job, Values};
 use crate::dsp::{Grid, Pool, RowMap};
+use crate::settings::calibration::Response;
 use crate::settings::{Channel, Transform};
 use crate::tape::{Signal, Tape};
 use crate::units::{Db, Frames, Hz, Power, Span};
@@ -47,10 +48,13 @@ impl Survey {
     }
 
     /// Does a few milliseconds of the work. Returns whether more is left.
-    pub(crate) fn step(&mut self, tape: &Tape, compute: &mut Compute) -> bool {
+    pub(crate) fn step(&mut self, tape: &Tape, response: Option<&Response>, compute: &mut Compute) -> bool {
         let (selection, transform) = self.subject;
         let Some(windows) = self.sweep.next_run(Extent::Final(selection.span.end)) else {
-            self.contents = self.contents.or_else(|| Some(self.conclude(tape)));
+            if self.contents.is_none() {
+                response.inspect(|response| self.correct(tape, response));
+                self.contents = Some(self.conclude(tape));
+            }
             return false;
         };
         let signal = Signal::from_tape(tape, selection.channel).within(selection.span);
@@ -61,6 +65,13 @@ impl Survey {
             .zip(self.values.column(0))
             .for_each(|(sum, mean)| *sum += mean * windows.count as f64);
         true
+    }
+
+    fn correct(&mut self, tape: &Tape, response: &Response) {
+        let spacing = self.subject.1.bins(tape.format().rate).spacing();
+        (0..)
+            .zip(&mut self.sums)
+            .for_each(|(bin, sum)| *sum *= response.gain(Hz(f64::from(bin) * spacing.0)));
     }
 
     fn conclude(&self, tape: &Tape) -> Contents {

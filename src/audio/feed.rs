@@ -62,6 +62,7 @@ struct Shared {
 
 #[derive(Default)]
 struct Report {
+    id: Option<String>,
     name: Option<String>,
     expected_length: Option<Frames>,
     status: Status,
@@ -92,6 +93,11 @@ impl Feed {
     /// The source's name, once it is open.
     pub(crate) fn name(&self) -> Option<String> {
         self.shared.report.lock().name.clone()
+    }
+
+    /// The source's id, once it is open.
+    pub(crate) fn id(&self) -> Option<String> {
+        self.shared.report.lock().id.clone()
     }
 
     /// The length that the source expects, once it is open.
@@ -136,6 +142,7 @@ struct Pump {
 
 impl Pump {
     fn run(&mut self, source: &mut dyn Source, wake: &dyn Fn()) -> Result<(), AudioError> {
+        self.shared.report.lock().id = Some(source.id());
         self.shared.report.lock().name = Some(source.name());
         self.shared.report.lock().expected_length = source.expected_length();
         while !self.shared.stop.load(Ordering::Acquire) {

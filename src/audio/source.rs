@@ -11,6 +11,11 @@ pub(crate) trait Source {
     /// The name to show: an input's name or a file's path.
     fn name(&self) -> String;
 
+    /// What tells it from another source of the same name.
+    fn id(&self) -> String {
+        self.name()
+    }
+
     /// Whether the audio arrives in real time, so that it can't wait for a reader.
     fn is_live(&self) -> bool;
 

@@ -142,7 +142,8 @@ pub(super) struct DisplayFlags {
     /// The frequencies shown, such as 20,20k [default: 20 Hz to Nyquist]
     #[arg(long, value_name = "LOW,HIGH")]
     freq: Option<FrequencyRange>,
-    /// The levels at the ends of the palette, in dBFS, or auto [default: -120,0]
+    /// The levels at the ends of the palette, in dBFS or with --spl-offset in dB SPL, or auto
+    /// [default: -120,0 dBFS]
     #[arg(long, value_name = "LOW,HIGH", allow_hyphen_values = true, value_parser = parse_range)]
     range: Option<RangeChoice>,
     /// Brighten the colours by this many dB for each octave above 1 kHz. No reading changes. [default: 0]
@@ -175,19 +176,29 @@ fn parse_range(text: &str) -> Result<RangeChoice, Invalid> {
 }
 
 impl DisplayFlags {
-    /// Overrides the settings that were given.
-    pub(super) fn apply(&self, display: &mut DisplaySettings) {
+    pub(super) fn has_fixed_range(&self) -> bool {
+        matches!(self.range, Some(RangeChoice::Fixed(_)))
+    }
+
+    /// Overrides the settings that were given. With `spl_offset`, the range was given in dB SPL.
+    pub(super) fn apply(
+        &self,
+        display: &mut DisplaySettings,
+        spl_offset: Option<f64>,
+    ) -> Result<(), WrongCall> {
         display.scale = self.scale.unwrap_or(display.scale);
         display.freq = self.freq.or(display.freq);
         display.mode = self.mode.unwrap_or(display.mode);
         display.tilt = self.tilt.unwrap_or(display.tilt);
         display.auto_range = self.range.map_or(display.auto_range, |range| range == RangeChoice::Auto);
         if let Some(RangeChoice::Fixed(range)) = self.range {
-            display.range = range;
+            let in_dbfs = range.raised(-spl_offset.unwrap_or(0.0)).get().try_into();
+            display.range = in_dbfs.map_err(|reason| WrongCall(format!("less --spl-offset, {reason}")))?;
         }
         display.palette = self.palette.unwrap_or(display.palette);
         display.pool = self.pool.unwrap_or(display.pool);
         display.pitch = self.pitch.unwrap_or(display.pitch);
+        Ok(())
     }
 }
 

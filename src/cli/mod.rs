@@ -2,6 +2,7 @@
 
 mod analyze;
 mod bench;
+mod calibration;
 mod completions;
 mod devices;
 mod export;

@@ -1,7 +1,10 @@
 //! What `analyze` and `export` are asked to measure with.
 
+use std::path::PathBuf;
+
 use clap::Args;
 
+use super::calibration::CalibrationFlags;
 use super::flags::{AnalysisFlags, TuningFlag};
 use crate::dsp::{Note, Weighting};
 use crate::settings::AnalysisSettings;
@@ -23,6 +26,8 @@ pub(super) struct RequestFlags {
     weighting: Weighting,
     #[command(flatten)]
     tuning: TuningFlag,
+    #[command(flatten)]
+    pub(super) calibration: CalibrationFlags,
 }
 
 /// Everything that a measurement may depend on.
@@ -33,6 +38,8 @@ pub(super) struct Request {
     pub(super) weighting: Weighting,
     pub(super) a4: Hz,
     pub(super) calibration: Calibration,
+    /// Where its response came from.
+    pub(super) calibration_file: Option<PathBuf>,
 }
 
 impl RequestFlags {
@@ -43,7 +50,8 @@ impl RequestFlags {
             fraction: self.fraction,
             weighting: self.weighting,
             a4: self.tuning.a4.unwrap_or(Note::A4),
-            calibration: Calibration::default(),
+            calibration: self.calibration.read()?,
+            calibration_file: self.calibration.file.clone(),
         })
     }
 }

@@ -7,6 +7,7 @@ use anyhow::Context;
 use clap::Args;
 
 use super::WrongCall;
+use super::calibration::CalibrationFlags;
 use super::flags::{AnalysisFlags, DisplayFlags, InputFlags, Lanes, RawFlag, TuningFlag};
 use crate::audio::file;
 use crate::engine::Launch;
@@ -33,6 +34,8 @@ pub(super) struct Window {
     analysis: AnalysisFlags,
     #[command(flatten)]
     display: DisplayFlags,
+    #[command(flatten)]
+    calibration: CalibrationFlags,
 }
 
 impl Window {
@@ -53,6 +56,7 @@ impl Window {
     }
 
     fn apply(&self, settings: &mut Settings) -> anyhow::Result<()> {
+        settings.given_calibration = self.calibration.read()?;
         let Settings { a4, device, input, analysis, display, history, .. } = settings;
         *a4 = self.tuning.a4.unwrap_or(*a4);
         history.seconds = self.history.unwrap_or(history.seconds);
@@ -70,7 +74,7 @@ impl Window {
         if self.analysis.preset.is_some() {
             Preset::apply(self.analysis.preset, analysis, display);
         }
-        self.display.apply(display);
+        self.display.apply(display, self.calibration.spl_offset)?;
         self.analysis.apply(analysis);
         Ok(analysis.check().and(history.check()).map_err(|Invalid(reason)| WrongCall(reason))?)
     }

@@ -6,6 +6,7 @@ use crate::analysis::health::{Health, HealthWatch};
 use crate::analysis::meters::{BandReadings, Meters};
 use crate::analysis::spectrum::{LiveSpectrum, Spectrum};
 use crate::backend::Compute;
+use crate::settings::calibration::Response;
 use crate::settings::{AnalysisSettings, Channel};
 use crate::tape::Tape;
 
@@ -26,6 +27,7 @@ impl LiveReadings {
 pub(super) struct Live {
     pub(super) tape: Arc<Tape>,
     settings: AnalysisSettings,
+    response: Option<Response>,
     meters: Meters,
     spectra: Vec<(Channel, LiveSpectrum)>,
     health: HealthWatch,
@@ -35,6 +37,7 @@ impl Live {
     pub(super) fn new(tape: Arc<Tape>, settings: AnalysisSettings) -> Self {
         Self {
             meters: Meters::new(&tape, settings.channel, settings.crossovers),
+            response: None,
             spectra: Vec::new(),
             health: HealthWatch::new(&tape),
             tape,
@@ -46,12 +49,16 @@ impl Live {
     pub(super) fn advance(
         &mut self,
         settings: AnalysisSettings,
+        response: Option<&Response>,
         lanes: &[Channel],
         compute: &mut Compute,
     ) -> bool {
         let old = std::mem::replace(&mut self.settings, settings);
-        if (old.channel, old.crossovers) != (settings.channel, settings.crossovers) {
-            self.meters = Meters::new(&self.tape, settings.channel, settings.crossovers);
+        if (old.channel, old.crossovers, self.response.as_ref())
+            != (settings.channel, settings.crossovers, response)
+        {
+            self.response = response.cloned();
+            self.meters = Meters::new(&self.tape, settings.channel, settings.crossovers).corrected(response);
         }
         let has_same_lanes = self.spectra.iter().map(|(channel, _)| channel).eq(lanes);
         if !has_same_lanes || (AnalysisSettings { crossovers: settings.crossovers, ..old }) != settings {

@@ -3,11 +3,12 @@
 use std::ops::Range;
 
 use super::devices::ComputeStatus;
-use super::gauges::{Readings, Wishes};
+use super::gauges::{Readings, ShownBy, WishFor, Wishes};
 use super::live::LiveReadings;
 use super::outputs::OutputStatus;
 use super::pitch::{PitchShown, PitchWanted};
-use super::{Findings, Output, Probe, Reading, Take, WantedGlows};
+use super::{Findings, Output, Probe, Reading, Responses, Take, WantedGlows};
+use crate::analysis::calibrator::Calibrator;
 use crate::analysis::persistence::Glow;
 use crate::analysis::selection::{Contents, Selection};
 use crate::audio::Status;
@@ -44,6 +45,10 @@ pub(crate) enum Command {
     /// Use these settings for the live readings, with a spectrum for each of these channels.
     Analyse(AnalysisSettings, Vec<Channel>),
     Measure(Option<Selection>),
+    /// Undo these responses in the bands and the selection's contents.
+    Correct(Responses),
+    /// Measure a calibrator's tone.
+    Calibrate(WishFor<Calibrator>),
     /// Make something of the tape with this id.
     Start(u64, Output),
     StopListening,
@@ -92,6 +97,7 @@ pub(crate) struct Snapshot {
     pub(crate) compute: ComputeStatus,
     pub(crate) live: LiveReadings,
     pub(crate) dock: Readings,
+    pub(crate) calibrator: ShownBy<Calibrator>,
     /// The lanes' persistence, where it is on.
     pub(crate) glows: Vec<Glow>,
     /// The most recently used first.

@@ -13,6 +13,7 @@ mod messages;
 mod outputs;
 mod pitch;
 mod probe;
+mod responses;
 mod takes;
 mod tiler;
 mod whole;
@@ -28,11 +29,13 @@ pub(crate) use messages::{Command, Launch, Snapshot, Wanted};
 pub(crate) use outputs::{Output, TableToSave, ViewToSave};
 pub(crate) use pitch::{Moment, PitchWanted};
 pub(crate) use probe::{Probe, Reading};
+pub(crate) use responses::Responses;
 pub(crate) use takes::Take;
 pub(crate) use tiler::Tiler;
 pub(crate) use worker::Worker;
 
 use self::devices::Devices;
+use self::follower::Follower;
 use self::gauges::Gauges;
 use self::glows::Glows;
 use self::inspection::Inspection;
@@ -41,6 +44,7 @@ use self::outputs::Outputs;
 use self::pitch::PitchFollower;
 use self::probe::Prober;
 use self::takes::Takes;
+use crate::analysis::calibrator::Calibrator;
 use crate::analysis::selection::{Selection, Survey};
 use crate::audio::input::{self, CatalogWatcher, FormatRequest};
 use crate::audio::{AudioError, Source, Status};
@@ -65,6 +69,8 @@ pub(crate) struct Engine {
     tiler: Tiler,
     glows: Glows,
     gauges: Gauges,
+    calibrator: Follower<Calibrator>,
+    responses: Responses,
     prober: Prober,
     pitch: PitchFollower,
     selection: Option<Selection>,
@@ -91,6 +97,8 @@ impl Engine {
             tiler: Tiler::default(),
             glows: Glows::default(),
             gauges: Gauges::default(),
+            calibrator: Follower::default(),
+            responses: Responses::default(),
             prober: Prober::default(),
             pitch: PitchFollower::default(),
             selection: None,
@@ -118,6 +126,10 @@ impl Engine {
             Command::ClearHistory => self.clear_history(),
             Command::Analyse(analysis, lanes) => (self.analysis, self.lanes) = (analysis, lanes),
             Command::Measure(selection) => self.selection = selection,
+            Command::Correct(responses) => {
+                (self.responses, self.survey, self.prober.reading) = (responses, None, None);
+            }
+            Command::Calibrate(wish) => self.calibrator.want(wish),
             Command::Start(tape, output) => {
                 let started = self.start(tape, output);
                 self.notify(started.err());
@@ -200,7 +212,8 @@ impl Engine {
         self.live.take_if(|live| Some(live.tape.id()) != tape.map(|tape| tape.id()));
         let Some(tape) = tape else { return false };
         let live = self.live.get_or_insert_with(|| Live::new(Arc::clone(tape), self.analysis));
-        live.advance(self.analysis, &self.lanes, self.devices.compute())
+        let response = self.responses.of(tape.id(), self.analysis.channel);
+        live.advance(self.analysis, response, &self.lanes, self.devices.compute())
     }
 
     fn step_view(&mut self) -> bool {
@@ -214,10 +227,12 @@ impl Engine {
         if self.survey.as_ref().map(|survey| survey.subject) != subject {
             self.survey = subject.map(Survey::new);
         }
-        self.prober.step(self.tiler.samples_per_slice(), tape, compute)
+        let response = self.selection.and_then(|selection| self.responses.of(tape.id(), selection.channel));
+        self.prober.step(self.tiler.samples_per_slice(), tape, &self.responses, compute)
+            | self.calibrator.step(tape, compute)
             | self.gauges.step(tape, compute)
             | self.glows.step(tape, compute)
-            | self.survey.as_mut().is_some_and(|survey| survey.step(tape, compute))
+            | self.survey.as_mut().is_some_and(|survey| survey.step(tape, response, compute))
             | self.pitch.step(tape, compute)
             | self.tiler.step(tape, compute)
     }
@@ -259,6 +274,7 @@ impl Engine {
             compute: self.devices.status(),
             live: self.live.as_ref().map(Live::readings).unwrap_or_default(),
             dock: self.gauges.readings(),
+            calibrator: self.calibrator.shown.clone(),
             glows: self.glows.latest(),
             layers: self.tiler.layers(),
             reading: self.prober.reading.clone(),

@@ -15,6 +15,7 @@ use crate::backend::Compute;
 use crate::export::{self, Quantity, Series};
 use crate::pending::PendingFile;
 use crate::plot::ticks::minutes_and_seconds;
+use crate::settings::calibration::Calibration;
 use crate::settings::{AnalysisSettings, Channel, DisplaySettings};
 use crate::tape::Hold;
 use crate::units::Frame;
@@ -54,6 +55,7 @@ impl Output {
 pub(crate) struct TableToSave {
     pub(crate) quantity: Quantity,
     pub(crate) analysis: AnalysisSettings,
+    pub(crate) calibration: Calibration,
     pub(crate) from: Arc<Hold>,
     pub(crate) until: Frame,
 }
@@ -62,6 +64,7 @@ pub(crate) struct TableToSave {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct ViewToSave {
     pub(crate) lanes: Vec<Channel>,
+    pub(crate) calibrations: Vec<Calibration>,
     pub(crate) analysis: AnalysisSettings,
     pub(crate) display: DisplaySettings,
     pub(crate) frames: [f64; 2],
@@ -117,11 +120,12 @@ impl Outputs {
                 self.saves.push(recorder.map_err(|error| failure(&path, error))?);
             }
             Output::SavePicture(view, path) => {
-                let ViewToSave { lanes, analysis, display, frames } = *view;
+                let ViewToSave { lanes, calibrations, analysis, display, frames } = *view;
                 let figure = Figure {
                     tape,
                     title: take.name.clone(),
                     lanes,
+                    calibrations,
                     analysis,
                     display,
                     frames,
@@ -134,10 +138,10 @@ impl Outputs {
                 file.writer()?.write_all(&bytes)?;
                 Ok(file.commit(true)?)
             }),
-            Output::SaveTable(TableToSave { quantity, analysis, from, until }, path) => {
+            Output::SaveTable(TableToSave { quantity, analysis, calibration, from, until }, path) => {
                 self.save(path, move |path| {
                     let series = Series::new(quantity, &analysis, tape.format().rate, from.start());
-                    Ok(export::save(series, &tape, &from, until, path)?)
+                    Ok(export::save(series.calibrated(&calibration), &tape, &from, until, path)?)
                 });
             }
         }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::Responses;
 use super::long_column::LongColumn;
 use crate::analysis::meters::{self, BandReadings};
 use crate::analysis::spectrum::Spectrum;
@@ -39,7 +40,13 @@ pub(super) struct Prober {
 
 impl Prober {
     /// Transforms about `samples` samples at most. Returns whether more is left to do.
-    pub(super) fn step(&mut self, samples: f64, tape: &Tape, compute: &mut Compute) -> bool {
+    pub(super) fn step(
+        &mut self,
+        samples: f64,
+        tape: &Tape,
+        responses: &Responses,
+        compute: &mut Compute,
+    ) -> bool {
         let is_ready = |probe: &Probe| {
             probe.key.tape == tape.id() && probe.key.complete_columns(tape).contains(&probe.column)
         };
@@ -59,7 +66,14 @@ impl Prober {
             Spectrum { bins: key.transform.bins(tape.format().rate), powers: Arc::new(powers), held: None };
         let windows = key.windows_of(column..column + 1);
         let centres = Span::new(key.grid().centre(windows.start), key.grid().centre(windows.end - 1));
-        let bands = meters::around(centres, tape, key.channel, crossovers, compute);
+        let bands = meters::around(
+            centres,
+            tape,
+            key.channel,
+            crossovers,
+            responses.of(key.tape, key.channel),
+            compute,
+        );
         self.reading = Some(Reading { probe, spectrum, bands });
         false
     }

@@ -18,6 +18,8 @@ use crate::units::{Frame, Frames};
 pub(crate) struct Take {
     pub(crate) tape: Arc<Tape>,
     pub(crate) name: String,
+    /// The input's id, or the file's path.
+    pub(crate) source: String,
     /// A pipe is like an input while it is arriving, and counts as a file once it has ended.
     pub(crate) is_file: bool,
     /// The length that a file's header gives.
@@ -117,8 +119,8 @@ impl Takes {
         if let Some(feed) = &self.capture {
             for tape in feed.new_takes() {
                 self.captured = Some(tape.id());
-                let name = feed.name().unwrap_or_default();
-                self.all.push(Take { tape, name, is_file: false, expected: None, location: None });
+                let [name, source] = [feed.name(), feed.id()].map(Option::unwrap_or_default);
+                self.all.push(Take { tape, name, source, is_file: false, expected: None, location: None });
             }
             notices.extend(feed.new_warnings());
         }
@@ -141,8 +143,9 @@ impl Takes {
             tapes.push(tape.id());
             self.piped = is_pipe.then_some(tape.id()).or(self.piped);
             let expected = feed.expected_length().filter(|_| !*is_pipe);
+            let source = location.to_string();
             let (name, location) = (location.short_name(), Some(location.clone()));
-            self.all.push(Take { tape, name, is_file: !*is_pipe, expected, location });
+            self.all.push(Take { tape, name, source, is_file: !*is_pipe, expected, location });
         }
         let mut notices = feed.new_warnings();
         match status {

@@ -8,6 +8,7 @@ use super::table::{Columns, Table};
 use crate::analysis::pitch::Tracker;
 use crate::analysis::sweep::{Ends, Extent, Sweep};
 use crate::backend::Compute;
+use crate::settings::calibration::Calibration;
 use crate::settings::{AnalysisSettings, Channel};
 use crate::tape::{Signal, Tape};
 use crate::units::{Frame, Frames, Hz, SampleRate};
@@ -62,6 +63,14 @@ impl Series {
         Self { rate, channel: settings.channel, size: grid.size, sweep, rows }
     }
 
+    /// This series with its levels calibrated.
+    pub(crate) fn calibrated(mut self, calibration: &Calibration) -> Self {
+        if let Rows::Levels(levels) = &mut self.rows {
+            levels.calibrate(calibration);
+        }
+        self
+    }
+
     pub(crate) fn columns(&self) -> Columns {
         match &self.rows {
             Rows::Levels(levels) => levels.columns(),
@@ -112,10 +121,10 @@ impl Series {
             let seconds = |index| (span(index).start.0 + self.size.0 / 2) as f64 / self.rate.hz();
             match &mut self.rows {
                 Rows::Levels(levels) => {
-                    for (index, cells) in levels.measure(compute, signal, windows).enumerate() {
+                    levels.measure(compute, signal, windows, |index, cells| {
                         let is_whole = tape.gaps_in(span(index).intersect(audio)).is_empty();
-                        table.push(seconds(index), cells.map(|cell| cell.filter(|_| is_whole)))?;
-                    }
+                        table.push(seconds(index), cells.map(|cell| cell.filter(|_| is_whole)))
+                    })?;
                 }
                 Rows::Pitch(tracker, a4) => {
                     for (index, found) in

@@ -7,6 +7,7 @@ use super::blend::{Blend, Part};
 use super::sheets::{Sheets, Source};
 use super::{ColourMap, Layer, LayerKey, Level, Rgba, Rows, TimeAxis};
 use crate::settings::Tilt;
+use crate::settings::calibration::Response;
 use crate::tape::Gap;
 use crate::units::Span;
 
@@ -51,7 +52,7 @@ pub(crate) struct Picture<'a> {
     parts: Vec<Sheets<'a>>,
     blend: OnceCell<Blend>,
     scratch: RefCell<Vec<Level>>,
-    /// What is added to each row before it is coloured, in steps of level. It is empty with no tilt.
+    /// What is added to each row before it is coloured, in steps of level. It may be empty.
     lifts: Vec<i16>,
 }
 
@@ -89,10 +90,14 @@ impl<'a> Picture<'a> {
         }
     }
 
-    /// This picture with its colours tilted.
-    pub(crate) fn tilted(mut self, tilt: Tilt) -> Self {
-        if let (Rows::Pixels { axis, height }, false) = (self.key.rows, tilt.is_flat()) {
-            let db = |row: usize| tilt.db_at(axis.hz_from_position((row as f64 + 0.5) / height as f64));
+    /// This picture with its colours tilted, and a microphone's response undone.
+    pub(crate) fn lifted(mut self, tilt: Tilt, response: Option<&Response>) -> Self {
+        if let (Rows::Pixels { axis, height }, false) = (self.key.rows, tilt.is_flat() && response.is_none())
+        {
+            let db = |row: usize| {
+                let hz = axis.hz_from_position((row as f64 + 0.5) / height as f64);
+                tilt.db_at(hz) - response.map_or(0.0, |response| response.db_at(hz))
+            };
             self.lifts =
                 (0..height).map(|row| (db(row) * f64::from(Level::steps_from_db(1.0))) as i16).collect();
         }
@@ -148,7 +153,7 @@ impl<'a> Picture<'a> {
         }
     }
 
-    /// Like [`Self::levels`], with the tilt that the colours have. Silence stays silent.
+    /// Like [`Self::levels`], with the tilt and correction that the colours have. Silence stays silent.
     pub(super) fn shown_levels(&self, recipe: &Recipe, out: &mut Vec<Level>) {
         self.levels(recipe, out);
         for (level, &lift) in out.iter_mut().zip(&self.lifts) {
@@ -269,7 +274,7 @@ mod tests {
         with_steady_picture(
             |_| -60.0,
             |picture| {
-                let (picture, pixel) = (picture.tilted("3".parse().unwrap()), 950);
+                let (picture, pixel) = (picture.lifted("3".parse().unwrap(), None), 950);
                 let (recipe, mut levels, mut out) = (picture.recipe(pixel), Vec::new(), [BLANK; 24]);
                 picture.paint(
                     pixel,

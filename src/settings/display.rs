@@ -68,6 +68,11 @@ impl LevelRange {
         self.0
     }
 
+    /// The same levels on a scale that reads `offset` higher, for labels.
+    pub(crate) fn raised(self, offset: f64) -> Self {
+        Self(self.0.map(|db| db + offset))
+    }
+
     /// Where `db` lies, from 0 at the low end to 1 at the high end.
     pub(crate) fn position_from_db(self, db: f64) -> f64 {
         ((db - self.0[0]) / (self.0[1] - self.0[0])).clamp(0.0, 1.0)

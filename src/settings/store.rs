@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
+use super::calibration::{Calibration, Calibrations};
 use super::loudness::LoudnessSettings;
 use super::octaves::OctavesSettings;
 use super::spectrum::SpectrumSettings;
@@ -42,12 +43,30 @@ pub(crate) struct Settings {
     pub(crate) spectrum: SpectrumSettings,
     pub(crate) octaves: OctavesSettings,
     pub(crate) loudness: LoudnessSettings,
+    /// Those of the inputs.
+    pub(crate) calibrations: Calibrations,
+    /// What the command line gave for the source that the window was launched with.
+    #[serde(skip)]
+    pub(crate) given_calibration: Calibration,
 }
 
 impl Default for Settings {
     fn default() -> Self {
         let (device, input, analysis, display, history, spectrum, octaves, loudness) = Default::default();
-        Self { a4: Note::A4, device, input, analysis, display, history, spectrum, octaves, loudness }
+        let (calibrations, given_calibration) = Default::default();
+        Self {
+            a4: Note::A4,
+            device,
+            input,
+            analysis,
+            display,
+            history,
+            spectrum,
+            octaves,
+            loudness,
+            calibrations,
+            given_calibration,
+        }
     }
 }
 
@@ -73,6 +92,7 @@ impl Settings {
         settings.analysis.check()?;
         settings.display.check()?;
         settings.history.check()?;
+        settings.calibrations.check()?;
         Ok(settings)
     }
 }
@@ -165,9 +185,16 @@ fn keep_aside(path: &Path) -> io::Result<PathBuf> {
 mod tests {
     use super::*;
     use crate::dsp::{Pool, Scale, Window};
+    use crate::settings::calibration::Response;
     use crate::settings::{Channel, Palette, Precision, Step};
 
     fn version_1() -> Settings {
+        let mut calibrations = Calibrations::default();
+        calibrations.edit("pulseaudio:usb-mic", Channel::Mix, |mix| mix.spl_offset = Some(110.0));
+        calibrations.edit("pulseaudio:usb-mic", Channel::Index(2), |third| {
+            let response = Response::parse("mic.txt", b"*1000Hz -38.5\n20 -1.5 10\n20000 2 -30").ok();
+            *third = Calibration { spl_offset: Some(123.4), response };
+        });
         Settings {
             a4: Note::A4,
             device: DeviceChoice::Named("opencl:1:0".to_owned()),
@@ -202,6 +229,7 @@ mod tests {
                 persistence: false,
             },
             history: HistorySettings { seconds: 43_200.0, limit_bytes: 1 << 30 },
+            calibrations,
             ..Settings::default()
         }
     }
@@ -236,6 +264,7 @@ mod tests {
         let mut launched = Settings::default();
         launched.input.choice = InputChoice::Demo;
         launched.display.scale = Scale::Mel;
+        launched.given_calibration.spl_offset = Some(120.0);
         let mut edited = launched.clone();
         edited.display.palette = Palette::Gray;
         let mut expected = Settings::default();
@@ -258,13 +287,15 @@ mod tests {
 
     #[test]
     fn an_unusable_file_is_kept_aside_and_defaults_are_used() {
-        let faults: [&[u8]; 6] = [
+        let faults: [&[u8]; 8] = [
             b"version = 1\na4 = 0",
             b"version = 1\n[display",
             b"\xff\xfe\0",
             b"version = 99",
             b"version = 1\n[analysis]\npad = 0",
             b"version = 1\n[display]\nseconds = nan",
+            b"version = 1\n[calibrations.usb.1]\nspl_offset = nan",
+            b"version = 1\n[calibrations.usb.1.response]\nname = 'mic.txt'\npoints = []",
         ];
         let (folder, path) = folder_with(b"");
         for (number, fault) in (1..).zip(faults) {

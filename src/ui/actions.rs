@@ -133,7 +133,8 @@ impl Scene<'_> {
         let (lanes, analysis, display, frames) =
             (self.lanes(), self.analysis(), self.display(), self.timeline.edges());
         if let Some(take) = self.take {
-            let view = Box::new(ViewToSave { lanes, analysis, display, frames });
+            let calibrations = self.lane_calibrations();
+            let view = Box::new(ViewToSave { lanes, calibrations, analysis, display, frames });
             self.save(take.tape.id(), "png", move |path| Output::SavePicture(view, path));
         }
     }
@@ -146,6 +147,7 @@ impl Scene<'_> {
         let table = TableToSave {
             quantity,
             analysis: AnalysisSettings { channel, ..self.analysis() },
+            calibration: self.calibration_of(channel),
             from: Arc::new(take.tape.hold(span.start.max(take.tape.span().start))),
             until: span.end.min(take.tape.span().end),
         };

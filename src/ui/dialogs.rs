@@ -22,18 +22,18 @@ impl Default for Dialogs {
     fn default() -> Self {
         let ask: Ask = |name| match name {
             Some(name) => rfd::FileDialog::new().set_file_name(name).save_file(),
-            None => rfd::FileDialog::new().set_title("Open an audio file").pick_file(),
+            None => rfd::FileDialog::new().set_title("Open a file").pick_file(),
         };
         Self { ask, answer: None }
     }
 }
 
 impl Dialogs {
-    /// Opens a dialog, unless one is open. `then` makes the command for the chosen path.
-    pub(super) fn start(
+    /// Opens a dialog, unless one is open. `then` makes the command, if any, for the chosen path.
+    pub(super) fn start<C: Into<Option<Command>>>(
         &mut self,
         name: Option<String>,
-        then: impl FnOnce(PathBuf) -> Command + Send + 'static,
+        then: impl FnOnce(PathBuf) -> C + Send + 'static,
     ) {
         if self.is_open() {
             return;
@@ -47,7 +47,8 @@ impl Dialogs {
                     "No file dialog is available. Install xdg-desktop-portal or zenity.".to_owned(),
                 )
             };
-            sender.send(ask(name).map(then).or_else(|| (started.elapsed() < TOO_QUICK).then(missing))).ok()
+            let cancelled = || (started.elapsed() < TOO_QUICK).then(missing);
+            sender.send(ask(name).map_or_else(cancelled, |path| then(path).into())).ok()
         });
     }
 

@@ -2,7 +2,8 @@
 
 use egui::accesskit::Role;
 use egui::{
-    Align2, Color32, CursorIcon, Painter, Rangef, Rect, RichText, Sense, Stroke, Ui, WidgetInfo, pos2,
+    Align2, Button, Color32, CursorIcon, Painter, Rangef, Rect, RichText, Sense, Stroke, TextWrapMode, Ui,
+    WidgetInfo, pos2,
 };
 
 use super::screen::Scene;
@@ -10,6 +11,7 @@ use super::theme;
 use crate::analysis::meters::BandReading;
 use crate::engine::Command;
 use crate::plot::ticks::{short_hz, typeset};
+use crate::settings::calibration::Calibration;
 use crate::units::{Db, Hz};
 
 /// The level at the foot of a bar.
@@ -20,12 +22,14 @@ const SCALE_WIDTH: f32 = 30.0;
 
 pub(super) fn ui(ui: &mut Ui, scene: &mut Scene<'_>) {
     let snapshot = scene.snapshot;
-    ui.label(
-        RichText::new(if scene.follows_cursor { "At the cursor, dBFS" } else { "Band levels, dBFS" }).weak(),
-    );
+    let probed =
+        snapshot.reading.as_ref().filter(|_| scene.follows_cursor).map(|reading| reading.probe.key.channel);
+    let calibration = scene.calibration_of(probed.unwrap_or(scene.analysis().channel));
+    let unit = calibration.unit();
+    heading_ui(ui, scene, unit);
     let (area, foot) = ui.available_rect_before_wrap().split_top_bottom_at_y(ui.max_rect().bottom() - 42.0);
     let bars = Rangef::new(area.top() + 28.0, area.bottom() - 42.0);
-    scale_ui(ui.painter(), area.left() + SCALE_WIDTH, bars);
+    scale_ui(ui.painter(), area.left() + SCALE_WIDTH, bars, &calibration);
 
     let [low, high] = scene.settings.analysis.crossovers.get().map(|hz| short_hz(three_digits(hz)));
     let names = [("Low", format!("<{low}")), ("Mid", format!("{low}–{high}")), ("High", format!(">{high}"))];
@@ -37,7 +41,8 @@ pub(super) fn ui(ui: &mut Ui, scene: &mut Scene<'_>) {
         let column = Rect::from_x_y_ranges(left..=left + pitch, bars);
         let painter = ui.painter();
         bar_ui(painter, column.shrink2([pitch * 0.17, 0.0].into()), readings[band], theme::BANDS[band]);
-        let digits = readings[band].map_or("–".to_owned(), |reading| digits(reading.digits));
+        let digits =
+            readings[band].map_or("–".to_owned(), |reading| digits(calibration.shown(reading.digits)));
         let x = column.center().x;
         painter.text(
             pos2(x, bars.min - 7.0),
@@ -56,13 +61,25 @@ pub(super) fn ui(ui: &mut Ui, scene: &mut Scene<'_>) {
         );
         let response = ui.interact(column, ui.scope_id().with(name), Sense::hover());
         response
-            .widget_info(|| WidgetInfo::labeled(Role::Label, true, format!("{name} band: {digits} dBFS")));
+            .widget_info(|| WidgetInfo::labeled(Role::Label, true, format!("{name} band: {digits} {unit}")));
         response.on_hover_text(format!(
-            "RMS level of {range} Hz. A full-scale sine reads 0. The line holds the recent peak."
+            "RMS level of {range} Hz. A full-scale sine reads {:.0}. The line holds the recent peak.",
+            calibration.offset()
         ));
     }
     if scene.shows_input() {
-        peak_ui(ui, foot, scene);
+        peak_ui(ui, foot, if calibration.spl_offset.is_some() { "Peak, dBFS" } else { "Peak" }, scene);
+    }
+}
+
+/// The unit, which leads to its calibration.
+fn heading_ui(ui: &mut Ui, scene: &mut Scene<'_>, unit: &str) {
+    let text = format!("{}, {unit}", if scene.follows_cursor { "At the cursor" } else { "Band levels" });
+    ui.spacing_mut().interact_size.y = 0.0;
+    let button = ui.add(Button::new(RichText::new(text).weak()).frame(false).wrap_mode(TextWrapMode::Extend));
+    let help = "Click to calibrate this input, for levels in dB SPL";
+    if button.on_hover_cursor(CursorIcon::PointingHand).on_hover_text(help).clicked() {
+        (scene.tools.shows_settings, scene.tools.calibrating.panel.is_sought) = (true, true);
     }
 }
 
@@ -80,10 +97,17 @@ fn y_from_db(bars: Rangef, db: f64) -> f32 {
     bars.min + bars.span() * (db / FLOOR).clamp(0.0, 1.0) as f32
 }
 
-fn scale_ui(painter: &Painter, right: f32, bars: Rangef) {
+/// The round levels in dB SPL along a bar, those that matter most first.
+fn spl_marks(offset: f64) -> Vec<f64> {
+    let tens = ((offset + FLOOR) / 10.0).ceil() as i32..=(offset / 10.0).floor() as i32;
+    let (even, odd): (Vec<_>, Vec<_>) = tens.partition(|ten| ten % 2 == 0);
+    even.into_iter().chain(odd).map(|ten| f64::from(10 * ten)).collect()
+}
+
+fn scale_ui(painter: &Painter, right: f32, bars: Rangef, calibration: &Calibration) {
     let mut taken: Vec<f32> = Vec::new();
-    for db in MARKS {
-        let y = y_from_db(bars, db);
+    for db in calibration.spl_offset.map_or(MARKS.to_vec(), spl_marks) {
+        let y = y_from_db(bars, db - calibration.offset());
         if taken.iter().all(|other| (other - y).abs() > 18.0) {
             taken.push(y);
             painter.hline(right - 3.0..=right + 1.0, y, Stroke::new(1.0, theme::DIM));
@@ -102,7 +126,7 @@ fn bar_ui(painter: &Painter, well: Rect, reading: Option<BandReading>, colour: C
     }
 }
 
-fn peak_ui(ui: &Ui, area: Rect, scene: &mut Scene<'_>) {
+fn peak_ui(ui: &Ui, area: Rect, name: &str, scene: &mut Scene<'_>) {
     let health = &scene.snapshot.live.health;
     let response = ui.interact(area, ui.scope_id().with("peak"), Sense::click());
     response.widget_info(|| WidgetInfo::labeled(Role::Button, true, "Reset peak and clip count"));
@@ -111,7 +135,7 @@ fn peak_ui(ui: &Ui, area: Rect, scene: &mut Scene<'_>) {
     }
     let colour = if health.clipped > 0 { theme::BAD } else { theme::TEXT };
     for (row, name, value) in
-        [(0.26, "Peak", typeset(health.peak)), (0.74, "Clipped", health.clipped.to_string())]
+        [(0.26, name, typeset(health.peak)), (0.74, "Clipped", health.clipped.to_string())]
     {
         let y = area.top() + area.height() * row;
         ui.painter().text(pos2(area.left(), y), Align2::LEFT_CENTER, name, theme::regular(13.0), theme::DIM);

@@ -87,6 +87,7 @@ impl Screen {
             dialogs: &mut self.dialogs,
             follows_cursor: false,
         };
+        scene.follow_calibration();
         scene.follows_cursor = !scene.shows_input() || !scene.timeline.is_live() && self.stage.has_probe();
         let (wanted, probe) = panes_ui(ui, &mut scene, &mut self.stage, &mut self.dock);
         // After the panes, so that a key that changes the take finds this frame drawn.
@@ -104,6 +105,8 @@ impl Screen {
             Command::Probe(probe),
             Command::FollowPitch(self.stage.pitch.take()),
             Command::Measure(scene.selection()),
+            Command::Correct(scene.responses()),
+            Command::Calibrate(scene.tools.calibrating.panel.wish()),
         ];
         let mut commands = scene.commands;
         commands.extend(standing.iter().filter(|command| !self.standing.contains(command)).cloned());

@@ -8,10 +8,11 @@ use egui::{Align, DragValue, Layout, RichText, ScrollArea, TextEdit, Tooltip, Ui
 
 use super::screen::Scene;
 use super::widgets::{Picker, caption};
-use super::{banners, theme, top_bar};
+use super::{banners, calibration, theme, top_bar};
 use crate::audio::input::InputInfo;
 use crate::dsp::{Pool, Scale, Window};
 use crate::plot::ticks::{duration, typeset};
+use crate::settings::calibration::Calibration;
 use crate::settings::{
     AnalysisSettings, DisplaySettings, FftSize, InputSettings, Invalid, LevelRange, Palette, Precision, Step,
     Tilt, parse_hz, parse_seconds,
@@ -20,7 +21,7 @@ use crate::units::{Hz, SampleRate};
 
 pub(super) const WIDTH: f32 = 300.0;
 /// The width of a row's controls.
-const CONTROL: f32 = 176.0;
+pub(super) const CONTROL: f32 = 176.0;
 
 pub(super) fn ui(ui: &mut Ui, scene: &mut Scene<'_>) {
     let take = scene.snapshot.take.as_ref();
@@ -45,17 +46,18 @@ pub(super) fn ui(ui: &mut Ui, scene: &mut Scene<'_>) {
         }
         analysis_ui(ui, &mut scene.settings.analysis, rate);
         caption(ui, "DISPLAY");
-        let shown_range = scene.display().range;
-        display_ui(ui, &mut scene.settings.display, shown_range, rate);
+        let (shown_range, scale) = (scene.display().range, scene.scale_calibration());
+        display_ui(ui, &mut scene.settings.display, shown_range, &scale, rate);
         ui.add_space(8.0);
         if ui.button("Reset to defaults").on_hover_text("Reset the analysis and display settings").clicked() {
             (scene.settings.analysis, scene.settings.display) = Default::default();
         }
+        calibration::ui(ui, scene);
     });
 }
 
 /// A name on the left, and its controls on the right.
-fn row(ui: &mut Ui, name: &str, help: &str, controls: impl FnOnce(&mut Ui, Picker<'_>)) {
+pub(super) fn row(ui: &mut Ui, name: &str, help: &str, controls: impl FnOnce(&mut Ui, Picker<'_>)) {
     ui.horizontal(|ui| {
         let size = vec2(ui.available_width() - CONTROL - 10.0, 26.0);
         ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), |ui| {
@@ -183,7 +185,13 @@ fn fft_ui(ui: &mut Ui, settings: &mut AnalysisSettings, rate: SampleRate) {
     });
 }
 
-fn display_ui(ui: &mut Ui, settings: &mut DisplaySettings, shown_range: LevelRange, rate: SampleRate) {
+fn display_ui(
+    ui: &mut Ui,
+    settings: &mut DisplaySettings,
+    shown_range: LevelRange,
+    scale: &Calibration,
+    rate: SampleRate,
+) {
     row(ui, "Scale", "How frequencies are spaced", |ui, picker| {
         picker.choose(ui, &mut settings.scale, Scale::value_variants().iter().copied(), |scale| {
             scale.label().to_owned()
@@ -200,12 +208,14 @@ fn display_ui(ui: &mut Ui, settings: &mut DisplaySettings, shown_range: LevelRan
             palette.to_string()
         });
     });
-    row(ui, "Levels", "The levels at the two ends of the palette, in dBFS", |ui, picker| {
-        let [least, most] = LevelRange::LIMITS;
-        let edited = pair_ui(ui, &picker, shown_range.get(), least..=most, |field, _| {
+    let (help, offset) =
+        (format!("The levels at the two ends of the palette, in {}", scale.unit()), scale.offset());
+    row(ui, "Levels", &help, |ui, picker| {
+        let [least, most] = LevelRange::LIMITS.map(|db| db + offset);
+        let edited = pair_ui(ui, &picker, shown_range.raised(offset).get(), least..=most, |field, _| {
             field.speed(0.5).custom_formatter(|db, _| typeset(format!("{db:.0}"))).suffix(" dB")
         });
-        if let Some(range) = accepted(ui, &picker, edited) {
+        if let Some(range) = accepted(ui, &picker, edited.map(|pair| pair.map(|db| db - offset))) {
             (settings.range, settings.auto_range) = (range, false);
         }
     });

@@ -1,5 +1,6 @@
 //! What the user has marked, and which aids are on. None of it is saved.
 
+use super::calibration::Calibrating;
 use crate::analysis::selection::Selection;
 use crate::settings::LevelRange;
 use crate::units::Frame;
@@ -37,6 +38,7 @@ pub(super) struct Tools {
     pub(super) fitted_range: Option<LevelRange>,
     pub(super) selection: Option<Selection>,
     pub(super) listening: ListeningStyle,
+    pub(super) calibrating: Calibrating,
     pub(super) markers: Vec<Marker>,
     markers_made: usize,
 }

@@ -15,6 +15,7 @@ const TICK: Duration = Duration::from_millis(50);
 const OPEN_PATIENCE: Duration = Duration::from_secs(8);
 
 pub(super) struct Live {
+    id: String,
     name: String,
     link: Receiver<Message>,
     timeline: Timeline,
@@ -25,7 +26,7 @@ pub(super) struct Live {
 
 impl Live {
     pub(super) fn open(input: InputInfo, request: FormatRequest) -> Result<Self, AudioError> {
-        let name = input.name.clone();
+        let (id, name) = (input.id.clone(), input.name.clone());
         let link = link::spawn(input, request);
         let format = match link.recv_timeout(OPEN_PATIENCE) {
             Ok(Message::Opened(format)) => format,
@@ -34,7 +35,7 @@ impl Live {
         };
         let now = Instant::now();
         let timeline = Timeline::new(name.clone(), format, now);
-        Ok(Self { name, link, timeline, next_tick: now + TICK, samples: Vec::new() })
+        Ok(Self { id, name, link, timeline, next_tick: now + TICK, samples: Vec::new() })
     }
 
     /// Gives the timeline the next message or, once they are all read, the next tick.
@@ -60,6 +61,10 @@ impl Live {
 impl Source for Live {
     fn name(&self) -> String {
         self.name.clone()
+    }
+
+    fn id(&self) -> String {
+        self.id.clone()
     }
 
     fn is_live(&self) -> bool {

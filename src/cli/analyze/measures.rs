@@ -6,16 +6,17 @@ use clap::ValueEnum;
 use serde::Serialize;
 
 use super::{loudness, octaves, peaks};
-use crate::analysis::bands::{BandLevel, Bands};
+use crate::analysis::bands::Bands;
 use crate::analysis::bandwidth::{Bandwidth, ShelfSearch};
-use crate::analysis::levels::ChannelLevel;
 use crate::analysis::sweep::Measurement;
 use crate::backend::Compute;
+use crate::cli::WrongCall;
+use crate::cli::calibration::{BandReading, CalibrationFlags, ChannelReading};
 use crate::cli::reader::Reader;
 use crate::cli::request::Request;
 use crate::cli::terminal::print_table;
 use crate::tape::Tape;
-use crate::units::Frame;
+use crate::units::{Db, Frame};
 
 /// What is measured without `--measure`.
 pub(super) const DEFAULT: &str = "levels,bands,peaks,bandwidth,loudness";
@@ -35,12 +36,20 @@ pub(super) enum Measure {
 #[derive(Serialize)]
 #[serde(untagged)]
 pub(super) enum Finding {
-    Levels(Vec<ChannelLevel>),
-    Bands([BandLevel; 3]),
+    Levels(Vec<ChannelReading>),
+    Bands([BandReading; 3]),
     Peaks(peaks::Found),
     Bandwidth(Bandwidth),
     Loudness(loudness::Found),
     Octaves(octaves::Found),
+}
+
+/// Refuses a calibration that none of the `wanted` measurements would use.
+pub(super) fn check_calibration(wanted: &[Measure], flags: &CalibrationFlags) -> Result<(), WrongCall> {
+    let has_spectrum = [Measure::Bands, Measure::Peaks, Measure::Octaves, Measure::All];
+    let corrects = has_spectrum.iter().any(|measure| wanted.contains(measure));
+    flags.check_file(corrects, "bands, peaks and octaves")?;
+    flags.check_offset(corrects || wanted.contains(&Measure::Levels), "levels, bands, peaks and octaves")
 }
 
 /// Reads the source through once, and takes the `wanted` measurements on the way.
@@ -53,8 +62,13 @@ pub(super) fn take(
     let wants = |measure| wanted.contains(&measure) || wanted.contains(&Measure::All);
     let (format, start, settings) = (reader.tape().format(), reader.span().start, &request.analysis);
     let shelf = || ShelfSearch::new(settings.channel, format.rate, start);
+    let (offset, response) = (request.calibration.spl_offset, request.calibration.response.as_ref());
+    let bands = || {
+        let bands = Bands::new(settings, format.rate, start).corrected(response);
+        boxed(bands, move |levels| Finding::Bands(BandReading::all(levels, offset)))
+    };
     let under_way = [
-        wants(Measure::Bands).then(|| Ok(boxed(Bands::new(settings, format.rate, start), Finding::Bands))),
+        wants(Measure::Bands).then(|| Ok(bands())),
         wants(Measure::Peaks).then(|| peaks::start(request, format, start)),
         wants(Measure::Bandwidth).then(|| Ok(boxed(shelf(), Finding::Bandwidth))),
         wants(Measure::Loudness).then(|| loudness::start(request, format, start)),
@@ -67,7 +81,8 @@ pub(super) fn take(
         under_way.iter_mut().for_each(|one| one.add(compute, reader.tape(), end));
     }
     // The reader always measures levels, for its warning about the mix.
-    let levels = wants(Measure::Levels).then(|| Finding::Levels(reader.levels().channels()));
+    let levels = wants(Measure::Levels)
+        .then(|| Finding::Levels(ChannelReading::all(reader.levels().channels(), offset)));
     let others = under_way.into_iter().map(|one| one.finish(compute, reader.tape(), reader.span().end));
     Ok(levels.into_iter().chain(others).collect())
 }
@@ -87,10 +102,27 @@ impl Finding {
 
     pub(super) fn print(&self, request: &Request) -> io::Result<()> {
         let title = |name: &str| format!("{name}, channel {}", request.analysis.channel);
+        let is_in_spl = request.calibration.spl_offset.is_some();
         match self {
             Self::Peaks(found) => found.print(request),
             Self::Loudness(found) => found.print(request),
             Self::Octaves(found) => found.print(request),
+            Self::Levels(levels) if is_in_spl => {
+                let headings =
+                    ["Channel", "RMS dBFS", "RMS dB SPL", "Peak dBFS", "Peak dB SPL", "DC offset", "Clipped"];
+                let row = |reading: &ChannelReading| {
+                    let [channel, rms, peak, dc, clipped] = level_row(reading);
+                    [channel, rms, digits(reading.rms_db_spl), peak, digits(reading.peak_db_spl), dc, clipped]
+                };
+                print_table(headings, 1, levels.iter().map(row))
+            }
+            Self::Bands(bands) if is_in_spl => {
+                let row = |reading: &BandReading| {
+                    let [name, from, to, dbfs] = band_row(reading);
+                    [name, from, to, dbfs, digits(reading.db_spl.flatten())]
+                };
+                print_table([&title("Band"), "From", "To", "dBFS", "dB SPL"], 1, bands.iter().map(row))
+            }
             Self::Levels(levels) => {
                 let headings = ["Channel", "RMS dBFS", "Peak dBFS", "DC offset", "Clipped"];
                 print_table(headings, 1, levels.iter().map(level_row))
@@ -103,7 +135,7 @@ impl Finding {
     }
 }
 
-fn level_row(level: &ChannelLevel) -> [String; 5] {
+fn level_row(ChannelReading { level, .. }: &ChannelReading) -> [String; 5] {
     [
         level.channel.to_string(),
         format!("{:.2}", level.rms_dbfs),
@@ -114,9 +146,12 @@ fn level_row(level: &ChannelLevel) -> [String; 5] {
     ]
 }
 
-fn band_row(band: &BandLevel) -> [String; 4] {
-    let level = band.dbfs.map_or("none".to_owned(), |level| format!("{level:.2}"));
-    [band.name.to_owned(), band.from_hz.to_string(), band.to_hz.to_string(), level]
+fn band_row(BandReading { level: band, .. }: &BandReading) -> [String; 4] {
+    [band.name.to_owned(), band.from_hz.to_string(), band.to_hz.to_string(), digits(band.dbfs)]
+}
+
+fn digits(level: Option<Db>) -> String {
+    level.map_or("none".to_owned(), |level| format!("{level:.2}"))
 }
 
 fn shelf_row(bandwidth: Bandwidth) -> String {

@@ -51,6 +51,7 @@ pub(super) struct Analyze {
 
 impl Analyze {
     pub(super) fn run(&self) -> anyhow::Result<ExitCode> {
+        measures::check_calibration(&self.measure, &self.request.calibration)?;
         let request = self.request.request(&self.analysis)?;
         let origins = self.sources.origins()?;
         let mut openings = origins.into_iter().map(|origin| origin.map(Opening::start)).peekable();

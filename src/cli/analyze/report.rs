@@ -9,10 +9,11 @@ use crate::backend::Compute;
 use crate::cli::reader::Reader;
 use crate::cli::request::Request;
 use crate::cli::terminal;
-use crate::dsp::Window;
+use crate::dsp::{Note, Weighting, Window};
+use crate::settings::octaves::Fraction;
 use crate::settings::{Channel, Crossovers, Precision};
 use crate::tape::{Format, Gap};
-use crate::units::{Frame, Frames, SampleRate};
+use crate::units::{Frame, Frames, Hz, SampleRate};
 
 /// One source's results. Scripts rely on the names of these fields.
 #[derive(Serialize)]
@@ -43,7 +44,7 @@ struct Device {
     name: String,
 }
 
-/// The settings in force, under their flags' names.
+/// The settings in force, under their flags' names. The last ones are left out where they change nothing.
 #[derive(Serialize)]
 struct Settings {
     fft: usize,
@@ -56,12 +57,23 @@ struct Settings {
     crossovers: Crossovers,
     start: f64,
     duration: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fraction: Option<Fraction>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    weighting: Option<Weighting>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    a4: Option<Hz>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    calibration: Option<String>,
+    #[serde(rename = "spl-offset", skip_serializing_if = "Option::is_none")]
+    spl_offset: Option<f64>,
 }
 
 impl Report {
     pub(super) fn new(reader: &Reader, request: &Request, compute: &Compute, findings: Vec<Finding>) -> Self {
         let (Format { rate, channels, .. }, span) = (reader.tape().format(), reader.span());
         let settings = &request.analysis;
+        let has_octaves = findings.iter().any(|finding| matches!(finding, Finding::Octaves(_)));
         Self {
             source: reader.name().to_owned(),
             sample_rate: rate,
@@ -79,6 +91,11 @@ impl Report {
                 crossovers: settings.crossovers,
                 start: rate.seconds_from_frames(span.start - Frame(0)),
                 duration: rate.seconds_from_frames(span.length()),
+                fraction: has_octaves.then_some(request.fraction),
+                weighting: has_octaves.then_some(request.weighting),
+                a4: (request.a4 != Note::A4).then_some(request.a4),
+                calibration: request.calibration_file.as_ref().map(|path| path.display().to_string()),
+                spl_offset: request.calibration.spl_offset,
             },
             gaps: reader.gaps(),
             findings: Findings(findings),

@@ -64,6 +64,9 @@ enum Destination {
 
 impl Export {
     pub(super) fn run(&self) -> anyhow::Result<ExitCode> {
+        let (flags, has_levels) = (&self.request.calibration, !matches!(self.kind, Kind::Pitch));
+        flags.check_file(has_levels, "levels, not to pitch")?;
+        flags.check_offset(has_levels, "levels, not to pitch")?;
         let (request, origin) = (self.request.request(&self.analysis)?, self.sources.one("export")?);
         let applies = matches!(self.kind, Kind::Spectrogram | Kind::Spectrum);
         ensure!(
@@ -102,7 +105,7 @@ impl Export {
         if self.output.as_os_str() == "-" {
             return Ok((None, Destination::StandardOutput));
         }
-        if let Some(input) = origin.path() {
+        for input in origin.path().into_iter().chain(self.request.calibration.file.as_deref()) {
             OutputFile::check_differs(&self.output, input)?;
         }
         let format = FileFormat::of(&self.output)
@@ -127,7 +130,8 @@ impl Exporting<'_> {
         let Self { request, reader, compute, origin, path } = self;
         let (name, unwritten) = (|| origin.to_string(), || format!("can't write {}", path.display()));
         let mut series =
-            Series::new(quantity, &request.analysis, reader.tape().format().rate, reader.span().start);
+            Series::new(quantity, &request.analysis, reader.tape().format().rate, reader.span().start)
+                .calibrated(&request.calibration);
         // A source that has nothing to give fails before the header is out.
         let mut batch = reader.next_batch(series.needed_from()).with_context(name)?;
         let mut table = match destination {

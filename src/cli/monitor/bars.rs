@@ -6,6 +6,7 @@ use super::Line;
 use crate::cli::reader::Reader;
 use crate::cli::terminal;
 use crate::plot::ticks::minutes_and_seconds;
+use crate::settings::calibration::Calibration;
 use crate::units::Db;
 
 /// The levels across a bar, in dB, which ends at 0 dBFS.
@@ -16,13 +17,14 @@ pub(super) struct Bars {
     heading: ProgressBar,
     /// Low, mid, high and peak.
     meters: Vec<ProgressBar>,
+    calibration: Calibration,
     clipped: u64,
     lost_seconds: f64,
     frame_seconds: f64,
 }
 
 impl Bars {
-    pub(super) fn new(reader: &Reader) -> anyhow::Result<Self> {
+    pub(super) fn new(reader: &Reader, calibration: &Calibration) -> anyhow::Result<Self> {
         let (all, format) = (terminal::bars(), reader.tape().format());
         all.set_draw_target(ProgressDrawTarget::stdout_with_hz(60));
         let add = |template: &str, prefix: String| -> anyhow::Result<_> {
@@ -31,25 +33,36 @@ impl Bars {
         };
         let heading =
             add("{prefix:.bold} · {wide_msg}", terminal::escaped(&format!("{} · {format}", reader.name())))?;
+        let width = calibration.unit().len();
         let meter = |(name, colour): (&str, &str)| {
-            add(&format!("{{prefix:4}} {{msg:>6}} dBFS ▕{{wide_bar:.{colour}}}▏"), name.to_owned())
+            let unit = if name == "peak" { "dBFS" } else { calibration.unit() };
+            add(&format!("{{prefix:4}} {{msg:>6}} {unit:width$} ▕{{wide_bar:.{colour}}}▏"), name.to_owned())
         };
         let meters = [("low", "blue"), ("mid", "yellow"), ("high", "white"), ("peak", "green")];
         let meters = meters.into_iter().map(meter).collect::<anyhow::Result<_>>()?;
-        Ok(Self { heading, meters, clipped: 0, lost_seconds: 0.0, frame_seconds: 1.0 / format.rate.hz() })
+        Ok(Self {
+            heading,
+            meters,
+            calibration: calibration.clone(),
+            clipped: 0,
+            lost_seconds: 0.0,
+            frame_seconds: 1.0 / format.rate.hz(),
+        })
     }
 
     pub(super) fn show(&mut self, line: &Line) {
-        self.clipped += line.levels.iter().map(|level| level.clipped).sum::<u64>();
+        self.clipped += line.levels.iter().map(|reading| reading.level.clipped).sum::<u64>();
         self.lost_seconds +=
             line.gaps.iter().map(|gap| gap.lost_frames.0 as f64).sum::<f64>() * self.frame_seconds;
         let time = minutes_and_seconds(line.seconds.floor(), 0);
         self.heading
             .set_message(format!("{time} · {} clipped · {:.1} s lost", self.clipped, self.lost_seconds));
-        for (meter, level) in self.meters.iter().zip(levels(line)) {
+        for ((meter, level), digits) in
+            self.meters.iter().zip(levels(line)).zip(digits(line, &self.calibration))
+        {
             let filled = level.map_or(0.0, |level| (1.0 + level.0 / SPAN_DB).clamp(0.0, 1.0));
             meter.set_position((filled * STEPS as f64) as u64);
-            meter.set_message(digits(level));
+            meter.set_message(digits);
         }
     }
 }
@@ -61,17 +74,25 @@ impl Drop for Bars {
     }
 }
 
-pub(super) fn plain(line: &Line) -> String {
-    let [low, mid, high, peak] = levels(line).map(digits);
+pub(super) fn plain(line: &Line, calibration: &Calibration) -> String {
+    let [low, mid, high, peak] = digits(line, calibration);
+    let unit = if calibration.spl_offset.is_some() { " dB SPL" } else { "" };
     let gap = if line.gaps.is_empty() { "" } else { "  gap" };
-    format!("{:9.3} s  low {low:>6}  mid {mid:>6}  high {high:>6}  peak {peak:>6} dBFS{gap}", line.seconds)
+    format!(
+        "{:9.3} s  low {low:>6}  mid {mid:>6}  high {high:>6}{unit}  peak {peak:>6} dBFS{gap}",
+        line.seconds
+    )
 }
 
 fn levels(line: &Line) -> [Option<Db>; 4] {
-    let peak = line.levels.iter().map(|level| level.peak_dbfs).max_by(|a, b| a.0.total_cmp(&b.0));
-    [line.bands[0].dbfs, line.bands[1].dbfs, line.bands[2].dbfs, peak]
+    let peak = line.levels.iter().map(|reading| reading.level.peak_dbfs).max_by(|a, b| a.0.total_cmp(&b.0));
+    let [low, mid, high] = line.bands.each_ref().map(|band| band.level.dbfs);
+    [low, mid, high, peak]
 }
 
-fn digits(level: Option<Db>) -> String {
-    level.map_or("none".to_owned(), |level| format!("{level:.1}"))
+/// The peak stays in dBFS, since it is there to show the headroom.
+fn digits(line: &Line, calibration: &Calibration) -> [String; 4] {
+    let [bands @ .., peak] = levels(line);
+    let [low, mid, high] = bands.map(|level| level.map(|level| calibration.shown(level)));
+    [low, mid, high, peak].map(|level| level.map_or("none".to_owned(), |level| format!("{level:.1}")))
 }

@@ -13,15 +13,16 @@ use clap::builder::Resettable;
 use serde::Serialize;
 
 use self::bars::Bars;
+use super::calibration::{BandReading, CalibrationFlags, ChannelReading};
 use super::flags::{AnalysisFlags, parse_duration};
 use super::reader::{Opening, Reader};
 use super::sources::SourceFlags;
 use super::terminal;
-use crate::analysis::bands::BandLevel;
 use crate::analysis::interval::IntervalBands;
-use crate::analysis::levels::{ChannelLevel, Levels};
+use crate::analysis::levels::Levels;
 use crate::backend::Compute;
 use crate::settings::AnalysisSettings;
+use crate::settings::calibration::Calibration;
 use crate::tape::Gap;
 use crate::units::{Frame, Frames, Span};
 
@@ -47,6 +48,8 @@ pub(super) struct Monitor {
     sources: SourceFlags,
     #[command(flatten)]
     analysis: AnalysisFlags,
+    #[command(flatten)]
+    calibration: CalibrationFlags,
 }
 
 /// One interval's readings. Scripts rely on the names of these fields.
@@ -54,14 +57,15 @@ pub(super) struct Monitor {
 struct Line {
     /// The interval's centre.
     seconds: f64,
-    levels: Vec<ChannelLevel>,
-    bands: [BandLevel; 3],
+    levels: Vec<ChannelReading>,
+    bands: [BandReading; 3],
     gaps: Vec<Gap>,
 }
 
 impl Monitor {
     pub(super) fn run(&self) -> anyhow::Result<ExitCode> {
         let (settings, origin) = (self.analysis.settings()?, self.sources.one_or_default_input("monitor")?);
+        let calibration = self.calibration.read()?;
         ctrlc::set_handler(|| {
             // With the lock, no line is cut short.
             let mut out = io::stdout().lock();
@@ -74,7 +78,7 @@ impl Monitor {
         let mut compute = self.analysis.open_device()?;
         let follow = || {
             let mut reader = opening.into_reader(self.sources.time, settings.channel)?;
-            self.show(&mut reader, &settings, &mut compute)?;
+            self.show(&mut reader, &settings, &calibration, &mut compute)?;
             reader.conclude(&mut compute)
         };
         follow().with_context(|| origin.to_string())?;
@@ -85,18 +89,20 @@ impl Monitor {
         &self,
         reader: &mut Reader,
         settings: &AnalysisSettings,
+        calibration: &Calibration,
         compute: &mut Compute,
     ) -> anyhow::Result<()> {
         if self.json {
-            return self.follow(reader, settings, compute, terminal::print_json);
+            return self.follow(reader, settings, calibration, compute, terminal::print_json);
         }
         if !io::stdout().is_terminal() {
-            return self
-                .follow(reader, settings, compute, |line| writeln!(io::stdout(), "{}", bars::plain(line)));
+            return self.follow(reader, settings, calibration, compute, |line| {
+                writeln!(io::stdout(), "{}", bars::plain(line, calibration))
+            });
         }
-        let (mut bars, started) = (Bars::new(reader)?, Instant::now());
+        let (mut bars, started) = (Bars::new(reader, calibration)?, Instant::now());
         let start = self.sources.time.start.unwrap_or(0.0);
-        self.follow(reader, settings, compute, |line| {
+        self.follow(reader, settings, calibration, compute, |line| {
             // A file's meters move at the speed at which it would play.
             let due = Duration::try_from_secs_f64(line.seconds - start - self.interval).unwrap_or_default();
             thread::sleep(due.saturating_sub(started.elapsed()));
@@ -110,11 +116,12 @@ impl Monitor {
         &self,
         reader: &mut Reader,
         settings: &AnalysisSettings,
+        calibration: &Calibration,
         compute: &mut Compute,
         mut show: impl FnMut(&Line) -> io::Result<()>,
     ) -> anyhow::Result<()> {
         let (format, start) = (reader.tape().format(), reader.wanted().start);
-        let mut bands = IntervalBands::new(settings, format.rate, start);
+        let mut bands = IntervalBands::new(settings, calibration.response.as_ref(), format.rate, start);
         // Edges are rounded one by one, so that the lines don't drift.
         let interval = self.interval.max(1.0 / format.rate.hz());
         let edge = |number: u64| start + format.rate.frames_from_seconds(number as f64 * interval);
@@ -138,8 +145,11 @@ impl Monitor {
             let centre = (span.start - Frame(0)).0 as f64 + span.length().0 as f64 / 2.0;
             show(&Line {
                 seconds: centre / format.rate.hz(),
-                levels: levels.channels(),
-                bands: bands.take(compute, reader.tape(), span, reader.span()),
+                levels: ChannelReading::all(levels.channels(), calibration.spl_offset),
+                bands: BandReading::all(
+                    bands.take(compute, reader.tape(), span, reader.span()),
+                    calibration.spl_offset,
+                ),
                 gaps: reader.tape().gaps_in(span),
             })?;
         }

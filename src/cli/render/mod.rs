@@ -15,6 +15,7 @@ use clap::Args;
 use parking_lot::Mutex;
 
 use self::progress::SourceBar;
+use super::calibration::CalibrationFlags;
 use super::flags::{AnalysisFlags, DisplayFlags, Lanes};
 use super::output::{Inputs, OutputFile};
 use super::reader::{Opening, Reader};
@@ -22,6 +23,7 @@ use super::sources::{Origin, SourceFlags};
 use super::{WrongCall, terminal};
 use crate::backend::Compute;
 use crate::engine::figure::{self, Exposure, Figure, Margins};
+use crate::settings::calibration::Calibration;
 use crate::settings::{AnalysisSettings, Channel, DisplaySettings, Invalid, Preset};
 use crate::units::SampleRate;
 
@@ -63,6 +65,8 @@ pub(super) struct Render {
     analysis: AnalysisFlags,
     #[command(flatten)]
     display: DisplayFlags,
+    #[command(flatten)]
+    calibration: CalibrationFlags,
 }
 
 /// A source, and the file for its picture.
@@ -75,6 +79,7 @@ struct Task {
 struct Batch {
     analysis: AnalysisSettings,
     display: DisplaySettings,
+    calibration: Calibration,
     inputs: Inputs,
     /// One job keeps every core or the whole GPU busy. Meanwhile, other pictures are decoded and drawn.
     compute: Mutex<Compute>,
@@ -84,14 +89,26 @@ impl Render {
     pub(super) fn run(&self) -> anyhow::Result<ExitCode> {
         let analysis = self.analysis.applied_to_defaults()?;
         let mut display = self.analysis.preset.map(Preset::display).unwrap_or_default();
-        self.display.apply(&mut display);
+        self.display.apply(&mut display, self.calibration.spl_offset)?;
+        let has_scale = !self.bare || self.display.has_fixed_range();
+        self.calibration
+            .check_offset(has_scale, "the colour bar and --range, and this picture has neither")?;
+        let calibration = self.calibration.read()?;
         figure::check_size(self.size, self.margins()).map_err(|error| {
             WrongCall(format!("{error}; use a larger --size, or --bare for the plot alone"))
         })?;
         let origins = self.sources.origins()?;
-        let inputs = Inputs::new(origins.iter().flatten().filter_map(Origin::path));
+        let inputs = Inputs::new(
+            origins.iter().flatten().filter_map(Origin::path).chain(self.calibration.file.as_deref()),
+        );
         let tasks = self.tasks(origins, &inputs)?;
-        let batch = Batch { analysis, display, inputs, compute: Mutex::new(self.analysis.open_device()?) };
+        let batch = Batch {
+            analysis,
+            display,
+            calibration,
+            inputs,
+            compute: Mutex::new(self.analysis.open_device()?),
+        };
         if let Some(folder) = &self.out_dir {
             fs::create_dir_all(folder)
                 .with_context(|| format!("can't make the folder {}", folder.display()))?;
@@ -157,10 +174,12 @@ impl Render {
             Origin::Input(..) => reader.name().to_owned(),
         };
         let every_channel = (0..reader.tape().format().channels).map(Channel::Index);
+        let lanes = if shows_all { every_channel.collect() } else { vec![channel] };
         let figure = Figure {
             tape: reader.tape().clone(),
             title: self.title.clone().unwrap_or_else(|| name.clone()),
-            lanes: if shows_all { every_channel.collect() } else { vec![channel] },
+            calibrations: vec![batch.calibration.clone(); lanes.len()],
+            lanes,
             analysis: batch.analysis,
             display: batch.display,
             frames: [0.0; 2],

@@ -8,6 +8,7 @@ use super::layout::Layout;
 use crate::dsp::Pool;
 use crate::plot::look::{DIM, GROUND, LINE, Rgb, TEXT};
 use crate::plot::{palette_colour, ticks};
+use crate::settings::calibration::Calibration;
 use crate::settings::{Channel, Mode};
 
 /// The length of a tick, and the distance from a plot to its labels, in points.
@@ -145,8 +146,10 @@ impl Labeller<'_> {
             self.canvas.fill(left..right, y..y + 1, colour);
         }
         self.outline(&(left..right), rows);
-        self.unit(if display.tilt.is_flat() { "dBFS" } else { "dB, tilted" }, left, Anchor::Left);
-        for tick in self.gap_along(rows).map(|gap| ticks::levels(display.range, gap)).unwrap_or_default() {
+        let scale = Calibration::shared(&self.figure.calibrations);
+        let range = display.range.raised(scale.offset());
+        self.unit(if display.tilt.is_flat() { scale.unit() } else { "dB, tilted" }, left, Anchor::Left);
+        for tick in self.gap_along(rows).map(|gap| ticks::levels(range, gap)).unwrap_or_default() {
             let y = row_at(tick.position, rows);
             self.canvas.fill(right..right + layout.pixels(TICK), self.stroke(y), DIM);
             self.canvas.text(&tick.label, [right + layout.pixels(LABEL), y], Anchor::Left, self.small());
@@ -168,8 +171,12 @@ fn name_of(channel: Channel) -> String {
 }
 
 /// The format, and the settings that a reader needs to make the picture again.
-fn caption(Figure { tape, lanes, analysis, display, .. }: &Figure) -> String {
+fn caption(Figure { tape, lanes, calibrations, analysis, display, .. }: &Figure) -> String {
     let rate = tape.format().rate;
+    let mut responses: Vec<_> =
+        calibrations.iter().filter_map(|lane| Some(lane.response.as_ref()?.name())).collect();
+    responses.dedup();
+    let offset = Calibration::shared(calibrations).spl_offset;
     let parts = [
         (lanes.len() == 1 && tape.format().channels > 1).then(|| name_of(lanes[0])),
         (display.mode != Mode::Standard).then(|| display.mode.to_string()),
@@ -180,6 +187,8 @@ fn caption(Figure { tape, lanes, analysis, display, .. }: &Figure) -> String {
         (display.pool == Pool::Mean).then(|| "mean power".to_owned()),
         (!display.tilt.is_flat())
             .then(|| ticks::typeset(format!("colours tilted {} about 1 kHz", display.tilt))),
+        (!responses.is_empty()).then(|| format!("corrected by {}", responses.join(", "))),
+        offset.map(|offset| ticks::typeset(format!("0 dBFS = {offset:.1} dB SPL"))),
     ];
     format!("{}     {}", tape.format(), parts.into_iter().flatten().collect::<Vec<_>>().join(" · "))
 }

@@ -26,6 +26,7 @@ use crate::backend::Compute;
 use crate::pending::PendingFile;
 use crate::plot::look::GROUND;
 use crate::plot::{AutoRange, ColourMap, Layer, LayerKey, Part, Picture, Rgba, TimeAxis};
+use crate::settings::calibration::Calibration;
 use crate::settings::{AnalysisSettings, Channel, DisplaySettings};
 use crate::tape::Tape;
 use crate::units::Span;
@@ -37,6 +38,8 @@ pub(crate) struct Figure {
     pub(crate) title: String,
     /// Stacked from the top, on one time axis. They take the place of the channel in `analysis`.
     pub(crate) lanes: Vec<Channel>,
+    /// One for each lane, or none at all.
+    pub(crate) calibrations: Vec<Calibration>,
     pub(crate) analysis: AnalysisSettings,
     pub(crate) display: DisplaySettings,
     /// The frames at the left and right edge, which may lie beyond the audio.
@@ -106,8 +109,10 @@ impl Figure {
     ) -> anyhow::Result<()> {
         let mut canvas = Canvas::new(self.size, GROUND)?;
         let gaps = self.tape.gaps_in(audio);
-        let pictures = lanes.iter().map(|Lane { key, parts, layers, .. }| {
-            Picture::of_parts(*key, parts.clone(), time, layers, audio, &gaps).tilted(self.display.tilt)
+        let pictures = lanes.iter().enumerate().map(|(lane, Lane { key, parts, layers, .. })| {
+            let response = self.calibrations.get(lane).and_then(|calibration| calibration.response.as_ref());
+            Picture::of_parts(*key, parts.clone(), time, layers, audio, &gaps)
+                .lifted(self.display.tilt, response)
         });
         let pictures: Vec<_> = pictures.collect();
         let fitting = self.display.auto_range.then(|| AutoRange::of(&pictures).range(None)).flatten();

@@ -20,6 +20,7 @@ fn figure_of(tape: Tape, frames: [f64; 2]) -> Figure {
         tape: Arc::new(tape),
         title: "A title\nthat is far too long for the picture. ".repeat(9),
         lanes: vec![Channel::Index(0), Channel::Index(1)],
+        calibrations: Vec::new(),
         analysis: AnalysisSettings::default(),
         display: DisplaySettings { scale: Scale::Linear, palette: Palette::Gray, ..Default::default() },
         frames,

@@ -1,23 +1,35 @@
-//! SKELETON.
+//! A microphone's response and sensitivity, which turn levels in dBFS into what it heard.
 
-use crate::units::Hz;
+mod file;
+mod response;
+mod row;
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) use self::response::Response;
+use super::{Channel, Invalid};
+use crate::units::{Db, Hz};
 
 /// What turns a level in dBFS into one that the microphone heard. It is cheap to clone and to compare.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub(crate) struct Calibration {
     /// The dB SPL of 0 dBFS.
     pub(crate) spl_offset: Option<f64>,
+    pub(crate) response: Option<Response>,
 }
 
 impl Calibration {
     /// What a power at `hz` is multiplied by, to undo the microphone's response.
-    pub(crate) fn gain(&self, _hz: Hz) -> f64 {
-        1.0
+    pub(crate) fn gain(&self, hz: Hz) -> f64 {
+        self.response.as_ref().map_or(1.0, |response| response.gain(hz))
     }
 
     /// What is added to a phase at `hz`, in degrees, to undo the microphone's response.
-    pub(crate) fn phase(&self, _hz: Hz) -> f64 {
-        0.0
+    pub(crate) fn phase(&self, hz: Hz) -> f64 {
+        self.response.as_ref().map_or(0.0, |response| -response.degrees_at(hz))
     }
 
     /// What is added to a level in dBFS to show it in [`Self::unit`].
@@ -28,4 +40,68 @@ impl Calibration {
     pub(crate) fn unit(&self) -> &'static str {
         if self.spl_offset.is_some() { "dB SPL" } else { "dBFS" }
     }
+
+    /// A level in dBFS at `hz`, with the response undone.
+    pub(crate) fn corrected(&self, level: Db, hz: Hz) -> Db {
+        self.response.as_ref().map_or(level, |response| level.raised(-response.db_at(hz)))
+    }
+
+    /// A level in dBFS, in [`Self::unit`].
+    pub(crate) fn shown(&self, level: Db) -> Db {
+        level.raised(self.offset())
+    }
+
+    /// The calibration of a scale that several lanes share. It is in dB SPL only if that is true of them all.
+    pub(crate) fn shared<'a>(lanes: impl IntoIterator<Item = &'a Self>) -> Self {
+        let offsets = lanes.into_iter().map(|lane| lane.spl_offset);
+        Self { spl_offset: offsets.reduce(|a, b| a.filter(|_| a == b)).flatten(), response: None }
+    }
+
+    /// This calibration, with what it lacks taken from `other`.
+    pub(crate) fn or(self, other: Self) -> Self {
+        Self { spl_offset: self.spl_offset.or(other.spl_offset), response: self.response.or(other.response) }
+    }
 }
+
+/// Reads `120`, `-3.5`, `120,5 dB` or `120 dB SPL`.
+pub(crate) fn parse_spl_offset(text: &str) -> Result<f64, Invalid> {
+    let number = text.to_lowercase().replace('−', "-").replace(',', ".");
+    let number = number.trim().trim_end_matches("spl").trim_end().trim_end_matches("db").trim_end().parse();
+    check_spl_offset(number.map_err(|_| Invalid(format!("{text:?} is not a level such as 120 or 120.5dB")))?)
+}
+
+pub(crate) fn check_spl_offset(offset: f64) -> Result<f64, Invalid> {
+    match (-100.0..=300.0).contains(&offset) {
+        true => Ok(offset),
+        false => Err(Invalid("the dB SPL of 0 dBFS runs from -100 to 300".to_owned())),
+    }
+}
+
+/// Calibrations by a source's id, and then by channel. The mix and the side count as channels of their own.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Calibrations(BTreeMap<String, BTreeMap<String, Calibration>>);
+
+impl Calibrations {
+    pub(crate) fn get(&self, source: &str, channel: Channel) -> Calibration {
+        self.0
+            .get(source)
+            .and_then(|channels| channels.get(&channel.to_string()))
+            .cloned()
+            .unwrap_or_default()
+    }
+
+    pub(crate) fn edit(&mut self, source: &str, channel: Channel, edit: impl FnOnce(&mut Calibration)) {
+        let channels = self.0.entry(source.to_owned()).or_default();
+        edit(channels.entry(channel.to_string()).or_default());
+        channels.retain(|_, calibration| *calibration != Calibration::default());
+        self.0.retain(|_, channels| !channels.is_empty());
+    }
+
+    pub(super) fn check(&self) -> Result<(), Invalid> {
+        let mut offsets = self.0.values().flat_map(BTreeMap::values).filter_map(|one| one.spl_offset);
+        offsets.try_for_each(|offset| check_spl_offset(offset).map(drop))
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -7,6 +7,7 @@ use crate::dsp::FrequencyAxis;
 use crate::plot::palette_colour;
 use crate::plot::ticks::{self, typeset};
 use crate::settings::DisplaySettings;
+use crate::settings::calibration::Calibration;
 use crate::ui::theme;
 use crate::ui::top_bar::channel_label;
 
@@ -93,7 +94,8 @@ pub(in crate::ui) fn label_below(painter: &Painter, rect: Rect, tick: ticks::Tic
     painter.galley(pos2(left, rect.bottom() + TICK + 3.0), text, theme::DIM);
 }
 
-pub(super) fn colour_bar_ui(painter: &Painter, area: Rect, display: &DisplaySettings) {
+pub(super) fn colour_bar_ui(painter: &Painter, area: Rect, display: &DisplaySettings, scale: &Calibration) {
+    let unit = scale.unit();
     let bar = Rect::from_center_size(area.center(), vec2(area.width(), 8.0));
     painter.add(ribbon((0..=64).map(|step| {
         let position = step as f32 / 64.0;
@@ -104,11 +106,11 @@ pub(super) fn colour_bar_ui(painter: &Painter, area: Rect, display: &DisplaySett
     painter.text(
         bar.center_top() - vec2(0.0, 4.0),
         Align2::CENTER_BOTTOM,
-        if display.tilt.is_flat() { "dBFS".to_owned() } else { typeset(format!("dBFS {}", display.tilt)) },
+        if display.tilt.is_flat() { unit.to_owned() } else { typeset(format!("{unit} {}", display.tilt)) },
         theme::small(),
         theme::DIM,
     );
-    let [low, high] = display.range.get();
+    let [low, high] = display.range.raised(scale.offset()).get();
     let middle = (bar.width() > 110.0).then_some((Align2::CENTER_TOP, (low + high) / 2.0));
     for (anchor, db) in [(Align2::LEFT_TOP, low), (Align2::RIGHT_TOP, high)].into_iter().chain(middle) {
         let at = bar.lerp_inside([anchor.x().to_factor(), 1.0]) + vec2(0.0, 4.0);

@@ -17,7 +17,7 @@ use crate::settings::Mode;
 use crate::tape::Gap;
 use crate::ui::screen::Scene;
 use crate::ui::theme;
-use crate::units::{Frame, Hz, Power};
+use crate::units::{Frame, Hz};
 
 /// The most harmonics that are marked.
 const HARMONICS: u32 = 16;
@@ -48,9 +48,9 @@ pub(super) fn ui(
     let (painter, both) = (ui.painter(), response.rect);
     ui.set_cursor_icon(CursorIcon::Crosshair);
     let mut level_of = |spectrum: &Spectrum| {
-        let row = ((view.rect.bottom() - pointer.y) * ui.pixels_per_point()) as usize;
-        let power = side.rows(view, spectrum.bins)[row.min(view.height - 1)].power(&spectrum.powers);
-        typeset(format!("{} dBFS", Power(power).db()))
+        let row = (((view.rect.bottom() - pointer.y) * ui.pixels_per_point()) as usize).min(view.height - 1);
+        let level = view.level_of_row(row, side.rows(view, spectrum.bins)[row].power(&spectrum.powers));
+        typeset(format!("{} {}", view.calibration.shown(level), view.calibration.unit()))
     };
     let hair = Stroke::new(1.0, theme::TEXT.gamma_multiply(0.5));
     painter.hline(both.x_range(), painter.round_to_pixel_center(pointer.y), hair);

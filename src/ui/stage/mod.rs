@@ -111,7 +111,7 @@ impl Stage {
         }
         axes::frequency_unit_ui(ui.painter(), layout.plot.left_top() - vec2(piano_width, 0.0));
         axes::time_ui(ui.painter(), &views[views.len() - 1]);
-        axes::colour_bar_ui(ui.painter(), layout.colour_bar, &scene.display());
+        axes::colour_bar_ui(ui.painter(), layout.colour_bar, &scene.display(), &scene.scale_calibration());
         let overview = overview::ui(ui, layout.overview, &views[0], scene);
 
         let probe = self.pointer_ui(ui, &layout, &views, scene);
@@ -166,7 +166,8 @@ impl Stage {
             false => snapshot.live.spectrum_of(view.key.channel),
         };
         let beside = Rect::from_x_y_ranges(layout.spectrum.x_range(), view.rect.y_range());
-        side_spectrum::grid_ui(ui.painter(), beside, display.range, lane + 1 == views.len());
+        let labelled = display.range.raised(scene.scale_calibration().offset());
+        side_spectrum::grid_ui(ui.painter(), beside, labelled, lane + 1 == views.len());
         let glow = snapshot.glows.iter().find(|glow| glow.phosphor.channel == view.key.channel);
         match (glow.filter(|_| scene.settings.display.persistence), spectrum) {
             (Some(glow), _) => self.glows[lane].ui(ui, beside, glow),

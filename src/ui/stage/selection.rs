@@ -98,9 +98,9 @@ fn readings(view: &View, selection: Selection, scene: &Scene<'_>) -> RichText {
     match scene.snapshot.contents {
         None => fields.push("measuring…".to_owned()),
         Some(contents) => {
-            fields.push(
-                contents.level.map_or("lost audio".to_owned(), |level| typeset(format!("{level} dBFS"))),
-            );
+            let calibration = scene.calibration_of(selection.channel);
+            let level = |level| typeset(format!("{} {}", calibration.shown(level), calibration.unit()));
+            fields.push(contents.level.map_or("lost audio".to_owned(), level));
             fields.extend(contents.strongest.map(strongest));
         }
     }

@@ -9,7 +9,6 @@ use crate::dsp::{Bins, Pool, Row, RowMap};
 use crate::plot::{Rows, ticks};
 use crate::settings::LevelRange;
 use crate::ui::theme;
-use crate::units::Power;
 
 #[derive(Default)]
 pub(super) struct SideSpectrum {
@@ -38,7 +37,7 @@ impl SideSpectrum {
         let rows = self.rows(view, spectrum.bins);
         let trace = |powers: &[f64]| -> Vec<Pos2> {
             let point = |(index, row): (usize, &Row)| {
-                let level = range.position_from_db(Power(row.power(powers)).db().0);
+                let level = range.position_from_db(view.level_of_row(index, row.power(powers)).0);
                 rect.lerp_inside([level as f32, 1.0 - (index as f32 + 0.5) / rows.len() as f32])
             };
             rows.iter().enumerate().map(point).collect()

@@ -9,6 +9,7 @@ use egui::{Align2, Color32, ColorImage, Mesh, Rect, TextureHandle, TextureOption
 use super::axes;
 use super::view::View;
 use crate::plot::{ColourMap, Layer, LayerKey, Picture, Recipe};
+use crate::settings::calibration::Response;
 use crate::settings::{DisplaySettings, LevelRange, Palette, Tilt};
 use crate::ui::theme;
 
@@ -17,6 +18,7 @@ const OPTIONS: TextureOptions = TextureOptions::NEAREST_REPEAT;
 #[derive(Default)]
 pub(super) struct Spectrogram {
     colours: Option<((Palette, LevelRange, Tilt), ColourMap)>,
+    response: Option<Response>,
     ring: Option<Ring>,
     /// The last frame's place, key and zoom, and for how many frames in a row the user has been zooming.
     last: Option<(Rect, LayerKey, f64)>,
@@ -45,7 +47,9 @@ impl Spectrogram {
         }
         let view = coarse.as_ref().unwrap_or(view);
         let (look, size) = ((display.palette, display.range, display.tilt), [view.height, view.time.width]);
-        let is_recoloured = self.colours.take_if(|(old, _)| *old != look).is_some();
+        let is_recoloured = self.colours.take_if(|(old, _)| *old != look).is_some()
+            || self.response != view.calibration.response;
+        self.response.clone_from(&view.calibration.response);
         let (_, colours) = self.colours.get_or_insert_with(|| (look, ColourMap::new(look.0, look.1)));
         self.ring.take_if(|ring| ring.texture.resolution() != size);
         let ring = self.ring.get_or_insert_with(|| Ring {

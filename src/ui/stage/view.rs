@@ -8,9 +8,10 @@ use crate::dsp::FrequencyAxis;
 use crate::engine::{Take, Wanted};
 use crate::plot::{Layer, LayerKey, Picture, Rows, TimeAxis, ticks};
 use crate::settings::Tilt;
+use crate::settings::calibration::Calibration;
 use crate::tape::Gap;
 use crate::ui::screen::Scene;
-use crate::units::{Hz, SampleRate, Span};
+use crate::units::{Db, Hz, Power, SampleRate, Span};
 
 /// How many columns beyond the right edge a live view asks for, so that they are ready when it gets there.
 const LOOK_AHEAD: i64 = 256;
@@ -33,6 +34,7 @@ pub(super) struct View {
     pub(super) height: usize,
     pub(super) key: LayerKey,
     pub(super) is_live: bool,
+    pub(super) calibration: Calibration,
     /// The local time of frame 0 in seconds since midnight, when time is labelled by the clock.
     clock: Option<f64>,
 }
@@ -69,6 +71,7 @@ impl View {
                 height,
                 key,
                 is_live,
+                calibration: scene.calibration_of(channel),
                 clock,
             }
         };
@@ -81,7 +84,7 @@ impl View {
         let (time, height) =
             (TimeAxis::ending_at(right, right - left, self.time.width.div_ceil(3)), self.height.div_ceil(2));
         let key = LayerKey { rows: Rows::Pixels { axis: self.axis, height }, ..self.key };
-        Self { time, height, key, gaps: self.gaps.clone(), ..*self }
+        Self { time, height, key, gaps: self.gaps.clone(), calibration: self.calibration.clone(), ..*self }
     }
 
     pub(super) fn wanted(&self, key: LayerKey, time: TimeAxis) -> Wanted {
@@ -90,7 +93,14 @@ impl View {
     }
 
     pub(super) fn picture<'a>(&'a self, layers: &'a [Layer], tilt: Tilt) -> Picture<'a> {
-        Picture::new(self.key, self.time, layers, self.audio, &self.gaps).tilted(tilt)
+        Picture::new(self.key, self.time, layers, self.audio, &self.gaps)
+            .lifted(tilt, self.calibration.response.as_ref())
+    }
+
+    /// The level in dBFS of a pixel row's power, with the microphone's response undone.
+    pub(super) fn level_of_row(&self, row: usize, power: f64) -> Db {
+        self.calibration
+            .corrected(Power(power).db(), self.axis.hz_from_position((row as f64 + 0.5) / self.height as f64))
     }
 
     /// The columns of each of the picture's parts.
