@@ -29,8 +29,8 @@ const FALL: f64 = 6.0;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Ring {
     pub(crate) hz: Hz,
-    /// The highest that it reached.
-    pub(crate) level: Db,
+    /// The highest that it reached, uncalibrated.
+    level: Db,
     /// In dB a second.
     pub(crate) growth: f64,
     /// When it last rang, in seconds from the take's start.
@@ -50,8 +50,7 @@ struct Track {
     home: f64,
     /// In dB, the latest last.
     levels: VecDeque<f64>,
-    /// Once it has rung: its growth and its highest level.
-    ring: Option<(f64, f64)>,
+    ring: Option<Ring>,
 }
 
 /// Follows the strongest tones from column to column.
@@ -88,15 +87,18 @@ impl Listener {
             let mut track = known.map_or_else(fresh, |index| earlier.swap_remove(index));
             let level = Power(power).db().0;
             track.follow(position, level, 4 * RISES[3].0 * self.columns_per_window);
-            if let Some(growth) = self.growth(&track).filter(|_| !is_note(powers, lobe, position)) {
-                track.ring = Some((growth, track.ring.map_or(level, |(_, highest)| highest)));
+            let (hz, level) = (Hz(position * self.spacing.0), Db(level));
+            if track.ring.is_none() {
+                let growth = self.growth(&track).filter(|_| !is_note(powers, lobe, position));
+                track.ring = growth.map(|growth| Ring { hz, level, growth, seconds, is_ringing: true });
             }
-            if let Some((growth, highest)) = &mut track.ring {
-                *highest = highest.max(level);
-                if level > *highest - FALL {
-                    let hz = Hz(position * self.spacing.0);
-                    self.note(Ring { hz, level: Db(*highest), growth: *growth, seconds, is_ringing: true });
+            if let Some(ring) = track.ring.as_mut().filter(|ring| level.0 > ring.level.0 - FALL) {
+                if level > ring.level {
+                    (ring.hz, ring.level) = (hz, level);
                 }
+                self.note(Ring { seconds, ..*ring });
+            } else {
+                track.ring = None;
             }
             self.tracks.push(track);
         }

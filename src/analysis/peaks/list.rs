@@ -1,6 +1,6 @@
 //! One ranked list, from the chosen transform's tones and the finer ones of the bass.
 
-use super::bass::{Bass, Line};
+use super::bass::{self, Bass, Line};
 use super::lobe::Lobe;
 use super::pick::{Floor, Picker, Tone};
 use super::tally::Mean;
@@ -80,7 +80,9 @@ impl Lister<'_> {
             let is_same = |line: &Line| distance(line) < SAME * self.lobe.stride as f64;
             let is_clear = power > CLEAR * floor && position > 2.0 * reach;
             let is_lone = matches!(near[..], [line] if is_same(line));
-            if rest < power && rest < floor.max(power * (1.0 - 1.0 / AGREE)) && !(is_clear && is_lone) {
+            // Noise beats with a tone, and so moves its power by more than the noise's own.
+            let doubt = (power * floor).sqrt().max(power * (1.0 - 1.0 / AGREE));
+            if rest < power.min(doubt) && !(is_clear && is_lone) {
                 continue;
             }
             let same = lines.extract_if(.., |line| is_same(line)).max_by(|a, b| a.power.total_cmp(&b.power));
@@ -96,7 +98,9 @@ impl Lister<'_> {
         let position = line.hz.0 / self.bins.spacing().0;
         let bin = position.round() as usize;
         let leaked = line.power * self.lobe.leakage(bin, position).min(1.0);
-        // DC and Nyquist have a quarter of the power, and a tone beside them may cancel its own image.
-        bin < self.lobe.arm + 1 || self.mean.powers.get(bin).is_none_or(|power| leaked < AGREE * power)
+        // This spectrum's wider bins hold more noise, which can cancel part of a faint tone for a while.
+        let noise = line.floor * self.bins.spacing().0 * self.lobe.stride as f64 * bass::SECONDS;
+        // Beside DC, so can the tone's own image.
+        bin <= self.lobe.arm || self.mean.powers.get(bin).is_none_or(|power| leaked < AGREE * power + noise)
     }
 }

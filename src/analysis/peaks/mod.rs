@@ -156,12 +156,6 @@ impl PeaksGauge {
             spectrum: Some(Spectrum { bins, powers: Arc::new(powers), held: None }),
         }
     }
-
-    fn rings(&self) -> Vec<Ring> {
-        let corrected =
-            |ring: &Ring| Db(ring.level.0 + 10.0 * self.settings.calibration.gain(ring.hz).log10());
-        self.listener.rings.iter().map(|ring| Ring { level: corrected(ring), ..*ring }).collect()
-    }
 }
 
 impl Measurement for PeaksGauge {
@@ -190,7 +184,7 @@ impl Measurement for PeaksGauge {
             }
             None => self.tally.mean(),
         };
-        Peaks { rings: self.rings(), ..self.conclude(mean, compute) }
+        Peaks { rings: self.listener.rings.clone(), ..self.conclude(mean, compute) }
     }
 }
 
@@ -233,7 +227,7 @@ impl Gauge for PeaksGauge {
         let standing = self.shown.take().filter(|(peaks, at)| peaks.spectrum.is_some() && end < *at + rest);
         let (peaks, at) = standing.unwrap_or_else(|| (self.conclude(self.tally.mean(), compute), end));
         self.shown = Some((peaks.clone(), at));
-        Peaks { rings: self.rings(), ..peaks }
+        Peaks { rings: self.listener.rings.clone(), ..peaks }
     }
 }
 

@@ -161,6 +161,17 @@ fn series_are_grouped_and_hum_is_told_from_bass_notes() {
 }
 
 #[test]
+fn a_faint_hum_stays_in_the_quick_list_and_a_loud_one_leaves_it_when_it_stops() {
+    let hum = tones(RATE, 14.0, &[(50.0, 0.3), (100.0, 0.016)]);
+    let samples = with_noise([hum, vec![0.0; 12_000]].concat(), 0.1, 1);
+    let readings = follow(RATE, Scope::Quick, &samples, 4000);
+    for peaks in &readings[10..28] {
+        assert_eq!(peaks.list.iter().map(Peak::mains).collect::<Vec<_>>(), [Some(50); 2]);
+    }
+    assert!(readings[30].list.iter().all(|peak| peak.level.0 < -30.0), "{:?}", readings[30].list);
+}
+
+#[test]
 fn a_gap_leaves_no_mark_and_blocks_make_no_difference() {
     let mut samples = tones(RATE, 6.0, &[(50.02, 0.1)]);
     samples[16_000..20_000].fill(f32::NAN);
