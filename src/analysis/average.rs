@@ -15,61 +15,39 @@ pub(crate) struct MeanSpectrum {
     pub(crate) powers: Vec<f64>,
 }
 
-/// Averages, in power, the windows that lie wholly inside a span and touch no gap.
-pub(crate) struct Average {
+/// Hands out the windows that an average counts: those that lie wholly inside a span and touch no gap.
+pub(super) struct WholeWindows {
     transform: Transform,
     channel: Channel,
     sweep: Sweep,
-    sums: Vec<f64>,
-    window_count: usize,
+    has_fitted: bool,
     /// Until a window fits: the longest stretch without a gap, up to a window's length.
     longest: Vec<f32>,
     /// A longer stretch can't start before this frame.
     searched: Frame,
-    values: Values,
 }
 
-impl Average {
-    /// The average of the span that begins at `start`.
-    pub(crate) fn new(transform: Transform, hop: Frames, channel: Channel, start: Frame) -> Self {
+impl WholeWindows {
+    /// The windows of the span that begins at `start`.
+    pub(super) fn new(transform: Transform, hop: Frames, channel: Channel, start: Frame) -> Self {
         let grid = Grid { size: Frames::of(transform.size), hop };
-        Self {
-            transform,
-            channel,
-            sweep: Sweep::new(grid, Ends::Inside, start, transform.length),
-            sums: vec![0.0; transform.bin_count()],
-            window_count: 0,
-            longest: Vec::new(),
-            searched: start,
-            values: Values::default(),
-        }
+        let sweep = Sweep::new(grid, Ends::Inside, start, transform.length);
+        Self { transform, channel, sweep, has_fitted: false, longest: Vec::new(), searched: start }
     }
 
-    fn sum(&mut self, compute: &mut Compute, job: Job<'_>) {
-        let count = job.windows.count;
-        if count > 0 {
-            compute.run(&job.pooled(count, Pool::Mean), &mut self.values);
-            self.sums
-                .iter_mut()
-                .zip(self.values.column(0))
-                .for_each(|(sum, mean)| *sum += mean * count as f64);
-            self.window_count += count;
-        }
-    }
-}
-
-impl Measurement for Average {
-    /// `None` if the span lies wholly in a gap.
-    type Result = Option<MeanSpectrum>;
-
-    fn add(&mut self, compute: &mut Compute, tape: &Tape, end: Frame) {
+    /// Gives `take` a job for each new run of windows up to `end`.
+    pub(super) fn advance(&mut self, tape: &Tape, end: Frame, mut take: impl FnMut(Job<'_>)) {
         let (signal, size) = (Signal::from_tape(tape, self.channel), self.transform.size);
         while let Some(run) = self.sweep.next_run(Extent::SoFar(end)) {
             for stretch in stretches(tape, run.span(size)) {
-                self.sum(compute, Job::new(self.transform, signal, inside(run, size, stretch)));
+                let windows = inside(run, size, stretch);
+                if windows.count > 0 {
+                    self.has_fitted = true;
+                    take(Job::new(self.transform, signal, windows));
+                }
             }
         }
-        if self.window_count == 0 {
+        if !self.has_fitted {
             for stretch in stretches(tape, Span::new(self.searched, end)) {
                 let length = stretch.length().count().min(size);
                 if length > self.longest.len() {
@@ -81,23 +59,67 @@ impl Measurement for Average {
         self.searched = self.searched.max(end - Frames::of(size));
     }
 
-    fn needed_from(&self) -> Frame {
+    pub(super) fn needed_from(&self) -> Frame {
         self.sweep.needed_from().min(self.searched)
     }
 
-    /// When no window fits, one is laid over as much unbroken audio as there is.
+    /// When no window has fitted, a shorter one laid over as much unbroken audio as there is.
+    pub(super) fn stand_in(&self) -> Option<Job<'_>> {
+        let size = self.longest.len();
+        let window = if size < FftSize::MIN { Window::Rectangular } else { self.transform.window };
+        let windows = Windows { start: Frame(0), hop: Frames(1), count: 1 };
+        (!self.has_fitted && size > 0).then(|| {
+            Job::new(Transform { size, window, ..self.transform }, Signal::from_slice(&self.longest), windows)
+        })
+    }
+}
+
+/// Averages a span's [`WholeWindows`] in power.
+pub(crate) struct Average {
+    windows: WholeWindows,
+    sums: Vec<f64>,
+    window_count: usize,
+    values: Values,
+}
+
+impl Average {
+    /// The average of the span that begins at `start`.
+    pub(crate) fn new(transform: Transform, hop: Frames, channel: Channel, start: Frame) -> Self {
+        Self {
+            windows: WholeWindows::new(transform, hop, channel, start),
+            sums: vec![0.0; transform.bin_count()],
+            window_count: 0,
+            values: Values::default(),
+        }
+    }
+}
+
+impl Measurement for Average {
+    /// `None` if the span lies wholly in a gap.
+    type Result = Option<MeanSpectrum>;
+
+    fn add(&mut self, compute: &mut Compute, tape: &Tape, end: Frame) {
+        self.windows.advance(tape, end, |job| {
+            let count = job.windows.count;
+            compute.run(&job.pooled(count, Pool::Mean), &mut self.values);
+            let means = self.values.column(0);
+            self.sums.iter_mut().zip(means).for_each(|(sum, mean)| *sum += mean * count as f64);
+            self.window_count += count;
+        });
+    }
+
+    fn needed_from(&self) -> Frame {
+        self.windows.needed_from()
+    }
+
     fn finish(mut self, compute: &mut Compute, tape: &Tape, end: Frame) -> Option<MeanSpectrum> {
         self.add(compute, tape, end);
-        let (mut transform, samples) = (self.transform, std::mem::take(&mut self.longest));
-        if self.window_count == 0 && !samples.is_empty() {
-            transform.size = samples.len();
-            if transform.size < FftSize::MIN {
-                transform.window = Window::Rectangular;
-            }
-            let window = Windows { start: Frame(0), hop: Frames(1), count: 1 };
-            self.sum(compute, Job::new(transform, Signal::from_slice(&samples), window));
+        if let Some(job) = self.windows.stand_in() {
+            compute.run(&job, &mut self.values);
+            return Some(MeanSpectrum { transform: job.transform, powers: self.values.column(0).collect() });
         }
         let powers = self.sums.iter().map(|sum| sum / self.window_count as f64);
+        let transform = self.windows.transform;
         (self.window_count > 0).then(|| MeanSpectrum { transform, powers: powers.collect() })
     }
 }

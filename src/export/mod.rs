@@ -6,6 +6,7 @@ mod pitch;
 mod series;
 mod sheet;
 mod table;
+pub(crate) mod trace;
 
 pub(crate) use file::{FileFormat, save};
 pub(crate) use series::{Quantity, Series};

@@ -85,7 +85,7 @@ fn mode_ui(ui: &mut Ui, chosen: &mut Mode) {
 }
 
 /// A menu that stays open while its controls are used.
-fn menu(ui: &mut Ui, name: &str, help: &str, contents: impl FnOnce(&mut Ui)) {
+pub(super) fn menu(ui: &mut Ui, name: &str, help: &str, contents: impl FnOnce(&mut Ui)) {
     let config = MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside);
     MenuButton::new(name).config(config).ui(ui, contents).0.on_hover_text(help);
 }

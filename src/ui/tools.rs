@@ -1,6 +1,7 @@
 //! What the user has marked, and which aids are on. None of it is saved.
 
 use super::calibration::Calibrating;
+use super::dock::traces::Traces;
 use crate::analysis::selection::Selection;
 use crate::settings::LevelRange;
 use crate::units::Frame;
@@ -41,6 +42,7 @@ pub(super) struct Tools {
     pub(super) calibrating: Calibrating,
     pub(super) markers: Vec<Marker>,
     markers_made: usize,
+    pub(super) traces: Traces,
 }
 
 impl Tools {

@@ -5,6 +5,7 @@ mod loudness;
 mod octaves;
 mod peaks;
 mod spectrum;
+pub(super) mod traces;
 mod watch;
 
 use egui::{Align, Button, Frame, Layout, Margin, Panel, RichText, ScrollArea, Stroke, Ui};

@@ -1,1 +1,91 @@
-//! SKELETON.
+//! The Spectrum tab and its traces.
+
+use std::path::PathBuf;
+
+use parking_lot::Mutex;
+
+use super::history::{press, wait_for};
+use super::*;
+use crate::analysis::selection::Selection;
+use crate::units::{Frame, Hz, Span};
+
+/// Points at 1500 Hz on the chart, and checks that the cursor gives each of `fields`.
+#[track_caller]
+fn assert_reads(harness: &mut Harness<'_, Desk>, fields: &[&str]) {
+    harness.hover_at([1.0, 1.0].into());
+    harness.run_steps(2);
+    let mut plot = harness.get_by_label("Spectrum chart").rect();
+    plot.min.x += 44.0;
+    harness.hover_at(plot.lerp_inside([(1500_f32 / 20.0).ln() / 1200_f32.ln(), 0.5]));
+    harness.run_steps(2);
+    let reading = harness.get_by_label_contains("Cursor").accesskit_node().label().unwrap();
+    assert!(reading.starts_with("Cursor: 1500.0 Hz"), "{reading}");
+    assert!(fields.iter().all(|field| reading.contains(field)), "{reading}");
+}
+
+/// Opens a menu, clicks on `entries` and closes it.
+fn in_menu(harness: &mut Harness<'_, Desk>, menu: &str, entries: &[&str]) {
+    click(harness, menu);
+    for entry in entries {
+        harness.get_by_label(entry).click();
+        harness.run_steps(2);
+    }
+    press(harness, Key::Escape);
+}
+
+#[test]
+fn traces_are_stored_named_subtracted_saved_and_loaded() {
+    static PATH: Mutex<Option<PathBuf>> = Mutex::new(None);
+    let (mut harness, folder) = (desk(Rig::new(1), &sine(1500.0, 0.1, 24_000)), tempfile::tempdir().unwrap());
+    harness.state_mut().screen.dialogs.ask = |_| PATH.lock().clone();
+    press(&mut harness, Key::Num1);
+    click(&mut harness, "Store trace");
+    click(&mut harness, "Reset");
+    harness.state_mut().rig.play(&sine(1500.0, 0.05, 24_000));
+    click(&mut harness, "Traces");
+    type_into(&mut harness, "Trace name", "Before");
+    press(&mut harness, Key::Escape);
+
+    // Had these restarted the average, it would hold some of the louder tone. Hann's bandwidth is 12.45 dB.
+    click(&mut harness, "Hold");
+    in_menu(&mut harness, "View", &["Density"]);
+    assert_reads(
+        &mut harness,
+        &["−38.47 dBFS/Hz  Average", "−38.47 dBFS/Hz  Hold", "−32.45 dBFS/Hz  Before"],
+    );
+    *PATH.lock() = Some(folder.path().join("after.csv"));
+    click(&mut harness, "Export spectrum");
+    wait_for(&mut harness, "after.csv");
+
+    *PATH.lock() = Some(folder.path().join("before.json"));
+    in_menu(&mut harness, "Traces", &["Subtract Before", "Save Before"]);
+    wait_for(&mut harness, "before.json");
+    assert_reads(&mut harness, &["−6.02 dB  Average − Before"]);
+
+    in_menu(&mut harness, "Traces", &["Delete Before"]);
+    click(&mut harness, "Traces");
+    for (file, name) in [("before.json", "Show Before"), ("after.csv", "Show after")] {
+        *PATH.lock() = Some(folder.path().join(file));
+        while harness.state().screen.dialogs.is_open() {
+            harness.step();
+        }
+        click(&mut harness, "Load…");
+        wait_for(&mut harness, name);
+    }
+    press(&mut harness, Key::Escape);
+    in_menu(&mut harness, "Traces", &["Subtract after", "Present measurement"]);
+    assert_reads(&mut harness, &["+6.02 dB  Before − after"]);
+    in_menu(&mut harness, "View", &["Level"]);
+    harness.get_by_label_contains("after is in dBFS/Hz, so it can't be compared in dBFS");
+}
+
+#[test]
+fn a_selection_has_its_own_mean_and_percentiles() {
+    let mut harness = desk(Rig::new(1), &[sine(1500.0, 0.1, 9600), sine(1500.0, 0.01, 9600)].concat());
+    let tape = harness.state_mut().rig.settle().take.unwrap().tape.id();
+    let (span, band) = (Span::new(Frame(0), Frame(9600)), [Hz(20.0), Hz(200.0)]);
+    harness.state_mut().screen.tools.selection = Some(Selection { tape, channel: Channel::Mix, span, band });
+    press(&mut harness, Key::Num1);
+    click(&mut harness, "Percentiles");
+    assert_reads(&mut harness, &["−20.00 dBFS  Average", "−20.00 dBFS  10%", "−20.00 dBFS  Median"]);
+}

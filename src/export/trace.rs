@@ -1,0 +1,211 @@
+//! Traces as files: their own versioned JSON, and the CSV that `export spectrum` writes.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, bail, ensure};
+use serde::{Deserialize, Serialize};
+
+use super::{FileFormat, Sheet};
+use crate::analysis::trace::{LevelUnit, Trace};
+use crate::units::{Db, Power};
+
+const VERSION: u64 = 1;
+/// The longest transform's trace takes half of this, with phase and coherence.
+const MOST_MIB: u64 = 80;
+/// No level or offset is greater, in either direction.
+const MOST_DB: f64 = 1000.0;
+const UNITS: [LevelUnit; 3] = [LevelUnit::Dbfs, LevelUnit::DbfsPerHz, LevelUnit::Db];
+
+#[derive(Deserialize)]
+struct Versioned {
+    version: u64,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Saved {
+    version: u64,
+    name: String,
+    unit: LevelUnit,
+    spl_offset: Option<f64>,
+    noise_bandwidth_hz: Option<f64>,
+    hz: Vec<f64>,
+    db: Vec<f64>,
+    phase_deg: Option<Vec<f64>>,
+    coherence: Option<Vec<f64>>,
+}
+
+fn heading(unit: LevelUnit) -> &'static str {
+    match unit {
+        LevelUnit::Dbfs => "dbfs",
+        LevelUnit::DbfsPerHz => "dbfs_per_hz",
+        LevelUnit::Db => "db",
+    }
+}
+
+/// A row for each point, with a further column for each of `others`, which have the same points.
+pub(crate) fn sheet(trace: &Trace, others: &[(&'static str, &Trace)]) -> Sheet {
+    let plain = Trace { spl_offset: None, ..trace.clone() };
+    let mut columns = vec![(heading(trace.unit), &plain)];
+    columns.extend(trace.spl_offset.map(|_| ("db_spl", trace)).iter().chain(others));
+    let mut cells = Vec::with_capacity(trace.hz.len() * (columns.len() + 1));
+    for (index, &hz) in trace.hz.iter().enumerate() {
+        cells.push(Some(hz));
+        cells.extend(columns.iter().map(|(_, trace)| Some(trace.level(*trace.powers.get(index)?).0)));
+    }
+    Sheet { headings: ["hz"].into_iter().chain(columns.iter().map(|column| column.0)).collect(), cells }
+}
+
+/// A trace file or, if `path` ends in .csv or .npy, a table.
+pub(crate) fn bytes(name: &str, trace: &Trace, path: &Path) -> std::io::Result<Vec<u8>> {
+    if let Some(format) = FileFormat::of(path) {
+        return sheet(trace, &[]).bytes(format);
+    }
+    let saved = Saved {
+        version: VERSION,
+        name: name.to_owned(),
+        unit: trace.unit,
+        spl_offset: trace.spl_offset,
+        noise_bandwidth_hz: trace.noise_hz,
+        hz: trace.hz.to_vec(),
+        db: trace.powers.iter().map(|&power| Power(power).db().0).collect(),
+        phase_deg: trace.phase.as_deref().map(Vec::from),
+        coherence: trace.coherence.as_deref().map(Vec::from),
+    };
+    Ok(serde_json::to_vec(&saved)?)
+}
+
+/// A trace and its name.
+pub(crate) fn load(path: &Path) -> anyhow::Result<(String, Trace)> {
+    let mut bytes = Vec::new();
+    File::open(path)?.take((MOST_MIB << 20) + 1).read_to_end(&mut bytes)?;
+    ensure!(bytes.len() as u64 <= MOST_MIB << 20, "it is larger than the limit of {MOST_MIB} MiB");
+    let saved = match FileFormat::of(path) {
+        Some(FileFormat::Csv) => {
+            let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+            Saved { name, ..from_csv(&bytes)? }
+        }
+        _ => from_json(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes))?,
+    };
+    saved.check()?;
+    let power = |&db: &f64| if Db(db).is_silence() { 0.0 } else { 10_f64.powf(db / 10.0) };
+    let trace = Trace {
+        unit: saved.unit,
+        spl_offset: saved.spl_offset,
+        noise_hz: saved.noise_bandwidth_hz,
+        hz: saved.hz.into(),
+        powers: saved.db.iter().map(power).collect(),
+        phase: saved.phase_deg.map(Arc::from),
+        coherence: saved.coherence.map(Arc::from),
+    };
+    Ok((saved.name, trace))
+}
+
+fn from_json(bytes: &[u8]) -> anyhow::Result<Saved> {
+    let Versioned { version } =
+        serde_json::from_slice(bytes).context("it is neither a whole trace file nor a .csv file")?;
+    ensure!(
+        version == VERSION,
+        "its format is version {version}, and this Hertzfall reads version {VERSION}"
+    );
+    Ok(serde_json::from_slice(bytes)?)
+}
+
+fn from_csv(bytes: &[u8]) -> anyhow::Result<Saved> {
+    let mut csv = csv::ReaderBuilder::new().trim(csv::Trim::All).from_reader(bytes);
+    let headings = csv.headers()?.clone();
+    let column = |name: &str| headings.iter().position(|heading| heading.eq_ignore_ascii_case(name));
+    let levels = UNITS.into_iter().find_map(|unit| Some((unit, column(heading(unit))?)));
+    let (Some(hz), Some((unit, level)), spl) = (column("hz"), levels, column("db_spl")) else {
+        bail!("its first line must be hz,dbfs or hz,dbfs_per_hz, with commas between the columns");
+    };
+    let mut saved = Saved { unit, ..Saved::default() };
+    for row in csv.records() {
+        let row = row?;
+        let number = |column: usize| {
+            let (cell, line) =
+                (row.get(column).unwrap_or_default(), row.position().map_or(0, csv::Position::line));
+            let number = cell.parse::<f64>().ok().filter(|number| number.is_finite());
+            number.with_context(|| format!("line {line} has {cell:.20?} in place of a number"))
+        };
+        let db = number(level)?;
+        saved.hz.push(number(hz)?);
+        saved.db.push(db);
+        if let Some(spl) = spl.filter(|_| saved.spl_offset.is_none() && !Db(db).is_silence()) {
+            saved.spl_offset = Some(number(spl)? - db);
+        }
+    }
+    Ok(saved)
+}
+
+impl Saved {
+    fn check(&self) -> anyhow::Result<()> {
+        let mut lists = [&self.db].into_iter().chain(&self.phase_deg).chain(&self.coherence);
+        ensure!(lists.all(|list| list.len() == self.hz.len()), "its lists differ in length");
+        ensure!(self.hz.len() >= 2, "it has fewer than two points");
+        if let Some(pair) = self.hz.windows(2).find(|pair| pair[0] >= pair[1]) {
+            bail!("its frequencies must rise, and {} Hz follows {} Hz", pair[1], pair[0]);
+        }
+        ensure!(self.hz.iter().all(|hz| (0.0..=1e9).contains(hz)), "a frequency lies outside 0 Hz to 1 GHz");
+        let is_level = |db: &f64| db.abs() <= MOST_DB;
+        ensure!(self.db.iter().chain(&self.spl_offset).all(is_level), "a level lies beyond ±{MOST_DB} dB");
+        let is_width = |hz| (1e-9..=1e9).contains(&hz);
+        ensure!(self.noise_bandwidth_hz.is_none_or(is_width), "its noise bandwidth is out of range");
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const FIXTURE: &str = include_str!("../../tests/fixtures/trace-v1.json");
+
+    fn loaded(name: &str, bytes: impl AsRef<[u8]>) -> Result<(String, Trace), String> {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join(name), bytes).unwrap();
+        load(&folder.path().join(name)).map_err(|error| format!("{error:#}"))
+    }
+
+    #[test]
+    fn a_trace_comes_back_from_version_1_and_from_its_own_files() {
+        let trace = Trace {
+            unit: LevelUnit::DbfsPerHz,
+            spl_offset: Some(120.0),
+            noise_hz: Some(75.0),
+            hz: [0.0, 50.0, 100.5].into(),
+            powers: [0.0, 1.0, 100.0].into(),
+            phase: Some([0.0, -90.0, 45.0].into()),
+            coherence: Some([0.0, 1.0, 0.5].into()),
+        };
+        let named = Ok(("Before, \"süd\"".to_owned(), trace.clone()));
+        assert_eq!(loaded("a.json", FIXTURE), named);
+        let saved = |file: &str| loaded(file, bytes("Before, \"süd\"", &trace, Path::new(file)).unwrap());
+        assert_eq!(saved("a.json"), named);
+        let table = Trace { noise_hz: None, phase: None, coherence: None, ..trace.clone() };
+        assert_eq!(saved("room.CSV"), Ok(("room".to_owned(), table)));
+    }
+
+    #[test]
+    fn a_spreadsheets_csv_is_read_and_a_bad_file_is_explained() {
+        let clean = loaded("a.csv", "hz,dbfs\n0,-300\n10,-20\n");
+        assert!(
+            clean.is_ok() && clean == loaded("a.csv", "\u{feff}\"Hz\", dBFS\r\n0, -300\r\n10, -2e1\r\n\r\n")
+        );
+        for (name, text, cause) in [
+            ("a.csv", "hz;dbfs\n0;-3,5\n", "first line must be hz,dbfs"),
+            ("a.csv", "hz,dbfs\n0,-3\n1,NaN\n", "line 3 has \"NaN\""),
+            ("a.csv", "hz,dbfs\n5,-3\n1,-3\n", "1 Hz follows 5 Hz"),
+            ("a.csv", "hz,dbfs\n", "fewer than two"),
+            ("a.csv", "hz,dbfs\n0,0\n1,1e9\n", "beyond ±1000 dB"),
+            ("a.wav", "RIFF", "neither"),
+            ("a.json", "{\"version\": 2}", "version 2"),
+            ("a.json", &FIXTURE.replace("-90.0, ", ""), "differ in length"),
+        ] {
+            let message = loaded(name, text).unwrap_err();
+            assert!(message.contains(cause), "{message}");
+        }
+    }
+}

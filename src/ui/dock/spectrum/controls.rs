@@ -1,0 +1,95 @@
+//! The Spectrum tab's settings.
+
+use clap::ValueEnum;
+use egui::{Button, DragValue, Ui, vec2};
+
+use crate::dsp::Weighting;
+use crate::settings::parse_seconds;
+use crate::settings::spectrum::{Averaging, AveragingTime, Smoothing, SpectrumSettings};
+use crate::ui::theme;
+use crate::ui::tool_bar::menu;
+use crate::ui::widgets::{caption, purpose};
+
+const USUAL_TIMES: [f64; 6] = [0.125, 0.5, 1.0, 3.0, 10.0, 30.0];
+
+pub(super) fn ui(ui: &mut Ui, settings: &mut SpectrumSettings, is_live: bool) {
+    // A span has one mean.
+    if is_live {
+        let name = match settings.averaging {
+            Averaging::Endless => "Endless".to_owned(),
+            averaging => format!("{averaging} {} s", settings.seconds.seconds()),
+        };
+        ui.push_id("averaging", |ui| {
+            menu(ui, &name, "How the spectrum is averaged", |ui| averaging_ui(ui, settings))
+        });
+    }
+    menu(ui, "View", "Smoothing, weighting and density", |ui| view_ui(ui, settings));
+    for (is_on, name, help) in [
+        (&mut settings.hold, "Hold", "Show the highest level that each frequency has reached"),
+        (
+            &mut settings.percentiles,
+            "Percentiles",
+            "Show the median and the 10% to 90% band, to see the floor under passing sounds",
+        ),
+    ] {
+        *is_on ^= ui.add(Button::new(name).selected(*is_on)).on_hover_text(help).clicked();
+    }
+}
+
+fn averaging_ui(ui: &mut Ui, settings: &mut SpectrumSettings) {
+    let kinds = Averaging::value_variants().iter().map(|kind| (*kind, kind.to_string(), purpose(kind)));
+    choice_ui(ui, "AVERAGING", &mut settings.averaging, kinds);
+    ui.add_enabled_ui(settings.averaging != Averaging::Endless, |ui| {
+        let mut seconds = settings.seconds.seconds();
+        let times = USUAL_TIMES.map(|time| (time, format!("{time} s"), format!("Average over {time} s")));
+        choice_ui(ui, "TIME", &mut seconds, times);
+        let field = DragValue::new(&mut seconds).range(AveragingTime::LIMITS).speed(0.05).max_decimals(3);
+        let field =
+            field.suffix(" s").update_while_editing(false).custom_parser(|text| parse_seconds(text).ok());
+        ui.horizontal(|ui| {
+            ui.visuals_mut().widgets.inactive.weak_bg_fill = theme::CONTROL;
+            ui.add(field).accessible_name("Averaging time").on_hover_text("Drag, or click to type");
+            ui.add_space(6.0);
+            ui.weak("Any time from 10 ms to an hour");
+        });
+        settings.seconds = seconds.try_into().unwrap_or(settings.seconds);
+    });
+}
+
+fn view_ui(ui: &mut Ui, settings: &mut SpectrumSettings) {
+    let widths = Smoothing::ALL.map(|width| {
+        let help = width.octaves().map(|_| format!("Average the power over {width} octave"));
+        (width, width.to_string(), help.unwrap_or_else(|| "Show every bin".to_owned()))
+    });
+    choice_ui(ui, "SMOOTHING, OCTAVES", &mut settings.smoothing, widths);
+    let curves = Weighting::value_variants().iter().map(|curve| (*curve, curve.to_string(), purpose(curve)));
+    choice_ui(ui, "WEIGHTING", &mut settings.weighting, curves);
+    let units = [
+        (false, "Level", "A tone reads the same at every FFT size"),
+        (true, "Density", "Level per hertz, so that noise reads the same at every FFT size"),
+    ];
+    choice_ui(
+        ui,
+        "UNIT",
+        &mut settings.density,
+        units.map(|(is_on, name, help)| (is_on, name.into(), help.into())),
+    );
+}
+
+/// A row of options, each with its name and its tooltip.
+fn choice_ui<T: PartialEq>(
+    ui: &mut Ui,
+    title: &str,
+    chosen: &mut T,
+    options: impl IntoIterator<Item = (T, String, String)>,
+) {
+    ui.spacing_mut().item_spacing = vec2(2.0, 3.0);
+    ui.spacing_mut().button_padding = vec2(9.0, 3.0);
+    ui.spacing_mut().interact_size.y = 24.0;
+    caption(ui, title);
+    ui.horizontal(|ui| {
+        for (option, name, help) in options {
+            ui.selectable_value(chosen, option, name).on_hover_text(help);
+        }
+    });
+}

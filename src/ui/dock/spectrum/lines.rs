@@ -1,0 +1,152 @@
+//! Which lines the chart has. A trace may hold half a million points, so each is worked on only when it changes.
+
+use std::sync::Arc;
+
+use egui::Color32;
+
+use crate::analysis::spectra::Spectra;
+use crate::analysis::trace::{Point, Presentation, Trace};
+use crate::dsp::FrequencyAxis;
+use crate::settings::spectrum::SpectrumSettings;
+use crate::ui::dock::traces::Traces;
+use crate::ui::theme;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Role {
+    Mean,
+    Hold,
+    Low,
+    Median,
+    High,
+    /// With the trace's serial.
+    Stored(usize),
+}
+
+pub(super) struct Line {
+    pub(super) role: Role,
+    pub(super) name: String,
+    pub(super) colour: Color32,
+    /// As it is shown.
+    pub(super) trace: Arc<Trace>,
+    /// What it was made from: a presented trace, and the one that was subtracted.
+    sources: (Arc<Trace>, Option<Arc<Trace>>),
+    pub(super) pixels: Vec<Point>,
+    axis: Option<FrequencyAxis>,
+}
+
+impl Line {
+    pub(super) fn fit(&mut self, axis: FrequencyAxis, width: usize) {
+        if self.axis.replace(axis) != Some(axis) || self.pixels.len() != width {
+            self.pixels = self.trace.pixels(axis, width);
+        }
+    }
+}
+
+/// A trace, and what the presentation makes of it.
+type Presented = (Arc<Trace>, Option<Arc<Trace>>);
+
+#[derive(Default)]
+pub(super) struct Lines {
+    /// The most important first.
+    pub(super) shown: Vec<Line>,
+    pub(super) is_difference: bool,
+    /// Why a line is missing.
+    pub(super) problems: Vec<String>,
+    presentation: Presentation,
+    presented: Vec<Presented>,
+}
+
+impl Lines {
+    pub(super) fn update(
+        &mut self,
+        spectra: Option<&Spectra>,
+        settings: &SpectrumSettings,
+        traces: &Traces,
+        presentation: Presentation,
+    ) {
+        let (mut old_lines, mut known) =
+            (std::mem::take(&mut self.shown), std::mem::take(&mut self.presented));
+        if std::mem::replace(&mut self.presentation, presentation) != presentation {
+            known.clear();
+        }
+        self.problems.clear();
+        let reference = traces.reference().and_then(|stored| {
+            Some((stored, self.present(Role::Stored(stored.serial), &stored.name, &stored.trace, &known)?))
+        });
+        self.is_difference = reference.is_some();
+
+        for (role, name, colour, trace) in wanted(spectra, settings, traces, self.is_difference) {
+            let Some(presented) = self.present(role, name, trace, &known) else { continue };
+            let (mut name, mut sources) = (name.to_owned(), (presented, None));
+            if let Some((stored, subtracted)) = &reference {
+                (name, sources.1) = (format!("{name} − {}", stored.name), Some(Arc::clone(subtracted)));
+                if sources.0.hz.first() > subtracted.hz.last() || sources.0.hz.last() < subtracted.hz.first()
+                {
+                    self.problems.push(format!("{name}: the two have no frequencies in common."));
+                }
+            }
+            let addresses = |(own, other): &Presented| (Arc::as_ptr(own), other.as_ref().map(Arc::as_ptr));
+            let old = old_lines.iter().position(|line| addresses(&line.sources) == addresses(&sources));
+            self.shown.push(match old {
+                Some(index) => Line { role, name, colour, ..old_lines.swap_remove(index) },
+                None => {
+                    let (own, other) = &sources;
+                    let trace = other.as_ref().map_or(Arc::clone(own), |other| Arc::new(own.minus(other)));
+                    Line { role, name, colour, trace, sources, pixels: Vec::new(), axis: None }
+                }
+            });
+        }
+        if self.shown.is_empty() && self.problems.is_empty() && traces.hides_present {
+            self.problems.push("Every line is hidden. Show one under Traces.".to_owned());
+        }
+    }
+
+    fn present(
+        &mut self,
+        role: Role,
+        name: &str,
+        trace: &Arc<Trace>,
+        known: &[Presented],
+    ) -> Option<Arc<Trace>> {
+        let presented = match known.iter().find(|(from, _)| Arc::ptr_eq(from, trace)) {
+            Some((_, presented)) => presented.clone(),
+            None => trace.presented(self.presentation).map(Arc::new),
+        };
+        self.presented.push((Arc::clone(trace), presented.clone()));
+        // A live line catches up with a new calibration by itself.
+        if presented.is_none() && matches!(role, Role::Stored(_)) {
+            let (own, unit) = (trace.unit_label(), self.presentation.unit.label(self.presentation.is_spl));
+            self.problems.push(format!(
+                "{name} is in {own}, so it can't be compared in {unit}. Change the unit, or hide the trace."
+            ));
+        }
+        presented
+    }
+}
+
+/// The traces to show, with their names and colours. A difference leaves out the hold and the percentiles.
+fn wanted<'a>(
+    spectra: Option<&'a Spectra>,
+    settings: &SpectrumSettings,
+    traces: &'a Traces,
+    is_difference: bool,
+) -> Vec<(Role, &'a str, Color32, &'a Arc<Trace>)> {
+    let mut wanted = Vec::new();
+    if let Some(spectra) = spectra.filter(|_| !traces.hides_present) {
+        wanted.push((Role::Mean, "Average", theme::ACCENT, &spectra.mean));
+        if settings.hold && !is_difference {
+            wanted.push((Role::Hold, "Hold", theme::WARNING, &spectra.held));
+        }
+        if let Some([low, median, high]) = spectra.percentiles.as_ref().filter(|_| !is_difference) {
+            let percentiles =
+                [(Role::Low, "10%", low), (Role::Median, "Median", median), (Role::High, "90%", high)];
+            wanted.extend(percentiles.map(|(role, name, trace)| (role, name, theme::GOOD, trace)));
+        }
+    }
+    let reference = traces.reference().map(|stored| stored.serial);
+    let stored = traces.stored.iter().filter(|stored| stored.is_shown && Some(stored.serial) != reference);
+    wanted.extend(
+        stored.map(|stored| (Role::Stored(stored.serial), &*stored.name, stored.colour, &stored.trace)),
+    );
+    wanted
+}
