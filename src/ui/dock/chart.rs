@@ -1,7 +1,7 @@
 //! A plot of something against frequency, with axes, zoom and a cursor.
 
 use egui::accesskit::Role;
-use egui::{Align2, Color32, Painter, Pos2, Rect, Response, Sense, Stroke, Ui, WidgetInfo, pos2, vec2};
+use egui::{Align2, Color32, Mesh, Painter, Pos2, Rect, Response, Sense, Stroke, Ui, WidgetInfo, pos2, vec2};
 
 use crate::dsp::FrequencyAxis;
 use crate::plot::{Move, ticks};
@@ -107,14 +107,16 @@ impl Chart {
     pub(super) fn trace_ui(&self, values: &[f64], width: f32, colour: impl Fn(usize) -> Color32) {
         let y =
             |index: usize| values.get(index).map(|&value| self.y_from_value(value)).filter(|y| !y.is_nan());
+        // The edges fade over one pixel, half of it within the width.
+        let feather = 1.0 / self.painter.pixels_per_point();
+        let reach = (width - feather).max(0.0) / 2.0;
         self.ribbon_ui(values.len(), |index| {
             let own = y(index)?;
             let [before, after] =
                 [index.wrapping_sub(1), index + 1].map(|other| own.midpoint(y(other).unwrap_or(own)));
-            Some((
-                [own.min(before).min(after) - width / 2.0, own.max(before).max(after) + width / 2.0],
-                colour(index),
-            ))
+            let (top, bottom) = (own.min(before).min(after) - reach, own.max(before).max(after) + reach);
+            let (solid, clear) = (colour(index), Color32::TRANSPARENT);
+            Some([(top - feather, clear), (top, solid), (bottom, solid), (bottom + feather, clear)])
         });
     }
 
@@ -122,17 +124,27 @@ impl Chart {
     pub(super) fn band_ui(&self, lows: &[f64], highs: &[f64], colour: Color32) {
         self.ribbon_ui(lows.len().min(highs.len()), |index| {
             let edges = [lows[index], highs[index]].map(|value| self.y_from_value(value));
-            edges.iter().all(|y| !y.is_nan()).then_some((edges, colour))
+            edges.iter().all(|y| !y.is_nan()).then_some(edges.map(|y| (y, colour)))
         });
     }
 
-    fn ribbon_ui(&self, count: usize, step: impl Fn(usize) -> Option<([f32; 2], Color32)>) {
-        let x = |index: usize| self.rect.left() + self.rect.width() * (index as f32 + 0.5) / count as f32;
-        let points = |index| step(index).map(|(ys, colour)| (ys.map(|y| pos2(x(index), y)), colour));
-        let steps: Vec<_> = (0..count).map(points).collect();
-        for run in steps.split(Option::is_none).filter(|run| run.len() > 1) {
-            self.painter.add(axes::ribbon(run.iter().flatten().copied()));
+    /// Joins `count` steps across the plot, each a column of `N` heights with their colours.
+    fn ribbon_ui<const N: usize>(&self, count: usize, step: impl Fn(usize) -> Option<[(f32, Color32); N]>) {
+        let (mut mesh, mut is_joined) = (Mesh::default(), false);
+        mesh.reserve_vertices(N * count);
+        mesh.reserve_triangles(2 * (N - 1) * count);
+        for index in 0..count {
+            let x = self.rect.left() + self.rect.width() * (index as f32 + 0.5) / count as f32;
+            let (column, first) = (step(index), mesh.vertices.len() as u32);
+            column.iter().flatten().for_each(|&(y, colour)| mesh.colored_vertex(pos2(x, y), colour));
+            if std::mem::replace(&mut is_joined, column.is_some()) && is_joined {
+                for own in first..first + N as u32 - 1 {
+                    let left = own - N as u32;
+                    mesh.indices.extend([left, left + 1, own, own, left + 1, own + 1]);
+                }
+            }
         }
+        self.painter.add(mesh);
     }
 
     /// Where the pointer lies across the plot, from 0 to 1, and its frequency.
