@@ -42,3 +42,14 @@ fn silence_is_minus_300() {
         Folder::with(&[0.0; 100]).run(&format!("{CALL} --fft 16 --density --weighting a -o -"), 0).csv_rows();
     assert!(rows.len() == 9 && rows.iter().all(|row| row[1] == Some(-300.0)));
 }
+
+#[test]
+fn a_microphones_response_is_undone_and_an_offset_adds_db_spl() {
+    let folder = Folder::with(&tone(1000.0, 0.1, 4800));
+    folder.write("mic.txt", "20 0\n500 0\n1000 3\n2000 0\n20000 0\n");
+    let printed = folder.run(&format!("{CALL} --fft 960 --calibration mic.txt --spl-offset 120 -o -"), 0);
+    assert!(printed.out.starts_with("hz,dbfs,db_spl\n"));
+    let row = &printed.csv_rows()[20];
+    assert_near(&row[1].into(), -23.0, 0.001);
+    assert_near(&row[2].into(), 97.0, 0.001);
+}
