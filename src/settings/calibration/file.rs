@@ -16,6 +16,8 @@ const MAX_ROWS: usize = 40_000;
 const LEAST_TOP_HZ: f64 = 100.0;
 /// How far apart the levels of two rows may be whose frequencies were rounded to the same value.
 const REPEAT_DB: f64 = 0.1;
+/// How near the first row's level a title's number must lie, for the title to count as a damaged row.
+const ALIKE_DB: f64 = 10.0;
 
 /// A row of numbers, and where it stands.
 struct Line<'a> {
@@ -27,6 +29,18 @@ struct Line<'a> {
 impl Line<'_> {
     fn fault(&self, cause: &str) -> Invalid {
         fault(self.number, self.text, cause)
+    }
+
+    /// Whether `title` would be a row like this one, if its first cell were a number.
+    fn resembles(&self, title: &str) -> bool {
+        let style = |row: &Row| (row.numbers.len(), row.has_decimal_point || row.has_decimal_comma);
+        let is_alike = |row: Row| {
+            let levels = row.numbers.get(1).zip(self.row.numbers.get(1));
+            style(&row) == style(&self.row) && levels.is_some_and(|(a, b)| (a - b).abs() <= ALIKE_DB)
+        };
+        let separator = ['\t', ';', ',', ' '].into_iter().find(|&mark| self.text.trim().contains(mark));
+        let rest = separator.and_then(|mark| title.find(mark)).map(|at| &title[at..]);
+        rest.is_some_and(|rest| Row::read(&format!("0{rest}")).is_ok_and(is_alike))
     }
 }
 
@@ -53,6 +67,7 @@ impl Response {
         // This follows a byte order mark. Other encodings differ from UTF-8 only in titles.
         let text = encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n");
         let table = Table::read(&text)?;
+        table.check_heading()?;
         table.check_spelling()?;
         let (name, sensitivity) = (printable(name, 255), table.sensitivity.map(|line| printable(line, 100)));
         Curve { name, sensitivity, points: table.points()? }.try_into()
@@ -63,6 +78,8 @@ impl Response {
 struct Table<'a> {
     /// The last text above the rows, in lower case.
     header: String,
+    /// The last line above the rows that isn't marked as text, and its number.
+    title: Option<(usize, &'a str)>,
     sensitivity: Option<&'a str>,
     lines: Vec<Line<'a>>,
 }
@@ -86,23 +103,53 @@ impl<'a> Table<'a> {
                 (Kind::Title, false) => {
                     return Err(fault(number, text, "this is not a row of numbers; a comment starts with *"));
                 }
-                (Kind::Title | Kind::Comment, is_above) => table.note(text, is_above),
+                (kind, is_above) => {
+                    if !table.note(text, is_above) && kind == Kind::Title {
+                        table.title = Some((number, text.trim()));
+                    }
+                }
             }
         }
         Ok(table)
     }
 
-    fn note(&mut self, text: &'a str, is_above: bool) {
+    /// Takes in a line of text. Returns whether it gives a sensitivity.
+    fn note(&mut self, text: &'a str, is_above: bool) -> bool {
         let text = text.trim_matches(|c| is_filler(c) || "*#".contains(c));
         let lower = text.to_lowercase();
         // Dayton's line is `*1000Hz -38.5`.
         let is_sensitivity = ["sens", "v/pa"].iter().any(|word| lower.contains(word))
             || lower.starts_with("1000hz")
             || lower.starts_with("1000 hz");
-        if is_sensitivity && lower.contains(|c: char| c.is_ascii_digit()) {
+        let is_sensitivity = is_sensitivity && lower.contains(|c: char| c.is_ascii_digit());
+        if is_sensitivity {
             self.sensitivity.get_or_insert(text);
         } else if is_above {
             self.header = lower;
+        }
+        is_sensitivity
+    }
+
+    /// Refuses a damaged first row that would pass for a title, and columns in another order.
+    fn check_heading(&self) -> Result<(), Invalid> {
+        let place = |words: &[&str]| words.iter().filter_map(|word| self.header.find(word)).min();
+        let places = [place(&["freq", "hz"]), place(&["level", "db", "mag", "spl"]), place(&["phase"])];
+        let is_first_row = |&(_, title): &(usize, &str)| {
+            places[0].is_none() && self.lines.first().is_some_and(|first| first.resembles(title))
+        };
+        if let Some((number, title)) = self.title.filter(is_first_row) {
+            return Err(fault(
+                number,
+                title,
+                "the frequency is not a number; if this is a title, start it with *",
+            ));
+        }
+        match places {
+            [Some(_), Some(level), Some(phase)] if phase < level => Err(Invalid(
+                "the header has the phase before the level; order the columns frequency, level, phase"
+                    .to_owned(),
+            )),
+            _ => Ok(()),
         }
     }
 

@@ -2,6 +2,8 @@
 
 /// What may follow a number.
 const UNITS: [&str; 5] = ["hz", "db", "degrees", "deg", "°"];
+/// How a spreadsheet's failed formulas begin.
+const ERRORS: [&str; 6] = ["#DIV/0!", "#N/A", "#NAME?", "#NUM!", "#REF!", "#VALUE!"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Kind {
@@ -26,6 +28,7 @@ pub(super) fn kind(line: &str, has_semicolons: bool) -> Kind {
     let is_one_cell = ['"', ';'].into_iter().any(|mark| line.starts_with(mark) && !text.contains(mark));
     match text {
         "" => Kind::Empty,
+        _ if ERRORS.iter().any(|error| text.starts_with(error)) => Kind::Row,
         _ if is_marked => Kind::Comment,
         _ if looks_like_numbers(without_comment(text)) => Kind::Row,
         _ if is_one_cell => Kind::Comment,
@@ -39,8 +42,15 @@ fn looks_like_numbers(text: &str) -> bool {
     let is_date = first.contains([':', '/']) || first.matches('-').count() > 1;
     let is_word = |word: &&str| word.len() > 1 && !is_unit(word);
     let words = text.split(|c: char| !c.is_alphabetic()).filter(is_word).count();
-    let is_phrase = words > 1 && text.matches(is_filler).next().is_none_or(|after| after == " ");
-    first.starts_with(|c: char| c.is_ascii_digit()) && !is_date && !is_phrase
+    let is_phrase = words > 1
+        && text.split_once(is_filler).is_none_or(|(first, rest)| {
+            text[first.len()..].starts_with(' ') && !rest.trim_start().starts_with(starts_number)
+        });
+    first.starts_with(char::is_numeric) && !is_date && !is_phrase
+}
+
+fn starts_number(c: char) -> bool {
+    c.is_ascii_digit() || "+-−.".contains(c)
 }
 
 fn is_unit(word: &str) -> bool {
@@ -83,6 +93,8 @@ impl Row {
             };
             line.split(separates).collect()
         };
+        let is_remark = |cell: &&str| cell.trim_start_matches(is_filler).starts_with(char::is_alphabetic);
+        cells.truncate(cells.iter().skip(2).position(is_remark).map_or(cells.len(), |after| 2 + after));
         while cells.pop_if(|cell| cell.chars().all(is_filler)).is_some() {}
         cells.into_iter().try_for_each(|cell| row.push(cell))?;
         Ok(row)

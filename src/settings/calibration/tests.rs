@@ -35,7 +35,7 @@ fn the_layouts_of_vendors_and_spreadsheets_read_alike() {
     let umik = "Sens Factor =-1.23dB, AGain =18dB, SERNO: 8100000";
     let quoted =
         format!("\"{umik}\"\r\n\"Auto-generated 90-degree file\r\n20.000\t-1.5\r\n1000.000\t0.25\r\n");
-    let files: [(&[u8], _); 12] = [
+    let files: [(&[u8], _); 14] = [
         (quoted.as_bytes(), Some(umik)),
         (b"*1000Hz\t-38.5\n\t\n20.00\t-1.5\n1000.00\t0.25\n", Some("1000Hz -38.5")),
         (b"* Freq(Hz) SPL(dB) Phase(degrees)\n20.000, -1.500, 0.0\n* note\n1000.000, 0.250, 0.0", None),
@@ -44,6 +44,8 @@ fn the_layouts_of_vendors_and_spreadsheets_read_alike() {
             Some("Sensitivity 12.5 mV/Pa"),
         ),
         (b"2024-05-01\n90 degree response\n; 10 -3\n  20.   -1.5  # low\n1E3 +0.25", None),
+        (b"Channel 1\n20 -1.5 checked by ear\n1000 0.25", None),
+        (b"Hz,dB,Remarks\n20,-1.5,checked\n1000,0.25,", None),
         (b"sep=;\nFrequenz;Pegel;\n;;\n20;-1,5;\n1000;0,25;\n", None),
         (b";Hz;dB\n;20;-1,5\n;1000;0,25\n", None),
         (b"\"Hz\",\"dB\",\"\"\n\"20\",\"-1,5\",\"\"\n1000,\"0,25\",\n", None),
@@ -66,6 +68,12 @@ fn a_bad_or_ambiguous_row_is_named_with_its_cause() {
         ("2O 1\n100 0\n200 0", "line 1, “2O 1”: “2O” is not"),
         ("20 1\rnan 0\r200 0", "line 2, “nan 0”: this is not a row"),
         ("20,1\n\"x\",0\n200,0", "line 2"),
+        ("Hz,dB\nabout 20,-1.5\n100,-0.5\n200,0", "line 2, “about 20,-1.5”: the frequency is not a number"),
+        ("n/a\t-1.5\t3\n100\t-0.5\t0\n200\t0\t0", "line 1"),
+        ("20;1\n#DIV/0!;0\n200;0", "line 2, “#DIV/0!;0”: “#DIV/0!” is not"),
+        ("２０ 1\n100 0\n200 0", "line 1"),
+        ("20\tnot measured\n100\t0\n200\t0", "line 1"),
+        ("Frequency,Phase,Level\n20,1.5,0\n200,0,0", "the phase before the level"),
         ("20 1\n100 NaN", "line 2, “100 NaN”: “NaN” is not"),
         ("20 1\n100\n200 0", "line 2, “100”: a row has"),
         ("20;1\n;0\n200;0", "line 2, “;0”: a row has"),

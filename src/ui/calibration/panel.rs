@@ -58,6 +58,7 @@ pub(super) fn follow(scene: &mut Scene<'_>) {
         });
 
     if let Some((target @ (tape, channel), response)) = loaded {
+        panel.is_sought = true;
         panel.outcome = response.as_ref().err().map(|error| (target, Err(format!("{error}."))));
         if let (Ok(response), Some(take)) =
             (response, snapshot.takes.iter().find(|take| take.tape.id() == tape))
@@ -92,6 +93,9 @@ fn controls_ui(ui: &mut Ui, scene: &mut Scene<'_>, take: &Take, channel: Channel
     let fate = if take.location.is_some() { "Kept for this run" } else { "Remembered" };
     let subject = channel_label(own_channel(take, channel)).to_lowercase();
     note(ui, &format!("{fate} for {}, {subject}", take.name), theme::DIM);
+    if scene.was_launched_with(take) && scene.settings.given_calibration != Default::default() {
+        note(ui, "What the command line gave is for this run only.", theme::DIM);
+    }
     let before = scene.calibration_of(channel);
     response_ui(ui, scene, take, channel);
     offset_ui(ui, scene, take, channel);
@@ -126,9 +130,6 @@ fn remove_ui(ui: &mut Ui, name: &str) -> bool {
 
 fn response_ui(ui: &mut Ui, scene: &mut Scene<'_>, take: &Take, channel: Channel) {
     let response = scene.calibration_of(channel).response;
-    if let Some(response) = &response {
-        response.remarks().iter().for_each(|remark| note(ui, &sentence(remark), theme::DIM));
-    }
     let help =
         "The microphone's response file (.txt, .cal, .frd or .csv), which is subtracted from the levels";
     row(ui, "Response", help, |ui, _| {
@@ -144,6 +145,7 @@ fn response_ui(ui: &mut Ui, scene: &mut Scene<'_>, take: &Take, channel: Channel
             scene.set_response(take, channel, None);
         }
     });
+    response.iter().flat_map(Response::remarks).for_each(|remark| note(ui, &sentence(&remark), theme::DIM));
 }
 
 fn load(scene: &mut Scene<'_>, target: Target) {
