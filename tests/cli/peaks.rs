@@ -35,3 +35,13 @@ fn a_hum_30_db_below_white_noise_is_found_with_the_default_settings() {
     assert_near(&hum["dbfs"], 20.0 * amplitude.log10(), 0.7);
     assert_eq!(hum["mains_hz"], 50);
 }
+
+#[test]
+fn a_microphones_response_corrects_the_levels_and_their_order() {
+    let folder = Folder::with(&mixed(tone(1000.0, 0.05, 12_000), tone(8000.0, 0.1, 12_000)));
+    folder.write("mic.txt", "20 0\n2000 0\n4000 10\n20000 10\n");
+    let report = folder.analyze("in.wav --measure peaks --device cpu --calibration mic.txt --spl-offset 120");
+    assert_near(&report["peaks"][0]["dbfs"], -26.0206, 0.005);
+    assert_near(&report["peaks"][1]["dbfs"], -30.0, 0.005);
+    assert_near(&report["peaks"][1]["db_spl"], 90.0, 0.005);
+}
