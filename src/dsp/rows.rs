@@ -42,6 +42,13 @@ impl Bins {
         self.length / 2
     }
 
+    /// Each bin that the band between two frequencies touches, and its weight there.
+    pub(crate) fn shares(self, from: Hz, to: Hz) -> impl Iterator<Item = (usize, f64)> {
+        let (from, to) = (self.position_from_hz(from), self.position_from_hz(to));
+        let bins = from.round() as usize..=(to.round() as usize).min(self.last());
+        bins.map(move |bin| (bin, self.weight_in_band(bin, from, to)))
+    }
+
     /// The weight of `bin` in the band between two positions. A bin reaches half a bin each way.
     fn weight_in_band(self, bin: usize, from: f64, to: f64) -> f64 {
         let overlap = (to.min(bin as f64 + 0.5) - from.max(bin as f64 - 0.5)).max(0.0);

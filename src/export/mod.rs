@@ -2,6 +2,7 @@
 
 mod file;
 mod levels;
+mod octaves;
 mod pitch;
 mod series;
 mod sheet;

@@ -48,6 +48,8 @@ pub(crate) struct Format {
     pub(crate) rate: SampleRate,
     pub(crate) channels: usize,
     pub(crate) encoding: Encoding,
+    /// The loudspeakers of more than two channels, as a WAV channel mask. It is 0 when they are unknown.
+    pub(crate) speakers: u32,
 }
 
 impl Format {
@@ -66,12 +68,16 @@ impl Format {
                 "a sample rate of {rate} is outside the limit of 1 Hz to 1.536 MHz"
             )));
         }
-        Ok(Self { rate, channels, encoding })
+        Ok(Self { rate, channels, encoding, speakers: 0 })
+    }
+
+    pub(crate) fn with_speakers(self, mask: u32) -> Self {
+        Self { speakers: if self.channels > 2 { mask } else { 0 }, ..self }
     }
 
     /// Float samples, for formats that the program itself chooses.
     pub(crate) const fn float(rate: u32, channels: usize) -> Self {
-        Self { rate: SampleRate(rate), channels, encoding: Encoding::Float }
+        Self { rate: SampleRate(rate), channels, encoding: Encoding::Float, speakers: 0 }
     }
 }
 

@@ -1,31 +1,161 @@
-//! SKELETON.
+//! Loudness by EBU R 128, true peak and stereo correlation, from every channel.
 
+mod gate;
+mod history;
+mod meter;
+mod speakers;
+#[cfg(test)]
+mod tests;
+
+use ebur128::{EbuR128, Mode};
+
+pub(crate) use self::history::{History, Point};
+use self::meter::Meter;
+use super::average::stretches;
 use super::gauge::Gauge;
 use super::sweep::Measurement;
 use crate::backend::Compute;
 use crate::tape::{Format, Tape};
-use crate::units::Frame;
+use crate::units::{Db, Frame, Frames, Power, SampleRate, Span};
 
-pub(crate) struct LoudnessGauge;
+/// Quieter blocks don't count, in LUFS.
+const ABSOLUTE_GATE: f64 = -70.0;
+/// The loudness of a K-weighted mean square of 1, in LUFS.
+const UNIT_LOUDNESS: f64 = -0.691;
+/// The K-weighting's shelf lies at 1682 Hz, and its filter is unstable unless Nyquist lies above that.
+const LOWEST_RATE: SampleRate = SampleRate(4000);
+/// The frames that the true peak's interpolator remembers.
+const INTERPOLATOR_FRAMES: usize = 24;
 
-impl Measurement for LoudnessGauge {
-    type Result = ();
+fn lufs_from_power(power: f64) -> Db {
+    Power(power * 10_f64.powf(UNIT_LOUDNESS / 10.0)).db()
+}
 
-    fn add(&mut self, _: &mut Compute, _: &Tape, _: Frame) {}
+fn power_from_lufs(lufs: f64) -> f64 {
+    10_f64.powf((lufs - UNIT_LOUDNESS) / 10.0)
+}
 
-    fn needed_from(&self) -> Frame {
-        Frame(i64::MAX)
+/// Levels are in LUFS. One is missing while the audio is too short for it, or too quiet to pass the gate.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Loudness {
+    pub(crate) present: Point,
+    pub(crate) greatest: Point,
+    pub(crate) integrated: Option<Db>,
+    /// In LU.
+    pub(crate) range: Option<f64>,
+    /// In dBTP.
+    pub(crate) true_peak: Option<Db>,
+    /// Of the first two channels, from −1 to 1, if both have sound.
+    pub(crate) correlation: Option<f64>,
+    /// The same for the last 400 ms.
+    pub(crate) present_correlation: Option<f64>,
+    pub(crate) history: History,
+}
+
+/// Why audio has no loudness.
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+pub(crate) enum Unmeasurable {
+    #[error("Loudness needs a sample rate of at least {LOWEST_RATE}, and this audio has {0}")]
+    Rate(SampleRate),
+    #[error("The loudness meter failed: {0}")]
+    Meter(#[from] ebur128::Error),
+}
+
+/// Gaps are left out, and the audio on their two sides is joined.
+pub(crate) struct LoudnessGauge {
+    meters: Result<(Meter, TruePeak), Unmeasurable>,
+    position: Frame,
+}
+
+struct TruePeak {
+    meter: EbuR128,
+    /// Where the audio so far ends.
+    end: Option<Frame>,
+}
+
+impl TruePeak {
+    fn add(&mut self, span: Span, planes: &[&[f32]]) -> Result<(), ebur128::Error> {
+        if self.end.replace(span.end).is_none_or(|end| end == span.start) {
+            return self.meter.add_frames_planar_f32(planes);
+        }
+        // The step where two sides of a gap meet would ring, and read as a peak that the audio never had.
+        let (joint, rest): (Vec<_>, Vec<_>) =
+            planes.iter().map(|plane| plane.split_at(INTERPOLATOR_FRAMES.min(plane.len()))).unzip();
+        self.meter.seed_frames_planar_f32(&joint)?;
+        self.meter.add_frames_planar_f32(&rest)
     }
 
-    fn finish(self, _: &mut Compute, _: &Tape, _: Frame) {}
+    fn level(&self) -> Option<Db> {
+        let peaks = (0..self.meter.channels()).filter_map(|channel| self.meter.true_peak(channel).ok());
+        self.end.map(|_| Db::from_amplitude(peaks.fold(0.0, f64::max)))
+    }
+}
+
+impl Measurement for LoudnessGauge {
+    type Result = Result<Loudness, Unmeasurable>;
+
+    fn add(&mut self, _: &mut Compute, tape: &Tape, end: Frame) {
+        let span = Span::new(self.position, end);
+        self.position = span.end;
+        let Ok((meter, peak)) = &mut self.meters else { return };
+        let heard = stretches(tape, span);
+        // The two take about as long as each other.
+        let outcomes = rayon::join(
+            || feed(tape, &heard, |span, planes| meter.add(span.start, planes)),
+            || feed(tape, &heard, |span, planes| peak.add(span, planes)),
+        );
+        if let Err(error) = outcomes.0.and(outcomes.1) {
+            self.meters = Err(error.into());
+        }
+    }
+
+    fn needed_from(&self) -> Frame {
+        self.position
+    }
+
+    fn finish(mut self, compute: &mut Compute, tape: &Tape, end: Frame) -> Self::Result {
+        self.add(compute, tape, end);
+        self.read(compute, tape, end)
+    }
 }
 
 impl Gauge for LoudnessGauge {
     type Settings = ();
 
-    fn start((): &(), _: Format, _: Frame) -> Self {
-        Self
+    fn start((): &(), format: Format, start: Frame) -> Self {
+        let meters = || {
+            if format.rate < LOWEST_RATE {
+                return Err(Unmeasurable::Rate(format.rate));
+            }
+            let meter = EbuR128::new(format.channels as u32, format.rate.0, Mode::TRUE_PEAK)?;
+            Ok((Meter::new(format, start)?, TruePeak { meter, end: None }))
+        };
+        Self { meters: meters(), position: start }
     }
 
-    fn read(&mut self, _: &mut Compute, _: &Tape, _: Frame) {}
+    fn read(&mut self, _: &mut Compute, _: &Tape, end: Frame) -> Self::Result {
+        let (meter, peak) = self.meters.as_ref().map_err(|reason| *reason)?;
+        let loudness = Loudness { true_peak: peak.level(), ..meter.read() };
+        let is_in_gap = peak.end != Some(end);
+        Ok(match is_in_gap {
+            true => Loudness { present: Point::default(), present_correlation: None, ..loudness },
+            false => loudness,
+        })
+    }
+}
+
+/// Gives `add` each stored piece of `stretches`, channel by channel, until it fails.
+fn feed(
+    tape: &Tape,
+    stretches: &[Span],
+    mut add: impl FnMut(Span, &[&[f32]]) -> Result<(), ebur128::Error>,
+) -> Result<(), ebur128::Error> {
+    let mut outcome = Ok(());
+    for &stretch in stretches {
+        tape.visit(stretch, |start, planes| {
+            let span = Span::at(start, Frames::of(planes.frame_count()));
+            outcome = outcome.and_then(|()| add(span, &planes.iter().collect::<Vec<_>>()));
+        });
+    }
+    outcome
 }

@@ -95,8 +95,8 @@ impl Decoder for Ffmpeg {
                 |complaint| format!("audio may be missing, with no gap to show it; ffmpeg says: {complaint}");
             return Ok(Decoded::end(self.process.finish()?.map(warn).or(self.cut.take())));
         }
-        let stored = |format: Format| Format::new(format.rate, format.channels, self.encoding);
-        Ok(Decoded { format: decoded.format.map(stored).transpose()?, ..decoded })
+        let stored = |format: Format| Format { encoding: self.encoding, ..format };
+        Ok(Decoded { format: decoded.format.map(stored), ..decoded })
     }
 }
 

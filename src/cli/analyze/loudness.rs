@@ -1,25 +1,67 @@
-//! SKELETON.
+//! The `loudness` key.
 
 use std::io;
 
 use serde::Serialize;
 
-use super::measures::UnderWay;
+use super::measures::{Finding, UnderWay, boxed};
+use crate::analysis::gauge::Gauge;
+use crate::analysis::loudness::{Loudness, LoudnessGauge, Unmeasurable};
 use crate::cli::request::Request;
+use crate::cli::terminal::print_table;
 use crate::tape::Format;
-use crate::units::Frame;
+use crate::units::{Db, Frame};
 
-/// It serializes as the value of this measurement's key.
-#[derive(Serialize)]
-pub(super) struct Found;
+#[derive(Default, Serialize)]
+pub(super) struct Found {
+    integrated_lufs: Option<Db>,
+    range_lu: Option<f64>,
+    max_momentary_lufs: Option<Db>,
+    max_short_term_lufs: Option<Db>,
+    true_peak_dbtp: Option<Db>,
+    /// Why nothing could be measured.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<String>,
+    #[serde(skip)]
+    correlation: Option<f64>,
+}
 
-/// Use `measures::boxed(measurement, |result| Finding::…(Found …))`.
-pub(super) fn start(_: &Request, _: Format, _: Frame) -> anyhow::Result<Box<dyn UnderWay>> {
-    anyhow::bail!("not built")
+pub(super) fn start(_: &Request, format: Format, start: Frame) -> anyhow::Result<Box<dyn UnderWay>> {
+    Ok(boxed(LoudnessGauge::start(&(), format, start), |loudness| Finding::Loudness(Found::new(loudness))))
 }
 
 impl Found {
+    fn new(loudness: Result<Loudness, Unmeasurable>) -> Self {
+        match loudness {
+            Ok(loudness) => Self {
+                integrated_lufs: loudness.integrated,
+                range_lu: loudness.range,
+                max_momentary_lufs: loudness.greatest.momentary,
+                max_short_term_lufs: loudness.greatest.short_term,
+                true_peak_dbtp: loudness.true_peak,
+                reason: None,
+                correlation: loudness.correlation,
+            },
+            Err(reason) => Self { reason: Some(reason.to_string()), ..Self::default() },
+        }
+    }
+
     pub(super) fn print(&self, _: &Request) -> io::Result<()> {
-        Ok(())
+        const TITLE: &str = "Loudness, all channels";
+        if let Some(reason) = &self.reason {
+            return print_table([TITLE], 1, [[reason.clone()]]);
+        }
+        let row = |(name, value): (&str, Option<Db>)| {
+            [name.to_owned(), value.map_or("none".to_owned(), |value| format!("{value:.2}"))]
+        };
+        let rows = [
+            ("Integrated, LUFS", self.integrated_lufs),
+            ("Range, LU", self.range_lu.map(Db)),
+            ("Greatest momentary, LUFS", self.max_momentary_lufs),
+            ("Greatest short-term, LUFS", self.max_short_term_lufs),
+            ("True peak, dBTP", self.true_peak_dbtp),
+        ];
+        let correlation = self.correlation.map(|value| ("Correlation of 1 and 2", Some(Db(value))));
+        print_table([TITLE, ""], 1, rows.into_iter().chain(correlation).map(row))
     }
 }

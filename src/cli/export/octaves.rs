@@ -1,11 +1,14 @@
-//! SKELETON.
+//! `export octaves`: each band's Leq.
 
+use crate::analysis::gauge::Gauge;
+use crate::analysis::octaves::OctavesGauge;
 use crate::backend::Compute;
 use crate::cli::reader::Reader;
 use crate::cli::request::Request;
 use crate::export::Sheet;
+use crate::settings::octaves::Timing;
 
-/// Use `reader.measure(measurement, compute)`.
-pub(super) fn sheet(_: &Request, _: &mut Reader, _: &mut Compute) -> anyhow::Result<Sheet> {
-    anyhow::bail!("not built")
+pub(super) fn sheet(request: &Request, reader: &mut Reader, compute: &mut Compute) -> anyhow::Result<Sheet> {
+    let gauge = OctavesGauge::start(&request.octaves(), reader.tape().format(), reader.span().start);
+    Ok(reader.measure(gauge, compute)?.sheet(Timing::Leq, request.calibration.spl_offset))
 }

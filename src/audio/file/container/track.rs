@@ -3,7 +3,7 @@
 use std::mem;
 use std::ops::Range;
 
-use symphonia::core::audio::GenericAudioBufferRef;
+use symphonia::core::audio::{Channels, GenericAudioBufferRef};
 use symphonia::core::codecs::audio::well_known::{CODEC_ID_AAC, CODEC_ID_OPUS};
 use symphonia::core::codecs::audio::{AudioCodecId, AudioDecoder};
 use symphonia::core::errors::Error;
@@ -225,6 +225,12 @@ impl Track {
             }
             _ => codec::integer_encoding(self.decoder.codec_params()),
         };
-        Ok(Format::new(SampleRate(buffer.spec().rate()), buffer.num_planes(), encoding)?)
+        let speakers = match buffer.spec().channels() {
+            // Where a container names no loudspeakers, symphonia takes the first ones in order.
+            Channels::Positioned(mask) if !(mask.bits() + 1).is_power_of_two() => mask.bits() as u32,
+            _ => 0,
+        };
+        Ok(Format::new(SampleRate(buffer.spec().rate()), buffer.num_planes(), encoding)?
+            .with_speakers(speakers))
     }
 }

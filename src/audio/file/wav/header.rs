@@ -123,7 +123,8 @@ impl Fields {
                 format!("{channels} samples of {bits} bits don't make a frame of {block_bytes} bytes");
             return Err(failed(format!("the file's header contradicts itself: {sizes}")).into());
         }
-        Ok(Blocks::pcm(sample, format)?)
+        let speakers = if is_extensible { self.number::<4>(20) } else { 0 };
+        Ok(Blocks::pcm(sample, format.with_speakers(speakers))?)
     }
 
     /// Leaves a file to ffmpeg, unless it is big-endian, which ffmpeg may misread.

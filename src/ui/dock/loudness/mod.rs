@@ -1,11 +1,18 @@
-//! SKELETON.
+//! The Loudness tab: readouts, and loudness against time.
 
-use egui::Ui;
+mod plot;
+mod readouts;
+
+use egui::{DragValue, RichText, Ui};
 
 use super::Tab;
 use super::watch::Watch;
 use crate::analysis::loudness::LoudnessGauge;
+use crate::plot::ticks::typeset;
+use crate::settings::loudness::Target;
 use crate::ui::screen::Scene;
+use crate::ui::theme;
+use crate::ui::widgets::{Picker, entry};
 
 #[derive(Default)]
 pub(super) struct LoudnessTab {
@@ -14,11 +21,49 @@ pub(super) struct LoudnessTab {
 
 impl Tab for LoudnessTab {
     fn controls_ui(&mut self, ui: &mut Ui, scene: &mut Scene<'_>) {
+        let target = &mut scene.settings.loudness.target;
+        ui.label(RichText::new("Target").color(theme::DIM));
+        let preset = Target::PRESETS.into_iter().find(|(_, preset)| *preset == *target);
+        let picker = Picker { name: "Target preset", help: "A common loudness target", width: 112.0 };
+        picker.show(ui, preset.map_or("Custom", |(name, _)| name), |ui| {
+            for (name, preset) in Target::PRESETS {
+                if entry(ui, preset == *target, name, &typeset(format!("{} LUFS", preset.lufs()))).clicked() {
+                    *target = preset;
+                }
+            }
+        });
+        let mut lufs = target.lufs();
+        // A target is never positive, so one that is typed without its sign has one meaning.
+        let parse = |text: &str| {
+            let number = text.to_lowercase().replace('−', "-").replace(',', ".");
+            number.trim().trim_end_matches("lufs").trim().parse().ok().map(|lufs: f64| 0.0 - lufs.abs())
+        };
+        let field =
+            DragValue::new(&mut lufs).range(Target::LIMITS).speed(0.1).max_decimals(1).suffix(" LUFS");
+        ui.add(field.custom_formatter(|lufs, _| typeset(format!("{lufs:.1}"))).custom_parser(parse))
+            .accessible_name("Target loudness")
+            .on_hover_text("The integrated loudness to aim for. Drag or type.");
+        *target = lufs.try_into().unwrap_or(*target);
         self.watch.reset_ui(ui, scene);
     }
 
     fn ui(&mut self, ui: &mut Ui, scene: &mut Scene<'_>) {
         self.watch.want(scene, ());
-        let _reading = self.watch.reading_ui(ui, scene, &scene.snapshot.dock.loudness);
+        let reading = self.watch.reading_ui(ui, scene, &scene.snapshot.dock.loudness);
+        match reading.zip(scene.take) {
+            Some((Ok(loudness), take)) => {
+                let (area, target) = (ui.max_rect(), scene.settings.loudness.target.lufs());
+                let (left, right) =
+                    area.split_left_right_at_x(area.left() + (0.4 * area.width()).clamp(354.0, 480.0));
+                readouts::ui(ui, left, loudness, target, scene.dock_is_live());
+                plot::ui(ui, right, &loudness.history, take.tape.format().rate, target, scene.dock_is_live());
+            }
+            Some((Err(reason), _)) => {
+                let text =
+                    RichText::new(format!("{reason}. Choose another input or file.")).color(theme::DIM);
+                ui.centered_and_justified(|ui| ui.label(text));
+            }
+            None => {}
+        }
     }
 }

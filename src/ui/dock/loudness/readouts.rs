@@ -1,0 +1,140 @@
+//! The loudness meter's six numbers.
+
+use egui::accesskit::Role;
+use egui::{Align2, Color32, Rect, Sense, Ui, WidgetInfo, pos2, vec2};
+
+use crate::analysis::loudness::Loudness;
+use crate::plot::ticks::typeset;
+use crate::ui::theme;
+use crate::units::Db;
+
+/// How far from its target a mix may lie and still be on it, in LU.
+const TOLERANCE: f64 = 0.5;
+/// The highest true peak that delivery rules commonly allow, in dBTP.
+const CEILING: f64 = -1.0;
+const GAP: f32 = 6.0;
+
+struct Readout {
+    name: &'static str,
+    help: &'static str,
+    value: Option<String>,
+    unit: &'static str,
+    remark: String,
+    /// The colour of a remark that passes or fails something.
+    verdict: Option<Color32>,
+}
+
+/// Fills `area` with two rows of three.
+pub(super) fn ui(ui: &Ui, area: Rect, loudness: &Loudness, target: f64, is_live: bool) {
+    let Loudness { present, greatest, .. } = *loudness;
+    let window = |name, help, present: Option<Db>, greatest: Option<Db>| Readout {
+        name,
+        help,
+        value: if is_live { present } else { greatest }.map(typeset),
+        unit: "LUFS",
+        remark: match greatest {
+            None => "too short".to_owned(),
+            Some(greatest) if is_live => format!("maximum {}", typeset(greatest)),
+            Some(_) => "maximum".to_owned(),
+        },
+        verdict: None,
+    };
+    let readouts = [
+        integrated(loudness, target),
+        true_peak(loudness.true_peak),
+        Readout {
+            name: "Range",
+            help: "The spread of the short-term loudness, from its 10th to its 95th percentile",
+            value: loudness.range.map(|range| format!("{range:.1}")),
+            unit: "LU",
+            remark: if loudness.range.is_none() { "needs 3 s of sound" } else { "" }.to_owned(),
+            verdict: None,
+        },
+        window("Short-term", "The loudness of 3 seconds", present.short_term, greatest.short_term),
+        window("Momentary", "The loudness of 400 ms", present.momentary, greatest.momentary),
+        correlation(if is_live { loudness.present_correlation } else { loudness.correlation }),
+    ];
+    let size = (area.size() - vec2(0.0, GAP)) / vec2(3.0, 2.0) - vec2(GAP, 0.0);
+    for (index, readout) in readouts.iter().enumerate() {
+        let place = vec2((index % 3) as f32, (index / 3) as f32) * (size + vec2(GAP, GAP));
+        readout.ui(ui, Rect::from_min_size(area.min + place, size));
+    }
+}
+
+fn integrated(loudness: &Loudness, target: f64) -> Readout {
+    // The distance is that of the number shown, so that the two never disagree.
+    let distance =
+        loudness.integrated.map(|level| ((level.0 * 10.0).round() - (target * 10.0).round()) / 10.0);
+    let remark = match distance {
+        None if loudness.greatest.momentary.is_none() => "too short".to_owned(),
+        None => "too quiet".to_owned(),
+        Some(0.0) => "on target".to_owned(),
+        Some(distance) => {
+            format!("{:.1} LU {}", distance.abs(), if distance > 0.0 { "over" } else { "under" })
+        }
+    };
+    Readout {
+        name: "Integrated",
+        help: "The loudness of everything measured, without its pauses, and its distance from the target",
+        value: loudness.integrated.map(typeset),
+        unit: "LUFS",
+        remark,
+        verdict: distance
+            .map(|distance| if distance.abs() <= TOLERANCE { theme::GOOD } else { theme::WARNING }),
+    }
+}
+
+fn true_peak(level: Option<Db>) -> Readout {
+    let (remark, verdict) = match level.filter(|level| !level.is_silence()) {
+        None => (String::new(), None),
+        Some(level) if level.0 > 0.0 => ("over full scale".to_owned(), Some(theme::BAD)),
+        Some(level) if level.0 > CEILING => (typeset(format!("over {CEILING} dBTP")), Some(theme::WARNING)),
+        Some(_) => (typeset(format!("under {CEILING} dBTP")), Some(theme::GOOD)),
+    };
+    let help = "The highest peak in any channel, between the samples too";
+    Readout { name: "True peak", help, value: level.map(typeset), unit: "dBTP", remark, verdict }
+}
+
+fn correlation(value: Option<f64>) -> Readout {
+    let remark = match value {
+        None => "needs stereo",
+        Some(0.995..) => "mono",
+        Some(0.3..) => "in phase",
+        Some(-0.1..) => "wide",
+        Some(_) => "out of phase",
+    };
+    Readout {
+        name: "Correlation",
+        help: "Of channels 1 and 2: +1 is mono, 0 is unrelated, and below 0 they cancel in mono",
+        value: value.map(|value| typeset(format!("{:+.2}", (value * 100.0).round() / 100.0 + 0.0))),
+        unit: "",
+        remark: remark.to_owned(),
+        verdict: value.filter(|&value| value < -0.1).map(|_| theme::WARNING),
+    }
+}
+
+impl Readout {
+    fn ui(&self, ui: &Ui, card: Rect) {
+        let painter = ui.painter().with_clip_rect(card.intersect(ui.clip_rect()));
+        painter.rect_filled(card, theme::RADIUS, theme::PANEL);
+        let size = (card.height() - 42.0).min(card.width() * 0.2).clamp(14.0, 30.0);
+        let (left, middle) = (card.left() + (card.width() * 0.07).min(12.0), card.center().y);
+        let reach = (size * 0.5 + card.height() * 0.06).min(card.height() / 2.0 - 14.0);
+        let value = self.value.as_deref().unwrap_or("–");
+        painter.text(pos2(left, middle - reach), Align2::LEFT_BOTTOM, self.name, theme::small(), theme::DIM);
+        let number =
+            painter.text(pos2(left, middle), Align2::LEFT_CENTER, value, theme::bold(size), theme::TEXT);
+        let after = pos2(number.right() + 4.0, middle + size * 0.35 + 2.5);
+        painter.text(after, Align2::LEFT_BOTTOM, self.unit, theme::regular(10.5), theme::DIM);
+        let colour = self.verdict.unwrap_or(theme::DIM);
+        painter.text(pos2(left, middle + reach), Align2::LEFT_TOP, &self.remark, theme::small(), colour);
+
+        let response = ui.interact(card, ui.scope_id().with(self.name), Sense::hover());
+        response.widget_info(|| {
+            let number = format!("{}: {value} {}", self.name, self.unit);
+            let parts = [number.trim_end(), &self.remark];
+            WidgetInfo::labeled(Role::Meter, true, parts.join(", ").trim_end_matches(", "))
+        });
+        response.on_hover_text(self.help);
+    }
+}

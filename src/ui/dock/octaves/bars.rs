@@ -1,0 +1,144 @@
+//! The bars of the Octaves tab.
+
+use egui::accesskit::Role;
+use egui::{Align2, Color32, Painter, Rangef, Rect, Sense, Ui, WidgetInfo, pos2, vec2};
+
+use crate::analysis::octaves::{Band, Octaves, Powers, Setup};
+use crate::dsp::{FrequencyAxis, Scale, Weighting};
+use crate::plot::ticks::typeset;
+use crate::settings::octaves::Timing;
+use crate::ui::dock::chart::{Axes, Chart, Zoom};
+use crate::ui::stage::axes;
+use crate::ui::theme;
+use crate::units::{Db, SampleRate};
+
+/// The levels at the bottom and the top, in dBFS.
+const RANGE: [f64; 2] = [-100.0, 0.0];
+/// The room for the total, and the width of its bar.
+const TOTAL_WIDTHS: [f32; 2] = [68.0, 30.0];
+
+pub(super) struct Bars<'a> {
+    pub(super) octaves: &'a Octaves,
+    pub(super) setup: &'a Setup,
+    pub(super) timing: Timing,
+    pub(super) rate: SampleRate,
+}
+
+impl Bars<'_> {
+    pub(super) fn ui(&self, ui: &Ui, zoom: &mut Zoom) {
+        let (bands, area) = (&self.octaves.bands, ui.max_rect());
+        let Some(((lowest, _), (highest, _))) = bands.first().zip(bands.last()) else { return };
+        let whole = Axes {
+            frequencies: FrequencyAxis { scale: Scale::Log, low: lowest.from, high: highest.to },
+            values: RANGE.map(|db| db + self.setup.calibration.offset()).try_into().unwrap_or_default(),
+            rate: self.rate,
+        };
+        let plot = area.with_max_x(area.right() - TOTAL_WIDTHS[0]);
+        let chart = Chart::new(ui, plot, "Octave bands", &self.unit(), whole, zoom);
+        let pointed = chart.pointer().and_then(|(_, hz)| bands.iter().find(|(band, _)| hz < band.to));
+        for &(band, powers) in bands {
+            let across = Rangef::new(chart.x_from_hz(band.from), chart.x_from_hz(band.to));
+            let across = across.shrink((across.span() * 0.08).clamp(0.3, 3.0));
+            let is_pointed = pointed.is_some_and(|(pointed, _)| *pointed == band);
+            self.bar_ui(
+                &chart,
+                &chart.painter,
+                across,
+                powers,
+                if is_pointed { theme::TEXT } else { theme::ACCENT },
+            );
+        }
+        self.total_ui(ui, &chart, Rangef::new(plot.right(), area.right()));
+        self.key_ui(ui.painter(), &chart);
+        if let Some(&(band, powers)) = pointed {
+            chart.cursor_ui(&self.reading(band, powers));
+        }
+    }
+
+    fn unit(&self) -> String {
+        match self.setup.weighting {
+            Weighting::Z => self.setup.calibration.unit().to_owned(),
+            weighting => format!("{} ({weighting})", self.setup.calibration.unit()),
+        }
+    }
+
+    fn level(&self, powers: Powers, timing: Timing) -> Db {
+        powers.level(timing).plus(self.setup.calibration.offset())
+    }
+
+    fn bar_ui(
+        &self,
+        chart: &Chart,
+        painter: &Painter,
+        across: Rangef,
+        powers: Option<Powers>,
+        colour: Color32,
+    ) {
+        let Some(powers) = powers else { return };
+        let [top, maximum] =
+            [self.timing, Timing::Maximum].map(|timing| chart.y_from_value(self.level(powers, timing).0));
+        let edge = |y: f32, strength: f32| {
+            ([pos2(across.min, y), pos2(across.max, y)], theme::GROUND.lerp_to_gamma(colour, strength))
+        };
+        let cap =
+            |y: f32, colour| painter.rect_filled(Rect::from_x_y_ranges(across, y..=y + 1.5), 0.0, colour);
+        if top < chart.rect.bottom() {
+            painter.add(axes::ribbon([edge(top, 0.72), edge(chart.rect.bottom(), 0.2)].into_iter()));
+        }
+        cap(maximum, theme::BANDS[1]);
+        cap(top, colour);
+    }
+
+    fn total_ui(&self, ui: &Ui, chart: &Chart, room: Rangef) {
+        let across = Rangef::point(room.center() + 5.0).expand(TOTAL_WIDTHS[1] / 2.0);
+        let (painter, well) = (ui.painter(), Rect::from_x_y_ranges(across, chart.rect.y_range()));
+        painter.rect_filled(well, 0.0, theme::PANEL);
+        self.bar_ui(chart, &painter.with_clip_rect(well), across, self.octaves.total, theme::TEXT);
+        let level =
+            self.octaves.total.map_or("–".to_owned(), |total| typeset(self.level(total, self.timing)));
+        let above = well.center_top() - vec2(0.0, 4.0);
+        painter.text(above, Align2::CENTER_BOTTOM, &level, theme::bold(14.0), theme::TEXT);
+        painter.text(
+            well.center_bottom() + vec2(0.0, 7.0),
+            Align2::CENTER_TOP,
+            "Total",
+            theme::small(),
+            theme::DIM,
+        );
+
+        let response = ui.interact(well, ui.scope_id().with("total"), Sense::hover());
+        let label = format!("Total: {level} {}", self.unit());
+        response.widget_info(|| WidgetInfo::labeled(Role::Meter, true, &label));
+        let maximum = self.octaves.total.map(|total| typeset(self.level(total, Timing::Maximum)));
+        let maximum = maximum.map(|level| format!(", whose maximum is {level} {}", self.unit()));
+        response.on_hover_text(format!("The bands together{}", maximum.unwrap_or_default()));
+    }
+
+    /// Names the two colours above the plot, and says why any bass is missing.
+    fn key_ui(&self, painter: &Painter, chart: &Chart) {
+        let is_missing =
+            |band: &&(Band, Option<Powers>)| band.1.is_none() && band.0.from < self.rate.nyquist();
+        let waiting = self.octaves.bands.iter().take_while(is_missing).last().map(|(band, _)| {
+            let seconds = self.octaves.longest_window;
+            (format!("Up to {} needs {seconds:.1} s of unbroken audio", band.nominal()), theme::DIM)
+        });
+        let maximum =
+            (self.timing != Timing::Maximum).then(|| (Timing::Maximum.to_string(), theme::BANDS[1]));
+        let mut at = chart.rect.right_top() - vec2(0.0, 5.0);
+        for (text, colour) in
+            [maximum, Some((self.timing.to_string(), theme::ACCENT)), waiting].into_iter().flatten()
+        {
+            at.x = painter.text(at, Align2::RIGHT_BOTTOM, text, theme::small(), colour).left() - 14.0;
+        }
+    }
+
+    fn reading(&self, band: Band, powers: Option<Powers>) -> String {
+        let Some(powers) = powers else {
+            let cause = if band.from < self.rate.nyquist() { "not measured yet" } else { "above Nyquist" };
+            return format!("{}, {cause}", band.nominal());
+        };
+        let [level, maximum] =
+            [self.timing, Timing::Maximum].map(|timing| typeset(self.level(powers, timing)));
+        format!("{}, {level} {}, maximum {maximum}", band.nominal(), self.unit())
+    }
+}
