@@ -184,8 +184,9 @@ fn keep_aside(path: &Path) -> io::Result<PathBuf> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::dsp::{Pool, Scale, Window};
+    use crate::dsp::{Pool, Scale, Weighting, Window};
     use crate::settings::calibration::Response;
+    use crate::settings::octaves::Timing;
     use crate::settings::{Channel, Palette, Precision, Step};
 
     fn version_1() -> Settings {
@@ -228,6 +229,12 @@ mod tests {
                 pitch: false,
                 persistence: false,
             },
+            octaves: OctavesSettings {
+                fraction: "12".parse().unwrap(),
+                weighting: Weighting::A,
+                timing: Timing::Slow,
+            },
+            loudness: LoudnessSettings { target: (-16.0).try_into().unwrap() },
             history: HistorySettings { seconds: 43_200.0, limit_bytes: 1 << 30 },
             calibrations,
             ..Settings::default()

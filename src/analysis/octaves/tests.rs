@@ -187,7 +187,7 @@ fn weighting_is_per_bin_and_not_per_band() {
 fn fast_and_slow_decay_at_their_rates_in_every_band_while_the_maximum_holds() {
     let (tape, mut compute) = (Tape::new(Format::float(4096, 1)), Compute::cpu());
     let mut gauge = OctavesGauge::start(&live(3), tape.format(), Frame(0));
-    let [steady, early, late] = [tones(&[25.12, 1000.0], 4096, 12_288), vec![0.0; 8192], vec![0.0; 4096]]
+    let [steady, early, late] = [tones(&[25.12, 1000.0], 4096, 20_480), vec![0.0; 16_384], vec![0.0; 4096]]
         .map(|samples| {
             tape.append(&samples, Instant::now());
             gauge.add(&mut compute, &tape, tape.span().end);

@@ -57,7 +57,7 @@ pub(crate) fn yield_to_other_threads() {
 }
 
 /// The plans used last.
-type Plans<T> = Recent<Transform, Plan<T>, 12>;
+type Plans<T> = Recent<Transform, Plan<T>, 18>;
 
 /// The backend that is always there.
 #[derive(Default)]

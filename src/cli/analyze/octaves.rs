@@ -59,7 +59,7 @@ impl Found {
             from_hz: band.from,
             to_hz: band.to,
             dbfs,
-            db_spl: spl_offset.map(|offset| dbfs.map(|dbfs| dbfs.plus(offset))),
+            db_spl: spl_offset.map(|offset| dbfs.map(|dbfs| dbfs.raised(offset))),
             nominal: band.nominal(),
         };
         let total = octaves.total.map(|total| total.level(Timing::Leq));
@@ -69,10 +69,7 @@ impl Found {
     pub(super) fn print(&self, request: &Request) -> io::Result<()> {
         let Request { fraction, weighting, calibration, analysis, .. } = request;
         let row = |name: String, level: Option<Db>| {
-            [
-                name,
-                level.map_or("none".to_owned(), |level| format!("{:.2}", level.plus(calibration.offset()))),
-            ]
+            [name, level.map_or("none".to_owned(), |level| format!("{:.2}", calibration.shown(level)))]
         };
         let bands = self.bands.iter().map(|band| row(band.nominal.to_string(), band.dbfs));
         let title = format!("{fraction}, {weighting}-weighted, channel {}", analysis.channel);

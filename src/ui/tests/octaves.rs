@@ -6,11 +6,11 @@ fn the_octaves_tab_gives_a_weighted_total_and_a_bands_reading() {
     click(&mut harness, "Octaves");
     harness.run_steps(2);
     harness.get_by_label("Total: −20.0 dBFS");
+    let plot = harness.get_by_label("Octave bands").rect();
     pick(&mut harness, "Band width", "1/1 octave");
     pick(&mut harness, "Band weighting", "A-weighted");
     pick(&mut harness, "Time weighting", "Leq");
     harness.get_by_label("Total: −23.2 dBFS (A)");
-    let plot = harness.get_by_label("Octave bands").rect();
     harness.hover_at(plot.lerp_inside([0.47, 0.5]));
     harness.run_steps(3);
     harness.get_by_label("Cursor: 500 Hz, −23.2 dBFS (A), maximum −23.2");

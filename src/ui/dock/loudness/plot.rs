@@ -98,7 +98,7 @@ impl Plot<'_> {
 
     fn traces_ui(&self, painter: &Painter, target: f64) {
         for run in self.runs(|point| point.momentary) {
-            let fill = theme::DIM.gamma_multiply(0.24);
+            let fill = theme::DIM.gamma_multiply(0.18);
             painter
                 .add(axes::ribbon(run.into_iter().map(|top| ([top, pos2(top.x, self.rect.bottom())], fill))));
         }

@@ -88,7 +88,11 @@ fn true_peak(level: Option<Db>) -> Readout {
     let (remark, verdict) = match level.filter(|level| !level.is_silence()) {
         None => (String::new(), None),
         Some(level) if level.0 > 0.0 => ("over full scale".to_owned(), Some(theme::BAD)),
-        Some(level) if level.0 > CEILING => (typeset(format!("over {CEILING} dBTP")), Some(theme::WARNING)),
+        Some(level) if level.0 > CEILING => {
+            // Such a peak is shown as the ceiling itself.
+            let how = if level.0 < CEILING + 0.05 { "just over" } else { "over" };
+            (typeset(format!("{how} {CEILING} dBTP")), Some(theme::WARNING))
+        }
         Some(_) => (typeset(format!("under {CEILING} dBTP")), Some(theme::GOOD)),
     };
     let help = "The highest peak in any channel, between the samples too";

@@ -63,7 +63,7 @@ impl Bars<'_> {
     }
 
     fn level(&self, powers: Powers, timing: Timing) -> Db {
-        powers.level(timing).plus(self.setup.calibration.offset())
+        self.setup.calibration.shown(powers.level(timing))
     }
 
     fn bar_ui(
