@@ -56,9 +56,10 @@ struct Sliding {
 pub(super) struct Meter {
     weighted: EbuR128,
     step_frames: usize,
-    block_steps: usize,
-    /// The step under way, and the frames that it has.
-    open: (Products, usize),
+    block_frames: usize,
+    frame_count: usize,
+    /// Of the step under way.
+    open: Products,
     /// The latest steps, newest first.
     steps: VecDeque<Step>,
     step_count: usize,
@@ -75,12 +76,13 @@ impl Meter {
         weighted.set_channel_map(&channel_map(format))?;
         let frames = |ms: usize| format.rate.0 as usize * ms / 1000;
         let step_frames = frames(STEP_MS as usize);
-        let block_steps = frames(BLOCK_MS) / step_frames;
+        let block_frames = frames(BLOCK_MS);
         Ok(Self {
             weighted,
             step_frames,
-            block_steps,
-            open: Default::default(),
+            block_frames,
+            frame_count: 0,
+            open: Products::default(),
             steps: VecDeque::new(),
             step_count: 0,
             windows: WINDOWS_MS.map(|ms| Sliding {
@@ -90,7 +92,7 @@ impl Meter {
             }),
             gate: Gate::new(),
             products: Products::default(),
-            history: History::new(start, Frames::of(block_steps * step_frames)),
+            history: History::new(start, Frames::of(block_frames)),
         })
     }
 
@@ -98,24 +100,29 @@ impl Meter {
     pub(super) fn add(&mut self, start: Frame, planes: &[&[f32]]) -> Result<(), Error> {
         let (count, mut done, mut part) = (planes.first().map_or(0, |plane| plane.len()), 0, Vec::new());
         while done < count {
-            let length = (self.step_frames - self.open.1).min(count - done);
+            let [in_step, in_block] =
+                [self.step_frames, self.block_frames].map(|whole| whole - self.frame_count % whole);
+            let length = in_step.min(in_block).min(count - done);
             part.clear();
             part.extend(planes.iter().map(|plane| &plane[done..done + length]));
             self.weighted.add_frames_planar_f32(&part)?;
             if let [left, right, ..] = part[..] {
-                self.open.0 = self.open.0.plus(Products::of(left, right));
+                self.open = self.open.plus(Products::of(left, right));
             }
-            (self.open.1, done) = (self.open.1 + length, done + length);
-            if self.open.1 == self.step_frames {
+            (self.frame_count, done) = (self.frame_count + length, done + length);
+            if length == in_step {
                 let power = power_from_lufs(self.weighted.loudness_window(STEP_MS)?);
-                let (products, _) = std::mem::take(&mut self.open);
-                self.add_step(Step { power, products }, start + Frames::of(done));
+                let products = std::mem::take(&mut self.open);
+                self.add_step(Step { power, products });
+            }
+            if length == in_block {
+                self.end_block(start + Frames::of(done))?;
             }
         }
         Ok(())
     }
 
-    fn add_step(&mut self, step: Step, end: Frame) {
+    fn add_step(&mut self, step: Step) {
         self.steps.push_front(step);
         self.step_count += 1;
         self.products = self.products.plus(step.products);
@@ -126,35 +133,38 @@ impl Meter {
             }
         }
         self.steps.truncate(self.windows[1].steps);
-        if self.step_count.is_multiple_of(self.block_steps) {
-            let powers = self.present_powers();
-            powers[0].into_iter().for_each(|power| self.gate.add(power));
-            let [momentary, short_term] = powers.map(|power| power.map(lufs_from_power));
-            self.history.add(end, Point { momentary, short_term });
-        }
     }
 
-    /// The mean power in each window, once it has filled.
-    fn present_powers(&self) -> [Option<f64>; 2] {
-        self.windows.each_ref().map(|window| {
+    /// Gating blocks have a grid of their own, since at 44.1 kHz steps don't add up to 100 ms.
+    fn end_block(&mut self, end: Frame) -> Result<(), Error> {
+        if self.frame_count / self.block_frames >= WINDOWS_MS[0] / BLOCK_MS {
+            self.gate.add(power_from_lufs(self.weighted.loudness_momentary()?));
+        }
+        self.history.add(end, self.present());
+        Ok(())
+    }
+
+    /// The loudness in each window, once it has filled.
+    fn present(&self) -> Point {
+        let [momentary, short_term] = self.windows.each_ref().map(|window| {
             let sum: f64 = self.steps.iter().take(window.steps).map(|step| step.power).sum();
-            (self.step_count >= window.steps).then(|| sum / window.steps as f64)
-        })
+            (self.step_count >= window.steps).then(|| lufs_from_power(sum / window.steps as f64))
+        });
+        Point { momentary, short_term }
     }
 
     /// Everything but the true peak.
     pub(super) fn read(&self) -> Loudness {
-        let [momentary, short_term] = self.present_powers().map(|power| power.map(lufs_from_power));
         let greatest = self.windows.each_ref().map(|window| window.greatest.map(lufs_from_power));
         let has_range = greatest[1].is_some_and(|greatest| greatest.0 >= ABSOLUTE_GATE);
         let latest = self.steps.iter().take(self.windows[0].steps).map(|step| step.products);
         Loudness {
-            present: Point { momentary, short_term },
+            present: self.present(),
             greatest: Point { momentary: greatest[0], short_term: greatest[1] },
             integrated: self.gate.mean().map(lufs_from_power),
             range: self.weighted.loudness_range().ok().filter(|range| has_range && range.is_finite()),
             true_peak: None,
-            correlation: self.products.plus(self.open.0).correlation(),
+            correlation: self.products.plus(self.open).correlation(),
             present_correlation: latest.fold(Products::default(), Products::plus).correlation(),
             history: self.history.clone(),
         }

@@ -221,9 +221,10 @@ fn a_halved_tone_reads_6_02_lower_and_music_as_the_librarys_exact_mode() {
     let mut random = fastrand::Rng::with_seed(5);
     let samples: Vec<_> =
         (0..320_000).map(|n| (random.f32() - 0.5) * (n as f32 / 9e3).sin().powi(4)).collect();
-    let mut exact = EbuR128::new(2, RATE, Mode::I).unwrap();
+    let mut exact = EbuR128::new(2, 4410, Mode::I).unwrap();
     exact.add_frames_f32(&samples).unwrap();
-    let mut bench = Bench::stereo(RATE);
+    // At this rate, as at 44.1 kHz, 5 ms is no whole number of frames.
+    let mut bench = Bench::stereo(4410);
     let readings: Vec<_> = samples.chunks(7002).map(|block| bench.play(block)).collect();
     assert_near(readings.last().unwrap().integrated, exact.loudness_global().unwrap(), 0.005);
 }
