@@ -1,4 +1,4 @@
-// The kernel that keeps complex bins, for reassign.cl. `spectrum` comes from whole.cl or split_along.cl.
+// The kernel that keeps complex bins, for reassign.cl and cross.cl. `spectrum` comes from whole.cl or split_along.cl.
 
 // Writes `bin_count` bins of each window, from `first_bin` on.
 TEAM_KERNEL void complex_windows(WINDOW_ARGUMENTS, uint first_bin, uint bin_count, global real2 *restrict out,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::dsp::{Cells, Pool, RowMap, Windows};
 use crate::settings::{Precision, Transform};
 use crate::tape::Signal;
-use crate::units::Span;
+use crate::units::{Frames, Span};
 
 /// The unit of a job's values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -31,12 +31,27 @@ pub(crate) enum Route {
 pub(crate) struct Shape {
     pub(crate) length: usize,
     pub(crate) precision: Precision,
-    pub(crate) is_reassigned: bool,
+    pub(crate) product: Product,
+}
+
+/// What a job makes of each window.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Product {
+    Powers,
+    Reassigned,
+    CrossPowers,
+}
+
+/// A second signal, whose windows lie `lag` later than a job's own.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Partner<'a> {
+    pub(crate) signal: Signal<'a>,
+    pub(crate) lag: Frames,
 }
 
 impl Shape {
     pub(crate) const fn plain(length: usize, precision: Precision) -> Self {
-        Self { length, precision, is_reassigned: false }
+        Self { length, precision, product: Product::Powers }
     }
 }
 
@@ -44,7 +59,8 @@ impl Shape {
 ///
 /// 1. Each window gives a power per bin: |X|² under [`crate::dsp::Window::coefficients`], and a
 ///    quarter of that at DC and Nyquist. With `cells`, it gives the reassigned power in each of its
-///    cells instead, to which its neighbours on the same grid add.
+///    cells instead, to which its neighbours on the same grid add. With a `partner`, whose bins are Y, it
+///    gives four values for each bin: |X|², |Y|², and the real and imaginary parts of conj(X)·Y.
 /// 2. Each `group` of consecutive windows is pooled into a column, bin by bin. The last may be short.
 /// 3. `rows`, when given, reduces each column's bins.
 /// 4. The powers are expressed in `unit`.
@@ -54,6 +70,7 @@ pub(crate) struct Job<'a> {
     pub(crate) signal: Signal<'a>,
     pub(crate) windows: Windows,
     pub(crate) cells: Option<Cells>,
+    pub(crate) partner: Option<Partner<'a>>,
     /// At least 1.
     pub(crate) group: usize,
     pub(crate) pool: Pool,
@@ -69,6 +86,7 @@ impl<'a> Job<'a> {
             signal,
             windows,
             cells: None,
+            partner: None,
             group: 1,
             pool: Pool::Max,
             rows: None,
@@ -88,6 +106,12 @@ impl<'a> Job<'a> {
         Self { rows: None, cells: Some(cells), ..self }
     }
 
+    /// The mean auto and cross powers of each `group` of windows. They have no rows, and no other unit.
+    pub(crate) fn crossed_with(self, partner: Partner<'a>, group: usize) -> Self {
+        let plain = Self::new(self.transform, self.signal, self.windows);
+        Self { partner: Some(partner), ..plain.pooled(group, Pool::Mean) }
+    }
+
     pub(crate) fn in_decibels(self) -> Self {
         Self { unit: Unit::Decibels, ..self }
     }
@@ -98,7 +122,12 @@ impl<'a> Job<'a> {
 
     pub(crate) fn shape(&self) -> Shape {
         let Transform { length, precision, .. } = self.transform;
-        Shape { length, precision, is_reassigned: self.cells.is_some() }
+        let product = match (self.cells, self.partner) {
+            (Some(_), _) => Product::Reassigned,
+            (_, Some(_)) => Product::CrossPowers,
+            (None, None) => Product::Powers,
+        };
+        Shape { length, precision, product }
     }
 
     /// How many more windows are transformed on each side of the job's own.
@@ -123,7 +152,8 @@ impl<'a> Job<'a> {
 
     /// The number of powers that each window gives.
     pub(crate) fn pooled_height(&self) -> usize {
-        self.cells.map_or(self.transform.bin_count(), |cells| cells.height)
+        let per_bin = if self.partner.is_some() { 4 } else { 1 };
+        self.cells.map_or(per_bin * self.transform.bin_count(), |cells| cells.height)
     }
 }
 

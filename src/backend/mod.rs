@@ -15,7 +15,7 @@ mod tests;
 pub(crate) use compute::Compute;
 pub(crate) use cpu::yield_to_other_threads;
 pub(crate) use device::{DeviceInfo, DeviceKind, list_devices};
-pub(crate) use job::{Job, Route, Shape, Unit, Values};
+pub(crate) use job::{Job, Partner, Product, Route, Shape, Unit, Values};
 #[cfg(feature = "benchmarks")]
 pub(crate) use opencl::Stopwatch;
 pub(crate) use opencl::read_kernels_from;

@@ -1,7 +1,7 @@
 //! A quick test that a device computes what the CPU does.
 
 use super::cpu::Cpu;
-use super::{BackendError, Job, Shape, Values};
+use super::{BackendError, Job, Partner, Product, Shape, Values};
 use crate::dsp::{Cells, FrequencyAxis, Pool, Row, RowMap, Scale, Window, Windows};
 use crate::settings::Transform;
 use crate::tape::Signal;
@@ -11,13 +11,15 @@ use crate::units::{Frame, Frames, Hz, SampleRate};
 const TOLERANCE_DB: f64 = 0.01;
 /// Rounding may send a bin that lies on the edge of a cell either way.
 const REASSIGNED_TOLERANCE_DB: f64 = 0.2;
+/// How far a cross power may lie from the CPU's, as a share of the greatest power.
+const CROSS_TOLERANCE: f64 = 1e-4;
 /// How far below a job's highest level the check reaches. Rounding moves a level there by under a tenth of
 /// the tolerance, but a long transform of noise has some bins that are far weaker.
 const DEPTH_DB: f64 = 60.0;
 
 /// Has `run` do small jobs of this shape, which between them use every kernel and every kind of row.
 pub(super) fn self_check(
-    Shape { length, precision, is_reassigned }: Shape,
+    Shape { length, precision, product }: Shape,
     mut run: impl FnMut(&Job<'_>, &mut Values) -> Result<(), BackendError>,
 ) -> Result<(), BackendError> {
     let mut random = fastrand::Rng::with_seed(1);
@@ -36,18 +38,39 @@ pub(super) fn self_check(
     let jobs = [job(3), job(5).pooled(2, Pool::Max).reduced_to(&rows), job(16).pooled(16, Pool::Mean)];
     let axis = FrequencyAxis { scale: Scale::Mel, low: Hz(2000.0), high: Hz(22_000.0) };
     let cells = Cells::new(transform.bins(SampleRate(48_000)), length, transform.noise_bins(), axis, 3);
-    let tolerance = if is_reassigned { REASSIGNED_TOLERANCE_DB } else { TOLERANCE_DB };
-    for job in jobs.map(|job| if is_reassigned { job.reassigned_to(cells) } else { job }) {
+    let partner = Partner { signal: Signal::from_slice(&noise), lag: Frames(3) };
+    let jobs = jobs.map(|job| match product {
+        Product::Powers => job,
+        Product::Reassigned => job.reassigned_to(cells),
+        Product::CrossPowers => job.crossed_with(partner, job.group),
+    });
+    for job in jobs {
         cpu.compute(&job, &mut expected);
         run(&job, &mut actual)?;
-        let floor = expected.columns().flatten().fold(f64::MIN, f64::max) - DEPTH_DB;
-        let is_wrong = |&(a, b): &(f64, f64)| a.is_nan() || (a.max(floor) - b.max(floor)).abs() > tolerance;
-        let mut levels = actual.columns().flatten().zip(expected.columns().flatten());
-        if let Some((actual, expected)) = levels.find(is_wrong) {
-            return Err(BackendError::Failed(format!(
-                "its self-check read {actual:.2} dB for {expected:.2} dB"
-            )));
+        match product {
+            Product::Powers => compare_levels(&actual, &expected, TOLERANCE_DB),
+            Product::Reassigned => compare_levels(&actual, &expected, REASSIGNED_TOLERANCE_DB),
+            Product::CrossPowers => compare_cross_powers(&actual, &expected),
         }
+        .map_err(|reading| BackendError::Failed(format!("its self-check read {reading}")))?;
     }
     Ok(())
+}
+
+fn compare_levels(actual: &Values, expected: &Values, tolerance: f64) -> Result<(), String> {
+    let floor = expected.columns().flatten().fold(f64::MIN, f64::max) - DEPTH_DB;
+    let is_wrong = |&(a, b): &(f64, f64)| a.is_nan() || (a.max(floor) - b.max(floor)).abs() > tolerance;
+    let mut levels = actual.columns().flatten().zip(expected.columns().flatten());
+    levels
+        .find(is_wrong)
+        .map_or(Ok(()), |(actual, expected)| Err(format!("{actual:.2} dB for {expected:.2} dB")))
+}
+
+fn compare_cross_powers(actual: &Values, expected: &Values) -> Result<(), String> {
+    let tolerance = CROSS_TOLERANCE * expected.columns().flatten().fold(0.0, f64::max);
+    let is_wrong = |&(a, b): &(f64, f64)| a.is_nan() || (a - b).abs() > tolerance;
+    let mut values = actual.columns().flatten().zip(expected.columns().flatten());
+    values
+        .find(is_wrong)
+        .map_or(Ok(()), |(actual, expected)| Err(format!("a power of {actual:e} for {expected:e}")))
 }

@@ -1,5 +1,6 @@
 //! The CPU backend: SIMD transforms, on every core.
 
+mod cross;
 mod plan;
 mod reassign;
 mod reduce;

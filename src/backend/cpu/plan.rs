@@ -6,6 +6,7 @@ use parking_lot::Mutex;
 use rayon::prelude::*;
 
 use super::Real;
+use super::cross::{self, Crosser};
 use super::reassign::{self, Reassigner};
 use super::reduce::reduce;
 use super::spectrum::{Scratch, Spectrum, Taper};
@@ -22,6 +23,7 @@ pub(super) struct Plan<T> {
     transform: Transform,
     spectrum: LazyPlan<(Spectrum<T>, Taper<T>), Buffers<T>>,
     reassigner: LazyPlan<Reassigner<T>, reassign::Scratch<T>>,
+    crosser: LazyPlan<Crosser<T>, cross::Scratch<T>>,
 }
 
 /// A plan that is made on first use, and the working memory that no thread is using.
@@ -49,7 +51,7 @@ struct Buffers<T> {
 
 impl<T: Real> Plan<T> {
     pub(super) fn new(transform: Transform) -> Self {
-        Self { transform, spectrum: LazyPlan::new(), reassigner: LazyPlan::new() }
+        Self { transform, spectrum: LazyPlan::new(), reassigner: LazyPlan::new(), crosser: LazyPlan::new() }
     }
 
     pub(super) fn run(&self, job: &Job<'_>, out: &mut [T]) {
@@ -101,9 +103,14 @@ impl<T: Real> Plan<T> {
                 finish(pooled, index % job.group + 1);
             }
         };
-        match job.cells {
-            None => self.pool_bins(job, windows, end_group),
-            Some(cells) => {
+        match (job.cells, job.partner) {
+            (None, None) => self.pool_bins(job, windows, end_group),
+            (None, Some(partner)) => self.crosser.with(
+                || Crosser::new(self.transform),
+                Crosser::scratch,
+                |plan, scratch| plan.run(job, partner, windows, scratch, end_group),
+            ),
+            (Some(cells), _) => {
                 let (mut pooled, mut index) = (vec![T::zero(); cells.height], 0_usize);
                 let add = |powers: &[T]| {
                     match index % job.group {

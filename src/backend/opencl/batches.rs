@@ -207,11 +207,13 @@ impl Batches {
 
 /// The samples that each further window adds to an upload.
 fn stride(job: &Job<'_>) -> usize {
-    job.windows.hop.count().clamp(1, job.transform.size)
+    let longest = if job.partner.is_some() { usize::MAX } else { job.transform.size };
+    job.windows.hop.count().clamp(1, longest)
 }
 
 /// The job's batches in order. Each has at most so many samples and values, unless one window or column has more.
 fn cut<'a>(&job: &Job<'a>, samples: usize, values: usize) -> impl Iterator<Item = Batch<'a>> + use<'a> {
+    let samples = if job.partner.is_some() { samples / 2 } else { samples };
     let max_windows = (samples
         .saturating_sub(Job { windows: job.windows.part(0..1), ..job }.span().length().count())
         / stride(&job)

@@ -40,7 +40,7 @@ impl<'a> Columns<'a> {
         }
     }
 
-    fn arguments(&self) -> impl Iterator<Item = ArgVal<'_>> {
+    pub(super) fn arguments(&self) -> impl Iterator<Item = ArgVal<'_>> {
         let counts = [&self.count, &self.divisor, &self.last_divisor].map(ArgVal::scalar);
         let rows = self.rows.map_or(ArgVal::mem_null(), ArgVal::mem);
         let form = [&self.row_count, &self.lanes, &self.decibels].map(ArgVal::scalar);

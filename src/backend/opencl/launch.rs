@@ -6,18 +6,20 @@
 //! | Rows of long windows | `make_columns`, `finish_columns` |
 //! | Few columns, or part of one | `make_columns` in slices, `merge_slices`, `finish_columns` |
 //! | Reassigned | those of [`Reassignment`], `finish_columns` |
+//! | With a partner | those of [`CrossPowers`] |
 
 use std::ops::Range;
 
 use ocl::core::Mem;
 
+use super::cross::CrossPowers;
 use super::driver::{Buffer, Context, Queue, value_bytes};
 use super::kernels::{Columns, Kernels};
 use super::program::{Method, Program};
 use super::reassign::Reassignment;
 use super::{Limits, Result, tables};
 use crate::backend::recent::Recent;
-use crate::backend::{Job, Unit};
+use crate::backend::{Job, Product, Unit};
 use crate::dsp::Pool;
 use crate::settings::{Precision, Transform};
 
@@ -117,7 +119,11 @@ impl Launcher {
         let Transform { length, precision, .. } = job.transform;
         let slowdown = if precision == Precision::F64 { DOUBLE_SLOWDOWN } else { 1 };
         let in_time = self.limits.launch_samples / slowdown / length.max(job.height() / job.group);
-        let per_window = job.cells.map_or(program.plan.halfway_values(), |cells| cells.height);
+        let per_window = match job.shape().product {
+            Product::Powers => program.plan.halfway_values(),
+            Product::Reassigned => job.pooled_height(),
+            Product::CrossPowers => program.plan.halfway_values().max(job.pooled_height()),
+        };
         let in_room = self.scratch_values(precision).checked_div(per_window);
         in_time.min(in_room.unwrap_or(usize::MAX)).max(1)
     }
@@ -206,6 +212,13 @@ impl Launcher {
                     &merged.memory,
                     !round.is_first,
                 )?;
+            }
+            (Method::Crossing(own), _) => {
+                merged.reserve(context, round.columns * bins, precision)?;
+                spectra.reserve(context, at_once * bins, precision)?;
+                let launches = CrossPowers { kernels, own, spectra: &spectra.memory, sums: &merged.memory };
+                let columns = round.result(job, None, 1, values);
+                return launches.make_columns(round.group, !round.is_first, round.is_last, &columns);
             }
             (Method::Reassigning(own), cells) => {
                 let cells = cells.expect("a job's shape picks its program");

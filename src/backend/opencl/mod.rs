@@ -8,6 +8,7 @@
 mod batches;
 mod building;
 mod cache;
+mod cross;
 mod devices;
 mod driver;
 mod kernels;

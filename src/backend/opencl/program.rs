@@ -8,7 +8,7 @@ use super::reassign::RUN;
 use super::tables::{self, ROW_BETWEEN, ROW_MAX, ROW_SUM};
 use super::team::Team;
 use super::{Limits, Result};
-use crate::backend::{BackendError, Shape};
+use crate::backend::{BackendError, Product, Shape};
 use crate::dsp::Cells;
 use crate::settings::Precision;
 
@@ -51,6 +51,7 @@ pub(super) struct Program {
 pub(super) enum Method {
     Pooling(Pooling),
     Reassigning(Reassigning),
+    Crossing(Crossing),
 }
 
 /// From `kernels/stft.cl` and `kernels/columns.cl`.
@@ -68,6 +69,12 @@ pub(super) struct Reassigning {
     pub(super) pool_cells: Kernel,
 }
 
+/// From `kernels/spectra.cl` and `kernels/cross.cl`.
+pub(super) struct Crossing {
+    pub(super) complex_windows: Kernel,
+    pub(super) sum_cross_powers: Kernel,
+}
+
 impl Program {
     /// Runs the driver's compiler, which may take seconds.
     pub(super) fn build(context: &Context, shape: Shape, limits: Limits) -> Result<Self> {
@@ -75,7 +82,7 @@ impl Program {
         let plan = Plan::fit(shape, limits)
             .ok_or_else(|| BackendError::Failed(format!("no kernel fits a transform of length {length}")))?;
         let builder = Builder { context, shape, is_cpu: limits.is_cpu };
-        let last_file = if shape.is_reassigned { "spectra.cl" } else { "stft.cl" };
+        let last_file = if shape.product == Product::Powers { "stft.cl" } else { "spectra.cl" };
         let (down, teams, twiddles) = match &plan {
             Plan::Whole(team) => {
                 let files = ["whole.cl", "rows.cl", last_file];
@@ -92,21 +99,29 @@ impl Program {
         let group = 1 << COLUMN_WORK_GROUP.min(limits.work_items).ilog2();
         let options = format!("-D WORK_GROUP={group} -D POWERS_IN=global");
         let columns = builder.build(&["common.cl", "rows.cl", "columns.cl"], &options)?;
-        let method = if shape.is_reassigned {
-            let options = format!("{options} -D RUN={RUN} -D ROW_NUDGE={}f", Cells::ROW_NUDGE);
-            let cells = builder.build(&["common.cl", "rows.cl", "reassign.cl"], &options)?;
-            Method::Reassigning(Reassigning {
-                complex_windows: team_kernel("complex_windows")?,
-                clear_cells: Kernel::find(&cells, "clear_cells", group)?,
-                place_bins: Kernel::find(&cells, "place_bins", group)?,
-                pool_cells: Kernel::find(&cells, "pool_cells", group)?,
-            })
-        } else {
-            Method::Pooling(Pooling {
+        let method = match shape.product {
+            Product::Reassigned => {
+                let options = format!("{options} -D RUN={RUN} -D ROW_NUDGE={}f", Cells::ROW_NUDGE);
+                let cells = builder.build(&["common.cl", "rows.cl", "reassign.cl"], &options)?;
+                Method::Reassigning(Reassigning {
+                    complex_windows: team_kernel("complex_windows")?,
+                    clear_cells: Kernel::find(&cells, "clear_cells", group)?,
+                    place_bins: Kernel::find(&cells, "place_bins", group)?,
+                    pool_cells: Kernel::find(&cells, "pool_cells", group)?,
+                })
+            }
+            Product::CrossPowers => {
+                let cross = builder.build(&["common.cl", "rows.cl", "cross.cl"], &options)?;
+                Method::Crossing(Crossing {
+                    complex_windows: team_kernel("complex_windows")?,
+                    sum_cross_powers: Kernel::find(&cross, "sum_cross_powers", group)?,
+                })
+            }
+            Product::Powers => Method::Pooling(Pooling {
                 single_windows: team_kernel("single_windows")?,
                 pool_windows: team_kernel("pool_windows")?,
                 merge_slices: Kernel::find(&columns, "merge_slices", group)?,
-            })
+            }),
         };
         let twiddles = tables::upload(context, &twiddles, shape.precision)?;
         let finish_columns = Kernel::find(&columns, "finish_columns", group)?;
@@ -131,7 +146,7 @@ impl Builder<'_> {
     }
 
     fn for_team(&self, team: &Team, files: &[&str], options: &str) -> Result<core::Program> {
-        let (length, keeps_phase) = (self.shape.length, u8::from(self.shape.is_reassigned));
+        let (length, keeps_phase) = (self.shape.length, u8::from(self.shape.product != Product::Powers));
         let options = format!("-D LENGTH={length} -D KEEPS_PHASE={keeps_phase} {} {options}", team.options());
         self.build(&[&FFT_FILES, files].concat(), &options)
     }

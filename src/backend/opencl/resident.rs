@@ -68,6 +68,7 @@ impl Pages {
     pub(super) fn suit(&self, job: &Job<'_>) -> bool {
         let read = job.frames_read();
         job.signal.identity().is_some()
+            && job.partner.is_none()
             && job.windows.count > 1
             && job.windows.hop.count() <= job.transform.size
             && read.length().count() > self.length / SMALLEST_PART

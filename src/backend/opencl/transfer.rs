@@ -36,7 +36,15 @@ impl Upload {
     /// must have ended.
     pub(super) fn stage(&mut self, context: &Context, job: &Job<'_>, indices: Range<usize>) -> Result<()> {
         let (signal, size, windows) = (job.signal, job.transform.size, job.windows.part(indices));
-        self.layout = if windows.hop.count() <= size {
+        self.layout = if let Some(partner) = job.partner {
+            // The partner's samples follow the signal's, and both have their zeros written out.
+            let span = windows.span(size);
+            let room = self.room(context, 2 * span.length().count())?;
+            let (own, others) = room.split_at_mut(span.length().count());
+            read_in_pieces(signal, span.start, own);
+            read_in_pieces(partner.signal, span.start + partner.lag, others);
+            (room.len(), 0, windows.hop.0)
+        } else if windows.hop.count() <= size {
             let present = Job { windows, ..*job }.span().intersect(signal.span());
             let room = self.room(context, present.length().count())?;
             read_in_pieces(signal, present.start, room);

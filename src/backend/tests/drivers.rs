@@ -69,8 +69,8 @@ fn oclgrind_finds_no_fault_in_reassignment() {
 }
 
 #[test]
-fn oclgrind_finds_no_fault_in_the_sort() {
-    assert_clean_under_oclgrind(&mut tests_named("backend::tests::order::a_tiny_device"));
+fn oclgrind_finds_no_fault_in_the_sort_or_in_cross_powers() {
+    assert_clean_under_oclgrind(tests_named("::a_tiny_device").env("OCLGRIND_MAX_WGSIZE", "16"));
 }
 
 #[test]

@@ -3,6 +3,7 @@
 //! `HERTZFALL_TEST_DEVICE` picks the OpenCL device, as `--device` would. The default is the best one.
 
 mod conformance;
+mod crossed;
 mod drivers;
 mod fallback;
 mod levels;

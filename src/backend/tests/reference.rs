@@ -6,7 +6,9 @@ use num_complex::Complex64;
 
 use crate::backend::{Job, Unit};
 use crate::dsp::{Pool, Windows};
-use crate::settings::Precision;
+use crate::settings::{Precision, Transform};
+use crate::tape::Signal;
+use crate::units::Frame;
 
 /// The greatest error of a column's amplitudes, relative to their norm.
 const TOLERANCE: f64 = 1e-6;
@@ -63,25 +65,30 @@ impl Reference {
 }
 
 fn pooled_powers(job: &Job<'_>, windows: Windows) -> Vec<f64> {
-    let (size, length) = (job.transform.size, job.transform.length);
-    let taper = job.transform.window.coefficients(size);
-    let turns: Vec<_> = (0..length).map(|n| Complex64::cis(-TAU * n as f64 / length as f64)).collect();
-    let mut samples = vec![0.0; size];
     let mut pooled = vec![0.0; job.transform.bin_count()];
     for index in 0..windows.count {
-        job.signal.read(windows.start + windows.hop * index as i64, &mut samples);
-        let mut tapered: Vec<_> = samples.iter().zip(&taper).map(|(&x, w)| f64::from(x) * w).collect();
-        tapered.resize(length, 0.0);
-        for (bin, (pooled, value)) in pooled.iter_mut().zip(dft(&tapered, 1, &turns)).enumerate() {
-            let scale = if bin == 0 || 2 * bin == length { 0.25 } else { 1.0 };
-            let power = scale * value.norm_sqr();
+        let bins = window_bins(job.transform, job.signal, windows.start + windows.hop * index as i64);
+        for (pooled, value) in pooled.iter_mut().zip(bins) {
             *pooled = match job.pool {
-                Pool::Max => power.max(*pooled),
-                Pool::Mean => *pooled + power / windows.count as f64,
+                Pool::Max => value.norm_sqr().max(*pooled),
+                Pool::Mean => *pooled + value.norm_sqr() / windows.count as f64,
             };
         }
     }
     pooled
+}
+
+/// The DFT of the window at `start`, with DC and Nyquist halved.
+pub(super) fn window_bins(transform: Transform, signal: Signal<'_>, start: Frame) -> Vec<Complex64> {
+    let Transform { size, length, window, .. } = transform;
+    let turns: Vec<_> = (0..length).map(|n| Complex64::cis(-TAU * n as f64 / length as f64)).collect();
+    let mut samples = vec![0.0; size];
+    signal.read(start, &mut samples);
+    let mut tapered: Vec<_> =
+        samples.iter().zip(window.coefficients(size)).map(|(&x, w)| f64::from(x) * w).collect();
+    tapered.resize(length, 0.0);
+    let scale = |bin| if bin == 0 || 2 * bin == length { 0.5 } else { 1.0 };
+    dft(&tapered, 1, &turns).into_iter().enumerate().map(|(bin, value)| value * scale(bin)).collect()
 }
 
 /// The DFT of every `stride`th sample: by the definition when they are few, or else as the sum of the DFTs of
