@@ -20,6 +20,7 @@ pub(crate) mod spectra;
 pub(crate) mod spectrum;
 pub(crate) mod sweep;
 pub(crate) mod trace;
+pub(crate) mod transfer;
 
 /// The time constant of live readings, in seconds. It is a sound level meter's "Fast".
 const FAST: f64 = 0.125;

@@ -1,0 +1,190 @@
+use std::f64::consts::TAU;
+use std::time::Instant;
+
+use super::*;
+use crate::tape::GapCause;
+
+const PAIR: Pair =
+    Pair { reference: Channel::Index(0), measured: Channel::Index(1), precision: Precision::F32 };
+const SPAN: TransferSettings = TransferSettings { pair: PAIR, live_seconds: None, held_delay: None };
+
+/// A biquad's numerator, and its denominator after the leading 1.
+type Section = ([f64; 3], [f64; 2]);
+
+/// From the Audio EQ Cookbook: a high-pass at 45 Hz, and 9 dB of boost at 2 kHz with a Q of 3.
+fn loudspeaker() -> Vec<Section> {
+    let parts = |hz: f64, q: f64| ((TAU * hz / 48_000.0).cos(), (TAU * hz / 48_000.0).sin() / (2.0 * q));
+    let scaled = |b: [f64; 3], a: [f64; 3]| (b.map(|b| b / a[0]), [a[1] / a[0], a[2] / a[0]]);
+    let ((low, damping), (high, width), gain) =
+        (parts(45.0, 0.707), parts(2000.0, 3.0), 10_f64.powf(9.0 / 40.0));
+    vec![
+        scaled([0.5, -1.0, 0.5].map(|b| b * (1.0 + low)), [1.0 + damping, -2.0 * low, 1.0 - damping]),
+        scaled(
+            [1.0 + width * gain, -2.0 * high, 1.0 - width * gain],
+            [1.0 + width / gain, -2.0 * high, 1.0 - width / gain],
+        ),
+    ]
+}
+
+fn filtered(samples: &[f64], sections: &[Section]) -> Vec<f64> {
+    sections.iter().fold(samples.to_vec(), |samples, (b, a)| {
+        let mut state = [0.0; 2];
+        let step = |x: f64| {
+            let y = b[0] * x + state[0];
+            state = [b[1] * x - a[0] * y + state[1], b[2] * x - a[1] * y];
+            y
+        };
+        samples.into_iter().map(step).collect()
+    })
+}
+
+fn gain_of(sections: &[Section], hz: Hz) -> Complex64 {
+    let z = Complex64::cis(-TAU * hz.0 / 48_000.0);
+    sections.iter().map(|(b, a)| (b[0] + b[1] * z + b[2] * z * z) / (1.0 + a[0] * z + a[1] * z * z)).product()
+}
+
+fn noise(frames: usize, seed: u64) -> Vec<f64> {
+    // Neighbouring seeds give correlated sequences.
+    let mut random = fastrand::Rng::with_seed(seed).fork();
+    (0..frames).map(|_| 0.4 * (random.f64() - 0.5)).collect()
+}
+
+/// Both channels, interleaved, with the second `delay` frames late.
+fn interleaved(reference: &[f64], measured: &[f64], delay: isize) -> Vec<f32> {
+    let late = |frame: usize| frame.checked_add_signed(-delay).and_then(|frame| measured.get(frame));
+    let frame = |(frame, &x): (usize, &f64)| [x as f32, late(frame).map_or(0.0, |&y| y as f32)];
+    reference.iter().enumerate().flat_map(frame).collect()
+}
+
+fn measure(tape: &Tape, settings: TransferSettings) -> Result<Response, NoResponse> {
+    TransferGauge::start(&settings, tape.format(), Frame(0)).finish(
+        &mut Compute::cpu(),
+        tape,
+        tape.span().end,
+    )
+}
+
+/// Feeds `gauge` in blocks, and lets the tape forget all that it doesn't ask for.
+fn stream(gauge: &mut TransferGauge, tape: &Tape, samples: &[f32]) {
+    let compute = &mut Compute::cpu();
+    for block in samples.chunks(2 * 1777) {
+        tape.append(block, Instant::now());
+        gauge.add(compute, tape, tape.span().end);
+        tape.forget_before(gauge.needed_from());
+    }
+}
+
+fn between(response: &Response, low: f64, high: f64) -> Vec<Point> {
+    let points: Vec<_> =
+        response.points.iter().copied().filter(|point| (low..=high).contains(&point.hz.0)).collect();
+    assert!(points.len() > 100);
+    points
+}
+
+fn mean(points: &[Point], value: fn(&Point) -> f64) -> f64 {
+    points.iter().map(value).sum::<f64>() / points.len() as f64
+}
+
+#[test]
+fn a_known_filter_and_delay_read_within_a_frame_a_tenth_of_a_decibel_and_a_degree() {
+    let (reference, sections) = (noise(48_000 * 12, 1), loudspeaker());
+    let measured = filtered(&reference, &sections);
+    for delay in [0, 48_000, -12_345] {
+        let response =
+            measure(&Tape::of(48_000, 2, &interleaved(&reference, &measured, delay)), SPAN).unwrap();
+        assert_eq!(response.delay, Some(delay as f64 / 48_000.0));
+        for point in between(&response, 30.0, 20_000.0) {
+            let error = point.gain / gain_of(&sections, point.hz);
+            assert!((20.0 * error.norm().log10()).abs() < 0.1, "{error} at {}", point.hz);
+            assert!(
+                error.arg().to_degrees().abs() < 1.0 && point.coherence > 0.99,
+                "{error} at {}",
+                point.hz
+            );
+        }
+        let (Impulse { samples, origin, .. }, click) =
+            (&*response.impulse, [&[1.0], &[0.0; 999][..]].concat());
+        let errors =
+            samples[*origin..].iter().zip(filtered(&click, &sections)).map(|(&a, b)| f64::from(a) - b);
+        assert!(errors.map(f64::abs).fold(0.0, f64::max) < 1e-3);
+    }
+}
+
+#[test]
+fn noise_of_equal_power_halves_the_coherence_and_leaves_the_magnitude() {
+    let reference = noise(48_000 * 60, 2);
+    let measured: Vec<_> =
+        reference.iter().zip(noise(reference.len(), 3)).map(|(x, noise)| x + noise).collect();
+    let response = measure(&Tape::of(48_000, 2, &interleaved(&reference, &measured, 48_000)), SPAN).unwrap();
+    let points = between(&response, 100.0, 20_000.0);
+    assert_eq!(response.delay, Some(1.0));
+    assert!((mean(&points, |point| point.coherence) - 0.5).abs() < 0.05);
+    assert!(mean(&points, |point| 20.0 * point.gain.norm().log10()).abs() < 0.1);
+}
+
+#[test]
+fn inverted_polarity_shows_as_180_degrees_and_a_gap_is_left_out() {
+    let reference = noise(40_000, 4);
+    let samples = interleaved(&reference, &reference.iter().map(|x| -0.5 * x).collect::<Vec<_>>(), 700);
+    let tape = Tape::of(8000, 2, &samples[..40_000]);
+    tape.append_gap(Frames(500), GapCause::Overrun);
+    tape.append(&samples[41_000..], Instant::now());
+    let response = measure(&tape, SPAN).unwrap();
+    assert_eq!(response.delay, Some(700.0 / 8000.0));
+    assert!(response.points.iter().all(|point| (point.gain + 0.5).norm() < 1e-4));
+}
+
+#[test]
+fn the_delay_is_the_largest_peak_of_a_subwoofer_in_a_noisy_room() {
+    let (reference, low_pass) = (noise(8000 * 20, 5), vec![([0.03, 0.0, 0.0], [-0.97, 0.0]); 2]);
+    let measured = filtered(&reference, &low_pass).into_iter().zip(noise(reference.len(), 6));
+    let measured: Vec<_> = measured.map(|(y, noise)| y + 0.002 * noise).collect();
+    let response = measure(&Tape::of(8000, 2, &interleaved(&reference, &measured, 900)), SPAN).unwrap();
+    // (n + 1) · 0.97^n is greatest at n = 32, and within 1% of that for 4 frames on each side.
+    assert!((response.delay.unwrap() * 8000.0 - 932.0).abs() <= 4.0, "{:?}", response.delay);
+}
+
+#[test]
+fn a_stream_that_starts_with_a_long_silence_gives_what_the_whole_tape_does() {
+    let reference = [vec![0.0; 250_000], noise(150_000, 7)].concat();
+    let samples = interleaved(&reference, &filtered(&reference, &[([0.5, 0.2, 0.0], [0.0; 2])]), -300);
+    let (tape, whole) = (Tape::of(4000, 2, &[]), measure(&Tape::of(4000, 2, &samples), SPAN).unwrap());
+    let mut gauge = TransferGauge::start(&SPAN, tape.format(), Frame(0));
+    stream(&mut gauge, &tape, &samples);
+    let streamed = gauge.finish(&mut Compute::cpu(), &tape, tape.span().end).unwrap();
+    assert_eq!([streamed.delay, whole.delay], [Some(-0.075); 2]);
+    assert!(tape.span().start > Frame(300_000));
+    assert!(streamed.points.iter().zip(&whole.points).all(|(a, b)| (a.gain - b.gain).norm() < 1e-5));
+}
+
+#[test]
+fn a_live_measurement_follows_a_new_delay_unless_it_is_held() {
+    let reference = noise(100_000, 8);
+    for (held_delay, expected) in [(None, [0.025, 0.5]), (Some(0.025), [0.025; 2])] {
+        let (tape, settings) =
+            (Tape::of(4000, 2, &[]), TransferSettings { live_seconds: Some(1.0), held_delay, ..SPAN });
+        let mut gauge = TransferGauge::start(&settings, tape.format(), Frame(0));
+        for (delay, expected) in [100, 2000].into_iter().zip(expected) {
+            stream(&mut gauge, &tape, &interleaved(&reference, &reference, delay));
+            let response = gauge.response().unwrap();
+            let is_aligned = expected * 4000.0 == delay as f64;
+            assert_eq!(response.delay, Some(expected));
+            assert_eq!(mean(&between(&response, 400.0, 1900.0), |point| point.coherence) > 0.95, is_aligned);
+        }
+    }
+}
+
+#[test]
+fn unrelated_short_and_silent_audio_is_not_passed_off_as_a_response() {
+    let (sound, silence) = (noise(40_000, 9), [0.0; 40_000]);
+    let of = |reference, measured| measure(&Tape::of(8000, 2, &interleaved(reference, measured, 0)), SPAN);
+    let other = noise(40_000, 10);
+    let unrelated = of(&sound, &other).unwrap();
+    assert!(
+        unrelated.delay.is_none()
+            && mean(&between(&unrelated, 1000.0, 4000.0), |point| point.coherence) < 0.03
+    );
+    assert_eq!(of(&sound[..1500], &sound).unwrap_err(), NoResponse::TooShort);
+    assert_eq!(of(&silence, &sound).unwrap_err(), NoResponse::SilentReference(PAIR.reference));
+    assert_eq!(of(&sound, &silence).unwrap_err(), NoResponse::SilentMeasured(PAIR.measured));
+}
