@@ -9,6 +9,7 @@ use crate::analysis::octaves::OctavesGauge;
 use crate::analysis::peaks::PeaksGauge;
 use crate::analysis::spectra::SpectrumGauge;
 use crate::analysis::sweep::Measurement;
+use crate::analysis::transfer::TransferGauge;
 use crate::backend::Compute;
 use crate::tape::Tape;
 
@@ -21,6 +22,7 @@ pub(crate) struct Wishes {
     pub(crate) peaks: WishFor<PeaksGauge>,
     pub(crate) octaves: WishFor<OctavesGauge>,
     pub(crate) loudness: WishFor<LoudnessGauge>,
+    pub(crate) transfer: WishFor<TransferGauge>,
 }
 
 #[derive(Clone, Default)]
@@ -29,6 +31,7 @@ pub(crate) struct Readings {
     pub(crate) peaks: ShownBy<PeaksGauge>,
     pub(crate) octaves: ShownBy<OctavesGauge>,
     pub(crate) loudness: ShownBy<LoudnessGauge>,
+    pub(crate) transfer: ShownBy<TransferGauge>,
 }
 
 #[derive(Default)]
@@ -37,6 +40,7 @@ pub(super) struct Gauges {
     peaks: Follower<PeaksGauge>,
     octaves: Follower<OctavesGauge>,
     loudness: Follower<LoudnessGauge>,
+    transfer: Follower<TransferGauge>,
 }
 
 impl Gauges {
@@ -45,6 +49,7 @@ impl Gauges {
         self.peaks.want(wishes.peaks);
         self.octaves.want(wishes.octaves);
         self.loudness.want(wishes.loudness);
+        self.transfer.want(wishes.transfer);
     }
 
     /// Returns whether more is left to do.
@@ -53,6 +58,7 @@ impl Gauges {
             | self.peaks.step(tape, compute)
             | self.octaves.step(tape, compute)
             | self.loudness.step(tape, compute)
+            | self.transfer.step(tape, compute)
     }
 
     pub(super) fn readings(&self) -> Readings {
@@ -61,6 +67,7 @@ impl Gauges {
             peaks: self.peaks.shown.clone(),
             octaves: self.octaves.shown.clone(),
             loudness: self.loudness.shown.clone(),
+            transfer: self.transfer.shown.clone(),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Traces as files: their own versioned JSON, and the CSV that `export spectrum` writes.
+//! Traces as files: their own versioned JSON, the CSV that `export` writes, and FRD.
 
 use std::fs::File;
 use std::io::Read;
@@ -17,6 +17,10 @@ const VERSION: u64 = 1;
 const MOST_MIB: u64 = 80;
 /// No level or offset is greater, in either direction.
 const MOST_DB: f64 = 1000.0;
+/// The headings of a transfer function.
+const MAGNITUDE: &str = "magnitude_db";
+const PHASE: &str = "phase_deg";
+const COHERENCE: &str = "coherence";
 const UNITS: [LevelUnit; 3] = [LevelUnit::Dbfs, LevelUnit::DbfsPerHz, LevelUnit::Db];
 
 #[derive(Deserialize)]
@@ -48,20 +52,38 @@ fn heading(unit: LevelUnit) -> &'static str {
 /// A row for each point, with a further column for each of `others`, which have the same points.
 pub(crate) fn sheet(trace: &Trace, others: &[(&'static str, &Trace)]) -> Sheet {
     let plain = Trace { spl_offset: None, ..trace.clone() };
-    let mut columns = vec![(heading(trace.unit), &plain)];
+    let mut columns = vec![(
+        if trace.phase.is_some() && trace.unit == LevelUnit::Db { MAGNITUDE } else { heading(trace.unit) },
+        &plain,
+    )];
+    let lists = [(PHASE, &trace.phase), (COHERENCE, &trace.coherence)];
+    let lists: Vec<_> = lists.into_iter().filter_map(|(name, list)| Some((name, list.as_deref()?))).collect();
     columns.extend(trace.spl_offset.map(|_| ("db_spl", trace)).iter().chain(others));
     let mut cells = Vec::with_capacity(trace.hz.len() * (columns.len() + 1));
     for (index, &hz) in trace.hz.iter().enumerate() {
         cells.push(Some(hz));
         cells.extend(columns.iter().map(|(_, trace)| Some(trace.level(*trace.powers.get(index)?).0)));
+        cells.extend(lists.iter().map(|(_, list)| list.get(index).copied()));
     }
-    Sheet { headings: ["hz"].into_iter().chain(columns.iter().map(|column| column.0)).collect(), cells }
+    let headings = columns.iter().map(|column| column.0).chain(lists.iter().map(|list| list.0));
+    Sheet { headings: ["hz"].into_iter().chain(headings).collect(), cells }
 }
 
-/// A trace file or, if `path` ends in .csv or .npy, a table.
+/// Frequency, level and phase, as loudspeaker programs read them.
+pub(crate) fn frd(trace: &Trace) -> Vec<u8> {
+    let line = |(index, (hz, &power)): (usize, (&f64, &f64))| {
+        let degrees = trace.phase.as_ref().and_then(|phase| phase.get(index)).unwrap_or(&0.0);
+        format!("{hz:.4}\t{:.4}\t{degrees:.3}\n", trace.level(power).0).into_bytes()
+    };
+    trace.hz.iter().zip(trace.powers.iter()).enumerate().flat_map(line).collect()
+}
+
+/// A trace file or, if `path` ends in .csv, .npy or .frd, a table.
 pub(crate) fn bytes(name: &str, trace: &Trace, path: &Path) -> std::io::Result<Vec<u8>> {
     if let Some(format) = FileFormat::of(path) {
         return sheet(trace, &[]).bytes(format);
+    } else if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("frd")) {
+        return Ok(frd(trace));
     }
     let saved = Saved {
         version: VERSION,
@@ -118,6 +140,7 @@ fn from_csv(bytes: &[u8]) -> anyhow::Result<Saved> {
     let headings = csv.headers()?.clone();
     let column = |name: &str| headings.iter().position(|heading| heading.eq_ignore_ascii_case(name));
     let levels = UNITS.into_iter().find_map(|unit| Some((unit, column(heading(unit))?)));
+    let levels = levels.or(column(MAGNITUDE).map(|level| (LevelUnit::Db, level)));
     let (Some(hz), Some((unit, level)), spl) = (column("hz"), levels, column("db_spl")) else {
         bail!("its first line must be hz,dbfs or hz,dbfs_per_hz, with commas between the columns");
     };
@@ -133,6 +156,11 @@ fn from_csv(bytes: &[u8]) -> anyhow::Result<Saved> {
         let db = number(level)?;
         saved.hz.push(number(hz)?);
         saved.db.push(db);
+        for (name, list) in [(PHASE, &mut saved.phase_deg), (COHERENCE, &mut saved.coherence)] {
+            if let Some(column) = column(name) {
+                list.get_or_insert_default().push(number(column)?);
+            }
+        }
         if let Some(spl) = spl.filter(|_| saved.spl_offset.is_none() && !Db(db).is_silence()) {
             saved.spl_offset = Some(number(spl)? - db);
         }
@@ -184,7 +212,7 @@ mod tests {
         assert_eq!(loaded("a.json", FIXTURE), named);
         let saved = |file: &str| loaded(file, bytes("Before, \"süd\"", &trace, Path::new(file)).unwrap());
         assert_eq!(saved("a.json"), named);
-        let table = Trace { noise_hz: None, phase: None, coherence: None, ..trace.clone() };
+        let table = Trace { noise_hz: None, ..trace.clone() };
         assert_eq!(saved("room.CSV"), Ok(("room".to_owned(), table)));
     }
 

@@ -76,9 +76,19 @@ pub(crate) fn frequencies(axis: FrequencyAxis, gap: f64) -> Vec<Tick> {
 pub(crate) fn levels(range: LevelRange, gap: f64) -> Vec<Tick> {
     let [low, high] = range.get();
     let least = (high - low) * gap;
-    let step = [1.0, 2.0, 5.0, 10.0, 20.0, 30.0, 40.0, 60.0].into_iter().find(|&step| step >= least);
+    let step =
+        [1.0, 2.0, 5.0, 10.0, 20.0, 30.0, 40.0, 60.0, 90.0, 180.0].into_iter().find(|&step| step >= least);
     let tick = |db: f64| Tick { position: range.position_from_db(db), label: typeset(db) };
     multiples(step.unwrap_or(round_step(least)), low, high).map(tick).collect()
+}
+
+/// Ticks between two plain numbers that are at least `gap` apart, as a fraction of the axis.
+pub(crate) fn numbers(from: f64, to: f64, gap: f64) -> Vec<Tick> {
+    let step = round_step((to - from) * gap);
+    let label = |value: f64| typeset(format!("{value:.*}", decimals_for(step)));
+    multiples(step, from, to)
+        .map(|value| Tick { position: (value - from) / (to - from), label: label(value) })
+        .collect()
 }
 
 /// Ticks between two times in seconds. `label` gets a time and the decimals that it needs.

@@ -15,6 +15,7 @@ mod quantity;
 pub(crate) mod spectrum;
 mod store;
 mod tilt;
+pub(crate) mod transfer;
 mod transform;
 
 pub(crate) use analysis::{AnalysisSettings, Step};

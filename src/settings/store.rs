@@ -11,6 +11,7 @@ use super::calibration::{Calibration, Calibrations};
 use super::loudness::LoudnessSettings;
 use super::octaves::OctavesSettings;
 use super::spectrum::SpectrumSettings;
+use super::transfer::TransferSettings;
 use super::{AnalysisSettings, DeviceChoice, DisplaySettings, HistorySettings, InputChoice};
 use crate::dsp::Note;
 use crate::units::{Hz, SampleRate};
@@ -43,6 +44,7 @@ pub(crate) struct Settings {
     pub(crate) spectrum: SpectrumSettings,
     pub(crate) octaves: OctavesSettings,
     pub(crate) loudness: LoudnessSettings,
+    pub(crate) transfer: TransferSettings,
     /// Those of the inputs.
     pub(crate) calibrations: Calibrations,
     /// What the command line gave for the source that the window was launched with.
@@ -53,7 +55,7 @@ pub(crate) struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         let (device, input, analysis, display, history, spectrum, octaves, loudness) = Default::default();
-        let (calibrations, given_calibration) = Default::default();
+        let (transfer, calibrations, given_calibration) = Default::default();
         Self {
             a4: Note::A4,
             device,
@@ -64,6 +66,7 @@ impl Default for Settings {
             spectrum,
             octaves,
             loudness,
+            transfer,
             calibrations,
             given_calibration,
         }

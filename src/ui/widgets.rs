@@ -70,3 +70,21 @@ pub(super) fn caption(ui: &mut Ui, text: &str) {
 pub(super) fn lit_button(text: &str, colour: Color32) -> Button<'static> {
     Button::new(RichText::new(text).color(colour)).fill(theme::tint(colour))
 }
+
+/// A row of options, each with its name and its tooltip.
+pub(super) fn choice_ui<T: PartialEq>(
+    ui: &mut Ui,
+    title: &str,
+    chosen: &mut T,
+    options: impl IntoIterator<Item = (T, String, String)>,
+) {
+    ui.spacing_mut().item_spacing = vec2(2.0, 3.0);
+    ui.spacing_mut().button_padding = vec2(9.0, 3.0);
+    ui.spacing_mut().interact_size.y = 24.0;
+    caption(ui, title);
+    ui.horizontal_wrapped(|ui| {
+        for (option, name, help) in options {
+            ui.selectable_value(chosen, option, name).on_hover_text(help);
+        }
+    });
+}

@@ -28,3 +28,4 @@ mod rig;
 #[path = "../support/sound_server.rs"]
 mod sound_server;
 mod spectrum;
+mod transfer;

@@ -1,6 +1,7 @@
 //! Levels against frequency, with what it takes to compare them with others.
 
 mod difference;
+mod phase;
 #[cfg(test)]
 mod tests;
 
@@ -8,6 +9,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::phase::wrapped;
 use crate::dsp::{FrequencyAxis, Weighting, smoothing};
 use crate::settings::Transform;
 use crate::settings::calibration::Calibration;

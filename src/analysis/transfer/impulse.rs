@@ -88,6 +88,10 @@ pub(super) fn largest_peak(lags: &[f32]) -> (Frames, f32) {
 }
 
 impl Impulse {
+    pub(crate) fn is_inverted(&self) -> bool {
+        self.samples[self.origin] < 0.0
+    }
+
     /// `lags` in the order of time, from a sixteenth of their length before `delay`.
     pub(super) fn around(mut lags: Vec<f32>, delay: Frames, rate: SampleRate) -> Self {
         let (length, origin) = (lags.len() as i64, lags.len() / 16);

@@ -19,7 +19,9 @@ use self::impulse::{Inverter, largest_peak};
 use self::tiers::Tiers;
 use super::gauge::Gauge;
 use super::sweep::{Ends, Extent, Measurement};
+use super::trace::{LevelUnit, Trace, wrapped};
 use crate::backend::Compute;
+use crate::settings::calibration::Calibration;
 use crate::settings::{Channel, Precision};
 use crate::tape::{Format, Tape};
 use crate::units::{Frame, Frames, Hz, SampleRate};
@@ -44,12 +46,17 @@ pub(crate) struct Pair {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct TransferSettings {
+pub(crate) struct TransferRecipe {
     pub(crate) pair: Pair,
     /// For live audio, the seconds in which the average forgets, which may be infinite. `None` is a span's mean.
     pub(crate) live_seconds: Option<f64>,
     /// The seconds to take out, in place of the delay that would be found.
     pub(crate) held_delay: Option<f64>,
+}
+
+impl TransferRecipe {
+    /// The most seconds that can be held, in either direction.
+    pub(crate) const LONGEST_DELAY: f64 = 5.0;
 }
 
 /// The response at one frequency.
@@ -69,9 +76,32 @@ pub(crate) struct Response {
     pub(crate) impulse: Arc<Impulse>,
 }
 
+impl Response {
+    /// With the measured channel's microphone response undone.
+    pub(crate) fn trace(&self, calibration: &Calibration) -> Trace {
+        let list = |value: &dyn Fn(&Point) -> f64| self.points.iter().map(value).collect();
+        Trace {
+            unit: LevelUnit::Db,
+            hz: list(&|point| point.hz.0),
+            powers: list(&|point| point.gain.norm_sqr() * calibration.gain(point.hz)),
+            phase: Some(list(&|point| wrapped(point.gain.arg().to_degrees() + calibration.phase(point.hz)))),
+            coherence: Some(list(&|point| point.coherence)),
+            ..Trace::default()
+        }
+    }
+}
+
 /// Why there is no transfer function.
-#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub(crate) enum NoResponse {
+    #[error(
+        "a transfer function compares two channels of one input, and this audio is mono. Split the test signal: \
+         wire it straight to channel 1 as the reference, and through the device, or the loudspeaker and the \
+         microphone, to channel 2"
+    )]
+    Mono,
+    #[error("{0}")]
+    Channels(String),
     #[error("there is too little audio for a transfer function")]
     TooShort,
     #[error("channel {0}, the reference, is silent")]
@@ -80,28 +110,19 @@ pub(crate) enum NoResponse {
     SilentMeasured(Channel),
 }
 
-/// What to tell someone whose audio has one channel.
-pub(crate) const WIRING: &str = "A transfer function compares two channels of one input, and this audio is mono. \
-    Split the test signal: wire it straight to channel 1 as the reference, and through the device, or the \
-    loudspeaker and microphone, to channel 2";
-
 impl Pair {
     /// Refuses a pair that audio with so many channels doesn't have.
-    pub(crate) fn check(self, channels: usize) -> Result<(), String> {
+    pub(crate) fn check(self, channels: usize) -> Result<(), NoResponse> {
         if channels < 2 {
-            return Err(WIRING.to_owned());
-        } else if self.reference == self.measured {
-            return Err(format!(
-                "channel {} can't be both the reference and the measured one",
-                self.measured
-            ));
+            return Err(NoResponse::Mono);
         }
-        self.reference.check(channels).and(self.measured.check(channels)).map_err(|error| error.to_string())
+        let both = self.reference.check(channels).and(self.measured.check(channels));
+        both.map_err(|error| NoResponse::Channels(error.to_string()))
     }
 }
 
 pub(crate) struct TransferGauge {
-    settings: TransferSettings,
+    settings: TransferRecipe,
     rate: SampleRate,
     /// The first frame that a new alignment would be averaged from.
     from: Frame,
@@ -117,6 +138,17 @@ pub(crate) struct TransferGauge {
 }
 
 impl TransferGauge {
+    /// For the mean over the span that begins at `start`.
+    pub(crate) fn of_span(
+        pair: Pair,
+        held_delay: Option<f64>,
+        format: Format,
+        start: Frame,
+    ) -> Result<Self, NoResponse> {
+        pair.check(format.channels)?;
+        Ok(Self::start(&TransferRecipe { pair, live_seconds: None, held_delay }, format, start))
+    }
+
     fn windows(&self, count: usize) -> Frames {
         Frames::of(count * Tiers::shortest(self.rate))
     }
@@ -242,9 +274,9 @@ impl Measurement for TransferGauge {
 }
 
 impl Gauge for TransferGauge {
-    type Settings = TransferSettings;
+    type Settings = TransferRecipe;
 
-    fn start(&settings: &TransferSettings, Format { rate, .. }: Format, start: Frame) -> Self {
+    fn start(&settings: &TransferRecipe, Format { rate, .. }: Format, start: Frame) -> Self {
         let (search, found, tiers, impulse, inverter) = Default::default();
         let mut gauge = Self { settings, rate, from: start, search, found, tiers, impulse, inverter };
         if settings.held_delay.is_none() {

@@ -6,7 +6,7 @@ use crate::tape::GapCause;
 
 const PAIR: Pair =
     Pair { reference: Channel::Index(0), measured: Channel::Index(1), precision: Precision::F32 };
-const SPAN: TransferSettings = TransferSettings { pair: PAIR, live_seconds: None, held_delay: None };
+const SPAN: TransferRecipe = TransferRecipe { pair: PAIR, live_seconds: None, held_delay: None };
 
 /// A biquad's numerator, and its denominator after the leading 1.
 type Section = ([f64; 3], [f64; 2]);
@@ -56,7 +56,7 @@ fn interleaved(reference: &[f64], measured: &[f64], delay: isize) -> Vec<f32> {
     reference.iter().enumerate().flat_map(frame).collect()
 }
 
-fn measure(tape: &Tape, settings: TransferSettings) -> Result<Response, NoResponse> {
+fn measure(tape: &Tape, settings: TransferRecipe) -> Result<Response, NoResponse> {
     TransferGauge::start(&settings, tape.format(), Frame(0)).finish(
         &mut Compute::cpu(),
         tape,
@@ -162,7 +162,7 @@ fn a_live_measurement_follows_a_new_delay_unless_it_is_held() {
     let reference = noise(100_000, 8);
     for (held_delay, expected) in [(None, [0.025, 0.5]), (Some(0.025), [0.025; 2])] {
         let (tape, settings) =
-            (Tape::of(4000, 2, &[]), TransferSettings { live_seconds: Some(1.0), held_delay, ..SPAN });
+            (Tape::of(4000, 2, &[]), TransferRecipe { live_seconds: Some(1.0), held_delay, ..SPAN });
         let mut gauge = TransferGauge::start(&settings, tape.format(), Frame(0));
         for (delay, expected) in [100, 2000].into_iter().zip(expected) {
             stream(&mut gauge, &tape, &interleaved(&reference, &reference, delay));

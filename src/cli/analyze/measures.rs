@@ -5,7 +5,7 @@ use std::io;
 use clap::ValueEnum;
 use serde::Serialize;
 
-use super::{loudness, octaves, peaks};
+use super::{loudness, octaves, peaks, transfer};
 use crate::analysis::bands::Bands;
 use crate::analysis::bandwidth::{Bandwidth, ShelfSearch};
 use crate::analysis::sweep::Measurement;
@@ -29,6 +29,7 @@ pub(super) enum Measure {
     Bandwidth,
     Loudness,
     Octaves,
+    Transfer,
     All,
 }
 
@@ -42,6 +43,7 @@ pub(super) enum Finding {
     Bandwidth(Bandwidth),
     Loudness(loudness::Found),
     Octaves(octaves::Found),
+    Transfer(transfer::Found),
 }
 
 /// Refuses a calibration that none of the `wanted` measurements would use.
@@ -67,12 +69,21 @@ pub(super) fn take(
         let bands = Bands::new(settings, format.rate, start).corrected(response);
         boxed(bands, move |levels| Finding::Bands(BandReading::all(levels, offset)))
     };
+    // Under `all`, audio that can't have a transfer function is no failure.
+    let (transfer, no_transfer) =
+        match wants(Measure::Transfer).then(|| transfer::start(request, format, start)) {
+            Some(Err(reason)) if !wanted.contains(&Measure::Transfer) => {
+                (None, Some(Finding::Transfer(Err(reason).into())))
+            }
+            started => (started, None),
+        };
     let under_way = [
         wants(Measure::Bands).then(|| Ok(bands())),
         wants(Measure::Peaks).then(|| peaks::start(request, format, start)),
         wants(Measure::Bandwidth).then(|| Ok(boxed(shelf(), Finding::Bandwidth))),
         wants(Measure::Loudness).then(|| loudness::start(request, format, start)),
         wants(Measure::Octaves).then(|| octaves::start(request, format, start)),
+        transfer.map(|started| Ok(started?)),
     ];
     let mut under_way = under_way.into_iter().flatten().collect::<anyhow::Result<Vec<_>>>()?;
     loop {
@@ -84,7 +95,7 @@ pub(super) fn take(
     let levels = wants(Measure::Levels)
         .then(|| Finding::Levels(ChannelReading::all(reader.levels().channels(), offset)));
     let others = under_way.into_iter().map(|one| one.finish(compute, reader.tape(), reader.span().end));
-    Ok(levels.into_iter().chain(others).collect())
+    Ok(levels.into_iter().chain(others).chain(no_transfer).collect())
 }
 
 impl Finding {
@@ -97,6 +108,7 @@ impl Finding {
             Self::Bandwidth(_) => "bandwidth",
             Self::Loudness(_) => "loudness",
             Self::Octaves(_) => "octaves",
+            Self::Transfer(_) => "transfer",
         }
     }
 
@@ -107,6 +119,7 @@ impl Finding {
             Self::Peaks(found) => found.print(request),
             Self::Loudness(found) => found.print(request),
             Self::Octaves(found) => found.print(request),
+            Self::Transfer(found) => found.print(request),
             Self::Levels(levels) if is_in_spl => {
                 let headings =
                     ["Channel", "RMS dBFS", "RMS dB SPL", "Peak dBFS", "Peak dB SPL", "DC offset", "Clipped"];

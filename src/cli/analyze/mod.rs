@@ -5,6 +5,7 @@ mod measures;
 mod octaves;
 mod peaks;
 mod report;
+mod transfer;
 
 use std::process::ExitCode;
 
@@ -19,6 +20,7 @@ use super::request::{Request, RequestFlags};
 use super::sources::SourceFlags;
 use super::{is_closed_pipe, terminal};
 use crate::backend::Compute;
+use crate::settings::Channel;
 
 const EXAMPLES: &str = "Examples:
   hertzfall analyze song.flac
@@ -53,6 +55,9 @@ impl Analyze {
     pub(super) fn run(&self) -> anyhow::Result<ExitCode> {
         measures::check_calibration(&self.measure, &self.request.calibration)?;
         let request = self.request.request(&self.analysis)?;
+        if self.measure.contains(&Measure::Transfer) {
+            request.check_pair()?;
+        }
         let origins = self.sources.origins()?;
         let mut openings = origins.into_iter().map(|origin| origin.map(Opening::start)).peekable();
         // The first source is captured or decoded while the device opens.
@@ -78,7 +83,10 @@ impl Analyze {
     }
 
     fn analyze(&self, opening: Opening, request: &Request, compute: &mut Compute) -> anyhow::Result<()> {
-        let mut reader = opening.into_reader(self.sources.time, request.analysis.channel)?.in_whole_batches();
+        // A transfer function checks its own channels, and doesn't use the mix.
+        let channel =
+            if self.measure == [Measure::Transfer] { Channel::Index(0) } else { request.analysis.channel };
+        let mut reader = opening.into_reader(self.sources.time, channel)?.in_whole_batches();
         let findings = measures::take(&self.measure, &mut reader, request, compute)?;
         let report = Report::new(&reader, request, compute, findings);
         if self.json {

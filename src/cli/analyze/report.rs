@@ -64,6 +64,8 @@ struct Settings {
     #[serde(skip_serializing_if = "Option::is_none")]
     a4: Option<Hz>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    reference: Option<Channel>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     calibration: Option<String>,
     #[serde(rename = "spl-offset", skip_serializing_if = "Option::is_none")]
     spl_offset: Option<f64>,
@@ -74,6 +76,7 @@ impl Report {
         let (Format { rate, channels, .. }, span) = (reader.tape().format(), reader.span());
         let settings = &request.analysis;
         let has_octaves = findings.iter().any(|finding| matches!(finding, Finding::Octaves(_)));
+        let has_transfer = findings.iter().any(|finding| matches!(finding, Finding::Transfer(_)));
         Self {
             source: reader.name().to_owned(),
             sample_rate: rate,
@@ -87,7 +90,12 @@ impl Report {
                 window: settings.window,
                 pad: settings.pad,
                 precision: settings.precision,
-                channel: settings.channel,
+                channel: if has_transfer && findings.len() == 1 {
+                    request.pair.measured
+                } else {
+                    settings.channel
+                },
+                reference: has_transfer.then_some(request.pair.reference),
                 crossovers: settings.crossovers,
                 start: rate.seconds_from_frames(span.start - Frame(0)),
                 duration: rate.seconds_from_frames(span.length()),

@@ -2,6 +2,7 @@
 
 mod octaves;
 mod spectrum;
+mod transfer;
 
 use std::fs::File;
 use std::io::{self, Write};
@@ -18,12 +19,14 @@ use super::reader::{Opening, Reader};
 use super::request::{Request, RequestFlags};
 use super::sources::{Origin, SourceFlags};
 use crate::backend::Compute;
-use crate::export::{FileFormat, Quantity, Series, Sheet, Table};
+use crate::export::{FileFormat, Quantity, Series, Sheet, Table, TransferFormat};
+use crate::settings::Channel;
 
 const EXAMPLES: &str = "Examples:
   hertzfall export spectrogram song.flac -o song.npy --fft 8192
   hertzfall export bands song.flac -o bands.csv --start 1:30 --duration 20s
   hertzfall export octaves room.wav -o room.csv --fraction 6 --weighting a
+  hertzfall export transfer room.wav -o room.frd --reference 1 --channel 2
   hertzfall export pitch voice.wav -o voice.csv --a4 442
   hertzfall export bands --input system --duration 1h -o -";
 
@@ -33,7 +36,7 @@ pub(super) struct Export {
     /// What to export
     #[arg(ignore_case = true)]
     kind: Kind,
-    /// FILE.csv, FILE.npy, or - for CSV on standard output
+    /// FILE.csv, FILE.npy, or - for CSV on standard output. A transfer function may be FILE.frd, and its impulse response FILE.wav
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
     /// Replace the output file if it exists
@@ -54,32 +57,39 @@ enum Kind {
     Spectrum,
     Octaves,
     Pitch,
+    Transfer,
 }
 
-/// Where the table goes, and in what form.
+/// Where the table goes.
 enum Destination {
     StandardOutput,
-    File(FileFormat, File),
+    File(File),
 }
 
 impl Export {
     pub(super) fn run(&self) -> anyhow::Result<ExitCode> {
         let (flags, has_levels) = (&self.request.calibration, !matches!(self.kind, Kind::Pitch));
         flags.check_file(has_levels, "levels, not to pitch")?;
-        flags.check_offset(has_levels, "levels, not to pitch")?;
+        let is_transfer = matches!(self.kind, Kind::Transfer);
+        flags.check_offset(has_levels && !is_transfer, "levels, not to pitch or a transfer function")?;
         let (request, origin) = (self.request.request(&self.analysis)?, self.sources.one("export")?);
         let applies = matches!(self.kind, Kind::Spectrogram | Kind::Spectrum);
         ensure!(
             applies || !request.density,
             WrongCall("--density applies to a spectrogram or a spectrum".to_owned())
         );
+        let format = match is_transfer {
+            true => request.check_pair().and(self.transfer_format()).map(|_| FileFormat::Csv),
+            false => self.table_format(),
+        }?;
         let (output, destination) = self.create_output(&origin)?;
         let name = || origin.to_string();
         // The source is captured or decoded while the device opens.
         let opening = Opening::start(origin.clone());
         let mut compute = self.analysis.open_device()?;
-        let mut reader =
-            opening.into_reader(self.sources.time, request.analysis.channel).with_context(name)?;
+        // A transfer function checks its own channels, and doesn't use the mix.
+        let channel = if is_transfer { Channel::Index(0) } else { request.analysis.channel };
+        let mut reader = opening.into_reader(self.sources.time, channel).with_context(name)?;
 
         let mut export = Exporting {
             request: &request,
@@ -87,6 +97,7 @@ impl Export {
             compute: &mut compute,
             path: &self.output,
             origin: &origin,
+            format,
         };
         match self.kind {
             Kind::Spectrogram if request.density => export.series(Quantity::Density, destination),
@@ -95,23 +106,38 @@ impl Export {
             Kind::Pitch => export.series(Quantity::Pitch(request.a4), destination),
             Kind::Spectrum => export.sheet(spectrum::sheet, destination),
             Kind::Octaves => export.sheet(octaves::sheet, destination),
+            Kind::Transfer => export.transfer(self.transfer_format()?, destination),
         }?;
         output.map(OutputFile::commit).transpose()?;
         reader.conclude(&mut compute).with_context(name)?;
         Ok(ExitCode::SUCCESS)
     }
 
+    fn table_format(&self) -> Result<FileFormat, WrongCall> {
+        let format = if self.is_piped() { Some(FileFormat::Csv) } else { FileFormat::of(&self.output) };
+        format.ok_or_else(|| WrongCall("the output is FILE.csv, FILE.npy or -".to_owned()))
+    }
+
+    fn transfer_format(&self) -> Result<TransferFormat, WrongCall> {
+        match self.is_piped() {
+            true => Ok(TransferFormat::Table(FileFormat::Csv)),
+            false => TransferFormat::of(&self.output).map_err(|error| WrongCall(error.to_string())),
+        }
+    }
+
+    fn is_piped(&self) -> bool {
+        self.output.as_os_str() == "-"
+    }
+
     fn create_output(&self, origin: &Origin) -> anyhow::Result<(Option<OutputFile>, Destination)> {
-        if self.output.as_os_str() == "-" {
+        if self.is_piped() {
             return Ok((None, Destination::StandardOutput));
         }
         for input in origin.path().into_iter().chain(self.request.calibration.file.as_deref()) {
             OutputFile::check_differs(&self.output, input)?;
         }
-        let format = FileFormat::of(&self.output)
-            .ok_or_else(|| WrongCall("the output is FILE.csv, FILE.npy or -".to_owned()))?;
         let (output, file) = OutputFile::create(&self.output, self.force)?;
-        Ok((Some(output), Destination::File(format, file)))
+        Ok((Some(output), Destination::File(file)))
     }
 }
 
@@ -122,12 +148,13 @@ struct Exporting<'a> {
     compute: &'a mut Compute,
     origin: &'a Origin,
     path: &'a Path,
+    format: FileFormat,
 }
 
 impl Exporting<'_> {
     /// Writes rows as the audio arrives.
     fn series(&mut self, quantity: Quantity, destination: Destination) -> anyhow::Result<()> {
-        let Self { request, reader, compute, origin, path } = self;
+        let Self { request, reader, compute, origin, path, format } = self;
         let (name, unwritten) = (|| origin.to_string(), || format!("can't write {}", path.display()));
         let mut series =
             Series::new(quantity, &request.analysis, reader.tape().format().rate, reader.span().start)
@@ -136,7 +163,7 @@ impl Exporting<'_> {
         let mut batch = reader.next_batch(series.needed_from()).with_context(name)?;
         let mut table = match destination {
             Destination::StandardOutput => Table::csv(io::stdout(), &series.columns()),
-            Destination::File(format, file) => format.start(file, &series.columns()),
+            Destination::File(file) => format.start(file, &series.columns()),
         }
         .with_context(unwritten)?;
         while let Some(end) = batch {
@@ -154,9 +181,18 @@ impl Exporting<'_> {
     ) -> anyhow::Result<()> {
         let sheet =
             measure(self.request, self.reader, self.compute).with_context(|| self.origin.to_string())?;
+        self.write(&sheet.bytes(self.format)?, destination)
+    }
+
+    fn transfer(&mut self, format: TransferFormat, destination: Destination) -> anyhow::Result<()> {
+        let bytes = transfer::bytes(format, self.request, self.reader, self.compute);
+        self.write(&bytes.with_context(|| self.origin.to_string())?, destination)
+    }
+
+    fn write(&self, bytes: &[u8], destination: Destination) -> anyhow::Result<()> {
         match destination {
-            Destination::StandardOutput => io::stdout().write_all(&sheet.bytes(FileFormat::Csv)?),
-            Destination::File(format, mut file) => file.write_all(&sheet.bytes(format)?),
+            Destination::StandardOutput => io::stdout().write_all(bytes),
+            Destination::File(mut file) => file.write_all(bytes),
         }
         .with_context(|| format!("can't write {}", self.path.display()))
     }

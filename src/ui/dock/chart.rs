@@ -13,7 +13,15 @@ use crate::units::{Hz, SampleRate};
 /// The room for labels on the left, above and below.
 const MARGINS: [f32; 3] = [44.0, 18.0, 22.0];
 /// The points of scrolling that magnify e times.
-const SCROLL_PER_ZOOM: f32 = 160.0;
+pub(super) const SCROLL_PER_ZOOM: f32 = 160.0;
+/// The room that a legend leaves for the axis's unit.
+const UNIT_ROOM: f32 = 50.0;
+
+/// The part of `area` that its labels leave.
+pub(super) fn plot_within(area: Rect) -> Rect {
+    let min = area.min + vec2(MARGINS[0], MARGINS[1]);
+    Rect::from_min_max(min, (area.max - vec2(0.0, MARGINS[2])).max(min + vec2(8.0, 8.0)))
+}
 
 /// What a chart shows until the user zooms.
 #[derive(Clone, Copy, PartialEq)]
@@ -39,8 +47,7 @@ pub(super) struct Chart {
 impl Chart {
     /// Fills `area`. The wheel zooms frequency, or on the left axis the values, a drag pans, and a double click undoes both.
     pub(super) fn new(ui: &Ui, area: Rect, name: &str, unit: &str, whole: Axes, zoom: &mut Zoom) -> Self {
-        let min = area.min + vec2(MARGINS[0], MARGINS[1]);
-        let rect = Rect::from_min_max(min, (area.max - vec2(0.0, MARGINS[2])).max(min + vec2(8.0, 8.0)));
+        let rect = plot_within(area);
         let response = ui.interact(area, ui.scope_id().with(name), Sense::CLICK | Sense::DRAG);
         response.widget_info(|| WidgetInfo::labeled(Role::Image, true, name));
         let axes = zoom.follow(ui, &response, rect, whole);
@@ -82,6 +89,16 @@ impl Chart {
         ];
         for (unit, at, anchor) in units {
             painter.text(at, anchor, unit, theme::bold(11.5), theme::DIM);
+        }
+    }
+
+    /// Writes names in their colours above the plot's right end.
+    pub(super) fn legend_ui<'a>(&self, ui: &Ui, names: impl DoubleEndedIterator<Item = (&'a str, Color32)>) {
+        let clip = ui.clip_rect().with_min_x(self.rect.left() + UNIT_ROOM);
+        let (painter, mut right) = (ui.painter().with_clip_rect(clip), self.rect.right());
+        for (name, colour) in names.rev() {
+            let at = pos2(right, self.rect.top() - 4.0);
+            right = painter.text(at, Align2::RIGHT_BOTTOM, name, theme::small(), colour).left() - 14.0;
         }
     }
 

@@ -6,20 +6,26 @@ mod octaves;
 mod peaks;
 mod spectrum;
 pub(super) mod traces;
+mod transfer;
 mod watch;
 
-use egui::{Align, Button, Frame, Layout, Margin, Panel, RichText, ScrollArea, Stroke, Ui};
+use egui::{Align, Button, Frame, Label, Layout, Margin, Panel, Rect, RichText, ScrollArea, Stroke, Ui};
 
 use self::loudness::LoudnessTab;
 use self::octaves::OctavesTab;
 use self::peaks::PeaksTab;
 use self::spectrum::SpectrumTab;
+use self::transfer::TransferTab;
 use self::watch::Subject;
 use super::screen::Scene;
+use super::widgets::choice_ui;
 use super::{help, theme};
 use crate::engine::Wishes;
+use crate::settings::spectrum::Smoothing;
 
 const HEADER_HEIGHT: f32 = 36.0;
+/// The height that the dock leaves for its header, the tool bar and the spectrogram.
+const LEAST_STAGE: f32 = 230.0;
 /// Below this width, a tab's controls have a row of their own.
 const WIDE: f32 = 1150.0;
 
@@ -40,16 +46,18 @@ pub(super) struct Dock {
     peaks: PeaksTab,
     octaves: OctavesTab,
     loudness: LoudnessTab,
+    transfer: TransferTab,
 }
 
 impl Dock {
     /// Each tab's name and tooltip. The number keys open them in this order.
-    fn tabs(&mut self) -> [(&'static str, &'static str, &mut dyn Tab); 4] {
+    fn tabs(&mut self) -> [(&'static str, &'static str, &mut dyn Tab); 5] {
         [
             ("Spectrum", "Averages, percentiles and stored traces", &mut self.spectrum),
             ("Peaks", "The strongest tones, hum and feedback", &mut self.peaks),
             ("Octaves", "Fractional-octave levels", &mut self.octaves),
             ("Loudness", "LUFS, true peak and correlation", &mut self.loudness),
+            ("Transfer", "Magnitude, phase and delay between two channels", &mut self.transfer),
         ]
     }
 
@@ -61,6 +69,7 @@ impl Dock {
             peaks: self.peaks.watch.wish(is_open),
             octaves: self.octaves.watch.wish(is_open),
             loudness: self.loudness.watch.wish(is_open),
+            transfer: self.transfer.watch.wish(is_open),
         }
     }
 
@@ -69,7 +78,7 @@ impl Dock {
         if let Some(open) = self.open {
             let frame = Frame::new().fill(theme::GROUND).inner_margin(Margin::symmetric(12, 6));
             let panel = Panel::bottom("dock").frame(frame).resizable(true).show_separator_line(false);
-            let sizes = (room * 0.25).min(150.0)..=room * 0.72;
+            let sizes = (room * 0.25).min(150.0)..=(room * 0.72).min(room - LEAST_STAGE).max(room * 0.25);
             panel.default_size((room * 0.36).max(190.0)).size_range(sizes).show(ui, |ui| {
                 ui.take_available_space();
                 let tab = &mut *self.tabs()[open].2;
@@ -134,4 +143,18 @@ fn controls_ui(ui: &mut Ui, scene: &mut Scene<'_>, tab: &mut dyn Tab) {
         if ui.available_height() < 40.0 { ui.available_height() } else { 24.0 },
     );
     ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), |ui| tab.controls_ui(ui, scene));
+}
+
+/// Says in the middle of `area` why there is nothing to show.
+fn message_ui(ui: &mut Ui, area: Rect, text: &str) {
+    let area = Rect::from_center_size(area.center(), area.size().min([520.0, 200.0].into()));
+    ui.place(area, Label::new(RichText::new(text).color(theme::DIM)).wrap());
+}
+
+fn smoothing_ui(ui: &mut Ui, smoothing: &mut Smoothing) {
+    let widths = Smoothing::ALL.map(|width| {
+        let help = width.octaves().map(|_| format!("Average the power over {width} octave"));
+        (width, width.to_string(), help.unwrap_or_else(|| "Show every bin".to_owned()))
+    });
+    choice_ui(ui, "SMOOTHING, OCTAVES", smoothing, widths);
 }

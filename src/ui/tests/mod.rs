@@ -6,6 +6,7 @@ mod octaves;
 mod peaks;
 mod pitch;
 mod spectrum;
+mod transfer;
 
 use egui::accesskit::Role;
 use egui::{Key, vec2};

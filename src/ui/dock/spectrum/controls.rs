@@ -1,14 +1,15 @@
 //! The Spectrum tab's settings.
 
 use clap::ValueEnum;
-use egui::{Button, DragValue, Ui, vec2};
+use egui::{Button, DragValue, Ui};
 
 use crate::dsp::Weighting;
 use crate::settings::parse_seconds;
-use crate::settings::spectrum::{Averaging, AveragingTime, Smoothing, SpectrumSettings};
+use crate::settings::spectrum::{Averaging, AveragingTime, SpectrumSettings};
+use crate::ui::dock::smoothing_ui;
 use crate::ui::theme;
 use crate::ui::tool_bar::menu;
-use crate::ui::widgets::{caption, purpose};
+use crate::ui::widgets::{choice_ui, purpose};
 
 const USUAL_TIMES: [f64; 6] = [0.125, 0.5, 1.0, 3.0, 10.0, 30.0];
 
@@ -57,11 +58,7 @@ fn averaging_ui(ui: &mut Ui, settings: &mut SpectrumSettings) {
 }
 
 fn view_ui(ui: &mut Ui, settings: &mut SpectrumSettings) {
-    let widths = Smoothing::ALL.map(|width| {
-        let help = width.octaves().map(|_| format!("Average the power over {width} octave"));
-        (width, width.to_string(), help.unwrap_or_else(|| "Show every bin".to_owned()))
-    });
-    choice_ui(ui, "SMOOTHING, OCTAVES", &mut settings.smoothing, widths);
+    smoothing_ui(ui, &mut settings.smoothing);
     let curves = Weighting::value_variants().iter().map(|curve| (*curve, curve.to_string(), purpose(curve)));
     choice_ui(ui, "WEIGHTING", &mut settings.weighting, curves);
     let units = [
@@ -74,22 +71,4 @@ fn view_ui(ui: &mut Ui, settings: &mut SpectrumSettings) {
         &mut settings.density,
         units.map(|(is_on, name, help)| (is_on, name.into(), help.into())),
     );
-}
-
-/// A row of options, each with its name and its tooltip.
-fn choice_ui<T: PartialEq>(
-    ui: &mut Ui,
-    title: &str,
-    chosen: &mut T,
-    options: impl IntoIterator<Item = (T, String, String)>,
-) {
-    ui.spacing_mut().item_spacing = vec2(2.0, 3.0);
-    ui.spacing_mut().button_padding = vec2(9.0, 3.0);
-    ui.spacing_mut().interact_size.y = 24.0;
-    caption(ui, title);
-    ui.horizontal(|ui| {
-        for (option, name, help) in options {
-            ui.selectable_value(chosen, option, name).on_hover_text(help);
-        }
-    });
 }

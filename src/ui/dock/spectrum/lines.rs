@@ -5,10 +5,10 @@ use std::sync::Arc;
 use egui::Color32;
 
 use crate::analysis::spectra::Spectra;
-use crate::analysis::trace::{Point, Presentation, Trace};
+use crate::analysis::trace::{LevelUnit, Point, Presentation, Trace};
 use crate::dsp::FrequencyAxis;
 use crate::settings::spectrum::SpectrumSettings;
-use crate::ui::dock::traces::Traces;
+use crate::ui::dock::traces::{Stored, Traces};
 use crate::ui::theme;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -70,7 +70,7 @@ impl Lines {
             known.clear();
         }
         self.problems.clear();
-        let reference = traces.reference().and_then(|stored| {
+        let reference = traces.reference().filter(|stored| is_spectrum(stored)).and_then(|stored| {
             Some((stored, self.present(Role::Stored(stored.serial), &stored.name, &stored.trace, &known)?))
         });
         self.is_difference = reference.is_some();
@@ -124,6 +124,11 @@ impl Lines {
     }
 }
 
+/// Transfer functions belong to their own tab.
+fn is_spectrum(stored: &Stored) -> bool {
+    stored.trace.phase.is_none() || stored.trace.unit != LevelUnit::Db
+}
+
 /// The traces to show, with their names and colours. A difference leaves out the hold and the percentiles.
 fn wanted<'a>(
     spectra: Option<&'a Spectra>,
@@ -144,7 +149,10 @@ fn wanted<'a>(
         }
     }
     let reference = traces.reference().map(|stored| stored.serial);
-    let stored = traces.stored.iter().filter(|stored| stored.is_shown && Some(stored.serial) != reference);
+    let stored = traces
+        .stored
+        .iter()
+        .filter(|stored| stored.is_shown && is_spectrum(stored) && Some(stored.serial) != reference);
     wanted.extend(
         stored.map(|stored| (Role::Stored(stored.serial), &*stored.name, stored.colour, &stored.trace)),
     );

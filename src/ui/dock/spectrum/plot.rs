@@ -1,7 +1,7 @@
 //! Draws the lines, their legend and the cursor.
 
 use egui::accesskit::Role as Kind;
-use egui::{Align2, Sense, Stroke, Ui, WidgetInfo, pos2, vec2};
+use egui::{Align2, Sense, Stroke, Ui, WidgetInfo, vec2};
 
 use super::lines::{Line, Lines, Role};
 use crate::dsp::Note;
@@ -15,8 +15,6 @@ use crate::units::{Db, Hz};
 const SNAP: usize = 5;
 /// How far a peak rises on both sides, in dB.
 const LEAST_RISE: f64 = 0.1;
-/// The room that the legend leaves for the axis's unit.
-const UNIT_ROOM: f32 = 50.0;
 
 /// The text around the lines.
 pub(super) struct Words {
@@ -53,19 +51,13 @@ pub(super) fn ui(ui: &Ui, chart: &Chart, lines: &mut Lines, words: &Words, a4: H
     }
 }
 
-/// The lines' names in their colours, above the plot's right end.
 fn legend_ui(ui: &Ui, chart: &Chart, lines: &[Line], note: &str) {
     let names = lines.iter().filter_map(|line| match line.role {
         Role::Low => None,
         Role::High => Some(("10–90%", line.colour.gamma_multiply(0.6))),
         _ => Some((line.name.as_str(), line.colour)),
     });
-    let clip = ui.clip_rect().with_min_x(chart.rect.left() + UNIT_ROOM);
-    let (painter, mut right) = (ui.painter().with_clip_rect(clip), chart.rect.right());
-    for (name, colour) in [(note, theme::DIM)].into_iter().chain(names).rev() {
-        let at = pos2(right, chart.rect.top() - 4.0);
-        right = painter.text(at, Align2::RIGHT_BOTTOM, name, theme::small(), colour).left() - 14.0;
-    }
+    chart.legend_ui(ui, [(note, theme::DIM)].into_iter().chain(names));
 }
 
 /// The frequency under the pointer, and each line's level there.

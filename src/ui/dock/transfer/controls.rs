@@ -1,0 +1,101 @@
+//! The Transfer tab's settings and exports.
+
+use std::sync::Arc;
+
+use egui::{Button, DragValue, Ui};
+
+use super::TransferTab;
+use crate::analysis::transfer::TransferRecipe;
+use crate::export::TransferFormat;
+use crate::settings::Channel;
+use crate::settings::transfer::TransferSettings;
+use crate::ui::dock::{smoothing_ui, traces};
+use crate::ui::screen::Scene;
+use crate::ui::tool_bar::menu;
+use crate::ui::widgets::choice_ui;
+
+const TIMES: [f64; 4] = [0.25, 1.0, 4.0, 16.0];
+const LONGEST_DELAY_MS: f64 = 1000.0 * TransferRecipe::LONGEST_DELAY;
+
+pub(super) fn ui(ui: &mut Ui, tab: &mut TransferTab, scene: &mut Scene<'_>) {
+    let (channels, is_live) = (scene.channel_count(), scene.dock_is_live());
+    if channels < 2 {
+        return;
+    }
+    let settings = &mut scene.settings.transfer;
+    menu(ui, "Channels", "The reference channel and the measured one", |ui| {
+        channels_ui(ui, settings, channels)
+    });
+    menu(ui, "View", "Smoothing and averaging", |ui| {
+        smoothing_ui(ui, &mut settings.smoothing);
+        if is_live {
+            averaging_ui(ui, settings);
+        }
+    });
+    let impulse = ui.add(Button::new("Impulse").selected(tab.shows_impulse));
+    tab.shows_impulse ^= impulse.on_hover_text("Show the impulse response in place of the phase").clicked();
+    delay_ui(ui, tab);
+    tab.watch.reset_ui(ui, scene);
+    traces::menu_ui(ui, scene, tab.trace().as_ref());
+    ui.add_enabled_ui(tab.trace().is_some(), |ui| {
+        menu(ui, "Save", "Save the response, unsmoothed and without its delay", |ui| {
+            export_ui(ui, tab, scene)
+        });
+    });
+}
+
+fn channels_ui(ui: &mut Ui, settings: &mut TransferSettings, count: usize) {
+    let options = |role: &'static str| {
+        (0..count).map(Channel::Index).map(move |one| (one, one.to_string(), format!("Channel {one} {role}")))
+    };
+    let before = *settings;
+    ui.set_max_width(320.0);
+    choice_ui(ui, "REFERENCE", &mut settings.reference, options("has the test signal itself"));
+    choice_ui(ui, "MEASURED", &mut settings.channel, options("has what the device made of it"));
+    if settings.reference == settings.channel {
+        (settings.reference, settings.channel) = (before.channel, before.reference);
+    }
+}
+
+fn averaging_ui(ui: &mut Ui, settings: &mut TransferSettings) {
+    let mut seconds = (!settings.endless).then_some(settings.seconds.seconds());
+    let timed = TIMES.map(|time| {
+        (Some(time), format!("{time} s"), format!("Forget over {time} s; the bass takes at least 4 s"))
+    });
+    let endless = (None, "Endless".to_owned(), "Everything since the last reset counts the same".to_owned());
+    choice_ui(ui, "AVERAGING", &mut seconds, timed.into_iter().chain([endless]));
+    settings.endless = seconds.is_none();
+    settings.seconds = seconds.and_then(|seconds| seconds.try_into().ok()).unwrap_or(settings.seconds);
+}
+
+fn delay_ui(ui: &mut Ui, tab: &mut TransferTab) {
+    let hold = ui.add(Button::new("Hold delay").selected(tab.held_delay.is_some()));
+    if hold.on_hover_text("Keep taking out this delay, to compare the phases of two loudspeakers").clicked() {
+        let found = tab.response().and_then(|response| response.delay);
+        tab.held_delay = tab.held_delay.xor(found.or(Some(0.0)));
+    }
+    if let Some(seconds) = &mut tab.held_delay {
+        let mut ms = 1000.0 * *seconds;
+        let field = DragValue::new(&mut ms).range(-LONGEST_DELAY_MS..=LONGEST_DELAY_MS).speed(0.02);
+        let field = ui.add(field.fixed_decimals(2).suffix(" ms").update_while_editing(false));
+        if field.accessible_name("Held delay").on_hover_text("Drag, or click to type").changed() {
+            *seconds = ms / 1000.0;
+        }
+    }
+}
+
+fn export_ui(ui: &mut Ui, tab: &TransferTab, scene: &mut Scene<'_>) {
+    for (name, extension, help) in [
+        ("Table as CSV…", "csv", "Frequency, magnitude, phase and coherence"),
+        ("Response as FRD…", "frd", "Frequency, magnitude and phase, for crossover and equaliser programs"),
+        ("Impulse response as WAV…", "wav", "32-bit float, at its true gain"),
+    ] {
+        if ui.button(name).on_hover_text(help).clicked()
+            && let Some((trace, response)) = tab.trace().zip(tab.response())
+        {
+            let impulse = Arc::clone(&response.impulse);
+            scene.save_bytes(extension, move |path| TransferFormat::of(path)?.bytes(&trace, &impulse));
+            ui.close();
+        }
+    }
+}
