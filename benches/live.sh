@@ -12,7 +12,8 @@ HOME=$folder XDG_RUNTIME_DIR=$folder DBUS_SESSION_BUS_ADDRESS=unix:path=$folder/
     pulseaudio -n --daemonize=no --exit-idle-time=-1 --use-pid-file=no --disable-shm=yes --realtime=no \
     -L "module-native-protocol-unix socket=$folder/native auth-anonymous=1" \
     -L "module-null-sink format=float32le rate=48000 channels=2 norewinds=1" 2>/dev/null &
-sox -n -r 48000 -c 2 "$folder/noise.wav" synth 180 pinknoise
+# The second channel is the first, 5 ms later.
+sox -n -r 48000 "$folder/noise.wav" synth 180 pinknoise remix 1 1 delay 0 0.005
 until pactl info &>/dev/null; do sleep 0.1; done
 paplay "$folder/noise.wav" &
 cargo bench --quiet --features benchmarks --bench main -- live "$@"

@@ -5,14 +5,16 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
+use egui::{Key, Modifiers};
 use parking_lot::Mutex;
 use serde_json::json;
 
 use super::percentile_ms;
 use super::screen::Headless;
+use crate::analysis::transfer::{NoResponse, Response};
 use crate::audio::input::{self, FormatRequest};
 use crate::audio::{AudioError, Event, Source};
-use crate::engine::{Command, Snapshot, Wanted, Worker};
+use crate::engine::{Command, Shown, Snapshot, Wanted, Worker};
 use crate::plot::LayerKey;
 use crate::settings::{DeviceChoice, InputChoice, Mode, Settings};
 use crate::units::{Frame, Frames};
@@ -25,6 +27,9 @@ pub(super) struct Options {
     device: DeviceChoice,
     #[arg(long, default_value = "standard")]
     mode: Mode,
+    /// The keys of the dock's tabs to run, such as 1,2,3,4. The spectrum has its percentiles on.
+    #[arg(long, value_delimiter = ',')]
+    tabs: Vec<String>,
     /// The length of each of the two measurements
     #[arg(long, default_value_t = 20)]
     seconds: u64,
@@ -32,6 +37,8 @@ pub(super) struct Options {
 
 /// The end of each block of audio, and when the callback had it.
 type Arrivals = Arc<Mutex<Vec<(Frame, Instant)>>>;
+
+type Transfer = Shown<Result<Response, NoResponse>>;
 
 struct Logged {
     source: Box<dyn Source>,
@@ -71,10 +78,15 @@ struct Delays {
     key: Option<LayerKey>,
     next_column: Option<i64>,
     delays: Vec<Duration>,
+    /// The latest transfer function, and how many there have been.
+    transfer: (Transfer, usize),
 }
 
 impl Delays {
     fn note(&mut self, snapshot: &Snapshot, arrivals: &[(Frame, Instant)]) {
+        let address = |shown: &Transfer| shown.reading.as_ref().map(Arc::as_ptr);
+        let is_new = address(&snapshot.dock.transfer) != address(&self.transfer.0);
+        self.transfer = (snapshot.dock.transfer.clone(), self.transfer.1 + usize::from(is_new));
         let is_picture = |key| Some(key) == self.key;
         let Some(layer) = snapshot.layers.iter().find(|layer| is_picture(layer.key)) else { return };
         let Some(next) = &mut self.next_column else { return };
@@ -104,9 +116,21 @@ pub(super) fn run(options: &Options) -> anyhow::Result<()> {
 
     // The picture fills first, so that the frames measured are full ones.
     let mut settings = Settings::default();
-    settings.display.mode = options.mode;
+    (settings.display.mode, settings.spectrum.percentiles) = (options.mode, true);
     let (mut screen, length) = (Headless::new(settings), Duration::from_secs(options.seconds));
     screen.draw_for(Duration::from_secs(13), &worker, |_| {});
+    for name in &options.tabs {
+        let key = Key::from_name(name).context("a tab's key is a digit")?;
+        let press = |pressed| egui::Event::Key {
+            key,
+            physical_key: None,
+            pressed,
+            repeat: false,
+            modifiers: Modifiers::NONE,
+        };
+        let mut events = vec![press(true), press(false)];
+        screen.draw_for(Duration::from_secs(1), &worker, |input| input.events.append(&mut events));
+    }
     let mut frames = screen.draw_for(length, &worker, |_| {});
 
     // With the drawing stopped, all of the process's time is capture and analysis.
@@ -115,16 +139,18 @@ pub(super) fn run(options: &Options) -> anyhow::Result<()> {
     worker.send(Command::Show(screen.wanted.iter().map(endless).collect()));
     delays.lock().key = Some(screen.wanted[0].key);
     delays.lock().next_column = Some(screen.wanted[0].key.complete_columns(&tape).end + 1);
-    let before = processor_seconds()?;
+    let (before, transfers_before) = (processor_seconds()?, delays.lock().transfer.1);
     thread::sleep(length);
     let share = (processor_seconds()? - before) / length.as_secs_f64();
 
+    let transfers = delays.lock().transfer.1 - transfers_before;
     let delays = &mut std::mem::take(&mut delays.lock().delays);
     let report = json!({
         "format": tape.format().to_string(),
         "device": worker.snapshot().compute.in_use,
         "gaps": tape.gaps().len(),
         "percent_of_one_core": 100.0 * share,
+        "transfer_updates_per_second": transfers as f64 / length.as_secs_f64(),
         "columns": delays.len(),
         "column_delay_ms": { "median": percentile_ms(delays, 50), "p99": percentile_ms(delays, 99) },
         "frame": frames.report(),

@@ -8,7 +8,7 @@ mod tier;
 
 use std::ops::Add;
 
-pub(crate) use self::scale::Band;
+pub(crate) use self::scale::{Band, nominal_third};
 use self::tier::Tier;
 use super::gauge::Gauge;
 use super::sweep::{Extent, Measurement};

@@ -6,6 +6,11 @@ use crate::units::Hz;
 /// The names of a decade's third-octave bands.
 const NOMINAL: [f64; 10] = [10.0, 12.5, 16.0, 20.0, 25.0, 31.5, 40.0, 50.0, 63.0, 80.0];
 
+/// The name of the third-octave band whose centre is 10^(`number` / 10) Hz, from number 10 up.
+pub(crate) fn nominal_third(number: u32) -> Hz {
+    Hz(NOMINAL[number as usize % 10] * f64::from(10_u32.pow(number / 10 - 1)))
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Band {
     /// The exact centre.
@@ -28,9 +33,8 @@ impl Band {
     /// What the band is called: the usual round number for octaves and thirds, and otherwise three digits.
     pub(crate) fn nominal(self) -> Hz {
         let thirds = 10.0 * self.hz.0.log10();
-        let decade = 10_f64.powi(thirds.round() as i32 / 10 - 1);
         if (thirds - thirds.round()).abs() < 1e-6 {
-            return Hz(NOMINAL[thirds.round() as usize % 10] * decade);
+            return nominal_third(thirds.round() as u32);
         }
         let digit = 10_f64.powf(self.hz.0.log10().floor() - 2.0);
         Hz((self.hz.0 / digit).round() * digit)

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use super::lobe::Lobe;
 use super::pick::maxima;
+use crate::analysis::octaves::nominal_third;
 use crate::units::{Db, Hz, Power};
 
 /// The most tones that are followed, and the most rings that are remembered.
@@ -40,9 +41,7 @@ pub(crate) struct Ring {
 
 /// The nominal frequency of the nearest slider on a third-octave equalizer.
 pub(crate) fn slider(hz: Hz) -> Hz {
-    const DECADE: [f64; 10] = [10.0, 12.5, 16.0, 20.0, 25.0, 31.5, 40.0, 50.0, 63.0, 80.0];
-    let band = (10.0 * hz.0.log10()).round().clamp(13.0, 43.0) as u32;
-    Hz(DECADE[band as usize % 10] * f64::from(10_u32.pow(band / 10 - 1)))
+    nominal_third((10.0 * hz.0.log10()).round().clamp(13.0, 43.0) as u32)
 }
 
 struct Track {

@@ -49,7 +49,7 @@ fn a_response_is_read_stored_subtracted_and_saved() {
     click(&mut harness, "Impulse");
     click(&mut harness, "Save");
     click(&mut harness, "Impulse response as WAV…");
-    wait_for(&mut harness, |_| path.exists());
+    wait_for(&mut harness, "impulse.wav");
     let samples = hound::WavReader::open(&path).unwrap().into_samples::<f32>().map(Result::unwrap);
     assert!((samples.fold(0.0, f32::min) + 1.0).abs() < 1e-3);
 }
