@@ -2,6 +2,7 @@
 
 mod feed;
 pub(crate) mod file;
+pub(crate) mod generator;
 pub(crate) mod input;
 pub(crate) mod playback;
 pub(crate) mod record;

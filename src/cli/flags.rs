@@ -271,12 +271,12 @@ pub(super) fn parse_duration(text: &str) -> Result<f64, Invalid> {
     if seconds > 0.0 { Ok(seconds) } else { Err(Invalid("a duration is longer than 0".to_owned())) }
 }
 
-fn parse_rate(text: &str) -> Result<SampleRate, Invalid> {
+pub(super) fn parse_rate(text: &str) -> Result<SampleRate, Invalid> {
     let rate = SampleRate(parse_hz(text)?.0.round() as u32);
     Format::new(rate, 1, Encoding::Float).map(|format| format.rate)
 }
 
-fn parse_channel_count(text: &str) -> Result<usize, Invalid> {
+pub(super) fn parse_channel_count(text: &str) -> Result<usize, Invalid> {
     let count = text.trim().parse().map_err(|_| Invalid(format!("{text:?} is not a number of channels")))?;
     Format::new(Format::MAX_RATE, count, Encoding::Float).map(|format| format.channels)
 }

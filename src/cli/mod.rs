@@ -7,6 +7,7 @@ mod completions;
 mod devices;
 mod export;
 mod flags;
+mod generate;
 mod monitor;
 mod output;
 mod reader;
@@ -58,6 +59,8 @@ enum Command {
     Monitor(monitor::Monitor),
     /// Write live input to a 32-bit float WAV file
     Record(record::Record),
+    /// Play a test signal, or write it to a WAV file
+    Generate(generate::Generate),
     /// Measure the speed of each compute device, and check its results
     Bench(bench::Bench),
     /// Print a shell's completion script
@@ -81,6 +84,7 @@ pub(crate) fn run(open_window: impl FnOnce(Launch<'_>) -> anyhow::Result<()>) ->
         Some(Command::Export(export)) => export.run(),
         Some(Command::Monitor(monitor)) => monitor.run(),
         Some(Command::Record(record)) => record.run(),
+        Some(Command::Generate(generate)) => generate.run(),
         Some(Command::Bench(bench)) => bench.run(),
         Some(Command::Completions(completions)) => completions.run(Arguments::command()),
         Some(Command::Man(man)) => man.run(Arguments::command()),

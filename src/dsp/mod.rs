@@ -7,6 +7,7 @@ mod interpolator;
 mod note;
 mod rows;
 mod scale;
+pub(crate) mod signals;
 pub(crate) mod smoothing;
 mod weighting;
 mod window;

@@ -7,7 +7,7 @@ use super::gauges::{Readings, ShownBy, WishFor, Wishes};
 use super::live::LiveReadings;
 use super::outputs::OutputStatus;
 use super::pitch::{PitchShown, PitchWanted};
-use super::{Findings, Output, Probe, Reading, Responses, Take, WantedGlows};
+use super::{Findings, Generate, GeneratorStatus, Output, Probe, Reading, Responses, Take, WantedGlows};
 use crate::analysis::calibrator::Calibrator;
 use crate::analysis::persistence::Glow;
 use crate::analysis::selection::{Contents, Selection};
@@ -53,6 +53,7 @@ pub(crate) enum Command {
     Start(u64, Output),
     StopListening,
     StopRecording,
+    Generate(Generate),
     /// Take these measurements for the dock.
     Gauge(Box<Wishes>),
     Glow(WantedGlows),
@@ -88,6 +89,7 @@ pub(crate) struct Snapshot {
     pub(crate) takes: Vec<Take>,
     pub(crate) usage: Usage,
     pub(crate) outputs: OutputStatus,
+    pub(crate) generator: GeneratorStatus,
     /// What the selection holds, once it has been measured.
     pub(crate) contents: Option<Contents>,
     /// What the file on screen shows as a whole, once it has been measured.

@@ -5,6 +5,7 @@ mod devices;
 pub(crate) mod figure;
 mod follower;
 mod gauges;
+mod generating;
 mod glows;
 mod inspection;
 mod live;
@@ -23,6 +24,7 @@ use std::sync::Arc;
 
 pub(crate) use follower::{Shown, Wish};
 pub(crate) use gauges::{WishFor, Wishes};
+pub(crate) use generating::{Generate, GeneratorStatus};
 pub(crate) use glows::WantedGlows;
 pub(crate) use inspection::Findings;
 pub(crate) use messages::{Command, Launch, Snapshot, Wanted};
@@ -37,6 +39,7 @@ pub(crate) use worker::Worker;
 use self::devices::Devices;
 use self::follower::Follower;
 use self::gauges::Gauges;
+use self::generating::Generating;
 use self::glows::Glows;
 use self::inspection::Inspection;
 use self::live::Live;
@@ -64,6 +67,7 @@ pub(crate) struct Engine {
     takes: Takes,
     devices: Devices,
     outputs: Outputs,
+    generating: Generating,
     live: Option<Live>,
     wanted: Vec<Wanted>,
     tiler: Tiler,
@@ -87,6 +91,7 @@ impl Engine {
             takes: Takes::new(Arc::clone(&wake)),
             devices: Devices::new(Arc::clone(&wake)),
             outputs: Outputs::new(Arc::clone(&wake)),
+            generating: Generating::new(Arc::clone(&wake)),
             wake,
             input: InputChoice::default(),
             analysis: AnalysisSettings::default(),
@@ -136,6 +141,7 @@ impl Engine {
             }
             Command::StopListening => self.outputs.stop_listening(),
             Command::StopRecording => self.outputs.stop_recording(),
+            Command::Generate(command) => self.generating.apply(command),
             Command::Gauge(wishes) => self.gauges.want(*wishes),
             Command::Glow(wanted) => self.glows.wanted = wanted,
             Command::Show(wanted) => {
@@ -203,7 +209,8 @@ impl Engine {
             self.capture(InputSettings { choice: InputChoice::Demo, ..Default::default() });
         }
         let notices = [self.takes.poll(), self.devices.poll(), self.outputs.poll()].concat();
-        self.notify(notices);
+        let failure = self.generating.poll();
+        self.notify(notices.into_iter().chain(failure));
         (self.step_live() | self.step_view()) || self.step_inspection()
     }
 
@@ -268,6 +275,7 @@ impl Engine {
             takes: self.takes.all.clone(),
             usage: self.takes.history.usage(),
             outputs: self.outputs.status(),
+            generator: self.generating.status(),
             contents: self.survey.as_ref().and_then(|survey| survey.contents),
             findings: self.shown_inspection().and_then(|index| self.inspections[index].findings),
             catalog: self.catalog.as_ref().and_then(CatalogWatcher::latest),

@@ -7,6 +7,7 @@ mod crossovers;
 mod device;
 mod display;
 mod folder;
+pub(crate) mod generator;
 mod history;
 pub(crate) mod loudness;
 pub(crate) mod octaves;

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
 use super::calibration::{Calibration, Calibrations};
+use super::generator::GeneratorSettings;
 use super::loudness::LoudnessSettings;
 use super::octaves::OctavesSettings;
 use super::spectrum::SpectrumSettings;
@@ -41,6 +42,7 @@ pub(crate) struct Settings {
     pub(crate) analysis: AnalysisSettings,
     pub(crate) display: DisplaySettings,
     pub(crate) history: HistorySettings,
+    pub(crate) generator: GeneratorSettings,
     pub(crate) spectrum: SpectrumSettings,
     pub(crate) octaves: OctavesSettings,
     pub(crate) loudness: LoudnessSettings,
@@ -63,6 +65,7 @@ impl Default for Settings {
             analysis,
             display,
             history,
+            generator: GeneratorSettings::default(),
             spectrum,
             octaves,
             loudness,
@@ -95,6 +98,7 @@ impl Settings {
         settings.analysis.check()?;
         settings.display.check()?;
         settings.history.check()?;
+        settings.generator.check()?;
         settings.calibrations.check()?;
         Ok(settings)
     }

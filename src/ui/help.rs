@@ -20,7 +20,7 @@ const MOVING: [(&str, &str); 12] = [
     ("Z", "Zoom to the selection"),
     ("V", "The next mode: multi, sharp or both"),
 ];
-const DOING: [(&str, &str); 13] = [
+const DOING: [(&str, &str); 14] = [
     ("Shift + drag, right drag", "Select a box"),
     ("A, Esc", "Select the view, or nothing"),
     ("P", "Play the selection or the view"),
@@ -28,6 +28,7 @@ const DOING: [(&str, &str); 13] = [
     ("H, K, D, T", "Harmonics, piano, persistence, clock"),
     ("N", "The pitch line and the tuner"),
     ("R", "Record, or stop recording"),
+    ("G, Esc", "Open the generator, or stop its sound"),
     ("Ctrl + O", "Open a file; or drop one here"),
     ("Ctrl + S", "Save the selection or the take as WAV"),
     ("Ctrl + E", "Save the view as PNG"),

@@ -6,6 +6,7 @@ mod banners;
 mod calibration;
 mod dialogs;
 mod dock;
+mod generator;
 mod help;
 mod meters;
 mod screen;

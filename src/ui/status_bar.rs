@@ -1,9 +1,9 @@
-//! The format, the resolution, the device, a file's shelf and the dropouts.
+//! The format, the resolution, the device, the generator, a file's shelf and the dropouts.
 
 use egui::{Align, Label, Layout, RichText, Ui};
 
 use super::screen::Scene;
-use super::theme;
+use super::{generator, theme};
 use crate::analysis::bandwidth::Bandwidth;
 use crate::plot::ticks::{duration, minutes_and_seconds};
 use crate::tape::Tape;
@@ -16,6 +16,13 @@ pub(super) fn ui(ui: &mut Ui, scene: &Scene<'_>) {
     ui.spacing_mut().interact_size.y = 16.0;
     ui.spacing_mut().item_spacing.x = 22.0;
     ui.horizontal(|ui| {
+        if let Some(summary) = generator::summary(scene) {
+            ui.scope(|ui| {
+                ui.set_max_width(ui.available_width() / 2.0);
+                ui.add(Label::new(text(summary).color(theme::WARNING)).truncate())
+                    .on_hover_text("The generator is on. Esc stops it.");
+            });
+        }
         let Some(take) = scene.take else { return drop(ui.label(text("No audio"))) };
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             dropouts_ui(ui, &take.tape);

@@ -2,6 +2,7 @@
 
 use super::calibration::Calibrating;
 use super::dock::traces::Traces;
+use super::generator::GeneratorPanel;
 use crate::analysis::selection::Selection;
 use crate::settings::LevelRange;
 use crate::units::Frame;
@@ -40,6 +41,7 @@ pub(super) struct Tools {
     pub(super) selection: Option<Selection>,
     pub(super) listening: ListeningStyle,
     pub(super) calibrating: Calibrating,
+    pub(super) generator: GeneratorPanel,
     pub(super) markers: Vec<Marker>,
     markers_made: usize,
     pub(super) traces: Traces,

@@ -1,11 +1,11 @@
-//! The pickers for input, channel and compute device, and the transport.
+//! The pickers for input, channel and compute device, the generator and the transport.
 
 use clap::ValueEnum;
 use egui::{Align, Button, Frame, Label, Layout, Margin, RichText, TextWrapMode, Ui};
 
 use super::screen::Scene;
 use super::widgets::{Picker, caption, entry, purpose};
-use super::{theme, transport};
+use super::{generator, theme, transport};
 use crate::backend::DeviceInfo;
 use crate::engine::Command;
 use crate::plot::ticks::typeset;
@@ -15,7 +15,7 @@ pub(super) const PRESET_HELP: &str = "Analysis and display settings for a job";
 
 /// Whether the bar has room for labels and the preset. If not, the settings panel has the preset.
 pub(super) fn is_roomy(ui: &Ui) -> bool {
-    ui.ctx().content_rect().width() > 1180.0
+    ui.ctx().content_rect().width() > 1260.0
 }
 
 pub(super) fn ui(ui: &mut Ui, scene: &mut Scene<'_>) {
@@ -26,7 +26,8 @@ pub(super) fn ui(ui: &mut Ui, scene: &mut Scene<'_>) {
             ui.spacing_mut().button_padding.x = 8.0;
         }
         let label = |ui: &mut Ui, text: &str| has_labels.then(|| ui.label(RichText::new(text).weak()));
-        let flexible = (ui.available_width() - if has_labels { 850.0 } else { 496.0 }).clamp(120.0, 540.0);
+        let fixed = generator::button_style(ui).0 + if has_labels { 858.0 } else { 501.0 };
+        let flexible = (ui.available_width() - fixed).clamp(120.0, 540.0);
         label(ui, "Input");
         input_ui(ui, scene, flexible * 0.54);
         channel_ui(ui, scene);
@@ -41,6 +42,7 @@ pub(super) fn ui(ui: &mut Ui, scene: &mut Scene<'_>) {
             scene.tools.shows_settings ^=
                 settings.on_hover_text("Analysis and display settings (S)").clicked();
             transport::ui(ui, scene);
+            generator::ui(ui, scene);
         });
     });
 }

@@ -11,6 +11,7 @@ mod calls;
 mod export;
 mod files;
 mod formats;
+mod generate;
 mod kernels;
 #[cfg(target_os = "linux")]
 mod live;

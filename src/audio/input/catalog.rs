@@ -1,4 +1,4 @@
-//! The inputs and outputs that a system has, and which input a choice means.
+//! The inputs and outputs that a system has, and which one a choice means.
 
 use crate::audio::AudioError;
 use crate::settings::InputChoice;
@@ -27,6 +27,8 @@ pub(crate) struct OutputInfo {
     pub(crate) id: String,
     pub(crate) name: String,
     pub(crate) is_default: bool,
+    /// How many it has, where that can be told without opening it.
+    pub(crate) channels: Option<usize>,
 }
 
 /// A system's inputs and outputs. System audio comes after the other inputs, the default output's first.
@@ -46,51 +48,82 @@ impl Catalog {
             }
             InputChoice::System => inputs
                 .find(|input| input.is_system_audio)
-                .ok_or_else(|| self.missing("system audio is not available")),
-            InputChoice::Demo => Err(self.missing("the demo is not a device")),
-            InputChoice::Named(text) => self.named(text),
+                .ok_or_else(|| missing(&self.inputs, "system audio is not available")),
+            InputChoice::Demo => Err(missing(&self.inputs, "the demo is not a device")),
+            InputChoice::Named(text) => named(&self.inputs, text),
         }
     }
 
-    fn named(&self, text: &str) -> Result<&InputInfo, AudioError> {
-        let lower = text.to_lowercase();
-        let from_strictest: [&dyn Fn(&str) -> bool; 3] =
-            [&|label| label == text, &|label| label.to_lowercase() == lower, &|label| {
-                label.to_lowercase().contains(&lower)
-            }];
-        for fits in from_strictest {
-            let matches: Vec<_> = self.inputs.iter().filter(|input| input.labels().any(fits)).collect();
-            match matches[..] {
-                [] => {}
-                [input] => return Ok(input),
-                _ => {
-                    let matches = listed(matches);
-                    return Err(AudioError::Failed(format!("\"{text}\" matches several inputs: {matches}")));
-                }
+    /// The output that `text` means: `default`, or a unique part of an id or name.
+    pub(crate) fn choose_output(&self, text: &str) -> Result<&OutputInfo, AudioError> {
+        if !text.trim().eq_ignore_ascii_case("default") {
+            return named(&self.outputs, text.trim());
+        }
+        let default = self.outputs.iter().find(|output| output.is_default).or(self.outputs.first());
+        default.ok_or_else(|| AudioError::Failed("there is no audio output".to_owned()))
+    }
+}
+
+/// An input or an output.
+trait Port {
+    const KIND: &str;
+
+    fn name_and_id(&self) -> [&str; 2];
+
+    /// What a user may call it: its name, its id, and its id without the host, as `pactl` shows it.
+    fn labels(&self) -> impl Iterator<Item = &str> {
+        let [name, id] = self.name_and_id();
+        [name, id].into_iter().chain(id.split_once(':').map(|(_, rest)| rest))
+    }
+}
+
+impl Port for InputInfo {
+    const KIND: &str = "input";
+
+    fn name_and_id(&self) -> [&str; 2] {
+        [&self.name, &self.id]
+    }
+}
+
+impl Port for OutputInfo {
+    const KIND: &str = "output";
+
+    fn name_and_id(&self) -> [&str; 2] {
+        [&self.name, &self.id]
+    }
+}
+
+fn named<'a, P: Port>(ports: &'a [P], text: &str) -> Result<&'a P, AudioError> {
+    let (kind, lower) = (P::KIND, text.to_lowercase());
+    let from_strictest: [&dyn Fn(&str) -> bool; 3] =
+        [&|label| label == text, &|label| label.to_lowercase() == lower, &|label| {
+            label.to_lowercase().contains(&lower)
+        }];
+    for fits in from_strictest {
+        let matches: Vec<_> = ports.iter().filter(|port| port.labels().any(fits)).collect();
+        match matches[..] {
+            [] => {}
+            [port] => return Ok(port),
+            _ => {
+                let matches = listed(matches);
+                return Err(AudioError::Failed(format!("\"{text}\" matches several {kind}s: {matches}")));
             }
         }
-        Err(self.missing(&format!("no input matches \"{text}\"")))
     }
-
-    fn missing(&self, problem: &str) -> AudioError {
-        AudioError::Failed(if self.inputs.is_empty() {
-            format!("{problem}; there is no audio input")
-        } else {
-            format!("{problem}; the inputs are {}", listed(&self.inputs))
-        })
-    }
+    Err(missing(ports, &format!("no {kind} matches \"{text}\"")))
 }
 
-impl InputInfo {
-    /// What a user may call this input: its name, its id, and its id without the host, as `pactl` shows it.
-    fn labels(&self) -> impl Iterator<Item = &str> {
-        [self.name.as_str(), &self.id].into_iter().chain(self.id.split_once(':').map(|(_, rest)| rest))
-    }
+fn missing<P: Port>(ports: &[P], problem: &str) -> AudioError {
+    AudioError::Failed(if ports.is_empty() {
+        format!("{problem}; there is no audio {}", P::KIND)
+    } else {
+        format!("{problem}; the {}s are {}", P::KIND, listed(ports))
+    })
 }
 
-fn listed<'a>(inputs: impl IntoIterator<Item = &'a InputInfo>) -> String {
-    let labels: Vec<_> = inputs.into_iter().map(|input| format!("{} [{}]", input.name, input.id)).collect();
-    labels.join(", ")
+fn listed<'a, P: Port + 'a>(ports: impl IntoIterator<Item = &'a P>) -> String {
+    let labels = ports.into_iter().map(P::name_and_id).map(|[name, id]| format!("{name} [{id}]"));
+    labels.collect::<Vec<_>>().join(", ")
 }
 
 /// The name of the input that carries what `output` is playing.

@@ -135,7 +135,12 @@ fn outline(host: &Host, devices: &[Device]) -> Catalog {
             loopbacks.push(InputInfo { name: system_audio_name(&name), is_system_audio: true, ..input });
         }
         if device.supports_output() {
-            catalog.outputs.push(OutputInfo { is_default: default_output.as_ref() == Some(&id), id, name });
+            catalog.outputs.push(OutputInfo {
+                is_default: default_output.as_ref() == Some(&id),
+                id,
+                name,
+                channels: None,
+            });
         }
     }
     loopbacks.sort_by_key(|input| default_output.as_ref() != Some(&input.id));

@@ -58,4 +58,4 @@ pub(crate) fn open(choice: &InputChoice, request: FormatRequest) -> Result<Box<d
 
 #[cfg(test)]
 #[cfg(target_os = "linux")]
-pub(super) mod tests;
+pub(crate) mod tests;

@@ -6,28 +6,35 @@
 //!
 //! Only the player's thread talks to drivers and servers, any of which may hang.
 
+mod callback;
 mod output;
 mod playhead;
+mod queue;
 mod render;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use self::output::Output;
+use ringbuf::traits::{Observer, Producer};
+
+pub(super) use self::callback::Supply;
+pub(super) use self::output::{Output, Stream};
 use self::playhead::Playhead;
+use self::queue::Queue;
 use self::render::{Course, Renderer};
+use super::input::FormatRequest;
 use crate::settings::Channel;
 use crate::tape::Tape;
 use crate::units::{Frame, Hz, Span};
 
 /// How often the ring is topped up.
 const REST: Duration = Duration::from_millis(10);
-/// How long an output may take no audio before it counts as failed.
-const PATIENCE: Duration = Duration::from_secs(5);
-/// How long the stream stays open after the end, since a driver may understate its latency.
-const AFTERMATH: Duration = Duration::from_millis(100);
+/// The seconds of audio in one callback.
+const PERIOD: f64 = 0.025;
+/// How far ahead of the output the audio is rendered, in seconds.
+const RING_SECONDS: f64 = 0.5;
 
 /// What to play, and how.
 #[derive(Clone, Debug, PartialEq)]
@@ -56,7 +63,7 @@ struct Shared {
     is_stopped: AtomicBool,
     /// Known once the output has told its rate.
     course: OnceLock<Course>,
-    playhead: Playhead,
+    playhead: Arc<Playhead>,
     outcome: OnceLock<Result<(), String>>,
 }
 
@@ -99,28 +106,23 @@ fn play(
     tape: Arc<Tape>,
     listening: &Listening,
     shared: &Arc<Shared>,
-    stream: &mut Option<cpal::Stream>,
+    stream: &mut Option<Stream>,
 ) -> Result<(), String> {
-    let output = Output::find(listening.output.as_deref())?;
+    let output = Output::find(listening.output.as_deref(), FormatRequest::default())?;
     let mut renderer = Renderer::new(tape, listening, output.rate())?;
     let course = *shared.course.get_or_init(|| renderer.course());
-    let (started, mut queue) = output.start(shared)?;
-    *stream = Some(started);
+    let frames = output.rate().frames_from_seconds(RING_SECONDS).count();
+    let (started, mut ring) = output.start(PERIOD, &shared.playhead, || Queue::new(frames, shared))?;
+    let stream = stream.insert(started);
 
-    let (mut heard, mut moved) = (0, Instant::now());
-    while course.end() != Some(heard) {
+    while course.end() != Some(stream.heard().map_err(|cause| output.failure(cause))?) {
         if shared.is_stopped.load(Ordering::Relaxed) {
             return Ok(());
         }
-        queue.top_up(&mut renderer).map_err(|error| output.failure(error))?;
+        ring.push_iter(renderer.by_ref().take(ring.vacant_len()));
         thread::sleep(REST);
-        match shared.playhead.heard(course.rate) {
-            now if now > heard => (heard, moved) = (now, Instant::now()),
-            _ if moved.elapsed() > PATIENCE => return Err(output.failure("it is not answering")),
-            _ => {}
-        }
     }
-    thread::sleep(AFTERMATH);
+    thread::sleep(Stream::AFTERMATH);
     Ok(())
 }
 

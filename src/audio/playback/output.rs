@@ -1,29 +1,25 @@
-//! A cpal output, and the ring that leads to it.
+//! A cpal output of any layout.
 
 use std::fmt::Display;
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 use std::sync::mpsc::{self, Receiver};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
-use cpal::{BufferSize, Device, ErrorKind, FromSample, SampleFormat, SizedSample, Stream, StreamConfig};
-use ringbuf::traits::{Consumer, Observer, Producer, Split};
-use ringbuf::{HeapCons, HeapProd, HeapRb};
+use cpal::{BufferSize, Device, ErrorKind, FromSample, SampleFormat, SizedSample, StreamConfig};
 
-use super::Shared;
-use super::render::Stereo;
+use super::callback::{Callback, Supply};
+use super::playhead::Playhead;
+use crate::audio::input::FormatRequest;
 use crate::units::SampleRate;
 
-/// The seconds of audio in one callback. The driver holds two.
-const PERIOD: f64 = 0.025;
-/// How far ahead of the output the audio is rendered, in seconds.
-const RING_SECONDS: f64 = 0.5;
 /// How long a player that was just dropped may need to let go of a sound card.
 const HANDOVER: Duration = Duration::from_millis(200);
+/// How long an output may take no audio before it counts as failed.
+const PATIENCE: Duration = Duration::from_secs(5);
 
-pub(super) struct Output {
+pub(in crate::audio) struct Output {
     device: Device,
     name: String,
     config: StreamConfig,
@@ -41,7 +37,7 @@ fn host() -> cpal::Host {
 
 impl Output {
     /// The output with this id, and never another in its place, or the default one.
-    pub(super) fn find(id: Option<&str>) -> Result<Self, String> {
+    pub(in crate::audio) fn find(id: Option<&str>, format: FormatRequest) -> Result<Self, String> {
         let host = host();
         let device = match id {
             None => host.default_output_device().ok_or("there is no audio output")?,
@@ -51,42 +47,69 @@ impl Output {
         let name =
             device.description().map_or_else(|_| "the output".to_owned(), |found| found.name().to_owned());
         let own = once_free(|| device.default_output_config()).map_err(|error| failure(&name, error))?;
-        Ok(Self { device, name, config: own.config(), sample_format: own.sample_format() })
+        let config = StreamConfig {
+            sample_rate: format.rate.map_or(own.sample_rate(), |rate| rate.0),
+            channels: format.channels.map_or(own.channels(), |count| count as cpal::ChannelCount),
+            ..own.config()
+        };
+        Ok(Self { device, name, config, sample_format: own.sample_format() })
     }
 
-    pub(super) fn rate(&self) -> SampleRate {
+    pub(in crate::audio) fn id(&self) -> Option<String> {
+        self.device.id().ok().map(|id| id.to_string())
+    }
+
+    pub(in crate::audio) fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub(in crate::audio) fn rate(&self) -> SampleRate {
         SampleRate(self.config.sample_rate)
     }
 
-    pub(super) fn failure(&self, cause: impl Display) -> String {
+    pub(in crate::audio) fn channels(&self) -> usize {
+        self.config.channels.into()
+    }
+
+    pub(in crate::audio) fn failure(&self, cause: impl Display) -> String {
         failure(&self.name, cause)
     }
 
-    /// Starts a stream with a short period, or else with the device's own. It is silent until it is fed.
-    pub(super) fn start(&self, shared: &Arc<Shared>) -> Result<(Stream, Queue), String> {
+    /// Starts a stream whose callbacks cover `period` seconds, or else the device's own. The driver holds two.
+    ///
+    /// For each attempt, `connect` makes the callback's supply and the caller's end of it.
+    pub(in crate::audio) fn start<S: Supply, End>(
+        &self,
+        period: f64,
+        playhead: &Arc<Playhead>,
+        connect: impl Fn() -> (S, End),
+    ) -> Result<(Stream, End), String> {
         let start_with = match self.sample_format {
-            SampleFormat::U8 => Self::start_with::<u8>,
-            SampleFormat::I16 => Self::start_with::<i16>,
-            SampleFormat::I24 => Self::start_with::<cpal::I24>,
-            SampleFormat::I32 => Self::start_with::<i32>,
-            _ => Self::start_with::<f32>,
+            SampleFormat::U8 => Self::start_with::<u8, S>,
+            SampleFormat::I16 => Self::start_with::<i16, S>,
+            SampleFormat::I24 => Self::start_with::<cpal::I24, S>,
+            SampleFormat::I32 => Self::start_with::<i32, S>,
+            _ => Self::start_with::<f32, S>,
         };
-        let period = BufferSize::Fixed((PERIOD * self.rate().hz()) as cpal::FrameCount);
-        let started = once_free(|| start_with(self, period, shared)).or_else(|error| match error.kind() {
-            ErrorKind::UnsupportedConfig => start_with(self, BufferSize::Default, shared),
+        let attempt = |buffer_size| {
+            let (supply, end) = connect();
+            Ok((start_with(self, buffer_size, supply, playhead)?, end))
+        };
+        let period = BufferSize::Fixed((period * self.rate().hz()) as cpal::FrameCount);
+        let started = once_free(|| attempt(period)).or_else(|error| match error.kind() {
+            ErrorKind::UnsupportedConfig => attempt(BufferSize::Default),
             _ => Err(error),
         });
         started.map_err(|error| self.failure(error))
     }
 
-    fn start_with<T: SizedSample + FromSample<f32>>(
+    fn start_with<T: SizedSample + FromSample<f64>, S: Supply>(
         &self,
         buffer_size: BufferSize,
-        shared: &Arc<Shared>,
-    ) -> Result<(Stream, Queue), cpal::Error> {
-        let (rate, channels) = (self.rate(), self.config.channels.into());
-        let (producer, ring) = HeapRb::new(rate.frames_from_seconds(RING_SECONDS).count()).split();
-        let mut callback = Callback { ring, channels, rate, shared: Arc::clone(shared) };
+        supply: S,
+        playhead: &Arc<Playhead>,
+    ) -> Result<Stream, cpal::Error> {
+        let mut callback = Callback::new(supply, self.channels(), self.rate(), Arc::clone(playhead));
         let on_data = move |out: &mut [T], info: &cpal::OutputCallbackInfo| {
             callback.run(out, info.timestamp().playback.duration_since(info.timestamp().callback));
         };
@@ -100,7 +123,8 @@ impl Output {
         let config = StreamConfig { buffer_size, ..self.config };
         let stream = self.device.build_output_stream(config, on_data, on_error, None)?;
         stream.play()?;
-        Ok((stream, Queue { ring: producer, failure }))
+        let (playhead, rate) = (Arc::clone(playhead), self.rate());
+        Ok(Stream { _stream: stream, failure, playhead, rate, moved: (0, Instant::now()) })
     }
 }
 
@@ -119,68 +143,30 @@ fn once_free<T>(open: impl Fn() -> Result<T, cpal::Error>) -> Result<T, cpal::Er
     })
 }
 
-/// The player's end of a stream.
-pub(super) struct Queue {
-    ring: HeapProd<Stereo>,
+/// An output that is running. Dropping it closes it, which may hang.
+pub(in crate::audio) struct Stream {
+    _stream: cpal::Stream,
     failure: Receiver<cpal::Error>,
-}
-
-impl Queue {
-    /// Takes as many of `frames` as fit, or gives the error that broke the stream.
-    pub(super) fn top_up(&mut self, frames: impl Iterator<Item = Stereo>) -> Result<(), cpal::Error> {
-        self.ring.push_iter(frames.take(self.ring.vacant_len()));
-        self.failure.try_recv().map_or(Ok(()), Err)
-    }
-}
-
-/// What runs on cpal's thread. It never allocates, locks, logs or panics.
-struct Callback {
-    ring: HeapCons<Stereo>,
-    channels: usize,
+    playhead: Arc<Playhead>,
     rate: SampleRate,
-    shared: Arc<Shared>,
+    /// Where the playhead last moved to, and when.
+    moved: (u64, Instant),
 }
 
-impl Callback {
-    /// Fills the first two channels of `out`, whose first frame will sound after `latency`.
-    fn run<T: SizedSample + FromSample<f32>>(&mut self, out: &mut [T], latency: Duration) {
-        out.fill(T::EQUILIBRIUM);
-        if self.shared.is_stopped.load(Ordering::Relaxed) {
-            return;
-        }
-        let mut count = 0;
-        for frame in out.chunks_exact_mut(self.channels) {
-            let Some([left, right]) = self.ring.try_pop() else { break };
-            match frame {
-                [first, second, ..] => (*first, *second) = (T::from_sample(left), T::from_sample(right)),
-                mono => mono.fill(T::from_sample((left + right) / 2.0)),
-            }
-            count += 1;
-        }
-        if count > 0 {
-            self.shared.playhead.advance(count, latency, self.rate);
-        }
-    }
-}
+impl Stream {
+    /// How long a stream should stay open after its end, since a driver may understate its latency.
+    pub(in crate::audio) const AFTERMATH: Duration = Duration::from_millis(100);
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_callback_fits_stereo_to_any_layout_and_falls_silent_without_allocating() {
-        for (channels, expected) in [(1, [12_288, 0, 0, 0]), (4, [16_384, 8192, 0, 0])] {
-            let (mut producer, ring) = HeapRb::new(4).split();
-            let mut callback = Callback { ring, channels, rate: SampleRate(8000), shared: Arc::default() };
-            producer.try_push([0.5, 0.25]).unwrap();
-            let mut out = [1_i16; 4];
-            assert_eq!(allocation_counter::measure(|| callback.run(&mut out, Duration::ZERO)).count_total, 0);
-            assert_eq!(out, expected);
-
-            producer.try_push([0.5, 0.25]).unwrap();
-            callback.shared.is_stopped.store(true, Ordering::Relaxed);
-            callback.run(&mut out, Duration::ZERO);
-            assert_eq!(out, [0; 4]);
+    /// How many frames have been heard, or why no more will be.
+    pub(in crate::audio) fn heard(&mut self) -> Result<u64, String> {
+        if let Ok(error) = self.failure.try_recv() {
+            return Err(error.to_string());
         }
+        match self.playhead.heard(self.rate) {
+            heard if heard > self.moved.0 => self.moved = (heard, Instant::now()),
+            _ if self.moved.1.elapsed() > PATIENCE => return Err("it is not answering".to_owned()),
+            _ => {}
+        }
+        Ok(self.moved.0)
     }
 }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use crate::units::SampleRate;
 
 /// A clock that the callback sets without locking, and that runs on between callbacks. It counts output frames.
-pub(super) struct Playhead {
+pub(in crate::audio) struct Playhead {
     epoch: Instant,
     /// The frames that the driver has been given.
     given: AtomicU64,

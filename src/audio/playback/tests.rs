@@ -1,6 +1,7 @@
 //! Rendering against closed forms, and playing through a private sound server.
 
 use std::f64::consts::TAU;
+use std::time::Instant;
 
 use super::*;
 use crate::tape::Format;

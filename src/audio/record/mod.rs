@@ -16,13 +16,24 @@ use parking_lot::Mutex;
 use self::block::Block;
 use self::wav::WavFile;
 use crate::pending::PendingFile;
-use crate::tape::{Gap, Hold, Tape};
+use crate::tape::{Format, Gap, Hold, Tape};
 use crate::units::{Frame, Frames, SampleRate, Span};
 
 /// The most that is written at once.
 const BLOCK: Frames = Frames(1 << 16);
 /// How often a recorder that has caught up writes what is new, and so about what a kill loses.
 const INTERVAL: Duration = Duration::from_millis(100);
+
+/// Fills an empty file with whole frames of interleaved `samples`.
+pub(super) fn write_wav(file: File, format: Format, samples: impl Iterator<Item = f32>) -> io::Result<()> {
+    let (mut wav, mut samples) = (WavFile::new(file, format)?, samples.map(f32::to_le_bytes));
+    loop {
+        match samples.by_ref().take(BLOCK.count() * format.channels).collect::<Vec<_>>() {
+            block if block.is_empty() => return wav.finish(&[]),
+            block => wav.append(&block)?,
+        }
+    }
+}
 
 /// How far a recording has got.
 #[derive(Clone, Debug)]

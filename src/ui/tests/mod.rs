@@ -1,5 +1,7 @@
 mod calibration;
 mod files;
+#[cfg(target_os = "linux")]
+mod generator;
 mod history;
 mod loudness;
 mod octaves;

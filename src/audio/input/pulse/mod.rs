@@ -67,6 +67,7 @@ fn catalog(server: &mut Connection) -> Result<Catalog, ProtocolError> {
         id: id_from_name(&sink.name),
         name: label(&sink.description, &sink.name),
         is_default: defaults.default_sink_name.as_ref() == Some(&sink.name),
+        channels: Some(sink.sample_spec.channels.into()),
     });
     Ok(Catalog { inputs, outputs: outputs.collect() })
 }

@@ -5,7 +5,7 @@ mod listing;
 mod routes;
 mod samples;
 #[path = "../../../../tests/support/sound_server.rs"]
-pub(in crate::audio) mod sound_server;
+pub(crate) mod sound_server;
 
 use std::sync::Arc;
 

@@ -1,0 +1,187 @@
+//! Plays a test signal on an audio output, or writes it to a file.
+//!
+//! ```text
+//! Sound → Voice, built on the generator's thread → Mixer, in the cpal callback
+//! ```
+//!
+//! The callback computes the samples itself, so a change is heard after the driver's latency alone.
+//! Only the generator's thread talks to drivers and servers, any of which may hang.
+
+mod file;
+mod mixer;
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+
+pub(crate) use self::file::Clip;
+use self::mixer::{Mixer, Voice};
+use super::input::{CatalogWatcher, FormatRequest};
+use super::playback::{Output, Stream};
+use crate::settings::generator::Sound;
+use crate::units::SampleRate;
+
+/// The seconds of audio in one callback. Longer would delay a change, and shorter would risk a dropout.
+const PERIOD: f64 = 0.05;
+/// How often the thread looks for a change.
+const REST: Duration = Duration::from_millis(10);
+/// The longest wait for a stopped generator to fall silent.
+const FAREWELL: Duration = Duration::from_secs(2);
+
+/// Where a signal is played, and for how long.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Destination {
+    /// An id from the catalog of outputs. `None` is the default output.
+    pub(crate) output: Option<String>,
+    pub(crate) format: FormatRequest,
+    /// Fades included. `None` is until it is stopped.
+    pub(crate) seconds: Option<f64>,
+}
+
+/// The output that a generator is sounding on.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Opened {
+    pub(crate) name: String,
+    pub(crate) rate: SampleRate,
+}
+
+/// A signal that is being played. Dropping it fades the sound out, and doesn't block.
+pub(crate) struct Generator {
+    destination: Destination,
+    shared: Arc<Shared>,
+}
+
+/// What the generator and its thread both see.
+struct Shared {
+    sound: Mutex<Sound>,
+    is_stopped: AtomicBool,
+    opened: OnceLock<Opened>,
+    outcome: OnceLock<Result<(), String>>,
+}
+
+impl Generator {
+    /// Starts to play, once `previous` has faded out. `wake` is called when it sounds, and when it has ended.
+    pub(crate) fn start(
+        sound: Sound,
+        destination: Destination,
+        previous: Option<Self>,
+        wake: impl Fn() + Send + 'static,
+    ) -> Self {
+        let (is_stopped, opened, outcome) = Default::default();
+        let shared = Arc::new(Shared { sound: sound.into(), is_stopped, opened, outcome });
+        let generator = Self { destination: destination.clone(), shared: Arc::clone(&shared) };
+        thread::spawn(move || {
+            previous.inspect(Self::finish);
+            // The stream outlives the report, because closing it may hang.
+            let mut stream = None;
+            let outcome = play(&destination, &shared, &wake, &mut stream);
+            shared.outcome.get_or_init(|| outcome);
+            wake();
+        });
+        generator
+    }
+
+    pub(crate) fn destination(&self) -> &Destination {
+        &self.destination
+    }
+
+    /// Fades over to another sound.
+    pub(crate) fn change(&self, sound: Sound) {
+        *self.shared.sound.lock() = sound;
+    }
+
+    /// Starts to fade out.
+    pub(crate) fn stop(&self) {
+        self.shared.is_stopped.store(true, Ordering::Relaxed);
+    }
+
+    /// Fades out, and waits for the silence unless the output hangs.
+    pub(crate) fn finish(&self) {
+        self.stop();
+        let stopped = Instant::now();
+        while self.outcome().is_none() && stopped.elapsed() < FAREWELL {
+            thread::sleep(REST);
+        }
+    }
+
+    pub(crate) fn is_stopped(&self) -> bool {
+        self.shared.is_stopped.load(Ordering::Relaxed)
+    }
+
+    /// `None` until the output has started.
+    pub(crate) fn opened(&self) -> Option<&Opened> {
+        self.shared.opened.get()
+    }
+
+    /// How the playing ended, or `None` while it goes on.
+    pub(crate) fn outcome(&self) -> Option<Result<(), String>> {
+        self.shared.outcome.get().cloned()
+    }
+}
+
+impl Drop for Generator {
+    fn drop(&mut self) {
+        self.stop();
+    }
+}
+
+/// Passes each change on to the mixer, until the last frame has been heard.
+fn play(
+    destination: &Destination,
+    shared: &Shared,
+    wake: &impl Fn(),
+    stream: &mut Option<Stream>,
+) -> Result<(), String> {
+    let output = Output::find(destination.output.as_deref(), destination.format)?;
+    let (rate, playhead) = (output.rate(), Arc::default());
+    let length = destination.seconds.map(|seconds| rate.frames_from_seconds(seconds).count() as u64);
+    let (started, mut remote) = output.start(PERIOD, &playhead, || Mixer::new(rate, length))?;
+    let stream = stream.insert(started);
+    let presence = Presence::of(&output);
+
+    let (mut playing, mut outcome) = (None, Ok(()));
+    while !remote.has_ended_by(stream.heard().map_err(|cause| output.failure(cause))?) {
+        if presence.as_ref().is_some_and(Presence::is_gone) {
+            outcome = Err(output.failure("it is no longer connected"));
+        }
+        let sound = *shared.sound.lock();
+        if outcome.is_err() || shared.is_stopped.load(Ordering::Relaxed) {
+            remote.stop();
+        } else if playing != Some(sound) && remote.is_ready() {
+            playing = Some(sound);
+            let voice = Voice::new(sound, rate, output.channels());
+            outcome = voice.map(|voice| remote.play(voice)).map_err(|cause| output.failure(cause));
+            if outcome.is_ok() && shared.opened.set(Opened { name: output.name().to_owned(), rate }).is_ok() {
+                wake();
+            }
+        }
+        thread::sleep(REST);
+    }
+    thread::sleep(Stream::AFTERMATH);
+    outcome
+}
+
+/// Watches an output of a sound server, which would move the signal to some loudspeaker if it were unplugged.
+struct Presence {
+    id: String,
+    catalog: CatalogWatcher,
+}
+
+impl Presence {
+    fn of(output: &Output) -> Option<Self> {
+        let id = output.id().filter(|id| id.starts_with("pulseaudio:"))?;
+        Some(Self { id, catalog: CatalogWatcher::spawn(|| {}) })
+    }
+
+    /// An empty list may only mean that the server was slow to answer.
+    fn is_gone(&self) -> bool {
+        let outputs = self.catalog.latest().unwrap_or_default().outputs;
+        !outputs.is_empty() && outputs.iter().all(|output| output.id != self.id)
+    }
+}
+
+#[cfg(test)]
+mod tests;
