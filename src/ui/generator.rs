@@ -117,7 +117,7 @@ fn panel_ui(ui: &mut Ui, scene: &mut Scene<'_>) {
 }
 
 fn row(ui: &mut Ui, name: &str, control: impl FnOnce(&mut Ui)) {
-    ui.horizontal_top(|ui| {
+    ui.horizontal(|ui| {
         let size = vec2(NAME, theme::CONTROL_HEIGHT);
         ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), |ui| {
             ui.set_min_size(size);
@@ -208,7 +208,7 @@ fn output_ui(ui: &mut Ui, chosen: &mut Option<String>, outputs: &[OutputInfo]) {
 }
 
 fn channels_ui(ui: &mut Ui, routing: &mut Routing, count: usize) {
-    let layout = Layout::left_to_right(Align::Min).with_main_wrap(true);
+    let layout = Layout::left_to_right(Align::Center).with_main_wrap(true);
     ui.allocate_ui_with_layout(vec2(CONTROL, theme::CONTROL_HEIGHT), layout, |ui| {
         ui.spacing_mut().item_spacing = vec2(3.0, 3.0);
         ui.spacing_mut().button_padding.x = 10.0;

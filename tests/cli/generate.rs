@@ -122,6 +122,8 @@ mod played {
         let (folder, server) = (Folder::new(), SoundServer::start());
         server.add_sink_with("speaker", 8000, 1, "format=s16le");
         let interface = server.add_sink("interface", 8000, 2);
+        // A user who has never run a PulseAudio program has no cookie.
+        std::fs::remove_file(server.home().join("cookie")).unwrap();
         for (arguments, status, said) in [
             ("pink --play default --duration 0.1", 0, "on speaker"),
             ("pink --play default --level -6", 2, "clip above -9.1 dBFS"),

@@ -7,6 +7,7 @@
 //! Only the player's thread talks to drivers and servers, any of which may hang.
 
 mod callback;
+mod host;
 mod output;
 mod playhead;
 mod queue;

@@ -10,6 +10,7 @@ use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
 use cpal::{BufferSize, Device, ErrorKind, FromSample, SampleFormat, SizedSample, StreamConfig};
 
 use super::callback::{Callback, Supply};
+use super::host::host;
 use super::playhead::Playhead;
 use crate::audio::input::FormatRequest;
 use crate::units::SampleRate;
@@ -24,15 +25,6 @@ pub(in crate::audio) struct Output {
     name: String,
     config: StreamConfig,
     sample_format: SampleFormat,
-}
-
-/// cpal gives a sound server two seconds to answer and then turns to ALSA, so a busy one is asked again.
-fn host() -> cpal::Host {
-    #[cfg(target_os = "linux")]
-    if let Some(server) = (0..3).find_map(|_| cpal::host_from_id(cpal::HostId::PulseAudio).ok()) {
-        return server;
-    }
-    cpal::default_host()
 }
 
 impl Output {
