@@ -76,8 +76,13 @@ pub(crate) fn frequencies(axis: FrequencyAxis, gap: f64) -> Vec<Tick> {
 pub(crate) fn levels(range: LevelRange, gap: f64) -> Vec<Tick> {
     let [low, high] = range.get();
     let least = (high - low) * gap;
-    let step =
-        [1.0, 2.0, 5.0, 10.0, 20.0, 30.0, 40.0, 60.0, 90.0, 180.0].into_iter().find(|&step| step >= least);
+    // Only a whole turn of phase is this wide.
+    let steps: &[f64] = if high - low >= 360.0 {
+        &[45.0, 90.0, 180.0]
+    } else {
+        &[1.0, 2.0, 5.0, 10.0, 20.0, 30.0, 40.0, 60.0]
+    };
+    let step = steps.iter().copied().find(|&step| step >= least);
     let tick = |db: f64| Tick { position: range.position_from_db(db), label: typeset(db) };
     multiples(step.unwrap_or(round_step(least)), low, high).map(tick).collect()
 }
