@@ -168,6 +168,11 @@ impl Db {
         Power(amplitude * amplitude).db()
     }
 
+    /// The power at this level or, for a difference of levels, their ratio.
+    pub(crate) fn power(self) -> Power {
+        Power(10_f64.powf(self.0 / 10.0))
+    }
+
     /// This level with `db` added. Silence stays silent.
     pub(crate) fn raised(self, db: f64) -> Self {
         if self.is_silence() { self } else { Self((self.0 + db).max(Self::SILENCE.0)) }

@@ -97,7 +97,7 @@ impl Calibrator {
             return Err(Refusal::Unsteady(spread));
         }
         let mean = |of: fn(&Tone) -> f64| tones.iter().map(of).sum::<f64>() / PARTS as f64;
-        let power = Power(mean(|tone| 10_f64.powf(tone.level.0 / 10.0)));
+        let power = Power(mean(|tone| tone.level.power().0));
         Ok(Tone { hz: Hz(mean(|tone| tone.hz.0)), level: power.db() })
     }
 

@@ -87,7 +87,7 @@ impl Levels {
     pub(crate) fn cancelled_mix(&self) -> Option<Channel> {
         let squares = self.channels.iter().map(|totals| totals.squares).enumerate();
         let (index, loudest) = squares.min_by(|a, b| b.1.total_cmp(&a.1))?;
-        let is_cancelled = loudest >= self.mix_squares * 10_f64.powf(CANCELLED_DB / 10.0);
+        let is_cancelled = loudest >= self.mix_squares * Db(CANCELLED_DB).power().0;
         (self.channels.len() > 1 && loudest > 0.0 && is_cancelled).then_some(Channel::Index(index))
     }
 }

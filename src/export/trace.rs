@@ -112,7 +112,7 @@ pub(crate) fn load(path: &Path) -> anyhow::Result<(String, Trace)> {
         _ => from_json(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes))?,
     };
     saved.check()?;
-    let power = |&db: &f64| if Db(db).is_silence() { 0.0 } else { 10_f64.powf(db / 10.0) };
+    let power = |&db: &f64| if Db(db).is_silence() { 0.0 } else { Db(db).power().0 };
     let trace = Trace {
         unit: saved.unit,
         spl_offset: saved.spl_offset,

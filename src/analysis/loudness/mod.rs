@@ -28,11 +28,11 @@ const LOWEST_RATE: SampleRate = SampleRate(4000);
 const INTERPOLATOR_FRAMES: usize = 24;
 
 fn lufs_from_power(power: f64) -> Db {
-    Power(power * 10_f64.powf(UNIT_LOUDNESS / 10.0)).db()
+    Power(power * Db(UNIT_LOUDNESS).power().0).db()
 }
 
 fn power_from_lufs(lufs: f64) -> f64 {
-    10_f64.powf((lufs - UNIT_LOUDNESS) / 10.0)
+    Db(lufs - UNIT_LOUDNESS).power().0
 }
 
 /// Levels are in LUFS. One is missing while the audio is too short for it, or too quiet to pass the gate.

@@ -11,6 +11,8 @@ const GRID_TOLERANCE: f64 = 0.004;
 const TOLERANCES: [f64; 2] = [0.004, 0.03];
 /// The greatest step from one order that is present to the next. Anything lies near some high harmonic.
 const LONGEST_STEP: u32 = 4;
+/// The same for hum, which often has only a few odd harmonics.
+const LONGEST_MAINS_STEP: u32 = 8;
 /// How far a fundamental may lie below its harmonics, in dB.
 const WEAKEST_FUNDAMENTAL: f64 = 30.0;
 
@@ -28,22 +30,31 @@ pub(crate) struct Harmonic {
 pub(super) fn group(peaks: &mut [Peak]) {
     let mut ascending: Vec<&mut Peak> = peaks.iter_mut().collect();
     ascending.sort_by(|a, b| a.hz.0.total_cmp(&b.hz.0));
-    for first in 0..ascending.len() {
-        let (lowest, rest) = (*ascending[first], &mut ascending[first..]);
-        if lowest.harmonic.is_some() {
-            continue;
+    // A motor that turns at just under half the grid's frequency must not pass for the hum's fundamental.
+    for yields_to_hum in [true, false] {
+        (0..ascending.len()).for_each(|first| group_above(&mut ascending[first..], yields_to_hum));
+    }
+}
+
+/// Marks the series, if there is one, that begins with the first of `ascending`.
+fn group_above(ascending: &mut [&mut Peak], yields_to_hum: bool) {
+    let lowest = *ascending[0];
+    if lowest.harmonic.is_some() {
+        return;
+    }
+    let place = mains_place(&lowest).unwrap_or(Harmonic { order: 1, fundamental: lowest.hz, mains: None });
+    let mut members = members(ascending, place);
+    if place.mains.is_none() {
+        let is_stronger_hum = |peak: &Peak| mains_place(peak).is_some() && peak.level > lowest.level;
+        if yields_to_hum && members.iter().any(|&(index, _)| is_stronger_hum(ascending[index])) {
+            return;
         }
-        let place =
-            mains_place(&lowest).unwrap_or(Harmonic { order: 1, fundamental: lowest.hz, mains: None });
-        let mut members = members(rest, place);
-        if place.mains.is_none() {
-            members.retain(|&(index, _)| rest[index].level.0 < lowest.level.0 + WEAKEST_FUNDAMENTAL);
-        }
-        // A rectifier hums at twice the grid's frequency, often with nothing else.
-        if members.len() > 1 || place.mains.is_some() && place.order <= 2 {
-            for (index, order) in members {
-                rest[index].harmonic = Some(Harmonic { order, ..place });
-            }
+        members.retain(|&(index, _)| ascending[index].level.0 < lowest.level.0 + WEAKEST_FUNDAMENTAL);
+    }
+    // A rectifier hums at twice the grid's frequency, often with nothing else.
+    if members.len() > 1 || place.mains.is_some() && place.order <= 2 {
+        for (index, order) in members {
+            ascending[index].harmonic = Some(Harmonic { order, ..place });
         }
     }
 }
@@ -60,13 +71,12 @@ fn mains_place(peak: &Peak) -> Option<Harmonic> {
 
 /// The index and the order of each peak in the series that begins with the first, whose place is `lowest`.
 fn members(ascending: &[&mut Peak], lowest: Harmonic) -> Vec<(usize, u32)> {
+    let step = if lowest.mains.is_some() { LONGEST_MAINS_STEP } else { LONGEST_STEP };
     let (mut members, mut last) = (vec![(0, lowest.order)], lowest.order);
     for (index, peak) in ascending.iter().enumerate().filter(|(_, peak)| peak.harmonic.is_none()) {
         let ratio = peak.hz.0 / lowest.fundamental.0;
         let (order, error) = (ratio.round() as u32, (ratio - ratio.round()).abs());
-        if (last + 1..=last + LONGEST_STEP).contains(&order)
-            && error < (TOLERANCES[0] * ratio).min(TOLERANCES[1])
-        {
+        if (last + 1..=last + step).contains(&order) && error < (TOLERANCES[0] * ratio).min(TOLERANCES[1]) {
             members.push((index, order));
             last = order;
         }

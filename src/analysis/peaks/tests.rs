@@ -157,6 +157,11 @@ fn series_are_grouped_and_hum_is_told_from_bass_notes() {
     assert_eq!(remarks(&[49.0, 98.0, 147.0]), ["Fundamental", "49.0 Hz × 2", "49.0 Hz × 3"]);
     assert_eq!(remarks(&[61.735, 123.47]), ["Fundamental", "61.7 Hz × 2"]);
     assert_eq!(remarks(&[55.0, 50.0]), ["", "50 Hz mains"]);
+    assert_eq!(
+        remarks(&[50.0, 100.0, 450.0, 24.95]),
+        ["50 Hz mains", "50 Hz mains × 2", "50 Hz mains × 9", ""]
+    );
+    assert_eq!(remarks(&[40.0, 80.0, 120.0]), ["Fundamental", "40.0 Hz × 2", "40.0 Hz × 3"]);
     assert_eq!(remarks(&[880.0, 440.0, 1234.0]), ["440.0 Hz × 2", "Fundamental", ""]);
 }
 

@@ -2,7 +2,7 @@
 
 use super::{LevelUnit, Trace};
 use crate::dsp::smoothing::band_means;
-use crate::units::Power;
+use crate::units::{Db, Power};
 
 /// A trace that is this many times finer than the other is averaged down to it, and not interpolated.
 const MUCH_FINER: f64 = 1.5;
@@ -28,7 +28,7 @@ impl Trace {
 
         let widening = if self.unit == LevelUnit::Dbfs { ratio } else { 1.0 };
         let offsets = self.spl_offset.unwrap_or(0.0) - other.spl_offset.unwrap_or(0.0);
-        let (gain, floor) = (10_f64.powf(offsets / 10.0), Power::SILENCE.0);
+        let (gain, floor) = (Db(offsets).power().0, Power::SILENCE.0);
         let quotient =
             |(coarse, fine): (f64, f64)| gain * (coarse.max(floor) / (fine * widening).max(floor)).powi(sign);
         let powers = powers.into_iter().zip(matched).map(quotient).collect();

@@ -9,7 +9,7 @@ use crate::units::{Frames, Power};
 
 /// The power of each [`Level`].
 static POWERS: LazyLock<Vec<f32>> =
-    LazyLock::new(|| (0..=u16::MAX).map(|level| 10_f64.powf(Level(level).db().0 / 10.0) as f32).collect());
+    LazyLock::new(|| (0..=u16::MAX).map(|level| Level(level).db().power().0 as f32).collect());
 
 pub(super) struct Strip {
     /// Its hop and group are those of the columns as they are now.

@@ -14,10 +14,14 @@ const MAX_MIB: usize = 2;
 const MAX_ROWS: usize = 40_000;
 /// A file that ends below this is taken to be in the wrong unit.
 const LEAST_TOP_HZ: f64 = 100.0;
+/// A file that goes above this is in hertz, whatever its title says of kilohertz.
+const MOST_KHZ: f64 = 200.0;
 /// How far apart the levels of two rows may be whose frequencies were rounded to the same value.
 const REPEAT_DB: f64 = 0.1;
 /// How near the first row's level a title's number must lie, for the title to count as a damaged row.
 const ALIKE_DB: f64 = 10.0;
+
+const TITLE_HINT: &str = "; if this is a title, start it with *";
 
 /// A row of numbers, and where it stands.
 struct Line<'a> {
@@ -97,7 +101,8 @@ impl<'a> Table<'a> {
                     return Err(Invalid(format!("the file is above the limit of {MAX_ROWS} rows")));
                 }
                 (Kind::Row, _) => {
-                    let row = Row::read(text).map_err(|cause| fault(number, text, &cause))?;
+                    let hint = if table.lines.is_empty() { TITLE_HINT } else { "" };
+                    let row = Row::read(text).map_err(|cause| fault(number, text, &(cause + hint)))?;
                     table.lines.push(Line { number, text, row });
                 }
                 (Kind::Title, false) => {
@@ -138,14 +143,11 @@ impl<'a> Table<'a> {
             places[0].is_none() && self.lines.first().is_some_and(|first| first.resembles(title))
         };
         if let Some((number, title)) = self.title.filter(is_first_row) {
-            return Err(fault(
-                number,
-                title,
-                "the frequency is not a number; if this is a title, start it with *",
-            ));
+            return Err(fault(number, title, &format!("the frequency is not a number{TITLE_HINT}")));
         }
+        let has_phase = self.lines.first().is_some_and(|line| line.row.numbers.len() > 2);
         match places {
-            [Some(_), Some(level), Some(phase)] if phase < level => Err(Invalid(
+            [Some(hz), Some(level), Some(phase)] if hz < phase && phase < level && has_phase => Err(Invalid(
                 "the header has the phase before the level; order the columns frequency, level, phase"
                     .to_owned(),
             )),
@@ -169,7 +171,8 @@ impl<'a> Table<'a> {
             ));
         }
         if let Some(line) = find(&|row| !(2..=3).contains(&row.numbers.len())) {
-            return Err(line.fault("a row has a frequency, a level and perhaps a phase"));
+            let hint = if line.number == first.number { TITLE_HINT } else { "" };
+            return Err(line.fault(&format!("a row has a frequency, a level and perhaps a phase{hint}")));
         }
         if let Some(line) = find(&|row| row.numbers.len() != count) {
             return Err(line.fault(&format!(
@@ -188,7 +191,11 @@ impl<'a> Table<'a> {
 
     /// The rows in ascending frequency.
     fn points(&self) -> Result<Vec<Point>, Invalid> {
-        let is_in_khz = self.header.contains("khz") && !self.header.contains(|c: char| c.is_ascii_digit());
+        let is_in_khz = self.header.contains("khz")
+            && self
+                .lines
+                .iter()
+                .all(|line| line.row.numbers.first().is_none_or(|&number| number <= MOST_KHZ));
         let point = |line: &Line<'_>| {
             let number = |column: usize| line.row.numbers.get(column).copied().unwrap_or_default();
             let hz = number(0) * if is_in_khz { 1000.0 } else { 1.0 };

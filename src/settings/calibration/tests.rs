@@ -35,7 +35,7 @@ fn the_layouts_of_vendors_and_spreadsheets_read_alike() {
     let umik = "Sens Factor =-1.23dB, AGain =18dB, SERNO: 8100000";
     let quoted =
         format!("\"{umik}\"\r\n\"Auto-generated 90-degree file\r\n20.000\t-1.5\r\n1000.000\t0.25\r\n");
-    let files: [(&[u8], _); 14] = [
+    let files: [(&[u8], _); _] = [
         (quoted.as_bytes(), Some(umik)),
         (b"*1000Hz\t-38.5\n\t\n20.00\t-1.5\n1000.00\t0.25\n", Some("1000Hz -38.5")),
         (b"* Freq(Hz) SPL(dB) Phase(degrees)\n20.000, -1.500, 0.0\n* note\n1000.000, 0.250, 0.0", None),
@@ -52,6 +52,9 @@ fn the_layouts_of_vendors_and_spreadsheets_read_alike() {
         (b"\"20,-1.5\"\n\"1000,0.25\"", None),
         (b"20 Hz -1.5 dB\r1000Hz 0.25dB", None),
         (b"Frequency (kHz),dB\n0.02,-1.5\n1,0.25", None),
+        (b"Freq (kHz)\tdB re 1 kHz\n0.02\t-1.5\n1\t0.25", None),
+        (b"* values in Hz (not kHz)\n20 -1.5\n1000 0.25", None),
+        (b"* Minimum phase frequency response, dB\n20 -1.5\n1000 0.25", None),
         (b"1000 0.25\n20 -1.5\n20 -1.5", None),
     ];
     for (file, sensitivity) in files {
@@ -65,6 +68,10 @@ fn the_layouts_of_vendors_and_spreadsheets_read_alike() {
 fn a_bad_or_ambiguous_row_is_named_with_its_cause() {
     let faults = [
         ("* Title\r\n\r\n20 abc\r\n100 0", "line 3, “20 abc”: “abc” is not a number"),
+        (
+            "7001234\n20 1\n100 0",
+            "line 1, “7001234”: a row has a frequency, a level and perhaps a phase; if this is a title",
+        ),
         ("2O 1\n100 0\n200 0", "line 1, “2O 1”: “2O” is not"),
         ("20 1\rnan 0\r200 0", "line 2, “nan 0”: this is not a row"),
         ("20,1\n\"x\",0\n200,0", "line 2"),

@@ -124,7 +124,7 @@ impl Dock {
         ui.add_space(14.0);
         if let Some(subject) = Subject::of(scene) {
             ui.label(RichText::new(subject.label(scene)).font(theme::small()).color(theme::ACCENT))
-                .on_hover_text("What is measured: the selection, or else the input or the whole file");
+                .on_hover_text("What is measured: the selection's time span at every frequency, or else the input or the whole file");
         }
         if is_wide {
             ui.add_space(14.0);

@@ -1,6 +1,6 @@
 //! Which audio a tab measures, and what it shows until there is a reading.
 
-use egui::{Align2, Ui, vec2};
+use egui::{Align2, Ui};
 
 use crate::analysis::gauge::Gauge;
 use crate::engine::{Shown, Wish, WishFor};
@@ -62,6 +62,8 @@ impl Scene<'_> {
 /// One tab's wish.
 pub(super) struct Watch<G: Gauge> {
     wish: WishFor<G>,
+    /// The live measurement that a selection has put aside. It then catches up from the history.
+    paused: WishFor<G>,
     is_live: bool,
     /// Whether the tab was drawn in this frame.
     is_shown: bool,
@@ -69,7 +71,7 @@ pub(super) struct Watch<G: Gauge> {
 
 impl<G: Gauge> Default for Watch<G> {
     fn default() -> Self {
-        Self { wish: None, is_live: false, is_shown: false }
+        Self { wish: None, paused: None, is_live: false, is_shown: false }
     }
 }
 
@@ -77,8 +79,8 @@ impl<G: Gauge> Watch<G> {
     /// Asks for the dock's subject to be measured with `settings`. Other settings start it afresh.
     pub(super) fn want(&mut self, scene: &Scene<'_>, settings: G::Settings) {
         let Some((take, subject)) = scene.take.zip(Subject::of(scene)) else { return };
-        let (tape, running) = (&take.tape, self.wish.take().filter(|_| self.is_live));
-        let running = running.filter(|wish| wish.tape == tape.id() && wish.settings == settings);
+        let (tape, live) = (&take.tape, self.wish.take().filter(|_| self.is_live).or(self.paused.take()));
+        let running = live.as_ref().filter(|wish| wish.tape == tape.id() && wish.settings == settings);
         let head_start = tape.span().end - tape.format().rate.frames_from_seconds(HEAD_START);
         let (from, until) = match subject {
             Subject::Live => (running.map_or(head_start, |wish| wish.from), None),
@@ -87,6 +89,7 @@ impl<G: Gauge> Watch<G> {
         };
         *self = Self {
             wish: Some(Wish { tape: tape.id(), from, until, settings }),
+            paused: live.filter(|_| subject != Subject::Live),
             is_live: subject == Subject::Live,
             is_shown: true,
         };
@@ -116,13 +119,7 @@ impl<G: Gauge> Watch<G> {
         if let Some(note) = note {
             let painter =
                 ui.painter().clone().with_layer_id(egui::LayerId::new(egui::Order::Middle, ui.scope_id()));
-            badge(
-                &painter,
-                ui.max_rect().center_top() + vec2(0.0, 8.0),
-                Align2::CENTER_TOP,
-                &note,
-                theme::WARNING,
-            );
+            badge(&painter, ui.max_rect().center(), Align2::CENTER_CENTER, &note, theme::WARNING);
         }
         shown.reading.as_deref()
     }
@@ -131,6 +128,7 @@ impl<G: Gauge> Watch<G> {
     pub(super) fn wish(&mut self, dock_is_open: bool) -> WishFor<G> {
         let is_shown = std::mem::take(&mut self.is_shown);
         self.wish.take_if(|_| !(is_shown || self.is_live && dock_is_open));
+        self.paused.take_if(|_| !dock_is_open);
         self.wish.clone()
     }
 }

@@ -127,10 +127,11 @@ impl Plot<'_> {
     fn cursor_ui(&self, painter: &Painter, x: f32) -> Option<String> {
         let index = ((x - self.rect.left()) / self.pitch()) as usize;
         let point = self.points.get(index)?;
-        let [momentary, short_term] =
-            [point.momentary, point.short_term].map(|level| level.map_or("–".to_owned(), typeset));
+        let levels = [("M", point.momentary), ("S", point.short_term)].into_iter();
+        let levels: Vec<_> =
+            levels.filter_map(|(name, level)| Some(format!("{name} {}", typeset(level?)))).collect();
         let time = minutes_and_seconds(self.times[0] + (index + 1) as f64 * self.step, 1);
-        let reading = format!("{time}, M {momentary}, S {short_term} LUFS");
+        let reading = if levels.is_empty() { time } else { format!("{time}, {} LUFS", levels.join(", ")) };
         let hair = Stroke::new(1.0, theme::TEXT.gamma_multiply(0.5));
         painter.vline(painter.round_to_pixel_center(x), self.rect.y_range(), hair);
         let anchor = if x < self.rect.center().x { Align2::RIGHT_BOTTOM } else { Align2::LEFT_BOTTOM };

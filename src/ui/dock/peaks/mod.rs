@@ -100,11 +100,19 @@ fn alert(row: &Row) -> Option<Color32> {
     row.feedback_slider_hz.map(|_| theme::BAD).or(row.mains_hz.map(|_| theme::WARNING))
 }
 
+fn has_sound(peaks: &Peaks) -> bool {
+    peaks
+        .spectrum
+        .as_ref()
+        .is_some_and(|spectrum| spectrum.powers.iter().any(|&power| power > Power::SILENCE.0))
+}
+
 /// What an empty table says.
 fn advice(peaks: &Peaks, scope: Scope) -> &'static str {
     match (&peaks.spectrum, scope) {
         (None, Scope::Whole) => "There is too little audio here. Select a longer stretch.",
         (None, _) => "Waiting for a whole window of audio",
+        _ if !has_sound(peaks) => "This is digital silence. Check the input and the channel.",
         (_, Scope::Quick) => "No tone stands above the noise. The long average finds fainter ones.",
         _ => "No tone stands above the noise. More audio would show fainter ones.",
     }
@@ -121,7 +129,7 @@ fn findings_ui(ui: &mut Ui, peaks: &Peaks, rows: &[Row], scope: Scope, unit: &st
     for grid in [50, 60] {
         let hum: Vec<&Row> = rows.iter().filter(|row| row.mains_hz == Some(grid)).collect();
         let Some(fundamental) = hum.first().and_then(|row| row.fundamental_hz) else { continue };
-        let level = Power(hum.iter().map(|row| 10_f64.powf(row.level().0 / 10.0)).sum()).db();
+        let level = Power(hum.iter().map(|row| row.level().power().0).sum()).db();
         let text = typeset(format!("Mains hum at {:.2} Hz, {level} {unit}", fundamental.0));
         chip_ui(
             ui,
@@ -131,7 +139,9 @@ fn findings_ui(ui: &mut Ui, peaks: &Peaks, rows: &[Row], scope: Scope, unit: &st
         );
         has_findings = true;
     }
-    if !has_findings {
+    if !has_sound(peaks) {
+        chip_ui(ui, "Nothing has been measured", theme::DIM, "Silence proves nothing about hum or feedback");
+    } else if !has_findings {
         chip_ui(
             ui,
             "No mains hum or feedback found",

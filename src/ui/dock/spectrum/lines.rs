@@ -117,7 +117,7 @@ impl Lines {
         if presented.is_none() && matches!(role, Role::Stored(_)) {
             let (own, unit) = (trace.unit_label(), self.presentation.unit.label(self.presentation.is_spl));
             self.problems.push(format!(
-                "{name} is in {own}, so it can't be compared in {unit}. Change the unit, or hide the trace."
+                "{name} is in {own}, so it can't be compared in {unit}. Go back to that unit, or delete the trace."
             ));
         }
         presented

@@ -60,7 +60,7 @@ impl Tab for SpectrumTab {
         self.lines.update(spectra.and_then(Option::as_ref), &settings, &scene.tools.traces, presentation);
 
         let (unit, range) = match self.lines.is_difference {
-            true => ("dB".to_owned(), [-40.0, 40.0]),
+            true => ("dB".to_owned(), [-70.0, 40.0]),
             false => {
                 let top = (offset / 10.0).ceil() * 10.0 - if settings.density { 20.0 } else { 0.0 };
                 (unit_label(presentation), [top - 140.0, top])
