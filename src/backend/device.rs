@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::opencl::Device;
+use super::opencl::{Device, crash};
 
 /// What kind of processor a device is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -43,5 +43,8 @@ impl DeviceInfo {
 
 /// The CPU backend, then every OpenCL device. This may take a second, while drivers load.
 pub(crate) fn list_devices() -> Vec<DeviceInfo> {
-    [DeviceInfo::cpu()].into_iter().chain(Device::all().into_iter().map(|device| device.info)).collect()
+    [DeviceInfo::cpu()]
+        .into_iter()
+        .chain(crash::watch(Device::all).into_iter().map(|device| device.info))
+        .collect()
 }

@@ -18,8 +18,11 @@ pub(crate) use device::{DeviceInfo, DeviceKind, list_devices};
 pub(crate) use job::{Job, Partner, Product, Route, Shape, Unit, Values};
 #[cfg(feature = "benchmarks")]
 pub(crate) use opencl::Stopwatch;
+pub(crate) use opencl::crash::{driver_has_crashed, end_process, forget_driver_crash};
 pub(crate) use opencl::read_kernels_from;
 pub(crate) use order::{Ranked, Runs};
+
+use std::time::Duration;
 
 use crate::dsp::Window;
 use crate::settings::{Precision, Transform};
@@ -81,6 +84,8 @@ pub(crate) enum BackendError {
     /// The driver reported this error, or the device's results are wrong.
     #[error("{0}")]
     Failed(String),
+    #[error("it has not answered for {} s", .0.as_secs())]
+    Hung(Duration),
     /// A kernel file can't be read or compiled. The log may have many lines.
     #[error("the kernels don't build:\n{log}")]
     Build { log: String },

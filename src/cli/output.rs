@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, HashMap};
 use std::fs::File;
 use std::path::{Path, PathBuf};
-use std::process;
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -11,6 +10,7 @@ use anyhow::{Context, anyhow, bail, ensure};
 use parking_lot::Mutex;
 
 use super::{WrongCall, terminal};
+use crate::backend;
 use crate::pending::PendingFile;
 
 /// The files under way, by number. Whoever takes one out decides its fate.
@@ -23,7 +23,7 @@ static CLEAN_UP: LazyLock<Result<(), ctrlc::Error>> = LazyLock::new(|| {
         let mut pending = PENDING.lock();
         pending.clear();
         terminal::report(&anyhow!("interrupted"));
-        process::exit(1);
+        backend::end_process(1);
     })
 });
 

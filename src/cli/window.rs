@@ -10,6 +10,7 @@ use super::WrongCall;
 use super::calibration::CalibrationFlags;
 use super::flags::{AnalysisFlags, DisplayFlags, InputFlags, Lanes, RawFlag, TuningFlag};
 use crate::audio::file;
+use crate::backend;
 use crate::engine::Launch;
 use crate::settings::{DeviceChoice, InputSettings, Invalid, Preset, Settings, parse_bytes, parse_history};
 
@@ -52,7 +53,7 @@ impl Window {
             file::open(location).with_context(|| location.to_string())?;
         }
         open(Launch { file, overrides: &|settings| self.apply(settings) })?;
-        Ok(ExitCode::SUCCESS)
+        backend::end_process(0)
     }
 
     fn apply(&self, settings: &mut Settings) -> anyhow::Result<()> {

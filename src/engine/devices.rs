@@ -46,7 +46,9 @@ impl Devices {
     }
 
     pub(super) fn list(&mut self) {
-        self.listing = Some(self.in_background(backend::list_devices));
+        let list =
+            || if backend::driver_has_crashed() { vec![DeviceInfo::cpu()] } else { backend::list_devices() };
+        self.listing = Some(self.in_background(list));
     }
 
     fn in_background<T: Send + 'static>(&self, task: impl FnOnce() -> T + Send + 'static) -> Receiver<T> {

@@ -65,9 +65,10 @@ pub(crate) struct Engine {
     lanes: Vec<Channel>,
     catalog: Option<CatalogWatcher>,
     takes: Takes,
-    devices: Devices,
+    /// It is dropped before the devices, which may be slow to close.
     outputs: Outputs,
     generating: Generating,
+    devices: Devices,
     live: Option<Live>,
     wanted: Vec<Wanted>,
     tiler: Tiler,

@@ -2,26 +2,37 @@
 
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
-use std::thread::{self, JoinHandle, Thread};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
 use super::{Command, Engine, Snapshot};
 
+/// How long the engine has to end by itself.
+const LAST_WAIT: Duration = Duration::from_secs(1);
+
 /// An engine on its own thread, which ends when this is dropped.
 pub(crate) struct Worker {
     commands: Sender<Command>,
     latest: Arc<Mutex<Arc<Snapshot>>>,
-    thread: Thread,
-    handle: Option<JoinHandle<()>>,
+    handle: JoinHandle<()>,
 }
 
 impl Drop for Worker {
-    /// Waits for the engine to complete the files that it is writing.
+    /// Waits for the engine to complete the files that it is writing. If there are none, a driver that
+    /// hangs or is still compiling is left behind.
     fn drop(&mut self) {
         self.commands = mpsc::channel().0;
-        self.thread.unpark();
-        self.handle.take().map(JoinHandle::join);
+        self.handle.thread().unpark();
+        let started = Instant::now();
+        let is_writing = || {
+            let outputs = &self.snapshot().outputs;
+            outputs.is_saving || outputs.recording.is_some()
+        };
+        while !self.handle.is_finished() && (started.elapsed() < LAST_WAIT || is_writing()) {
+            thread::sleep(Duration::from_millis(5));
+        }
     }
 }
 
@@ -34,7 +45,7 @@ impl Worker {
         let (commands, received) = mpsc::channel();
         let latest = Arc::new(Mutex::new(Arc::default()));
         let published = Arc::clone(&latest);
-        let thread = thread::spawn(move || {
+        let handle = thread::spawn(move || {
             let this_thread = thread::current();
             let mut engine = Engine::new(Arc::new(move || this_thread.unpark()));
             prepare(&mut engine);
@@ -45,12 +56,12 @@ impl Worker {
                 on_snapshot(&snapshot);
             });
         });
-        Self { commands, latest, thread: thread.thread().clone(), handle: Some(thread) }
+        Self { commands, latest, handle }
     }
 
     pub(crate) fn send(&self, command: Command) {
         if self.commands.send(command).is_ok() {
-            self.thread.unpark();
+            self.handle.thread().unpark();
         }
     }
 

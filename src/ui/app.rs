@@ -5,8 +5,9 @@ use std::time::{Duration, Instant};
 use super::screen::Screen;
 use super::theme;
 use crate::audio::file::Location;
+use crate::backend;
 use crate::engine::{Command, Worker};
-use crate::settings::{Settings, Store};
+use crate::settings::{DeviceChoice, Settings, Store};
 
 /// How long a change waits to be saved, so that dragging a slider doesn't write the file for every frame.
 const SAVE_DELAY: Duration = Duration::from_secs(1);
@@ -30,11 +31,14 @@ impl App {
     ) -> Self {
         theme::install(context);
         let context = context.clone();
+        // A saved choice isn't a new request. One on the command line is, and has cleared the record.
+        let is_barred = settings.device != DeviceChoice::Cpu && backend::driver_has_crashed();
+        let device = if is_barred { DeviceChoice::Auto } else { settings.device.clone() };
         let start = [
             Command::Keep(settings.history),
             // A microphone isn't opened for someone who came to look at a file.
             file.map_or(Command::Capture(settings.input.clone()), Command::Open),
-            Command::UseDevice(settings.device.clone()),
+            Command::UseDevice(device),
             Command::ListDevices,
         ];
         let start = start.into_iter().chain(notice.map(Command::Notify));
@@ -68,6 +72,13 @@ impl eframe::App for App {
 
     fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
         for command in self.screen.ui(ui, &self.worker.snapshot()) {
+            // Picking a device is asking for it, whatever became of an earlier run.
+            if matches!(&command, Command::UseDevice(choice) if *choice != DeviceChoice::Cpu)
+                && backend::driver_has_crashed()
+            {
+                backend::forget_driver_crash();
+                self.worker.send(Command::ListDevices);
+            }
             self.worker.send(command);
         }
     }

@@ -8,7 +8,12 @@ mod bandwidth;
 mod bench;
 mod calibration;
 mod calls;
+#[cfg(target_os = "linux")]
+mod drivers;
 mod export;
+#[cfg(target_os = "linux")]
+#[path = "../support/faulty_driver.rs"]
+mod faulty_driver;
 mod files;
 mod formats;
 mod generate;

@@ -7,7 +7,7 @@ use std::time::Instant;
 use self::late::{LateOpening, may_have_gpu};
 use super::choice::candidates;
 use super::cpu::Cpu;
-use super::opencl::{Device, OpenCl, kernels_are_the_users};
+use super::opencl::{Device, OpenCl, crash, kernels_are_the_users};
 use super::order::sort_on_cpu;
 use super::self_check::self_check;
 use super::{Backend, BackendError, DeviceInfo, Job, Ranked, Route, Runs, Shape, Values};
@@ -18,6 +18,9 @@ use crate::units::{Frame, Frames};
 
 /// A GPU is checked at the usual default length, so that the check's program is most likely used again.
 const CHECKED_SHAPE: Shape = Shape::plain(4096, Precision::F32);
+
+const CRASHED: &str = "An earlier run ended while an OpenCL driver was starting, so the CPU is used. To try again, \
+    pick Auto under Compute, or pass --device gpu";
 
 /// Why a working device can't take a job.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -71,9 +74,14 @@ impl Compute {
     /// Finds and checks the device, which may take seconds.
     pub(crate) fn open(choice: &DeviceChoice) -> Result<Self, BackendError> {
         match choice {
-            DeviceChoice::Cpu => Ok(Self::cpu()),
-            _ => Self::open_among(choice, Device::all(), |device| Ok(Box::new(OpenCl::open(device)?))),
+            DeviceChoice::Cpu => return Ok(Self::cpu()),
+            DeviceChoice::Auto if crash::driver_has_crashed() => {
+                return Ok(Self { notices: vec![CRASHED.to_owned()], ..Self::cpu() });
+            }
+            DeviceChoice::Auto => {}
+            _ => crash::forget_driver_crash(),
         }
+        crash::watch(|| Self::open_among(choice, Device::all(), |device| Ok(Box::new(OpenCl::open(device)?))))
     }
 
     /// Takes the best of `devices` that suits `choice` and works.
@@ -85,8 +93,9 @@ impl Compute {
         let is_checked = matches!(choice, DeviceChoice::Auto | DeviceChoice::Gpu);
         let open_and_check = |device: &Device| {
             let mut backend = open(device)?;
-            if is_checked {
-                self_check(CHECKED_SHAPE, |job, out| backend.run(job, out))?;
+            if is_checked && let Err(error) = self_check(CHECKED_SHAPE, |job, out| backend.run(job, out)) {
+                discard(backend, &error);
+                return Err(error);
             }
             Ok::<_, BackendError>(backend)
         };
@@ -205,7 +214,8 @@ impl Compute {
 
     /// Leaves all further work to the CPU. Returns false, since the device didn't do what it was offered.
     fn give_up(&mut self, error: BackendError) -> bool {
-        if let Some((info, _)) = self.chosen.take() {
+        if let Some((info, backend)) = self.chosen.take() {
+            discard(backend, &error);
             self.notices.push(format!("{} failed, so the CPU has taken over: {error}", info.name));
         }
         self.kernel_fault = kernels_are_the_users().then_some(error);
@@ -256,5 +266,12 @@ impl Compute {
             checked.push(program);
         }
         backend.run(job, out).map(|()| true)
+    }
+}
+
+/// Closes a device that has failed, unless it hangs, when closing it would hang too.
+fn discard(backend: Box<dyn Backend>, error: &BackendError) {
+    if matches!(error, BackendError::Hung(_)) {
+        std::mem::forget(backend);
     }
 }

@@ -43,13 +43,13 @@ struct Lane {
     upload: Upload,
     read_back: ReadBack,
     /// The end of the batch's kernels, if it has no read-back to tell of that.
-    transformed: Option<Event>,
+    transformed: Option<(Queue, Event)>,
 }
 
 impl Lane {
     /// Waits for the lane's batch, and puts its values in `out`.
     fn clear<T: Pod + Send + Sync>(&mut self, out: &mut [T]) -> Result<()> {
-        self.transformed.take().map(|event| ocl::core::wait_for_event(&event)).transpose()?;
+        self.transformed.take().map(|(queue, event)| queue.wait_for(&event)).transpose()?;
         self.read_back.finish(out)
     }
 
@@ -74,7 +74,7 @@ impl Lane {
         };
         launcher.enqueue(program, &batch.columns, &windows, &mut self.read_back.values)?;
         if !ends_its_columns {
-            self.transformed = Some(kernels.mark()?);
+            self.transformed = Some((kernels.clone(), kernels.mark()?));
             return kernels.flush();
         }
         if !batch.is_alone {

@@ -9,6 +9,7 @@ use ocl::core::{
 
 use super::cache::ProgramCache;
 use super::devices::Device;
+use super::patience::Patience;
 use super::{Result, source};
 use crate::backend::BackendError;
 use crate::settings::Precision;
@@ -38,6 +39,7 @@ impl From<core::Error> for BackendError {
 pub(super) struct Context {
     context: core::Context,
     device: core::DeviceId,
+    patience: Patience,
     pub(super) cache: Option<ProgramCache>,
 }
 
@@ -45,11 +47,12 @@ impl Context {
     pub(super) fn new(device: &Device) -> Result<Self> {
         let properties = ContextProperties::new().platform(device.platform);
         let context = core::create_context(Some(&properties), &[device.id], None, None)?;
-        Ok(Self { context, device: device.id, cache: ProgramCache::of_user(&device.info) })
+        let (patience, cache) = (Patience::with(device.info.kind), ProgramCache::of_user(&device.info));
+        Ok(Self { context, device: device.id, patience, cache })
     }
 
     pub(super) fn queue(&self) -> Result<Queue> {
-        Ok(Queue(core::create_command_queue(&self.context, self.device, None)?))
+        Ok(Queue(core::create_command_queue(&self.context, self.device, None)?, self.patience.clone()))
     }
 
     /// Builds the named files of `kernels/`, joined in this order, or loads what an earlier build gave.
@@ -141,7 +144,7 @@ fn version() -> OpenclVersion {
 
 /// Commands that run in order. Clones share the queue.
 #[derive(Clone)]
-pub(super) struct Queue(pub(super) core::CommandQueue);
+pub(super) struct Queue(pub(super) core::CommandQueue, Patience);
 
 impl Queue {
     /// The event of everything queued so far having ended.
@@ -188,7 +191,12 @@ impl Queue {
     }
 
     pub(super) fn finish(&self) -> Result<()> {
-        Ok(core::finish(&self.0)?)
+        self.wait_for(&self.mark()?)
+    }
+
+    /// Waits for one of this queue's events, but not for ever.
+    pub(super) fn wait_for(&self, event: &Event) -> Result<()> {
+        self.flush().and_then(|()| self.1.wait_for(event))
     }
 
     /// Queues at least `items` work-items, in whole work-groups.

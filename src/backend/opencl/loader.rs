@@ -122,8 +122,9 @@ forward! {
     fn clGetKernelInfo(kernel: cl_kernel, name: cl_kernel_info, size: size_t, value: *mut c_void,
         size_out: *mut size_t) -> cl_int;
     fn clWaitForEvents(count: cl_uint, events: *const cl_event) -> cl_int;
+    fn clGetEventInfo(event: cl_event, name: cl_event_info, size: size_t, value: *mut c_void,
+        size_out: *mut size_t) -> cl_int;
     fn clFlush(queue: cl_command_queue) -> cl_int;
-    fn clFinish(queue: cl_command_queue) -> cl_int;
     fn clEnqueueReadBuffer(queue: cl_command_queue, buffer: cl_mem, blocking: cl_bool, offset: size_t,
         cb: size_t, ptr: *mut c_void, wait_count: cl_uint, waits: *const cl_event,
         event: *mut cl_event) -> cl_int;
@@ -173,10 +174,10 @@ macro_rules! never_called {
 }
 
 never_called! {
-    clRetainDevice clReleaseDevice clCreateContextFromType clCreateSubBuffer clCreateImage
+    clFinish clRetainDevice clReleaseDevice clCreateContextFromType clCreateSubBuffer clCreateImage
     clGetSupportedImageFormats clGetMemObjectInfo clGetImageInfo clCreateSampler clRetainSampler
     clReleaseSampler clGetSamplerInfo clCompileProgram clLinkProgram clRetainKernel clGetKernelArgInfo
-    clGetKernelWorkGroupInfo clGetEventInfo clCreateUserEvent clRetainEvent clSetUserEventStatus
+    clGetKernelWorkGroupInfo clCreateUserEvent clRetainEvent clSetUserEventStatus
     clSetEventCallback clGetEventProfilingInfo clEnqueueReadBufferRect clEnqueueWriteBufferRect
     clEnqueueFillBuffer clEnqueueCopyBufferRect clEnqueueReadImage clEnqueueWriteImage
     clEnqueueFillImage clEnqueueCopyImage clEnqueueCopyImageToBuffer clEnqueueCopyBufferToImage

@@ -8,6 +8,7 @@
 mod batches;
 mod building;
 mod cache;
+pub(super) mod crash;
 mod cross;
 mod devices;
 mod driver;
@@ -15,6 +16,7 @@ mod kernels;
 mod launch;
 #[cfg(not(target_vendor = "apple"))]
 mod loader;
+mod patience;
 mod pinned;
 mod plan;
 mod pool;

@@ -18,8 +18,8 @@ pub(super) struct Pinned {
     memory: ManuallyDrop<Mem>,
     map: MemMap<u8>,
     bytes: usize,
-    /// The copy that may still be using the memory, or a null event.
-    copy: Event,
+    /// The copy that may still be using the memory, and its queue.
+    copy: Option<(Queue, Event)>,
 }
 
 impl Pinned {
@@ -28,15 +28,24 @@ impl Pinned {
         let bytes = bytes.max(size_of::<f64>()).next_power_of_two();
         let memory = context.allocate(MemFlags::ALLOC_HOST_PTR, bytes)?;
         let access = MapFlags::READ | MapFlags::WRITE;
-        // SAFETY: the call blocks, and nothing else maps this buffer or hands it to a kernel.
+        let mut mapped = Event::null();
+        // SAFETY: the map is used only once its event has ended, and nothing else maps this buffer or hands it to a kernel.
         let mut map = unsafe {
             core::enqueue_map_buffer::<u8, _, _, _>(
-                &queue.0, &memory, true, access, 0, bytes, NO_WAIT, NO_EVENT,
+                &queue.0,
+                &memory,
+                false,
+                access,
+                0,
+                bytes,
+                NO_WAIT,
+                Some(&mut mapped),
             )
         }?;
+        queue.wait_for(&mapped)?;
         // SAFETY: that many bytes are mapped. The driver leaves them uninitialised, and no slice may be.
         unsafe { map.as_mut_ptr().write_bytes(0, bytes) };
-        Ok(Self { queue: queue.clone(), memory: ManuallyDrop::new(memory), map, bytes, copy: Event::null() })
+        Ok(Self { queue: queue.clone(), memory: ManuallyDrop::new(memory), map, bytes, copy: None })
     }
 
     /// Makes room for `bytes`. Growing loses the contents.
@@ -71,8 +80,7 @@ impl Pinned {
                 Some(&mut copy),
             )
         }?;
-        self.copy = copy;
-        Ok(&self.copy)
+        Ok(&self.copy.insert((queue.clone(), copy)).1)
     }
 
     /// Queues a copy of the first `bytes` of `buffer` to here.
@@ -83,14 +91,14 @@ impl Pinned {
         unsafe {
             core::enqueue_read_buffer(&queue.0, &buffer.memory, false, 0, values, NO_WAIT, Some(&mut copy))
         }?;
-        self.copy = copy;
+        self.copy = Some((queue.clone(), copy));
         Ok(())
     }
 
     fn settle(&mut self) -> Result<()> {
-        if !self.copy.is_null() {
-            core::wait_for_event(&self.copy)?;
-            self.copy = Event::null();
+        if let Some((queue, copy)) = &self.copy {
+            queue.wait_for(copy)?;
+            self.copy = None;
         }
         Ok(())
     }

@@ -27,5 +27,7 @@ pub(super) fn allows(name: &'static str) -> bool {
         watch.calls.push(name);
         !(watch.refuses)(name)
     };
-    WATCH.try_with(|watch| watch.borrow_mut().as_mut().is_none_or(note)).unwrap_or(true)
+    // How often a wait polls is a matter of chance.
+    name == "clGetEventInfo"
+        || WATCH.try_with(|watch| watch.borrow_mut().as_mut().is_none_or(note)).unwrap_or(true)
 }

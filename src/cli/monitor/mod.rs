@@ -3,7 +3,7 @@
 mod bars;
 
 use std::io::{self, IsTerminal, Write};
-use std::process::{self, ExitCode};
+use std::process::ExitCode;
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -20,7 +20,7 @@ use super::sources::SourceFlags;
 use super::terminal;
 use crate::analysis::interval::IntervalBands;
 use crate::analysis::levels::Levels;
-use crate::backend::Compute;
+use crate::backend::{self, Compute};
 use crate::settings::AnalysisSettings;
 use crate::settings::calibration::Calibration;
 use crate::tape::Gap;
@@ -72,7 +72,8 @@ impl Monitor {
             if out.is_terminal() {
                 writeln!(out).ok();
             }
-            process::exit(0);
+            out.flush().ok();
+            backend::end_process(0);
         })?;
         let opening = Opening::start(origin.clone());
         let mut compute = self.analysis.open_device()?;
@@ -142,6 +143,7 @@ impl Monitor {
             if span.is_empty() {
                 break;
             }
+            compute.new_notices().iter().for_each(|notice| terminal::warn(notice));
             let centre = (span.start - Frame(0)).0 as f64 + span.length().0 as f64 / 2.0;
             show(&Line {
                 seconds: centre / format.rate.hz(),
