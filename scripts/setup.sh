@@ -1,17 +1,17 @@
 # shellcheck shell=bash
-# What run.sh and test.sh share. Source it; it runs nothing by itself.
+# What the other scripts share. Source it; it runs nothing by itself.
 
-# The packages that the program needs to build and run. "a|b" is satisfied by either, and installs a.
-# shellcheck disable=SC2034  # The scripts that source this file use it.
-program_packages=(
-  gcc libc6-dev "pkg-config|pkgconf" libasound2-dev libopus-dev
-  # Loaded while it runs: ALSA's route to a sound server, and the loader of OpenCL drivers.
+# The packages that the program loads while it runs. "a|b" is satisfied by either, and installs a.
+loaded_packages=(
+  # ALSA's route to a sound server, and the loader of OpenCL drivers.
   libasound2-plugins "ocl-icd-libopencl1|nvidia-libopencl1"
-  # Loaded by the window: OpenGL, X11 and Wayland.
+  # For the window: OpenGL, X11 and Wayland.
   libgl1 libegl1 libgl1-mesa-dri
   libx11-6 libx11-xcb1 libxcursor1 libxi6 libxrandr2 libxrender1 libxkbcommon0 libxkbcommon-x11-0
   libwayland-client0 libwayland-cursor0 libwayland-egl1
 )
+# shellcheck disable=SC2034  # The scripts that source this file use it.
+program_packages=(gcc libc6-dev "pkg-config|pkgconf" libasound2-dev libopus-dev "${loaded_packages[@]}")
 
 say() {
   printf '%s\n' "$*" >&2

@@ -14,6 +14,12 @@ use crate::settings::{Channel, InputChoice};
 const NEWS: Duration = Duration::from_secs(5);
 /// The most notices shown at once, the newest first. Dismissing one shows the next.
 const SHOWN_NOTICES: usize = 2;
+/// A system that denies the microphone delivers zeros.
+const PERMISSION: &str = match (cfg!(target_os = "macos"), cfg!(windows)) {
+    (true, _) => " Or allow Hertzfall under System Settings → Privacy & Security → Microphone.",
+    (_, true) => " Or allow desktop apps under Settings → Privacy → Microphone.",
+    _ => "",
+};
 
 /// Lays the messages over the top of `area`, so that the picture stays still when one comes or goes.
 pub(super) fn ui(ui: &mut Ui, area: Rect, scene: &mut Scene<'_>) {
@@ -69,7 +75,7 @@ pub(super) fn ui(ui: &mut Ui, area: Rect, scene: &mut Scene<'_>) {
         }
         Status::Running if health.is_digital_silence() => {
             let message = format!(
-                "{} is digital silence: every sample is zero. It may be muted, or nothing is playing.",
+                "{} is digital silence: every sample is zero. It may be muted, or nothing is playing.{PERMISSION}",
                 take.name
             );
             banner(ui, theme::DIM, &message, None);

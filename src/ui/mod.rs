@@ -31,6 +31,9 @@ use crate::settings::Store;
 #[cfg(any(test, feature = "benchmarks"))]
 pub(crate) use {screen::Screen, theme::install as install_theme};
 
+const WITHOUT_WINDOW: &str =
+    "`hertzfall render`, `analyze`, `monitor` and the other commands in `hertzfall --help` need no window";
+
 /// Opens the window, and returns when it is closed.
 pub(crate) fn run(launch: Launch<'_>) -> anyhow::Result<()> {
     backend::yield_to_other_threads();
@@ -47,10 +50,8 @@ pub(crate) fn run(launch: Launch<'_>) -> anyhow::Result<()> {
         Ok(Box::new(app::App::new(&creation.egui_ctx, settings, launch.file, store, notice.flatten())))
     });
     eframe::run_native("Hertzfall", options, create).map_err(|error| match error {
-        eframe::Error::WinitEventLoop(_) => {
-            anyhow!("there is no display; `hertzfall --help` lists the commands that need none")
-        }
-        other => anyhow!("the window can't be opened: {other}"),
+        eframe::Error::WinitEventLoop(_) => anyhow!("there is no display. {WITHOUT_WINDOW}"),
+        other => anyhow!("the window can't be opened, since OpenGL isn't usable ({other}). {WITHOUT_WINDOW}"),
     })
 }
 
