@@ -97,7 +97,7 @@ mod played {
     fn the_analyzer_reads_the_level_through_a_sound_server_and_ctrl_c_fades_out() {
         let (folder, server) = (Folder::new(), SoundServer::start());
         server.add_sink("other", 8000, 2);
-        server.add_sink("speaker", 48_000, 2);
+        server.add_sink_with("speaker", 48_000, 4, "format=s24le channel_map=aux0,aux1,aux2,aux3");
         let generator = start(&server, &folder, "generate sine --play SPEAK --level -17.3 --channel 2");
         let recorder = on(&server, &folder, "record --input speaker -o out.wav").spawn().unwrap();
         let analyze =
@@ -105,13 +105,13 @@ mod played {
         let levels = &Printed::by(on(&server, &folder, analyze), 0).json()["levels"];
         println!("read {}", levels[1]["rms_dbfs"]);
         assert_near(&levels[1]["rms_dbfs"], -17.3, 0.01);
-        assert!(levels[0]["rms_dbfs"].is_null());
+        assert!([0, 2, 3].iter().all(|&index| levels[index]["rms_dbfs"].is_null()));
 
         interrupt(&generator);
         ended(generator, 0);
         interrupt(&recorder);
         ended(recorder, 0);
-        let mut right: Vec<f32> = samples(&folder).into_iter().skip(1).step_by(2).collect();
+        let mut right: Vec<f32> = samples(&folder).into_iter().skip(1).step_by(4).collect();
         right.truncate(right.iter().rposition(|&x| x != 0.0).unwrap());
         // The last cycle lies in the last thirtieth of the fade.
         assert!(right[right.len() - 48..].iter().all(|x| x.abs() < 0.001));
@@ -134,7 +134,7 @@ mod played {
             let err = Printed::by(on(&server, &folder, &format!("generate {arguments}")), status).err;
             assert!(err.contains(said), "{arguments}: {err}");
         }
-        // The server moves the stream to the speaker.
+        // The server would rather move the stream to the speaker.
         let generator = start(&server, &folder, "generate sine --play interface");
         server.remove(&interface);
         assert!(ended(generator, 1).contains("can't play on \"interface\""));

@@ -1,7 +1,7 @@
 //! Plays a test signal on an audio output, or writes it to a file.
 //!
 //! ```text
-//! Sound → Voice, built on the generator's thread → Mixer, in the cpal callback
+//! Sound → Voice, built on the generator's thread → Mixer, in the output's callback
 //! ```
 //!
 //! The callback computes the samples itself, so a change is heard after the driver's latency alone.
@@ -19,7 +19,7 @@ use parking_lot::Mutex;
 
 pub(crate) use self::file::Clip;
 use self::mixer::{Mixer, Voice};
-use super::input::{CatalogWatcher, FormatRequest};
+use super::input::FormatRequest;
 use super::playback::{Output, Stream};
 use crate::settings::generator::Sound;
 use crate::units::SampleRate;
@@ -140,13 +140,9 @@ fn play(
     let length = destination.seconds.map(|seconds| rate.frames_from_seconds(seconds).count() as u64);
     let (started, mut remote) = output.start(PERIOD, &playhead, || Mixer::new(rate, length))?;
     let stream = stream.insert(started);
-    let presence = Presence::of(&output);
 
     let (mut playing, mut outcome) = (None, Ok(()));
     while !remote.has_ended_by(stream.heard().map_err(|cause| output.failure(cause))?) {
-        if presence.as_ref().is_some_and(Presence::is_gone) {
-            outcome = Err(output.failure("it is no longer connected"));
-        }
         let sound = *shared.sound.lock();
         if outcome.is_err() || shared.is_stopped.load(Ordering::Relaxed) {
             remote.stop();
@@ -162,25 +158,6 @@ fn play(
     }
     thread::sleep(Stream::AFTERMATH);
     outcome
-}
-
-/// Watches an output of a sound server, which would move the signal to some loudspeaker if it were unplugged.
-struct Presence {
-    id: String,
-    catalog: CatalogWatcher,
-}
-
-impl Presence {
-    fn of(output: &Output) -> Option<Self> {
-        let id = output.id().filter(|id| id.starts_with("pulseaudio:"))?;
-        Some(Self { id, catalog: CatalogWatcher::spawn(|| {}) })
-    }
-
-    /// An empty list may only mean that the server was slow to answer.
-    fn is_gone(&self) -> bool {
-        let outputs = self.catalog.latest().unwrap_or_default().outputs;
-        !outputs.is_empty() && outputs.iter().all(|output| output.id != self.id)
-    }
 }
 
 #[cfg(test)]

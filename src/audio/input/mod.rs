@@ -13,7 +13,7 @@ mod link;
 mod live;
 mod pacer;
 #[cfg(target_os = "linux")]
-mod pulse;
+pub(super) mod pulse;
 mod ring;
 mod stream;
 mod system;
@@ -40,7 +40,7 @@ pub(crate) struct FormatRequest {
 }
 
 impl FormatRequest {
-    fn applied_to(self, own: Format) -> Result<Format, Invalid> {
+    pub(super) fn applied_to(self, own: Format) -> Result<Format, Invalid> {
         Format::new(self.rate.unwrap_or(own.rate), self.channels.unwrap_or(own.channels), own.encoding)
     }
 }

@@ -1,4 +1,4 @@
-//! What runs on cpal's thread. It never allocates, locks, logs or panics.
+//! What runs on an output's own thread. It never allocates, locks, logs or panics.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -6,6 +6,7 @@ use std::time::Duration;
 use cpal::{FromSample, SizedSample};
 
 use super::playhead::Playhead;
+use crate::tape::{Encoding, Format};
 use crate::units::SampleRate;
 
 /// Gives an output its frames, under the callback's rules.
@@ -18,19 +19,25 @@ pub(super) struct Callback<S> {
     supply: S,
     frame: Vec<f64>,
     rate: SampleRate,
+    /// The distance between the values of an integer output.
+    step: Option<f64>,
     playhead: Arc<Playhead>,
     random: fastrand::Rng,
 }
 
 impl<S: Supply> Callback<S> {
-    pub(super) fn new(supply: S, channels: usize, rate: SampleRate, playhead: Arc<Playhead>) -> Self {
-        Self { supply, frame: vec![0.0; channels.max(1)], rate, playhead, random: fastrand::Rng::new() }
+    pub(super) fn new(supply: S, format: Format, playhead: Arc<Playhead>) -> Self {
+        let step = match format.encoding {
+            Encoding::Integer(bits) => Some(0.5_f64.powi(bits as i32 - 1)),
+            _ => None,
+        };
+        let (frame, rate) = (vec![0.0; format.channels], format.rate);
+        Self { supply, frame, rate, step, playhead, random: fastrand::Rng::new() }
     }
 
     /// Fills `out`, whose first frame will sound after `latency`.
     pub(super) fn run<T: SizedSample + FromSample<f64>>(&mut self, out: &mut [T], latency: Duration) {
         out.fill(T::EQUILIBRIUM);
-        let step = (!T::FORMAT.is_float()).then(|| 0.5_f64.powi(T::FORMAT.bits_per_sample() as i32 - 1));
         let mut count = 0;
         for slots in out.chunks_exact_mut(self.frame.len()) {
             self.frame.fill(0.0);
@@ -39,7 +46,8 @@ impl<S: Supply> Callback<S> {
             }
             // Silence needs no dither.
             for (slot, &sample) in slots.iter_mut().zip(&self.frame).filter(|(_, sample)| **sample != 0.0) {
-                *slot = T::from_sample(step.map_or(sample, |step| dithered(sample, step, &mut self.random)));
+                *slot =
+                    T::from_sample(self.step.map_or(sample, |step| dithered(sample, step, &mut self.random)));
             }
             count += 1;
         }
@@ -69,7 +77,13 @@ mod tests {
     }
 
     fn played<T: SizedSample + FromSample<f64>>(value: f64) -> Vec<T> {
-        let mut callback = Callback::new(Steady(value), 2, SampleRate(8000), Arc::default());
+        let encoding = if T::FORMAT.is_float() {
+            Encoding::Float
+        } else {
+            Encoding::Integer(T::FORMAT.bits_per_sample())
+        };
+        let mut callback =
+            Callback::new(Steady(value), Format { encoding, ..Format::float(8000, 2) }, Arc::default());
         let mut out = vec![T::from_sample(0.5); 80_000];
         assert_eq!(allocation_counter::measure(|| callback.run(&mut out, Duration::ZERO)).count_total, 0);
         assert!(out.iter().skip(1).step_by(2).all(|&unused| unused == T::EQUILIBRIUM));

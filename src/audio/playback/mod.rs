@@ -1,17 +1,19 @@
 //! Plays a part of a tape on an audio output.
 //!
 //! ```text
-//! tape → Renderer, on the player's thread → ring → cpal callback
+//! tape → Renderer, on the player's thread → ring → callback → a sound server or cpal
 //! ```
 //!
 //! Only the player's thread talks to drivers and servers, any of which may hang.
 
 mod callback;
-mod host;
+mod card;
 mod output;
 mod playhead;
 mod queue;
 mod render;
+#[cfg(target_os = "linux")]
+mod sink;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};

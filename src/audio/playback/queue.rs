@@ -44,14 +44,14 @@ mod tests {
 
     use super::*;
     use crate::audio::playback::callback::Callback;
-    use crate::units::SampleRate;
+    use crate::tape::Format;
 
     #[test]
     fn the_callback_fits_stereo_to_any_layout_and_falls_silent_without_allocating() {
         for (channels, expected) in [(1, [0.375, 0.0, 0.0, 0.0]), (4, [0.5, 0.25, 0.0, 0.0])] {
             let shared = Arc::default();
             let (queue, mut producer) = Queue::new(4, &shared);
-            let mut callback = Callback::new(queue, channels, SampleRate(8000), Arc::default());
+            let mut callback = Callback::new(queue, Format::float(8000, channels), Arc::default());
             producer.try_push([0.5, 0.25]).unwrap();
             let mut out = [1_f32; 4];
             assert_eq!(allocation_counter::measure(|| callback.run(&mut out, Duration::ZERO)).count_total, 0);

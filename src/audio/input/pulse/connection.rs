@@ -12,12 +12,12 @@ const PATIENCE: Duration = Duration::from_secs(3);
 const CONTROL_CHANNEL: u32 = u32::MAX;
 
 /// Something that the server sent of its own accord.
-pub(super) enum Packet<'a> {
+pub(in crate::audio) enum Packet<'a> {
     Audio(&'a [u8]),
     Notice(Box<Command>),
 }
 
-pub(super) struct Connection {
+pub(in crate::audio) struct Connection {
     socket: BufReader<UnixStream>,
     version: u16,
     /// The last packet, with its header.
@@ -26,7 +26,7 @@ pub(super) struct Connection {
 
 impl Connection {
     /// Connects to the user's server, or gives `None` if none is running.
-    pub(super) fn open() -> Result<Option<Self>, ProtocolError> {
+    pub(in crate::audio) fn open() -> Result<Option<Self>, ProtocolError> {
         let Some(Ok(socket)) = pulseaudio::socket_path_from_env().map(UnixStream::connect) else {
             return Ok(None);
         };
@@ -50,8 +50,13 @@ impl Connection {
     }
 
     /// Sends a command and reads its reply.
-    pub(super) fn ask<R: CommandReply>(&mut self, command: &Command) -> Result<R, ProtocolError> {
+    pub(in crate::audio) fn ask<R: CommandReply>(&mut self, command: &Command) -> Result<R, ProtocolError> {
         self.exchange(command)?;
+        self.reply()
+    }
+
+    /// The last packet, as a reply.
+    pub(in crate::audio) fn reply<R: CommandReply>(&self) -> Result<R, ProtocolError> {
         Ok(protocol::read_reply_message(&mut self.packet.as_slice(), self.version)?.1)
     }
 
@@ -61,8 +66,8 @@ impl Connection {
         protocol::read_ack_message(&mut self.packet.as_slice()).map(drop)
     }
 
-    /// The next packet of a record stream, or `None` after a while without one.
-    pub(super) fn listen(&mut self) -> Result<Option<Packet<'_>>, ProtocolError> {
+    /// The next packet about a stream, or `None` after a while without one.
+    pub(in crate::audio) fn listen(&mut self) -> Result<Option<Packet<'_>>, ProtocolError> {
         if self
             .socket
             .fill_buf()
@@ -78,9 +83,18 @@ impl Connection {
         Ok(notice.map(|(_, command)| Packet::Notice(Box::new(command))))
     }
 
-    /// One command is under way at a time, so all have the same tag.
+    /// Sends audio to a playback stream.
+    pub(in crate::audio) fn play(&mut self, channel: u32, bytes: &[u8]) -> Result<(), ProtocolError> {
+        protocol::write_memblock(self.socket.get_mut(), channel, bytes, 0)
+    }
+
+    /// Sends a command, and leaves its reply to be read. Replies come in order, so all have the same tag.
+    pub(in crate::audio) fn send(&mut self, command: &Command) -> Result<(), ProtocolError> {
+        protocol::write_command_message(self.socket.get_mut(), 0, command, self.version)
+    }
+
     fn exchange(&mut self, command: &Command) -> Result<(), ProtocolError> {
-        protocol::write_command_message(self.socket.get_mut(), 0, command, self.version)?;
+        self.send(command)?;
         self.receive().map(drop)
     }
 

@@ -86,7 +86,7 @@ impl Tap for Direct {
 }
 
 /// The source's own map, a mix for mono, and otherwise as many of the source's channels as are wanted.
-fn channel_map(source: &ChannelMap, channels: usize) -> ChannelMap {
+pub(in crate::audio) fn channel_map(source: &ChannelMap, channels: usize) -> ChannelMap {
     if channels == 1 && source.num_channels() > 1 {
         return ChannelMap::mono();
     }

@@ -7,10 +7,13 @@ mod pinned;
 use std::ffi::{CStr, CString};
 
 use pulseaudio::protocol::{
-    Command, ProtocolError, SampleFormat, ServerInfo, SinkInfo, SinkInfoList, SourceInfo, SourceInfoList,
+    Command, ProtocolError, SampleFormat, SampleSpec, ServerInfo, SinkInfo, SinkInfoList, SourceInfo,
+    SourceInfoList,
 };
 
-use self::connection::{Connection, is_timeout};
+use self::connection::is_timeout;
+pub(in crate::audio) use self::connection::{Connection, Packet};
+pub(in crate::audio) use self::direct::channel_map;
 use super::catalog::{ascending, rates_to_offer, system_audio_name};
 use super::tap::{Tap, cannot_open, not_answering, unplugged};
 use super::{Catalog, FormatRequest, InputInfo, OutputInfo};
@@ -35,7 +38,7 @@ impl From<ProtocolError> for AudioError {
     }
 }
 
-fn not_running() -> AudioError {
+pub(in crate::audio) fn not_running() -> AudioError {
     AudioError::Failed("the sound server is not running".to_owned())
 }
 
@@ -83,23 +86,22 @@ fn input_info(source: &SourceInfo, sinks: &[SinkInfo], defaults: &ServerInfo) ->
         },
         is_default: defaults.default_source_name.as_ref() == Some(&source.name),
         is_system_audio: monitored.is_some(),
-        format: own_format(source).ok(),
+        format: format_of(source.sample_spec).ok(),
         rates: rates_to_offer(SampleRate(source.sample_spec.sample_rate), |rate| rate <= MAX_RATE),
         channel_counts: ascending([1, channels.min(2), channels]),
     }
 }
 
-fn id_from_name(name: &CStr) -> String {
+pub(in crate::audio) fn id_from_name(name: &CStr) -> String {
     format!("{ID_PREFIX}{}", name.to_string_lossy())
 }
 
-fn label(description: &Option<CString>, name: &CStr) -> String {
+pub(in crate::audio) fn label(description: &Option<CString>, name: &CStr) -> String {
     description.as_deref().unwrap_or(name).to_string_lossy().into_owned()
 }
 
-fn own_format(source: &SourceInfo) -> Result<Format, Invalid> {
+pub(in crate::audio) fn format_of(spec: SampleSpec) -> Result<Format, Invalid> {
     use SampleFormat::*;
-    let spec = source.sample_spec;
     let encoding = match spec.format {
         U8 => Encoding::Integer(8),
         Alaw => Encoding::ALaw,
@@ -123,7 +125,7 @@ pub(super) fn connect(input: &InputInfo, request: FormatRequest) -> Result<Box<d
     let sources: SourceInfoList = server.ask(&Command::GetSourceInfoList)?;
     let source = sources.iter().find(|source| id_from_name(&source.name) == input.id);
     let source = source.ok_or_else(|| unplugged(input))?;
-    let own = own_format(source)?;
+    let own = format_of(source.sample_spec)?;
     let format = request.applied_to(own)?;
     if format.rate > MAX_RATE.max(own.rate) || format.channels > MAX_CHANNELS {
         let limit = format!("the sound server's limit is {MAX_CHANNELS} channels at {MAX_RATE}");
