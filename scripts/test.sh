@@ -21,10 +21,19 @@ step() {
   "$@"
 }
 
+install_tools() {
+  install_packages "${test_packages[@]}"
+  [[ -x $venv/bin/pip ]] || python3 -m venv "$venv"
+  "$venv/bin/pip" install --quiet --disable-pip-version-check "${python_tools[@]}"
+}
+
 require_rust
-install_packages "${program_packages[@]}" "${test_packages[@]}"
-[[ -x $venv/bin/pip ]] || python3 -m venv "$venv"
-"$venv/bin/pip" install --quiet --disable-pip-version-check "${python_tools[@]}"
+install_packages "${program_packages[@]}"
+# The tools arrive while the tests are compiled.
+install_tools &
+installing=$!
+step cargo test --locked --no-run
+wait "$installing"
 
 mapfile -t shell_scripts < <(find . -path ./target -prune -o -name '*.sh' -print)
 step cargo fmt --check

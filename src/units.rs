@@ -106,6 +106,8 @@ impl Span {
 pub(crate) struct SampleRate(pub(crate) u32);
 
 impl SampleRate {
+    pub(crate) const MAX: Self = Self(1_536_000);
+
     pub(crate) fn hz(self) -> f64 {
         f64::from(self.0)
     }

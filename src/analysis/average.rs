@@ -147,6 +147,7 @@ mod tests {
     use num_complex::Complex64;
 
     use super::*;
+    use crate::dsp::test_signals::noise;
     use crate::tape::{Format, GapCause};
 
     const LENGTH: usize = 64;
@@ -190,11 +191,6 @@ mod tests {
                 assert!((found - mean).abs() < 1e-6, "bin {bin}, blocks of {block}: {found} is not {mean}");
             }
         }
-    }
-
-    fn noise(count: usize) -> Vec<f32> {
-        let mut random = fastrand::Rng::with_seed(7);
-        (0..count).map(|_| random.f32() - 0.5).collect()
     }
 
     #[test]

@@ -109,14 +109,10 @@ mod tests {
 
     use super::*;
     use crate::dsp::Window;
+    use crate::dsp::test_signals::noise;
     use crate::tape::{Format, GapCause};
 
     const RATE: u32 = 48_000;
-
-    fn noise(count: usize) -> Vec<f32> {
-        let mut random = fastrand::Rng::with_seed(7);
-        (0..count).map(|_| random.f32() - 0.5).collect()
-    }
 
     fn bands_between(tape: &Tape, settings: &AnalysisSettings, start: i64, end: i64) -> [BandLevel; 3] {
         Bands::new(settings, SampleRate(RATE), Frame(start)).finish(&mut Compute::cpu(), tape, Frame(end))

@@ -19,6 +19,7 @@ use std::time::Duration;
 
 use clap::Parser;
 
+use crate::dsp::test_signals::noise;
 use crate::dsp::{FrequencyAxis, Pool, RowMap, Scale};
 use crate::settings::Transform;
 use crate::units::{Hz, SampleRate};
@@ -84,12 +85,6 @@ pub fn main() -> anyhow::Result<()> {
 fn percentile_ms(times: &mut [Duration], percent: usize) -> f64 {
     times.sort_unstable();
     times[(times.len() * percent).div_ceil(100) - 1].as_secs_f64() * 1e3
-}
-
-/// White noise, uniform between −0.5 and 0.5.
-fn noise(length: usize) -> Vec<f32> {
-    let mut random = fastrand::Rng::with_seed(1);
-    (0..length).map(|_| random.f32() - 0.5).collect()
 }
 
 /// The rows of a picture 1080 pixels high, on a log scale.

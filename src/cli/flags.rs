@@ -278,5 +278,5 @@ pub(super) fn parse_rate(text: &str) -> Result<SampleRate, Invalid> {
 
 pub(super) fn parse_channel_count(text: &str) -> Result<usize, Invalid> {
     let count = text.trim().parse().map_err(|_| Invalid(format!("{text:?} is not a number of channels")))?;
-    Format::new(Format::MAX_RATE, count, Encoding::Float).map(|format| format.channels)
+    Format::new(SampleRate::MAX, count, Encoding::Float).map(|format| format.channels)
 }

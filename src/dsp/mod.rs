@@ -9,6 +9,8 @@ mod rows;
 mod scale;
 pub(crate) mod signals;
 pub(crate) mod smoothing;
+#[cfg(any(test, feature = "benchmarks"))]
+pub(crate) mod test_signals;
 mod weighting;
 mod window;
 

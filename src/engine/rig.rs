@@ -1,12 +1,12 @@
 //! An engine whose audio a test hands over block by block.
 
-use std::f64::consts::TAU;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
 use super::{Engine, Snapshot};
 use crate::audio::{AudioError, Event, Source};
+pub(crate) use crate::dsp::test_signals::sine;
 use crate::tape::{Format, GapCause};
 use crate::units::{Frame, Frames};
 
@@ -105,9 +105,4 @@ impl Rig {
             std::thread::sleep(Duration::from_millis(1));
         }
     }
-}
-
-/// A sine at 48 kHz.
-pub(crate) fn sine(hz: f64, amplitude: f64, frames: usize) -> Vec<f32> {
-    (0..frames).map(|n| (amplitude * (TAU * hz * n as f64 / 48_000.0).sin()) as f32).collect()
 }

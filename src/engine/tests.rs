@@ -2,6 +2,7 @@ use super::cache::Cache;
 use super::rig::{Rig, sine};
 use super::*;
 use crate::backend::Compute;
+use crate::dsp::test_signals::noise;
 use crate::dsp::{Pool, Window};
 use crate::plot::{LayerKey, Level, Rows};
 use crate::settings::{Channel, Crossovers, DeviceChoice, DisplaySettings, Mode, Transform};
@@ -36,11 +37,6 @@ fn finished_columns(snapshot: &Snapshot, key: LayerKey) -> Vec<Arc<[Level]>> {
     let layer = snapshot.layers.iter().find(|layer| layer.key == key).unwrap();
     assert!(layer.columns(0..2000).all(|column| !column.is_draft));
     layer.columns(0..2000).map(|column| Arc::clone(&column.levels)).collect()
-}
-
-fn noise(frames: usize) -> Vec<f32> {
-    let mut random = fastrand::Rng::with_seed(3);
-    (0..frames).map(|_| random.f32() - 0.5).collect()
 }
 
 #[test]

@@ -18,6 +18,9 @@ pub(crate) enum Channel {
 }
 
 impl Channel {
+    /// The most channels that audio may have.
+    pub(crate) const MAX_COUNT: usize = 64;
+
     /// Refuses a channel that audio with `channels` channels doesn't have.
     pub(crate) fn check(self, channels: usize) -> Result<(), Invalid> {
         let needed = match self {

@@ -6,9 +6,8 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Invalid, stored_as_text};
+use super::{Channel, Invalid, stored_as_text};
 use crate::dsp::signals::Wave;
-use crate::tape::Format;
 use crate::units::{Db, Hz};
 
 #[derive(
@@ -99,7 +98,7 @@ impl Routing {
 
     /// Whether the channel with this index from 0 was singled out.
     pub(crate) fn names(self, index: usize) -> bool {
-        index < Format::MAX_CHANNELS && self.0 >> index & 1 == 1
+        index < Channel::MAX_COUNT && self.0 >> index & 1 == 1
     }
 
     pub(crate) fn carries(self, index: usize) -> bool {
@@ -131,7 +130,7 @@ impl FromStr for Routing {
             return Ok(Self::ALL);
         }
         text.split(',').try_fold(Self(0), |Self(bits), number| match number.trim().parse::<usize>() {
-            Ok(number @ 1..=Format::MAX_CHANNELS) => Ok(Self(bits | 1 << (number - 1))),
+            Ok(number @ 1..=Channel::MAX_COUNT) => Ok(Self(bits | 1 << (number - 1))),
             _ => Err(Invalid("the channels are all, or numbers from 1 to 64 such as 2 or 1,3".to_owned())),
         })
     }
@@ -139,7 +138,7 @@ impl FromStr for Routing {
 
 impl fmt::Display for Routing {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let named = (0..Format::MAX_CHANNELS).filter(|&index| self.names(index));
+        let named = (0..Channel::MAX_COUNT).filter(|&index| self.names(index));
         let numbers: Vec<_> = named.map(|index| (index + 1).to_string()).collect();
         if numbers.is_empty() { f.write_str("all") } else { f.write_str(&numbers.join(",")) }
     }

@@ -95,7 +95,6 @@ mod tests {
 
     use super::*;
     use crate::settings::{Channel, FftSize, LevelRange};
-    use crate::tape::Format;
     use crate::units::SampleRate;
 
     #[test]
@@ -104,7 +103,7 @@ mod tests {
             let (analysis, display) = (preset.analysis(), preset.display());
             assert_eq!(analysis.check().and(display.check()), Ok(()));
             assert_ne!(display.range, LevelRange::default());
-            for rate in [SampleRate(1), SampleRate(8000), Format::MAX_RATE] {
+            for rate in [SampleRate(1), SampleRate(8000), SampleRate::MAX] {
                 assert!(FftSize::is_supported(analysis.transform(rate).length), "{preset} at {rate}");
             }
             let in_force = |other: &&Preset| Preset::is_in_force(Some(**other), (analysis, display));

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::settings::Invalid;
+use crate::settings::{Channel, Invalid};
 use crate::units::{Frame, Frames, SampleRate, Span};
 
 /// How the source stored its samples before they became `f32`.
@@ -53,17 +53,14 @@ pub(crate) struct Format {
 }
 
 impl Format {
-    pub(crate) const MAX_CHANNELS: usize = 64;
-    pub(crate) const MAX_RATE: SampleRate = SampleRate(1_536_000);
-
     pub(crate) fn new(rate: SampleRate, channels: usize, encoding: Encoding) -> Result<Self, Invalid> {
-        if !(1..=Self::MAX_CHANNELS).contains(&channels) {
+        if !(1..=Channel::MAX_COUNT).contains(&channels) {
             return Err(Invalid(format!(
                 "{channels} channels is outside the limit of 1 to {}",
-                Self::MAX_CHANNELS
+                Channel::MAX_COUNT
             )));
         }
-        if !(SampleRate(1)..=Self::MAX_RATE).contains(&rate) {
+        if !(SampleRate(1)..=SampleRate::MAX).contains(&rate) {
             return Err(Invalid(format!(
                 "a sample rate of {rate} is outside the limit of 1 Hz to 1.536 MHz"
             )));

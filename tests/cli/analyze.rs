@@ -13,7 +13,9 @@ fn a_full_scale_sine_reads_0_dbfs_in_its_band_under_every_tapered_window() {
     }
     for device in DEVICES {
         for window in "hann hamming blackman blackman-harris nuttall flat-top kaiser gaussian".split(' ') {
-            let call = format!("analyze --json low.wav mid.wav high.wav --device {device} --window {window}");
+            let call = format!(
+                "analyze --json low.wav mid.wav high.wav --device {device} --window {window} --measure levels,bands"
+            );
             let printed = folder.run(&call, 0);
             assert_eq!((printed.json_lines().len(), printed.err.as_str()), (3, ""));
             for (band, report) in printed.json_lines().iter().enumerate() {
@@ -38,7 +40,7 @@ fn the_bands_of_noise_add_up_to_its_rms_level_at_every_size_and_overlap() {
         "--fft 65536",
     ];
     for (device, flags) in DEVICES.into_iter().flat_map(|device| settings.map(|flags| (device, flags))) {
-        let report = folder.analyze(&format!("in.wav --device {device} {flags}"));
+        let report = folder.analyze(&format!("in.wav --device {device} {flags} --measure levels,bands"));
         assert_near(&band_total(&report), rms_dbfs(&samples), 0.001);
     }
 }
@@ -65,7 +67,7 @@ fn dc_nyquist_and_a_very_quiet_tone_read_right() {
         let folder = Folder::with(&tone(hz, amplitude, 96_000));
         for device in DEVICES {
             assert_near(
-                &folder.analyze(&format!("in.wav --device {device}"))["bands"][band]["dbfs"],
+                &folder.analyze(&format!("in.wav --device {device} --measure levels,bands"))["bands"][band]["dbfs"],
                 level,
                 0.01,
             );
@@ -146,9 +148,13 @@ fn an_excerpt_that_spans_batches_reads_as_a_file_of_the_same_audio() {
     let (folder, samples) = (Folder::new(), noise(16 * 600_000));
     folder.wav("long.wav", RATE, 16, &samples);
     folder.wav("part.wav", RATE, 16, &samples[16 * 288_000..16 * 576_000]);
-    let excerpt = folder.analyze("long.wav --device cpu --channel 16 --start 0:06 --duration 6000ms");
+    let excerpt = folder
+        .analyze("long.wav --device cpu --channel 16 --start 0:06 --duration 6000ms --measure levels,bands");
     assert_eq!(excerpt["frames"], 288_000);
-    assert_eq!(excerpt["bands"], folder.analyze("part.wav --device cpu --channel 16")["bands"]);
+    assert_eq!(
+        excerpt["bands"],
+        folder.analyze("part.wav --device cpu --channel 16 --measure levels,bands")["bands"]
+    );
     let last: Vec<_> = samples[16 * 288_000 + 15..16 * 576_000].iter().step_by(16).copied().collect();
     assert_near(&excerpt["levels"][15]["rms_dbfs"], rms_dbfs(&last), 1e-9);
     assert_near(&band_total(&excerpt), rms_dbfs(&last), 0.001);

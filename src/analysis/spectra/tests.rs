@@ -4,7 +4,7 @@ use std::time::Instant;
 use super::*;
 use crate::analysis::trace::{LevelUnit, Presentation};
 use crate::dsp::Window;
-use crate::engine::rig::sine;
+use crate::dsp::test_signals::{noise, sine};
 use crate::tape::GapCause;
 use crate::units::Power;
 
@@ -49,12 +49,6 @@ fn traces(spectra: &Spectra) -> Vec<&Trace> {
         .chain(spectra.percentiles.iter().flatten())
         .map(|t| &**t)
         .collect()
-}
-
-/// Its mean square is 1/12.
-fn noise(count: usize) -> Vec<f32> {
-    let mut random = fastrand::Rng::with_seed(5);
-    (0..count).map(|_| random.f32() - 0.5).collect()
 }
 
 fn db(power: f64) -> f64 {

@@ -8,6 +8,7 @@ use super::stream::{Driver, Stream};
 use super::tap::{Block, Tap, cannot_open, unplugged};
 use super::{Catalog, FormatRequest, InputInfo, OutputInfo};
 use crate::audio::AudioError;
+use crate::settings::Channel;
 use crate::tape::{Encoding, Format};
 use crate::units::SampleRate;
 
@@ -169,7 +170,7 @@ fn with_formats(host: &Host, devices: &[Device], input: &InputInfo) -> Option<In
     Some(InputInfo {
         format: abilities.own_format().ok(),
         rates: rates_to_offer(SampleRate(abilities.own.sample_rate()), supports),
-        channel_counts: ascending(counts.filter(|&count| count <= Format::MAX_CHANNELS)),
+        channel_counts: ascending(counts.filter(|&count| count <= Channel::MAX_COUNT)),
         ..input.clone()
     })
 }

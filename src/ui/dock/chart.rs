@@ -23,6 +23,21 @@ pub(super) fn plot_within(area: Rect) -> Rect {
     Rect::from_min_max(min, (area.max - vec2(0.0, MARGINS[2])).max(min + vec2(8.0, 8.0)))
 }
 
+/// Rules `rect` at round levels, and labels them on its left.
+pub(super) fn level_grid_ui(painter: &Painter, rect: Rect, range: LevelRange) {
+    for tick in ticks::levels(range, f64::from(23.0 / rect.height()).min(0.6)) {
+        let y = painter.round_to_pixel_center(rect.bottom() - rect.height() * tick.position as f32);
+        painter.hline(rect.x_range(), y, Stroke::new(1.0, theme::BAR));
+        painter.text(
+            pos2(rect.left() - 7.0, y),
+            Align2::RIGHT_CENTER,
+            tick.label,
+            theme::small(),
+            theme::DIM,
+        );
+    }
+}
+
 /// What a chart shows until the user zooms.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Axes {
@@ -71,17 +86,7 @@ impl Chart {
             );
             axes::label_below(painter, rect, tick);
         }
-        for tick in ticks::levels(self.axes.values, f64::from(24.0 / rect.height()).min(0.6)) {
-            let y = painter.round_to_pixel_center(rect.bottom() - rect.height() * tick.position as f32);
-            painter.hline(rect.x_range(), y, grid);
-            painter.text(
-                pos2(rect.left() - 7.0, y),
-                Align2::RIGHT_CENTER,
-                tick.label,
-                theme::small(),
-                theme::DIM,
-            );
-        }
+        level_grid_ui(painter, rect, self.axes.values);
         axes::outline(painter, rect);
         let units = [
             (unit, rect.left_top() - vec2(MARGINS[0], 7.0), Align2::LEFT_BOTTOM),

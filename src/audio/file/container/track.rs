@@ -64,7 +64,7 @@ impl Track {
         let after_delay =
             if codec.codec == CODEC_ID_OPUS { trim::prepare_opus(&mut codec) } else { trim::WHOLE };
         let channels = codec.channels.as_ref().map_or(1, |layout| layout.count());
-        Format::new(Format::MAX_RATE, channels, Encoding::Float)?;
+        Format::new(SampleRate::MAX, channels, Encoding::Float)?;
         let decoder = codec::decoder(&codec)
             .map_err(|_| codec::name_when_refused(codec.codec).map_or_else(unusual, Refusal::foreign))?;
         let rate =

@@ -6,6 +6,7 @@ use egui::{Align2, Painter, Pos2, Rect, Sense, Shape, Stroke, Ui, WidgetInfo, po
 use crate::analysis::loudness::{History, Point};
 use crate::plot::ticks::{self, minutes_and_seconds, typeset};
 use crate::settings::LevelRange;
+use crate::ui::dock::chart::level_grid_ui;
 use crate::ui::stage::axes;
 use crate::ui::theme;
 use crate::units::{Db, Frame, SampleRate};
@@ -64,18 +65,8 @@ impl Plot<'_> {
     }
 
     fn axes_ui(&self, painter: &Painter) {
-        let (rect, grid) = (self.rect, Stroke::new(1.0, theme::BAR));
-        for tick in ticks::levels(self.range, f64::from(22.0 / rect.height()).min(0.6)) {
-            let y = painter.round_to_pixel_center(rect.bottom() - rect.height() * tick.position as f32);
-            painter.hline(rect.x_range(), y, grid);
-            painter.text(
-                pos2(rect.left() - 7.0, y),
-                Align2::RIGHT_CENTER,
-                tick.label,
-                theme::small(),
-                theme::DIM,
-            );
-        }
+        let rect = self.rect;
+        level_grid_ui(painter, rect, self.range);
         let gap = f64::from(70.0 / rect.width()).min(0.5);
         for tick in ticks::times(self.times[0], self.times[1], gap, minutes_and_seconds) {
             axes::label_below(painter, rect, tick);
