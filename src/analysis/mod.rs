@@ -5,6 +5,7 @@ pub(crate) mod band_powers;
 pub(crate) mod bands;
 pub(crate) mod bandwidth;
 pub(crate) mod calibrator;
+pub(crate) mod distortion;
 pub(crate) mod gauge;
 pub(crate) mod health;
 pub(crate) mod interval;

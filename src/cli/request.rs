@@ -10,6 +10,7 @@ use super::flags::{AnalysisFlags, TuningFlag};
 use crate::analysis::transfer::{Pair, TransferRecipe};
 use crate::dsp::{Note, Weighting};
 use crate::settings::calibration::Calibration;
+use crate::settings::distortion::DistortionSettings;
 use crate::settings::octaves::Fraction;
 use crate::settings::{AnalysisSettings, Channel, Invalid, parse_seconds};
 use crate::units::Hz;
@@ -48,6 +49,7 @@ pub(super) struct Request {
     /// The channels of a transfer function.
     pub(super) pair: Pair,
     pub(super) delay: Option<f64>,
+    pub(super) distortion: DistortionSettings,
     pub(super) calibration: Calibration,
     /// Where its response came from.
     pub(super) calibration_file: Option<PathBuf>,
@@ -62,6 +64,7 @@ impl RequestFlags {
             analysis: settings,
             pair: Pair { reference, measured, precision: settings.precision },
             delay: self.delay,
+            distortion: DistortionSettings::default(),
             density: self.density,
             fraction: self.fraction,
             weighting: self.weighting,

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::follower::{Follower, Shown, Wish};
+use crate::analysis::distortion::DistortionGauge;
 use crate::analysis::gauge::Gauge;
 use crate::analysis::loudness::LoudnessGauge;
 use crate::analysis::octaves::OctavesGauge;
@@ -22,6 +23,7 @@ pub(crate) struct Wishes {
     pub(crate) peaks: WishFor<PeaksGauge>,
     pub(crate) octaves: WishFor<OctavesGauge>,
     pub(crate) loudness: WishFor<LoudnessGauge>,
+    pub(crate) distortion: WishFor<DistortionGauge>,
     pub(crate) transfer: WishFor<TransferGauge>,
 }
 
@@ -31,6 +33,7 @@ pub(crate) struct Readings {
     pub(crate) peaks: ShownBy<PeaksGauge>,
     pub(crate) octaves: ShownBy<OctavesGauge>,
     pub(crate) loudness: ShownBy<LoudnessGauge>,
+    pub(crate) distortion: ShownBy<DistortionGauge>,
     pub(crate) transfer: ShownBy<TransferGauge>,
 }
 
@@ -40,6 +43,7 @@ pub(super) struct Gauges {
     peaks: Follower<PeaksGauge>,
     octaves: Follower<OctavesGauge>,
     loudness: Follower<LoudnessGauge>,
+    distortion: Follower<DistortionGauge>,
     transfer: Follower<TransferGauge>,
 }
 
@@ -49,6 +53,7 @@ impl Gauges {
         self.peaks.want(wishes.peaks);
         self.octaves.want(wishes.octaves);
         self.loudness.want(wishes.loudness);
+        self.distortion.want(wishes.distortion);
         self.transfer.want(wishes.transfer);
     }
 
@@ -58,6 +63,7 @@ impl Gauges {
             | self.peaks.step(tape, compute)
             | self.octaves.step(tape, compute)
             | self.loudness.step(tape, compute)
+            | self.distortion.step(tape, compute)
             | self.transfer.step(tape, compute)
     }
 
@@ -67,6 +73,7 @@ impl Gauges {
             peaks: self.peaks.shown.clone(),
             octaves: self.octaves.shown.clone(),
             loudness: self.loudness.shown.clone(),
+            distortion: self.distortion.shown.clone(),
             transfer: self.transfer.shown.clone(),
         }
     }

@@ -115,6 +115,14 @@ impl FromStr for LevelRange {
 #[serde(try_from = "[Hz; 2]")]
 pub(crate) struct FrequencyRange([Hz; 2]);
 
+impl FrequencyRange {
+    pub(crate) const AUDIBLE: Self = Self([Hz(20.0), Hz(20_000.0)]);
+
+    pub(crate) fn get(self) -> [Hz; 2] {
+        self.0
+    }
+}
+
 impl TryFrom<[Hz; 2]> for FrequencyRange {
     type Error = Invalid;
 

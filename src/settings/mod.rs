@@ -6,6 +6,7 @@ mod channel;
 mod crossovers;
 mod device;
 mod display;
+pub(crate) mod distortion;
 mod folder;
 pub(crate) mod generator;
 mod history;

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
 use super::calibration::{Calibration, Calibrations};
+use super::distortion::DistortionSettings;
 use super::generator::GeneratorSettings;
 use super::loudness::LoudnessSettings;
 use super::octaves::OctavesSettings;
@@ -46,6 +47,7 @@ pub(crate) struct Settings {
     pub(crate) spectrum: SpectrumSettings,
     pub(crate) octaves: OctavesSettings,
     pub(crate) loudness: LoudnessSettings,
+    pub(crate) distortion: DistortionSettings,
     pub(crate) transfer: TransferSettings,
     /// Those of the inputs.
     pub(crate) calibrations: Calibrations,
@@ -57,7 +59,7 @@ pub(crate) struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         let (device, input, analysis, display, history, spectrum, octaves, loudness) = Default::default();
-        let (transfer, calibrations, given_calibration) = Default::default();
+        let (distortion, transfer, calibrations, given_calibration) = Default::default();
         Self {
             a4: Note::A4,
             device,
@@ -69,6 +71,7 @@ impl Default for Settings {
             spectrum,
             octaves,
             loudness,
+            distortion,
             transfer,
             calibrations,
             given_calibration,

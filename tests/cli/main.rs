@@ -8,6 +8,7 @@ mod bandwidth;
 mod bench;
 mod calibration;
 mod calls;
+mod distortion;
 #[cfg(target_os = "linux")]
 mod drivers;
 mod export;

@@ -9,7 +9,7 @@ const MOST_SUMS: usize = 1 << 22;
 /// Keeps a long silence away from subnormal numbers, which are slow. It lies far below what counts as silence.
 const FLOOR: f64 = 1e-60;
 
-pub(super) enum Mean {
+pub(crate) enum Mean {
     /// Each window multiplies the weight of those before it by `decay`.
     Decaying { sums: Vec<f64>, weight: f64, decay: f64 },
     /// The last `length` windows, summed in blocks. The oldest block counts in part.
@@ -23,16 +23,16 @@ pub(super) enum Mean {
 }
 
 impl Mean {
-    pub(super) fn decaying(bins: usize, decay: f64) -> Self {
+    pub(crate) fn decaying(bins: usize, decay: f64) -> Self {
         Self::Decaying { sums: vec![0.0; bins], weight: 0.0, decay }
     }
 
-    pub(super) fn moving(bins: usize, length: usize) -> Self {
+    pub(crate) fn moving(bins: usize, length: usize) -> Self {
         let block_length = length.div_ceil((MOST_SUMS / bins).clamp(1, MOST_BLOCKS));
         Self::Moving { blocks: VecDeque::new(), block_length, length, count: 0 }
     }
 
-    pub(super) fn add(&mut self, powers: &[f64]) {
+    pub(crate) fn add(&mut self, powers: &[f64]) {
         match self {
             Self::Decaying { sums, weight, decay } => {
                 sums.iter_mut()
@@ -54,7 +54,7 @@ impl Mean {
     }
 
     /// The mean, once a window has been added.
-    pub(super) fn powers(&self) -> Vec<f64> {
+    pub(crate) fn powers(&self) -> Vec<f64> {
         match self {
             Self::Decaying { sums, weight, .. } => sums.iter().map(|sum| sum / weight).collect(),
             Self::Moving { blocks, block_length, length, count } => {

@@ -7,7 +7,7 @@ mod tests;
 
 use std::sync::Arc;
 
-use self::mean::Mean;
+pub(super) use self::mean::Mean;
 use self::percentiles::Percentiles;
 use super::average::WholeWindows;
 use super::gauge::Gauge;

@@ -5,7 +5,7 @@ use std::io;
 use clap::ValueEnum;
 use serde::Serialize;
 
-use super::{loudness, octaves, peaks, transfer};
+use super::{distortion, loudness, octaves, peaks, transfer};
 use crate::analysis::bands::Bands;
 use crate::analysis::bandwidth::{Bandwidth, ShelfSearch};
 use crate::analysis::sweep::Measurement;
@@ -29,6 +29,7 @@ pub(super) enum Measure {
     Bandwidth,
     Loudness,
     Octaves,
+    Distortion,
     Transfer,
     All,
 }
@@ -43,15 +44,19 @@ pub(super) enum Finding {
     Bandwidth(Bandwidth),
     Loudness(loudness::Found),
     Octaves(octaves::Found),
+    Distortion(Box<distortion::Found>),
     Transfer(transfer::Found),
 }
 
 /// Refuses a calibration that none of the `wanted` measurements would use.
 pub(super) fn check_calibration(wanted: &[Measure], flags: &CalibrationFlags) -> Result<(), WrongCall> {
-    let has_spectrum = [Measure::Bands, Measure::Peaks, Measure::Octaves, Measure::All];
+    let has_spectrum = [Measure::Bands, Measure::Peaks, Measure::Octaves, Measure::Distortion, Measure::All];
     let corrects = has_spectrum.iter().any(|measure| wanted.contains(measure));
-    flags.check_file(corrects, "bands, peaks and octaves")?;
-    flags.check_offset(corrects || wanted.contains(&Measure::Levels), "levels, bands, peaks and octaves")
+    flags.check_file(corrects, "bands, peaks, octaves and distortion")?;
+    flags.check_offset(
+        corrects || wanted.contains(&Measure::Levels),
+        "levels, bands, peaks, octaves and distortion",
+    )
 }
 
 /// Reads the source through once, and takes the `wanted` measurements on the way.
@@ -83,6 +88,7 @@ pub(super) fn take(
         wants(Measure::Bandwidth).then(|| Ok(boxed(shelf(), Finding::Bandwidth))),
         wants(Measure::Loudness).then(|| loudness::start(request, format, start)),
         wants(Measure::Octaves).then(|| octaves::start(request, format, start)),
+        wants(Measure::Distortion).then(|| Ok(distortion::start(request, format, start))),
         transfer.map(|started| Ok(started?)),
     ];
     let mut under_way = under_way.into_iter().flatten().collect::<anyhow::Result<Vec<_>>>()?;
@@ -108,6 +114,7 @@ impl Finding {
             Self::Bandwidth(_) => "bandwidth",
             Self::Loudness(_) => "loudness",
             Self::Octaves(_) => "octaves",
+            Self::Distortion(_) => "distortion",
             Self::Transfer(_) => "transfer",
         }
     }
@@ -119,6 +126,7 @@ impl Finding {
             Self::Peaks(found) => found.print(request),
             Self::Loudness(found) => found.print(request),
             Self::Octaves(found) => found.print(request),
+            Self::Distortion(found) => found.print(request),
             Self::Transfer(found) => found.print(request),
             Self::Levels(levels) if is_in_spl => {
                 let headings =

@@ -1,5 +1,6 @@
 //! `hertzfall analyze`: measurements of whole sources.
 
+mod distortion;
 mod loudness;
 mod measures;
 mod octaves;
@@ -12,7 +13,8 @@ use std::process::ExitCode;
 use anyhow::Context;
 use clap::Args;
 
-use self::measures::Measure;
+use self::distortion::DistortionFlags;
+use self::measures::{Finding, Measure};
 use self::report::Report;
 use super::flags::AnalysisFlags;
 use super::reader::Opening;
@@ -26,6 +28,7 @@ const EXAMPLES: &str = "Examples:
   hertzfall analyze song.flac
   hertzfall analyze recordings/ --json --measure levels
   hertzfall analyze albums/ --measure bandwidth
+  hertzfall analyze tone.wav --measure distortion --freq 20,20k
   hertzfall analyze --input default --duration 10s";
 
 #[derive(Args)]
@@ -49,12 +52,15 @@ pub(super) struct Analyze {
     analysis: AnalysisFlags,
     #[command(flatten)]
     request: RequestFlags,
+    #[command(flatten)]
+    distortion: DistortionFlags,
 }
 
 impl Analyze {
     pub(super) fn run(&self) -> anyhow::Result<ExitCode> {
         measures::check_calibration(&self.measure, &self.request.calibration)?;
-        let request = self.request.request(&self.analysis)?;
+        let request =
+            Request { distortion: self.distortion.settings(), ..self.request.request(&self.analysis)? };
         if self.measure.contains(&Measure::Transfer) {
             request.check_pair()?;
         }
@@ -88,6 +94,11 @@ impl Analyze {
             if self.measure == [Measure::Transfer] { Channel::Index(0) } else { request.analysis.channel };
         let mut reader = opening.into_reader(self.sources.time, channel)?.in_whole_batches();
         let findings = measures::take(&self.measure, &mut reader, request, compute)?;
+        for finding in &findings {
+            if let Finding::Distortion(found) = finding {
+                found.warnings().for_each(|warning| reader.warn(warning));
+            }
+        }
         let report = Report::new(&reader, request, compute, findings);
         if self.json {
             terminal::print_json(&report)

@@ -10,6 +10,7 @@ use crate::cli::reader::Reader;
 use crate::cli::request::Request;
 use crate::cli::terminal;
 use crate::dsp::{Note, Weighting, Window};
+use crate::settings::distortion::DistortionSettings;
 use crate::settings::octaves::Fraction;
 use crate::settings::{Channel, Crossovers, Precision};
 use crate::tape::{Format, Gap};
@@ -65,6 +66,8 @@ struct Settings {
     a4: Option<Hz>,
     #[serde(skip_serializing_if = "Option::is_none")]
     reference: Option<Channel>,
+    #[serde(flatten)]
+    distortion: Option<DistortionSettings>,
     #[serde(skip_serializing_if = "Option::is_none")]
     calibration: Option<String>,
     #[serde(rename = "spl-offset", skip_serializing_if = "Option::is_none")]
@@ -76,6 +79,7 @@ impl Report {
         let (Format { rate, channels, .. }, span) = (reader.tape().format(), reader.span());
         let settings = &request.analysis;
         let has_octaves = findings.iter().any(|finding| matches!(finding, Finding::Octaves(_)));
+        let has_distortion = findings.iter().any(|finding| matches!(finding, Finding::Distortion(_)));
         let has_transfer = findings.iter().any(|finding| matches!(finding, Finding::Transfer(_)));
         Self {
             source: reader.name().to_owned(),
@@ -96,6 +100,7 @@ impl Report {
                     settings.channel
                 },
                 reference: has_transfer.then_some(request.pair.reference),
+                distortion: has_distortion.then_some(request.distortion),
                 crossovers: settings.crossovers,
                 start: rate.seconds_from_frames(span.start - Frame(0)),
                 duration: rate.seconds_from_frames(span.length()),

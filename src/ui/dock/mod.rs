@@ -1,9 +1,11 @@
 //! The measurement tabs under the spectrogram. The dock starts closed.
 
 mod chart;
+mod distortion;
 mod loudness;
 mod octaves;
 mod peaks;
+mod readout;
 mod spectrum;
 pub(super) mod traces;
 mod transfer;
@@ -11,6 +13,7 @@ mod watch;
 
 use egui::{Align, Button, Frame, Label, Layout, Margin, Panel, Rect, RichText, ScrollArea, Stroke, Ui};
 
+use self::distortion::DistortionTab;
 use self::loudness::LoudnessTab;
 use self::octaves::OctavesTab;
 use self::peaks::PeaksTab;
@@ -46,17 +49,19 @@ pub(super) struct Dock {
     peaks: PeaksTab,
     octaves: OctavesTab,
     loudness: LoudnessTab,
+    distortion: DistortionTab,
     transfer: TransferTab,
 }
 
 impl Dock {
     /// Each tab's name and tooltip. The number keys open them in this order.
-    fn tabs(&mut self) -> [(&'static str, &'static str, &mut dyn Tab); 5] {
+    fn tabs(&mut self) -> [(&'static str, &'static str, &mut dyn Tab); 6] {
         [
             ("Spectrum", "Averages, percentiles and stored traces", &mut self.spectrum),
             ("Peaks", "The strongest tones, hum and feedback", &mut self.peaks),
             ("Octaves", "Fractional-octave levels", &mut self.octaves),
             ("Loudness", "LUFS, true peak and correlation", &mut self.loudness),
+            ("Distortion", "THD, noise and harmonics of a tone", &mut self.distortion),
             ("Transfer", "Magnitude, phase and delay between two channels", &mut self.transfer),
         ]
     }
@@ -69,6 +74,7 @@ impl Dock {
             peaks: self.peaks.watch.wish(is_open),
             octaves: self.octaves.watch.wish(is_open),
             loudness: self.loudness.watch.wish(is_open),
+            distortion: self.distortion.watch.wish(is_open),
             transfer: self.transfer.watch.wish(is_open),
         }
     }
@@ -149,6 +155,13 @@ fn controls_ui(ui: &mut Ui, scene: &mut Scene<'_>, tab: &mut dyn Tab) {
 fn message_ui(ui: &mut Ui, area: Rect, text: &str) {
     let area = Rect::from_center_size(area.center(), area.size().min([520.0, 200.0].into()));
     ui.place(area, Label::new(RichText::new(text).color(theme::DIM)).wrap());
+}
+
+/// A message that begins in lower case, as a sentence.
+fn sentence(message: impl std::fmt::Display) -> String {
+    let mut text = format!("{message}.");
+    text.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
+    text
 }
 
 fn smoothing_ui(ui: &mut Ui, smoothing: &mut Smoothing) {

@@ -1,4 +1,5 @@
 mod calibration;
+mod distortion;
 mod files;
 #[cfg(target_os = "linux")]
 mod generator;

@@ -1,10 +1,10 @@
 //! The loudness meter's six numbers.
 
-use egui::accesskit::Role;
-use egui::{Align2, Color32, Rect, Sense, Ui, WidgetInfo, pos2, vec2};
+use egui::{Rect, Ui};
 
 use crate::analysis::loudness::Loudness;
 use crate::plot::ticks::typeset;
+use crate::ui::dock::readout::{Readout, grid_ui};
 use crate::ui::theme;
 use crate::units::Db;
 
@@ -12,17 +12,6 @@ use crate::units::Db;
 const TOLERANCE: f64 = 0.5;
 /// The highest true peak that delivery rules commonly allow, in dBTP.
 const CEILING: f64 = -1.0;
-const GAP: f32 = 6.0;
-
-struct Readout {
-    name: &'static str,
-    help: &'static str,
-    value: Option<String>,
-    unit: &'static str,
-    remark: String,
-    /// The colour of a remark that passes or fails something.
-    verdict: Option<Color32>,
-}
 
 /// Fills `area` with two rows of three.
 pub(super) fn ui(ui: &Ui, area: Rect, loudness: &Loudness, target: f64, is_live: bool) {
@@ -54,11 +43,7 @@ pub(super) fn ui(ui: &Ui, area: Rect, loudness: &Loudness, target: f64, is_live:
         window("Momentary", "The loudness of 400 ms", present.momentary, greatest.momentary),
         correlation(if is_live { loudness.present_correlation } else { loudness.correlation }),
     ];
-    let size = (area.size() - vec2(0.0, GAP)) / vec2(3.0, 2.0) - vec2(GAP, 0.0);
-    for (index, readout) in readouts.iter().enumerate() {
-        let place = vec2((index % 3) as f32, (index / 3) as f32) * (size + vec2(GAP, GAP));
-        readout.ui(ui, Rect::from_min_size(area.min + place, size));
-    }
+    grid_ui(ui, area, &readouts);
 }
 
 fn integrated(loudness: &Loudness, target: f64) -> Readout {
@@ -114,31 +99,5 @@ fn correlation(value: Option<f64>) -> Readout {
         unit: "",
         remark: remark.to_owned(),
         verdict: value.filter(|&value| value < -0.1).map(|_| theme::WARNING),
-    }
-}
-
-impl Readout {
-    fn ui(&self, ui: &Ui, card: Rect) {
-        let painter = ui.painter().with_clip_rect(card.intersect(ui.clip_rect()));
-        painter.rect_filled(card, theme::RADIUS, theme::PANEL);
-        let size = (card.height() - 42.0).min(card.width() * 0.2).clamp(14.0, 30.0);
-        let (left, middle) = (card.left() + (card.width() * 0.07).min(12.0), card.center().y);
-        let reach = (size * 0.5 + card.height() * 0.06).min(card.height() / 2.0 - 14.0);
-        let value = self.value.as_deref().unwrap_or("–");
-        painter.text(pos2(left, middle - reach), Align2::LEFT_BOTTOM, self.name, theme::small(), theme::DIM);
-        let number =
-            painter.text(pos2(left, middle), Align2::LEFT_CENTER, value, theme::bold(size), theme::TEXT);
-        let after = pos2(number.right() + 4.0, middle + size * 0.35 + 2.5);
-        painter.text(after, Align2::LEFT_BOTTOM, self.unit, theme::regular(10.5), theme::DIM);
-        let colour = self.verdict.unwrap_or(theme::DIM);
-        painter.text(pos2(left, middle + reach), Align2::LEFT_TOP, &self.remark, theme::small(), colour);
-
-        let response = ui.interact(card, ui.scope_id().with(self.name), Sense::hover());
-        response.widget_info(|| {
-            let number = format!("{}: {value} {}", self.name, self.unit);
-            let parts = [number.trim_end(), &self.remark];
-            WidgetInfo::labeled(Role::Meter, true, parts.join(", ").trim_end_matches(", "))
-        });
-        response.on_hover_text(self.help);
     }
 }

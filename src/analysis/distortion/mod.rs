@@ -1,0 +1,206 @@
+//! The distortion and noise of a steady tone.
+//!
+//! Each window is split into fundamental, harmonics and noise. Those that agree with both neighbours are steady, and
+//! are averaged, which leaves out silence, fades and dropouts. Three window lengths run side by side, and the longest
+//! that finds a steady tone gives the figures.
+
+mod clipping;
+mod figures;
+mod run;
+#[cfg(test)]
+mod tests;
+mod tier;
+mod tone;
+
+use std::fmt;
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use self::clipping::Clipping;
+pub(crate) use self::figures::{Figures, Line, percent};
+use self::tier::Tier;
+use super::average::WholeWindows;
+use super::gauge::Gauge;
+use super::sweep::Measurement;
+use super::trace::Trace;
+use crate::backend::Compute;
+use crate::settings::calibration::Calibration;
+use crate::settings::distortion::DistortionSettings;
+use crate::settings::{Channel, FftSize, Precision, Transform};
+use crate::tape::{Format, Tape};
+use crate::units::{Frame, Frames, Hz, SampleRate, Span};
+
+/// The seconds that it takes to part the lobes of 20 Hz and its harmonics.
+const LONGEST_WINDOW: f64 = 0.88;
+/// For each tier: how many times shorter than the longest its window is, and how many windows overlap.
+const TIERS: [(usize, usize); 3] = [(1, 8), (4, 4), (16, 4)];
+/// The longest window is a multiple of this, so that every hop is whole.
+const SIZE_STEP: usize = 1024;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct DistortionRecipe {
+    pub(crate) settings: DistortionSettings,
+    pub(crate) channel: Channel,
+    /// Only its response matters.
+    pub(crate) calibration: Calibration,
+    /// Whether to follow the latest tone. If not, the strongest is averaged.
+    pub(crate) is_live: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Distortion {
+    /// In dBFS.
+    pub(crate) spectrum: Option<Arc<Trace>>,
+    pub(crate) figures: Result<Figures, NoTone>,
+    pub(crate) warnings: Vec<Warning>,
+}
+
+/// Why there are no figures.
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+pub(crate) enum NoTone {
+    #[error("there is too little audio; it takes a tenth of a second, and a whole one for a low tone")]
+    TooShort,
+    #[error("there is no tone, only silence")]
+    Silent,
+    #[error("no single tone stands out from the rest of the sound")]
+    Absent,
+    #[error("no one tone holds steady for long enough; select a stretch of one frequency and level")]
+    Unsteady,
+    #[error("the strongest sound is too low to resolve; 20 Hz takes a whole second of audio")]
+    TooLow,
+    #[error("the strongest sound, at {0}, lies outside the bandwidth")]
+    Outside(Hz),
+    #[error("the bandwidth is too narrow, or lies above half the sample rate")]
+    NoBandwidth,
+}
+
+/// A reason to doubt the figures. Times count from the source's start.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+pub(crate) enum Warning {
+    Clipping,
+    /// Audio that is known to be lost.
+    Gap {
+        count: usize,
+        seconds: f64,
+    },
+    /// Skips, silences and clicks within the audio.
+    Dropout {
+        count: usize,
+        seconds: f64,
+    },
+    /// There are several tones or levels, and the figures are those of this stretch.
+    Change {
+        from_seconds: f64,
+        to_seconds: f64,
+    },
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut events = |name: &str, count: usize, seconds: f64| match count {
+            1 => write!(f, "a {name} near {seconds:.1} s is left out of the figures"),
+            _ => write!(f, "{count} {name}s, the first near {seconds:.1} s, are left out of the figures"),
+        };
+        match *self {
+            Self::Gap { count, seconds } => events("gap", count, seconds),
+            Self::Dropout { count, seconds } => events("dropout", count, seconds),
+            Self::Clipping => f.write_str("clipping at full scale adds distortion; lower the level"),
+            Self::Change { from_seconds: from, to_seconds: to } => {
+                write!(f, "the tone changes, and the figures are those of {from:.1} to {to:.1} s")
+            }
+        }
+    }
+}
+
+pub(crate) struct DistortionGauge {
+    rate: SampleRate,
+    start: Frame,
+    is_live: bool,
+    /// The longest first.
+    tiers: [(WholeWindows, Tier); 3],
+    clipping: Clipping,
+}
+
+impl DistortionGauge {
+    fn tiers(&self) -> impl Iterator<Item = &Tier> {
+        self.tiers.iter().map(|(_, tier)| tier)
+    }
+
+    /// Gaps, dropouts and changes, if there is a tone for them to disturb.
+    fn disturbances(&self, tape: &Tape, end: Frame) -> Option<[Option<Warning>; 3]> {
+        let seconds = |frame: Frame| self.rate.seconds_from_frames(frame - Frame(0));
+        let (tier, run) = self.tiers().find_map(|tier| Some((tier, tier.tone(end)?)))?;
+        let gaps = tape.gaps_in(Span::new(if self.is_live { run.span.start } else { self.start }, end));
+        // Shorter windows tell dropouts apart and reach the ends, and longer ones notice fainter ones.
+        let alike = self.tiers().flat_map(Tier::runs).filter(|other| other.is_of(&run.first));
+        let worst = alike.max_by_key(|other| other.dropouts)?;
+        let [from_seconds, to_seconds] = [run.span.start, run.span.end].map(seconds);
+        Some([
+            gaps.first().map(|gap| Warning::Gap { count: gaps.len(), seconds: seconds(gap.frame) }),
+            worst.first_dropout.map(|at| Warning::Dropout { count: worst.dropouts, seconds: seconds(at) }),
+            tier.has_more_than(run).then_some(Warning::Change { from_seconds, to_seconds }),
+        ])
+    }
+}
+
+impl Measurement for DistortionGauge {
+    type Result = Distortion;
+
+    fn add(&mut self, compute: &mut Compute, tape: &Tape, end: Frame) {
+        self.clipping.add(tape, end);
+        for (windows, tier) in &mut self.tiers {
+            windows.advance(tape, end, |job| tier.add(compute, &job));
+        }
+    }
+
+    fn needed_from(&self) -> Frame {
+        self.tiers.iter().map(|(windows, _)| windows.needed_from()).fold(self.clipping.seen, Frame::min)
+    }
+
+    fn finish(mut self, compute: &mut Compute, tape: &Tape, end: Frame) -> Distortion {
+        self.add(compute, tape, end);
+        if self.tiers().all(|tier| tier.tone(end).is_none())
+            && let Some((_, tier)) = self.tiers.iter_mut().find(|(_, tier)| tier.failure().is_some())
+        {
+            tier.trust_lone_window();
+        }
+        self.read(compute, tape, end)
+    }
+}
+
+impl Gauge for DistortionGauge {
+    type Settings = DistortionRecipe;
+
+    fn start(recipe: &DistortionRecipe, format: Format, start: Frame) -> Self {
+        let least = ((LONGEST_WINDOW * format.rate.hz()) as usize).max(1).next_multiple_of(SIZE_STEP);
+        let mut sizes = (least..FftSize::MAX).step_by(SIZE_STEP);
+        let longest = sizes.find(|&size| FftSize::is_supported(size)).unwrap_or(FftSize::MAX);
+        let tiers = TIERS.map(|(divisor, overlap)| {
+            let transform =
+                Transform { precision: Precision::F64, ..Transform::plain(longest / divisor, tone::WINDOW) };
+            let hop = Frames::of(transform.size / overlap);
+            (
+                WholeWindows::new(transform, hop, recipe.channel, start),
+                Tier::new(recipe, format.rate, transform, hop),
+            )
+        });
+        let clipping = Clipping::new(format, recipe.channel, recipe.is_live, start);
+        Self { rate: format.rate, start, is_live: recipe.is_live, tiers, clipping }
+    }
+
+    fn read(&mut self, _: &mut Compute, tape: &Tape, end: Frame) -> Distortion {
+        let (spectrum, figures) = match self.tiers.iter_mut().find_map(|(_, tier)| tier.read(end)) {
+            Some((spectrum, figures)) => (Some(spectrum), Ok(figures)),
+            None => {
+                let (spectrum, reason) = self.tiers().find_map(Tier::failure).unzip();
+                (spectrum, Err(reason.unwrap_or(NoTone::TooShort)))
+            }
+        };
+        let is_clipped = self.clipping.has_occurred(figures.as_ref().ok().map(|figures| figures.fundamental));
+        let disturbances = self.disturbances(tape, end).into_iter().flatten().flatten();
+        let warnings = is_clipped.then_some(Warning::Clipping).into_iter().chain(disturbances).collect();
+        Distortion { spectrum, figures, warnings }
+    }
+}

@@ -1,0 +1,68 @@
+//! The six figures.
+
+use egui::{Rect, Ui};
+
+use crate::analysis::distortion::{Figures, percent};
+use crate::plot::ticks::{decimals_for, typeset};
+use crate::ui::dock::readout::{Readout, grid_ui};
+use crate::units::{Db, Hz};
+
+pub(super) fn ui(ui: &Ui, area: Rect, figures: Option<&Figures>, [low, high]: [Hz; 2]) {
+    let card = |name, help, level: Option<Db>, remark: Option<String>| Readout {
+        name,
+        help,
+        value: level.map(typeset),
+        unit: "dB",
+        remark: remark.unwrap_or_default(),
+        verdict: None,
+    };
+    let band = || Some(format!("{low} to {high}"));
+    let thd_remark = |all: &Figures| match all.thd {
+        Some(thd) => format!("{} to H{}", share(thd), all.harmonics.len() + 1),
+        None => "no harmonic fits".to_owned(),
+    };
+    let spur = figures.and_then(|all| all.spur).map(|spur| format!("spur at {:.0} Hz", spur.hz.0));
+    let thd_n = figures.map(|all| all.thd_n);
+    let readouts = [
+        card(
+            "THD",
+            "Total harmonic distortion: the harmonics in the bandwidth, against the fundamental",
+            figures.and_then(|all| all.thd),
+            figures.map(thd_remark),
+        ),
+        card(
+            "THD+N",
+            "The harmonics and the noise together, against the fundamental",
+            thd_n,
+            thd_n.map(share),
+        ),
+        card(
+            "SNR",
+            "The fundamental against the noise, without the harmonics",
+            figures.map(|all| all.snr),
+            band(),
+        ),
+        card("SINAD", "The fundamental against noise and distortion", figures.map(Figures::sinad), band()),
+        card(
+            "SFDR",
+            "The fundamental against the strongest other line",
+            figures.and_then(Figures::sfdr),
+            spur,
+        ),
+        Readout {
+            unit: "bits",
+            ..card(
+                "ENOB",
+                "Effective bits, (SINAD − 1.76) / 6.02. A tone below full scale has fewer.",
+                figures.map(|all| Db(all.enob())),
+                figures.map(|_| "at this level".to_owned()),
+            )
+        },
+    ];
+    grid_ui(ui, area, &readouts);
+}
+
+/// In percent, to three digits where there is room.
+fn share(level: Db) -> String {
+    format!("{:.*}%", decimals_for(percent(level) / 100.0).min(7), percent(level))
+}
