@@ -128,10 +128,16 @@ impl DistortionGauge {
         self.tiers.iter().map(|(_, tier)| tier)
     }
 
+    /// The index of the longest tier with a tone. What a longer one sees as a mixture may pass for one tone below it.
+    fn chosen(&self, end: Frame) -> Option<usize> {
+        self.tiers().position(|tier| tier.tone(end).is_some() || tier.sees_a_mixture())
+    }
+
     /// Gaps, dropouts and changes, if there is a tone for them to disturb.
     fn disturbances(&self, tape: &Tape, end: Frame) -> Option<[Option<Warning>; 3]> {
         let seconds = |frame: Frame| self.rate.seconds_from_frames(frame - Frame(0));
-        let (tier, run) = self.tiers().find_map(|tier| Some((tier, tier.tone(end)?)))?;
+        let tier = self.tiers().nth(self.chosen(end)?)?;
+        let run = tier.tone(end)?;
         let gaps = tape.gaps_in(Span::new(if self.is_live { run.span.start } else { self.start }, end));
         // Shorter windows tell dropouts apart and reach the ends, and longer ones notice fainter ones.
         let alike = self.tiers().flat_map(Tier::runs).filter(|other| other.is_of(&run.first));
@@ -161,7 +167,7 @@ impl Measurement for DistortionGauge {
 
     fn finish(mut self, compute: &mut Compute, tape: &Tape, end: Frame) -> Distortion {
         self.add(compute, tape, end);
-        if self.tiers().all(|tier| tier.tone(end).is_none())
+        if self.chosen(end).is_none()
             && let Some((_, tier)) = self.tiers.iter_mut().find(|(_, tier)| tier.failure().is_some())
         {
             tier.trust_lone_window();
@@ -191,7 +197,7 @@ impl Gauge for DistortionGauge {
     }
 
     fn read(&mut self, _: &mut Compute, tape: &Tape, end: Frame) -> Distortion {
-        let (spectrum, figures) = match self.tiers.iter_mut().find_map(|(_, tier)| tier.read(end)) {
+        let (spectrum, figures) = match self.chosen(end).and_then(|index| self.tiers[index].1.read(end)) {
             Some((spectrum, figures)) => (Some(spectrum), Ok(figures)),
             None => {
                 let (spectrum, reason) = self.tiers().find_map(Tier::failure).unzip();

@@ -117,6 +117,16 @@ fn without_a_tone_there_is_a_reason_and_no_figures() {
 }
 
 #[test]
+fn a_noisy_tone_whose_level_wavers_is_read() {
+    let mut random = fastrand::Rng::with_seed(2);
+    let wave =
+        |time: f64| (1.0 + 0.01 * (TAU * time).sin()) * tone(997.0, time) + 0.003 * (random.f64() - 0.5);
+    let distortion = measure(&sampled(3.0, wave));
+    assert_near(distortion.figures.unwrap().snr.0, 10.0 * (0.125 / (9e-6 / 12.0_f64)).log10(), 0.3);
+    assert_eq!(distortion.warnings, []);
+}
+
+#[test]
 fn clipping_warns_and_touching_full_scale_does_not() {
     for (hz, gain, is_clipped) in
         [(20.0, 1.0, false), (1000.0, 1.0, false), (20.0, 1.01, true), (1997.0, 1.01, true)]

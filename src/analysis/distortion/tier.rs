@@ -15,8 +15,9 @@ use crate::units::{Frame, Frames, SampleRate};
 
 /// A steady window's noise lies within this factor of its neighbours'.
 const NOISE_RIPPLE: f64 = 2.0;
-/// Its power lies within this share of theirs, plus what the noise explains.
-const LEVEL_RIPPLE: f64 = 1e-3;
+/// Its power lies within a share of theirs: from the first for a pure tone, where the corner of a fade would
+/// pass for a dropout, to the second for a noisy one, as from a tape or a room.
+const LEVEL_RIPPLE: [f64; 2] = [1e-3, 0.05];
 /// The share of a span's energy that its tone must hold. A note in a piece of music has less.
 const LEAST_SHARE: f64 = 1.0 / 3.0;
 /// Live, the seconds that a tone must last to be read, and those that are averaged.
@@ -39,7 +40,9 @@ pub(super) struct Tier {
     recent: VecDeque<Option<Sighting>>,
     window_count: usize,
     steady_count: usize,
+    /// The summed power of the windows that have two neighbours, and the latest window's.
     energy: f64,
+    latest_power: f64,
     /// The most noise since the last steady window. Without a tone it is infinite.
     worst_floor: f64,
     /// The latest run, and in a span the strongest of the others.
@@ -74,6 +77,7 @@ impl Tier {
             window_count: 0,
             steady_count: 0,
             energy: 0.0,
+            latest_power: 0.0,
             worst_floor: 0.0,
             run: None,
             rival: None,
@@ -95,7 +99,8 @@ impl Tier {
     fn add_window(&mut self, centre: Frame, powers: Vec<f64>) {
         let (tone, total) = (self.splitter.split(&powers), self.splitter.total(&powers));
         self.window_count += 1;
-        self.energy += tone.as_ref().map_or(total, |tone| tone.power + tone.distortion() + tone.noise);
+        self.energy += if self.window_count > 2 { self.latest_power } else { 0.0 };
+        self.latest_power = tone.as_ref().map_or(total, |tone| tone.power + tone.distortion() + tone.noise);
         self.overall.add(&powers);
         if self.is_live || total >= self.verdict.0 {
             self.verdict = (total, tone.as_ref().err().copied().unwrap_or(NoTone::Unsteady));
@@ -163,6 +168,10 @@ impl Tier {
         self.runs().max_by(|a, b| a.energy.total_cmp(&b.energy)).filter(counts)
     }
 
+    pub(super) fn sees_a_mixture(&self) -> bool {
+        self.verdict.1 == NoTone::Absent
+    }
+
     pub(super) fn runs(&self) -> impl Iterator<Item = &Run> {
         self.run.iter().chain(&self.rival)
     }
@@ -190,6 +199,7 @@ impl Tier {
 
 /// Whether nothing happened between two neighbouring windows.
 fn agree(a: &Tone, b: &Tone) -> bool {
-    let ripple = LEVEL_RIPPLE + (a.noise / a.power).sqrt();
+    let noise = (a.noise / a.power).sqrt();
+    let ripple = noise + (20.0 * noise).clamp(LEVEL_RIPPLE[0], LEVEL_RIPPLE[1]);
     is_within(1.0 + ripple, a.power, b.power) && is_within(NOISE_RIPPLE, a.floor(), b.floor())
 }

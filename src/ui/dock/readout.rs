@@ -7,8 +7,8 @@ use crate::ui::theme;
 
 const GAP: f32 = 6.0;
 
-pub(super) struct Readout {
-    pub(super) name: &'static str,
+pub(super) struct Readout<'a> {
+    pub(super) name: &'a str,
     pub(super) help: &'static str,
     pub(super) value: Option<String>,
     pub(super) unit: &'static str,
@@ -18,7 +18,7 @@ pub(super) struct Readout {
 }
 
 /// Fills `area` with two rows of three.
-pub(super) fn grid_ui(ui: &Ui, area: Rect, readouts: &[Readout; 6]) {
+pub(super) fn grid_ui(ui: &Ui, area: Rect, readouts: &[Readout<'_>; 6]) {
     let size = (area.size() - vec2(0.0, GAP)) / vec2(3.0, 2.0) - vec2(GAP, 0.0);
     for (index, readout) in readouts.iter().enumerate() {
         let place = vec2((index % 3) as f32, (index / 3) as f32) * (size + vec2(GAP, GAP));
@@ -26,7 +26,7 @@ pub(super) fn grid_ui(ui: &Ui, area: Rect, readouts: &[Readout; 6]) {
     }
 }
 
-impl Readout {
+impl Readout<'_> {
     fn ui(&self, ui: &Ui, card: Rect) {
         let painter = ui.painter().with_clip_rect(card.intersect(ui.clip_rect()));
         painter.rect_filled(card, theme::RADIUS, theme::PANEL);

@@ -9,8 +9,7 @@ fn a_tone_is_read_within_the_chosen_harmonics_until_it_stops() {
     click(&mut harness, "Distortion");
     harness.run_steps(3);
     harness.get_by_label("SFDR: 40.0 dB, spur at 4500 Hz");
-    harness.get_by_label_contains("THD: −40.0 dB");
-    harness.get_by_label_contains("to H10");
+    harness.get_by_label_contains("THD, up to H10: −40.0 dB, 1.00");
 
     type_into(&mut harness, "Last harmonic", "2");
     pick(&mut harness, "Bandwidth", "Full band");

@@ -16,6 +16,8 @@ const RANGE: [f64; 2] = [-190.0, 10.0];
 /// The points between two numbers, and those within which the pointer picks a harmonic.
 const NUMBER_ROOM: f32 = 13.0;
 const REACH: f32 = 8.0;
+/// A narrower plot gives the fundamental's reading without its name.
+const TITLE_ROOM: f32 = 320.0;
 
 pub(super) struct View {
     pub(super) frequencies: FrequencyAxis,
@@ -60,13 +62,15 @@ pub(super) fn ui(ui: &Ui, area: Rect, distortion: &Distortion, view: &View, zoom
 /// Marks the fundamental and the harmonics, and returns the reading of the one under the pointer.
 fn marks_ui(ui: &Ui, chart: &Chart, figures: &Figures, view: &View) -> Option<String> {
     let fundamental = figures.fundamental;
-    let title = format!("Fundamental {}", view.reading(fundamental.hz, fundamental.level));
+    let name = if chart.rect.width() > TITLE_ROOM { "Fundamental " } else { "" };
+    let title = format!("{name}{}", view.reading(fundamental.hz, fundamental.level));
     chart.legend_ui(ui, [(title.as_str(), theme::TEXT)].into_iter());
 
     let lines = (1..).zip([&fundamental].into_iter().chain(&figures.harmonics));
     let mut numbered = f32::MIN;
     for (order, line) in lines.clone() {
-        let at = pos2(chart.x_from_hz(line.hz), chart.y_from_value(view.calibration.shown(line.level).0));
+        let y = chart.y_from_value(view.calibration.shown(line.level).0).min(chart.rect.bottom());
+        let at = pos2(chart.x_from_hz(line.hz), y);
         let colour = if order == 1 { theme::TEXT } else { theme::BANDS[1] };
         chart.painter.circle(at, 2.8, colour, Stroke::new(1.0, theme::GROUND));
         if order > 1 && at.x >= numbered + NUMBER_ROOM {

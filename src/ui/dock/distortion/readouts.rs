@@ -8,6 +8,9 @@ use crate::ui::dock::readout::{Readout, grid_ui};
 use crate::units::{Db, Hz};
 
 pub(super) fn ui(ui: &Ui, area: Rect, figures: Option<&Figures>, [low, high]: [Hz; 2]) {
+    let thd = figures.and_then(|all| all.thd);
+    let last_order = figures.filter(|_| thd.is_some()).map(|all| all.harmonics.len() + 1);
+    let thd_name = last_order.map_or("THD".to_owned(), |order| format!("THD, up to H{order}"));
     let card = |name, help, level: Option<Db>, remark: Option<String>| Readout {
         name,
         help,
@@ -17,18 +20,15 @@ pub(super) fn ui(ui: &Ui, area: Rect, figures: Option<&Figures>, [low, high]: [H
         verdict: None,
     };
     let band = || Some(format!("{low} to {high}"));
-    let thd_remark = |all: &Figures| match all.thd {
-        Some(thd) => format!("{} to H{}", share(thd), all.harmonics.len() + 1),
-        None => "no harmonic fits".to_owned(),
-    };
+    let thd_remark = figures.map(|_| thd.map_or("no harmonic fits".to_owned(), share));
     let spur = figures.and_then(|all| all.spur).map(|spur| format!("spur at {:.0} Hz", spur.hz.0));
     let thd_n = figures.map(|all| all.thd_n);
     let readouts = [
         card(
-            "THD",
+            thd_name.as_str(),
             "Total harmonic distortion: the harmonics in the bandwidth, against the fundamental",
-            figures.and_then(|all| all.thd),
-            figures.map(thd_remark),
+            thd,
+            thd_remark,
         ),
         card(
             "THD+N",

@@ -46,7 +46,7 @@ pub(super) fn ui(ui: &Ui, area: Rect, loudness: &Loudness, target: f64, is_live:
     grid_ui(ui, area, &readouts);
 }
 
-fn integrated(loudness: &Loudness, target: f64) -> Readout {
+fn integrated(loudness: &Loudness, target: f64) -> Readout<'static> {
     // The distance is that of the number shown, so that the two never disagree.
     let distance =
         loudness.integrated.map(|level| ((level.0 * 10.0).round() - (target * 10.0).round()) / 10.0);
@@ -69,7 +69,7 @@ fn integrated(loudness: &Loudness, target: f64) -> Readout {
     }
 }
 
-fn true_peak(level: Option<Db>) -> Readout {
+fn true_peak(level: Option<Db>) -> Readout<'static> {
     let (remark, verdict) = match level.filter(|level| !level.is_silence()) {
         None => (String::new(), None),
         Some(level) if level.0 > 0.0 => ("over full scale".to_owned(), Some(theme::BAD)),
@@ -84,7 +84,7 @@ fn true_peak(level: Option<Db>) -> Readout {
     Readout { name: "True peak", help, value: level.map(typeset), unit: "dBTP", remark, verdict }
 }
 
-fn correlation(value: Option<f64>) -> Readout {
+fn correlation(value: Option<f64>) -> Readout<'static> {
     let remark = match value {
         None => "needs stereo",
         Some(0.995..) => "mono",
