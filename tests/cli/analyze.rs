@@ -79,7 +79,7 @@ fn dc_nyquist_and_a_very_quiet_tone_read_right() {
 fn a_report_has_every_field_that_scripts_rely_on() {
     let folder = Folder::new();
     folder.wav("quiet.wav", 6000, 1, &[0.0; 3000]);
-    let mut report = folder.analyze("quiet.wav --device cpu --measure ALL");
+    let mut report = folder.analyze("quiet.wav --device cpu --measure LEVELS,bands,bandwidth");
     assert!(report["device"]["name"].take().is_string());
     let expected = json!({
         "source": "quiet.wav", "sample_rate": 6000, "channels": 1, "frames": 3000, "gaps": [],

@@ -78,11 +78,15 @@ impl Export {
             applies || !request.density,
             WrongCall("--density applies to a spectrogram or a spectrum".to_owned())
         );
+        let inputs = origin.path().into_iter().chain(flags.file.as_deref());
+        inputs
+            .filter(|_| !self.is_piped())
+            .try_for_each(|input| OutputFile::check_differs(&self.output, input))?;
         let format = match is_transfer {
             true => request.check_pair().and(self.transfer_format()).map(|_| FileFormat::Csv),
             false => self.table_format(),
         }?;
-        let (output, destination) = self.create_output(&origin)?;
+        let (output, destination) = self.create_output()?;
         let name = || origin.to_string();
         // The source is captured or decoded while the device opens.
         let opening = Opening::start(origin.clone());
@@ -129,12 +133,9 @@ impl Export {
         self.output.as_os_str() == "-"
     }
 
-    fn create_output(&self, origin: &Origin) -> anyhow::Result<(Option<OutputFile>, Destination)> {
+    fn create_output(&self) -> anyhow::Result<(Option<OutputFile>, Destination)> {
         if self.is_piped() {
             return Ok((None, Destination::StandardOutput));
-        }
-        for input in origin.path().into_iter().chain(self.request.calibration.file.as_deref()) {
-            OutputFile::check_differs(&self.output, input)?;
         }
         let (output, file) = OutputFile::create(&self.output, self.force)?;
         Ok((Some(output), Destination::File(file)))
