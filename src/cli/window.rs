@@ -6,9 +6,9 @@ use std::process::ExitCode;
 use anyhow::Context;
 use clap::Args;
 
-use super::WrongCall;
 use super::calibration::CalibrationFlags;
 use super::flags::{AnalysisFlags, DisplayFlags, InputFlags, Lanes, RawFlag, TuningFlag};
+use super::{WrongCall, terminal};
 use crate::audio::file;
 use crate::backend;
 use crate::engine::Launch;
@@ -52,7 +52,8 @@ impl Window {
         if let Some(location) = file.as_ref().filter(|location| !location.is_stream()) {
             file::open(location).with_context(|| location.to_string())?;
         }
-        open(Launch { file, overrides: &|settings| self.apply(settings) })?;
+        let overrides = &|settings: &mut Settings| self.apply(settings);
+        open(Launch { file, overrides, note: terminal::note, warn: terminal::warn })?;
         backend::end_process(0)
     }
 

@@ -26,6 +26,10 @@ pub(crate) struct Launch<'a> {
     pub(crate) file: Option<Location>,
     /// Changes the saved settings for this run.
     pub(crate) overrides: &'a dyn Fn(&mut Settings) -> anyhow::Result<()>,
+    /// Writes a line of news to standard error.
+    pub(crate) note: fn(&str),
+    /// Writes a warning there.
+    pub(crate) warn: fn(&str),
 }
 
 /// Something that the engine is asked to do.

@@ -1,9 +1,11 @@
 //! The window's settings, and the file that keeps them.
 
 use std::fs;
+use std::io::ErrorKind::{NotADirectory, NotFound};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use anyhow::Context;
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
@@ -16,6 +18,7 @@ use super::spectrum::SpectrumSettings;
 use super::transfer::TransferSettings;
 use super::{AnalysisSettings, DeviceChoice, DisplaySettings, HistorySettings, InputChoice};
 use crate::dsp::Note;
+use crate::pending::PendingFile;
 use crate::units::{Hz, SampleRate};
 
 /// The version of the file's format.
@@ -124,6 +127,8 @@ fn copy_changes(target: &mut Table, before: &Table, after: Table) {
 pub(crate) struct Store {
     path: PathBuf,
     saved: Settings,
+    /// The settings from before the changes that couldn't be saved, which the next save includes.
+    before_failure: Option<Settings>,
 }
 
 impl Store {
@@ -148,7 +153,7 @@ impl Store {
                 (Settings::default(), Some(message))
             }
         };
-        (Self { path, saved }, message)
+        (Self { path, saved, before_failure: None }, message)
     }
 
     pub(crate) fn saved(&self) -> &Settings {
@@ -157,24 +162,29 @@ impl Store {
 
     /// Saves the values that differ between `before` and `after`. The file is replaced in one step.
     pub(crate) fn save_changes(&mut self, before: &Settings, after: &Settings) -> anyhow::Result<()> {
-        if before == after {
+        let before = self.before_failure.take().unwrap_or_else(|| before.clone());
+        if before == *after {
             return Ok(());
         }
         // Another window, or the user, may have changed the file since it was read.
-        self.saved = read(&self.path).as_ref().unwrap_or(&self.saved).with_changes(before, after);
-        let folder = self.path.parent().unwrap_or(Path::new("."));
-        fs::create_dir_all(folder)?;
-        let mut file = tempfile::NamedTempFile::new_in(folder)?;
+        self.saved = read(&self.path).as_ref().unwrap_or(&self.saved).with_changes(&before, after);
+        let written = self.write().inspect_err(|_| self.before_failure = Some(before));
+        written.with_context(|| self.path.display().to_string())
+    }
+
+    fn write(&self) -> anyhow::Result<()> {
+        fs::create_dir_all(self.path.parent().unwrap_or(Path::new(".")))?;
+        let pending = PendingFile::create(&self.path)?;
+        let mut file = pending.writer()?;
         write!(file, "version = {VERSION}\n{}", toml::to_string(&self.saved)?)?;
-        file.as_file().sync_all()?;
-        file.persist(&self.path)?;
-        Ok(())
+        file.sync_all()?;
+        Ok(pending.commit(true)?)
     }
 }
 
 fn read(path: &Path) -> anyhow::Result<Settings> {
     let table: Table = match fs::read_to_string(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Settings::default()),
+        Err(error) if matches!(error.kind(), NotFound | NotADirectory) => return Ok(Settings::default()),
         text => text?.parse()?,
     };
     match table.get("version").and_then(Value::as_integer) {

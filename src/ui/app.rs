@@ -1,12 +1,13 @@
 //! Joins the screen to the engine's thread and to the settings file.
 
+use std::cell::RefCell;
 use std::time::{Duration, Instant};
 
+use super::log::Log;
 use super::screen::Screen;
 use super::theme;
-use crate::audio::file::Location;
 use crate::backend;
-use crate::engine::{Command, Worker};
+use crate::engine::{Command, Launch, Worker};
 use crate::settings::{DeviceChoice, Settings, Store};
 
 /// How long a change waits to be saved, so that dragging a slider doesn't write the file for every frame.
@@ -19,13 +20,14 @@ pub(super) struct App {
     /// The settings as they were at the launch or the last save.
     unchanged: Settings,
     changed_at: Option<Instant>,
+    warn: fn(&str),
 }
 
 impl App {
     pub(super) fn new(
         context: &egui::Context,
         settings: Settings,
-        file: Option<Location>,
+        Launch { file, note, warn, .. }: Launch<'_>,
         store: Option<Store>,
         notice: Option<String>,
     ) -> Self {
@@ -42,21 +44,30 @@ impl App {
             Command::ListDevices,
         ];
         let start = start.into_iter().chain(notice.map(Command::Notify));
+        let log = RefCell::new(Log::new(note, warn));
         let worker = Worker::spawn(
             |engine| start.for_each(|command| engine.apply(command)),
-            move |_| context.request_repaint(),
+            move |snapshot| {
+                context.request_repaint();
+                log.borrow_mut().follow(snapshot);
+            },
         );
-        Self { worker, screen: Screen::new(settings.clone()), store, unchanged: settings, changed_at: None }
+        Self {
+            worker,
+            screen: Screen::new(settings.clone()),
+            store,
+            unchanged: settings,
+            changed_at: None,
+            warn,
+        }
     }
 
-    fn save_settings(&mut self) {
+    /// Returns what the user should be told, if they can't be saved.
+    fn save_settings(&mut self) -> Option<String> {
         let before = std::mem::replace(&mut self.unchanged, self.screen.settings.clone());
         self.changed_at = None;
-        if let Some(Err(error)) =
-            self.store.as_mut().map(|store| store.save_changes(&before, &self.unchanged))
-        {
-            self.worker.send(Command::Notify(format!("The settings can't be saved: {error}.")));
-        }
+        let error = self.store.as_mut()?.save_changes(&before, &self.unchanged).err()?;
+        Some(format!("The settings can't be saved: {error:#}."))
     }
 }
 
@@ -65,7 +76,10 @@ impl eframe::App for App {
         if self.screen.settings != self.unchanged {
             match SAVE_DELAY.checked_sub(self.changed_at.get_or_insert_with(Instant::now).elapsed()) {
                 Some(left) => context.request_repaint_after(left),
-                None => self.save_settings(),
+                None => self
+                    .save_settings()
+                    .into_iter()
+                    .for_each(|failure| self.worker.send(Command::Notify(failure))),
             }
         }
     }
@@ -84,6 +98,8 @@ impl eframe::App for App {
     }
 
     fn on_exit(&mut self, _: Option<&eframe::glow::Context>) {
-        self.save_settings();
+        if let Some(failure) = self.save_settings() {
+            (self.warn)(&failure);
+        }
     }
 }

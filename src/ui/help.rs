@@ -20,7 +20,7 @@ const MOVING: [(&str, &str); 12] = [
     ("Z", "Zoom to the selection"),
     ("V", "The next mode: multi, sharp or both"),
 ];
-const DOING: [(&str, &str); 14] = [
+const DOING: [(&str, &str); 15] = [
     ("Shift + drag, right drag", "Select a box"),
     ("A, Esc", "Select the view, or nothing"),
     ("P", "Play the selection or the view"),
@@ -35,6 +35,7 @@ const DOING: [(&str, &str); 14] = [
     ("1, 2, 3 …", "Open or close a measurement tab"),
     ("S", "Settings"),
     ("?, F1", "This list"),
+    ("Ctrl + Q", "Quit"),
 ];
 
 /// Whether `key` was pressed without Ctrl or Alt, and not in a text field.

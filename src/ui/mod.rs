@@ -8,6 +8,7 @@ mod dialogs;
 mod dock;
 mod generator;
 mod help;
+mod log;
 mod meters;
 mod screen;
 mod settings_panel;
@@ -47,7 +48,7 @@ pub(crate) fn run(launch: Launch<'_>) -> anyhow::Result<()> {
         .with_min_inner_size([800.0, 500.0]);
     let options = eframe::NativeOptions { viewport, ..Default::default() };
     let create: eframe::AppCreator<'_> = Box::new(|creation| {
-        Ok(Box::new(app::App::new(&creation.egui_ctx, settings, launch.file, store, notice.flatten())))
+        Ok(Box::new(app::App::new(&creation.egui_ctx, settings, launch, store, notice.flatten())))
     });
     eframe::run_native("Hertzfall", options, create).map_err(|error| match error {
         eframe::Error::WinitEventLoop(_) => anyhow!("there is no display. {WITHOUT_WINDOW}"),

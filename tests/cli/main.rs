@@ -10,6 +10,8 @@ mod calibration;
 mod calls;
 mod distortion;
 #[cfg(target_os = "linux")]
+mod disk;
+#[cfg(target_os = "linux")]
 mod drivers;
 mod export;
 #[cfg(target_os = "linux")]

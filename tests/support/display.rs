@@ -8,6 +8,7 @@ use std::process::{Command, Stdio};
 
 use super::sound_server::Process;
 
+/// The size at which the window opens.
 pub(crate) const WIDTH: usize = 1440;
 pub(crate) const HEIGHT: usize = 900;
 
@@ -28,9 +29,14 @@ impl Screenshot {
 
 impl Display {
     pub(crate) fn start() -> Self {
+        Self::start_with(&format!("-screen 0 {WIDTH}x{HEIGHT}x24"))
+    }
+
+    /// A server with these of Xvfb's options.
+    pub(crate) fn start_with(options: &str) -> Self {
         let mut server = Command::new("Xvfb")
-            .args(["-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0"])
-            .arg(format!("{WIDTH}x{HEIGHT}x24"))
+            .args(["-displayfd", "1", "-nolisten", "tcp", "-noreset"])
+            .args(options.split(' '))
             .stdout(Stdio::piped())
             .stderr(Stdio::null())
             .spawn()
@@ -47,11 +53,23 @@ impl Display {
         command
     }
 
+    /// A screen of the default size.
     pub(crate) fn screenshot(&self) -> Screenshot {
-        let output =
-            self.command("import").args(["-silent", "-window", "root", "-depth", "8", "rgb:-"]).output();
+        Screenshot(self.top_left(WIDTH, HEIGHT))
+    }
+
+    /// The red, green and blue of the pixels in the screen's corner.
+    pub(crate) fn top_left(&self, width: usize, height: usize) -> Vec<u8> {
+        let arguments = format!("-silent -window root -crop {width}x{height}+0+0 -depth 8 rgb:-");
+        let output = self.command("import").args(arguments.split(' ')).output();
         let pixels = output.expect("imagemagick is installed").stdout;
-        assert_eq!(pixels.len(), 3 * WIDTH * HEIGHT);
-        Screenshot(pixels)
+        assert_eq!(pixels.len(), 3 * width * height);
+        pixels
+    }
+
+    /// Runs `xdotool`, and says whether it succeeded.
+    pub(crate) fn xdotool(&self, arguments: &str) -> bool {
+        let output = self.command("xdotool").args(arguments.split(' ')).output();
+        output.expect("xdotool is installed").status.success()
     }
 }

@@ -44,7 +44,8 @@ pub(crate) fn with_sound_server(test: impl FnOnce(&mut SoundServer)) {
     print!("{report}");
 }
 
-fn environment(folder: &Path) -> Vec<(&'static str, OsString)> {
+/// The variables that make `folder` a program's home, and the only place where it looks for a sound server.
+pub(crate) fn environment(folder: &Path) -> Vec<(&'static str, OsString)> {
     let inside = |prefix: &str, name: &str| format!("{prefix}{}", folder.join(name).display()).into();
     vec![
         ("PULSE_SERVER", inside("unix:", "native")),
@@ -58,6 +59,14 @@ fn environment(folder: &Path) -> Vec<(&'static str, OsString)> {
 
 /// A process that ends when this is dropped.
 pub(crate) struct Process(pub(crate) Child);
+
+impl Process {
+    /// Sends a signal: `STOP` freezes the process and `CONT` thaws it.
+    pub(crate) fn signal(&self, signal: &str) {
+        let kill = format!("kill -{signal} {}", self.0.id());
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+    }
+}
 
 impl Drop for Process {
     fn drop(&mut self) {
@@ -125,10 +134,8 @@ impl SoundServer {
         wait_until("the server answers", || self.command("pactl").arg("info").status().unwrap().success());
     }
 
-    /// Sends the server a signal: `STOP` freezes it and `CONT` thaws it.
     pub(crate) fn signal(&self, signal: &str) {
-        let kill = format!("kill -{signal} {}", self.daemon.as_ref().unwrap().0.id());
-        assert!(self.command("sh").args(["-c", &kill]).status().unwrap().success());
+        self.daemon.as_ref().unwrap().signal(signal);
     }
 
     /// Runs `pactl`, and gives what it prints.

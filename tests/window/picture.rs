@@ -1,13 +1,11 @@
-//! The real window, on a private display, listening to a private sound server.
-
-mod support;
+//! What the window draws.
 
 use std::f64::consts::TAU;
 
-use support::display::{Display, HEIGHT, Screenshot};
-use support::sound_server::{Process, SoundServer, wait_until};
+use crate::rig::PROGRAM;
+use crate::support::display::{Display, HEIGHT, Screenshot};
+use crate::support::sound_server::{Process, SoundServer, wait_until};
 
-const PROGRAM: &str = env!("CARGO_BIN_EXE_hertzfall");
 /// A column of pixels a little to the left of the picture's newest.
 const X: usize = 1030;
 
@@ -71,11 +69,4 @@ fn with_no_input_and_corrupt_settings_the_window_opens_on_the_demo() {
         grays(&display.screenshot(), X).iter().filter(|&&gray| gray > 16).count() > HEIGHT / 3
     });
     assert_eq!(std::fs::read_to_string(folder.join("settings.unreadable-1.toml")).unwrap(), "[not toml");
-}
-
-#[test]
-fn a_device_that_was_asked_for_and_is_missing_is_an_error() {
-    let output = std::process::Command::new(PROGRAM).args(["--device", "Voodoo 2"]).output().unwrap();
-    assert_eq!(output.status.code(), Some(1));
-    assert!(String::from_utf8_lossy(&output.stderr).contains("Voodoo 2"));
 }
