@@ -22,6 +22,9 @@
 // A module imports only from those listed above it. `docs/architecture.md` gives the reasons.
 mod units;
 
+#[cfg(test)]
+mod fuzz;
+
 mod pending;
 
 mod dsp;

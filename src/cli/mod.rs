@@ -10,6 +10,8 @@ mod flags;
 mod generate;
 mod monitor;
 mod output;
+#[cfg(test)]
+mod properties;
 mod reader;
 mod record;
 mod render;

@@ -16,6 +16,7 @@ const PATIENCE: Duration = Duration::from_secs(120);
 enum Block {
     Samples(Vec<f32>),
     Gap(Frames),
+    Format(Format),
 }
 
 struct Handed {
@@ -43,6 +44,7 @@ impl Source for Handed {
                 Event::Frames { samples: &self.samples, arrived: Instant::now() }
             }
             Ok(Block::Gap(lost)) => Event::Gap { lost, cause: GapCause::Overrun },
+            Ok(Block::Format(format)) => Event::Format(format),
             Err(_) => Event::End,
         })
     }
@@ -72,6 +74,13 @@ impl Rig {
         self.end += Frames::of(samples.len() / self.channels);
         self.blocks.send(Block::Samples(samples.to_vec())).unwrap();
         self.settle()
+    }
+
+    /// Starts a new take in another format.
+    pub(crate) fn change_format(&mut self, format: Format) {
+        (self.channels, self.end) = (format.channels, Frame(0));
+        self.blocks.send(Block::Format(format)).unwrap();
+        self.step_until(|snapshot| snapshot.take.as_ref().is_some_and(|take| take.tape.format() == format));
     }
 
     /// Ends the rig's own source, for a test that has started another.

@@ -217,6 +217,24 @@ mod tests {
     }
 
     #[test]
+    fn a_damaged_file_is_refused_or_gives_a_finite_trace_that_can_be_saved_again() {
+        let tables = [
+            "hz,dbfs,db_spl\n0,-300,-300\n10,-20,80\n",
+            "hz,magnitude_db,phase_deg,coherence\n1,0,9,1\n2,-3,-9,0.5\n",
+        ];
+        crate::fuzz::check_text(&[FIXTURE, FIXTURE, tables[0], tables[1]], 1000, |text| {
+            let file = if text.starts_with('{') { "a.json" } else { "a.csv" };
+            let Ok((name, trace)) = loaded(file, text) else { return };
+            assert!(sheet(&trace, &[]).cells.iter().flatten().all(|cell| cell.is_finite()));
+            let (same_name, again) =
+                loaded("b.json", bytes(&name, &trace, Path::new("b.json")).unwrap()).unwrap();
+            assert_eq!((same_name, again.unit, again.hz.len()), (name, trace.unit, trace.hz.len()));
+            let is_same = |(&a, &b): (&f64, &f64)| (Power(a).db().0 - Power(b).db().0).abs() < 1e-9;
+            assert!(trace.powers.iter().zip(again.powers.iter()).all(is_same));
+        });
+    }
+
+    #[test]
     fn a_spreadsheets_csv_is_read_and_a_bad_file_is_explained() {
         let clean = loaded("a.csv", "hz,dbfs\n0,-300\n10,-20\n");
         assert!(

@@ -248,7 +248,6 @@ mod tests {
             output: Some("pulseaudio:usb".to_owned()),
             channels: Routing(1 << 63 | 0b10),
         };
-        assert_eq!(read(include_str!("../../tests/fixtures/generator-settings-v1.toml")), expected);
         let loud = GeneratorSettings { level: Level(0.0), ..expected.clone() };
         assert_eq!(read(&toml::to_string(&loud).unwrap()), expected);
         assert!(["hz = nan", "sweep_seconds = 0"].iter().all(|text| read(text).check().is_err()));

@@ -13,6 +13,8 @@ mod history;
 pub(crate) mod loudness;
 pub(crate) mod octaves;
 mod preset;
+#[cfg(test)]
+mod properties;
 mod quantity;
 pub(crate) mod spectrum;
 mod store;

@@ -16,7 +16,9 @@ use super::loudness::LoudnessSettings;
 use super::octaves::OctavesSettings;
 use super::spectrum::SpectrumSettings;
 use super::transfer::TransferSettings;
-use super::{AnalysisSettings, DeviceChoice, DisplaySettings, HistorySettings, InputChoice};
+use super::{
+    AnalysisSettings, Channel, DeviceChoice, DisplaySettings, HistorySettings, InputChoice, Invalid,
+};
 use crate::dsp::Note;
 use crate::pending::PendingFile;
 use crate::units::{Hz, SampleRate};
@@ -33,6 +35,15 @@ pub(crate) struct InputSettings {
     pub(crate) name: Option<String>,
     pub(crate) rate: Option<SampleRate>,
     pub(crate) channels: Option<usize>,
+}
+
+impl InputSettings {
+    fn check(&self) -> Result<(), Invalid> {
+        let fits = self.rate.is_none_or(|rate| (SampleRate(1)..=SampleRate::MAX).contains(&rate))
+            && self.channels.is_none_or(|count| (1..=Channel::MAX_COUNT).contains(&count));
+        let refusal = || Invalid("an input has 1 to 64 channels, at 1 Hz to 1.536 MHz".to_owned());
+        fits.then_some(()).ok_or_else(refusal)
+    }
 }
 
 /// Everything that the window remembers.
@@ -101,6 +112,7 @@ impl Settings {
     fn from_table(table: Table) -> anyhow::Result<Self> {
         let settings: Self = table.try_into()?;
         Note::check_tuning(settings.a4).map_err(anyhow::Error::msg)?;
+        settings.input.check()?;
         settings.analysis.check()?;
         settings.display.check()?;
         settings.history.check()?;
@@ -206,8 +218,10 @@ mod tests {
     use super::*;
     use crate::dsp::{Pool, Scale, Weighting, Window};
     use crate::settings::calibration::Response;
+    use crate::settings::generator::SignalKind;
     use crate::settings::octaves::Timing;
-    use crate::settings::{Channel, Palette, Precision, Step};
+    use crate::settings::spectrum::Averaging;
+    use crate::settings::{Mode, Palette, Precision, Step};
 
     fn version_1() -> Settings {
         let mut calibrations = Calibrations::default();
@@ -217,7 +231,7 @@ mod tests {
             *third = Calibration { spl_offset: Some(123.4), response };
         });
         Settings {
-            a4: Note::A4,
+            a4: Hz(415.3),
             device: DeviceChoice::Named("opencl:1:0".to_owned()),
             input: InputSettings {
                 choice: InputChoice::Named("pulseaudio:usb-mic".to_owned()),
@@ -226,7 +240,7 @@ mod tests {
                 channels: Some(4),
             },
             analysis: AnalysisSettings {
-                fft_seconds: None,
+                fft_seconds: Some(0.5),
                 fft: "4800".parse().ok(),
                 step: Step::Hop(480),
                 window: Window::Kaiser(12.5),
@@ -236,9 +250,9 @@ mod tests {
                 crossovers: "120,2.5k".parse().unwrap(),
             },
             display: DisplaySettings {
-                mode: Default::default(),
-                auto_range: false,
-                tilt: Default::default(),
+                mode: Mode::MultiSharp,
+                auto_range: true,
+                tilt: "4.5".parse().unwrap(),
                 scale: Scale::Erb,
                 freq: "10,5k".parse().ok(),
                 range: "-100,-10".parse().unwrap(),
@@ -246,8 +260,8 @@ mod tests {
                 pool: Pool::Mean,
                 seconds: 30.0,
                 all_channels: true,
-                pitch: false,
-                persistence: false,
+                pitch: true,
+                persistence: true,
             },
             octaves: OctavesSettings {
                 fraction: "12".parse().unwrap(),
@@ -256,8 +270,39 @@ mod tests {
             },
             loudness: LoudnessSettings { target: (-16.0).try_into().unwrap() },
             history: HistorySettings { seconds: 43_200.0, limit_bytes: 1 << 30 },
+            spectrum: SpectrumSettings {
+                averaging: Averaging::Linear,
+                seconds: 10.0.try_into().unwrap(),
+                percentiles: true,
+                hold: true,
+                smoothing: 12.try_into().unwrap(),
+                weighting: Weighting::A,
+                density: true,
+            },
+            distortion: DistortionSettings {
+                harmonics: "5".parse().unwrap(),
+                freq: "10,80k".parse().unwrap(),
+            },
+            transfer: TransferSettings {
+                reference: Channel::Index(3),
+                channel: Channel::Side,
+                seconds: 2.5.try_into().unwrap(),
+                endless: true,
+                smoothing: 6.try_into().unwrap(),
+            },
+            generator: GeneratorSettings {
+                signal: SignalKind::TwoTone,
+                hz: Hz(440.0),
+                tones: [Hz(19_000.0), Hz(20_000.0)],
+                sweep: Some([Hz(30.0), Hz(300.0)]),
+                sweep_seconds: 5.0,
+                impulse_seconds: 8.0,
+                level: Default::default(),
+                output: Some("pulseaudio:usb".to_owned()),
+                channels: "2,64".parse().unwrap(),
+            },
             calibrations,
-            ..Settings::default()
+            given_calibration: Calibration::default(),
         }
     }
 
@@ -269,18 +314,21 @@ mod tests {
     }
 
     #[test]
-    fn a_version_1_file_opens_whole() {
-        let (_folder, path) = folder_with(include_bytes!("../../tests/fixtures/settings-v1.toml"));
+    fn a_version_1_file_with_every_key_opens_whole() {
+        let text = include_str!("../../tests/fixtures/settings-v1.toml");
+        let (_folder, path) = folder_with(text.as_bytes());
         let (store, message) = Store::open(path);
         assert_eq!((store.saved(), message), (&version_1(), None));
+        let mut written = Table::try_from(version_1()).unwrap();
+        written.insert("version".to_owned(), 1.into());
+        assert_eq!(text.parse(), Ok(written));
     }
 
     #[test]
     fn changes_come_back_after_a_restart() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("new/settings.toml");
-        let changed = Settings { a4: Hz(415.3), ..version_1() };
-        for (before, after) in [(Settings::default(), changed.clone()), (changed, Settings::default())] {
+        for (before, after) in [(Settings::default(), version_1()), (version_1(), Settings::default())] {
             Store::open(path.clone()).0.save_changes(&before, &after).unwrap();
             assert_eq!(Store::open(path.clone()).0.saved(), &after);
         }
@@ -314,11 +362,13 @@ mod tests {
 
     #[test]
     fn an_unusable_file_is_kept_aside_and_defaults_are_used() {
-        let faults: [&[u8]; 8] = [
+        let faults: [&[u8]; _] = [
             b"version = 1\na4 = 0",
             b"version = 1\n[display",
             b"\xff\xfe\0",
             b"version = 99",
+            b"version = 1\n[input]\nrate = 0",
+            b"version = 1\n[input]\nchannels = 65",
             b"version = 1\n[analysis]\npad = 0",
             b"version = 1\n[display]\nseconds = nan",
             b"version = 1\n[calibrations.usb.1]\nspl_offset = nan",

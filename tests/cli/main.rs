@@ -22,6 +22,8 @@ mod formats;
 mod generate;
 mod kernels;
 #[cfg(target_os = "linux")]
+mod limits;
+#[cfg(target_os = "linux")]
 mod live;
 mod loudness;
 mod monitor;
@@ -29,6 +31,7 @@ mod octaves;
 mod output;
 mod peaks;
 mod pitch;
+mod promises;
 #[cfg(target_os = "linux")]
 mod record;
 mod render;

@@ -11,6 +11,8 @@ mod ffmpeg;
 mod kind;
 mod location;
 mod pcm;
+#[cfg(test)]
+mod properties;
 mod raw;
 #[cfg(test)]
 mod tests;
@@ -63,10 +65,14 @@ pub(crate) fn is_audio(path: &Path) -> bool {
 }
 
 fn open_built_in(location: &Location) -> Result<Box<dyn Decoder>, Refusal> {
-    let mut bytes = Bytes::open(location)?;
-    if let Some(format) = location.raw {
-        return Ok(Box::new(Raw::open(bytes, format)?));
+    let bytes = Bytes::open(location)?;
+    match location.raw {
+        Some(format) => Ok(Box::new(Raw::open(bytes, format)?)),
+        None => recognise(bytes),
     }
+}
+
+fn recognise(mut bytes: Bytes) -> Result<Box<dyn Decoder>, Refusal> {
     match Kind::of(&mut bytes)? {
         Kind::Wav => Ok(Box::new(Wav::open(bytes)?)),
         kind => Ok(Box::new(without_panics(|| Container::open(bytes, kind))?)),

@@ -10,6 +10,7 @@ mod peaks;
 mod pitch;
 mod spectrum;
 mod transfer;
+mod walk;
 
 use egui::accesskit::Role;
 use egui::{Key, vec2};
@@ -34,6 +35,8 @@ struct Desk {
     rig: Rig,
     /// The commands that would have reached a real device.
     held_back: Vec<Command>,
+    /// Picks further commands to hold back.
+    holds_back: fn(&Command) -> bool,
     alter: fn(&mut Snapshot),
 }
 
@@ -60,14 +63,20 @@ fn with_devices(snapshot: &mut Snapshot) {
 
 fn desk(mut rig: Rig, samples: &[f32]) -> Harness<'static, Desk> {
     rig.play(samples);
-    let desk =
-        Desk { screen: Screen::new(Settings::default()), rig, held_back: Vec::new(), alter: with_devices };
+    let desk = Desk {
+        screen: Screen::new(Settings::default()),
+        rig,
+        held_back: Vec::new(),
+        holds_back: |_| false,
+        alter: with_devices,
+    };
     let frame = |ui: &mut egui::Ui, desk: &mut Desk| {
         let mut snapshot = desk.rig.settle();
         (desk.alter)(&mut snapshot);
         for command in desk.screen.ui(ui, &snapshot) {
             match command {
                 Command::Capture(_) | Command::UseDevice(_) => desk.held_back.push(command),
+                _ if (desk.holds_back)(&command) => desk.held_back.push(command),
                 other => desk.rig.engine.apply(other),
             }
         }

@@ -26,6 +26,8 @@ const LONGEST_GAP: f64 = 3600.0;
 const COARSE_TOLERANCE: f64 = 0.1;
 /// The same for timestamps that count frames, in frames. No codec has a packet this short.
 const FINE_TOLERANCE: f64 = 15.0;
+/// The most frames in a packet. A decoder sets room aside for as many as the header claims.
+const LONGEST_PACKET: u64 = 65_536;
 
 pub(super) struct Track {
     pub(super) id: u32,
@@ -65,6 +67,11 @@ impl Track {
             if codec.codec == CODEC_ID_OPUS { trim::prepare_opus(&mut codec) } else { trim::WHOLE };
         let channels = codec.channels.as_ref().map_or(1, |layout| layout.count());
         Format::new(SampleRate::MAX, channels, Encoding::Float)?;
+        if let Some(frames) = codec.max_frames_per_packet.filter(|&frames| frames > LONGEST_PACKET) {
+            let claim =
+                format!("the header claims packets of {frames} frames, above the limit of {LONGEST_PACKET}");
+            return Err(failed(claim).into());
+        }
         let decoder = codec::decoder(&codec)
             .map_err(|_| codec::name_when_refused(codec.codec).map_or_else(unusual, Refusal::foreign))?;
         let rate =
