@@ -153,7 +153,9 @@ impl Outputs {
         let (ended, wake) = (self.ended.0.clone(), Arc::clone(&self.wake));
         self.under_way += 1;
         thread::spawn(move || {
-            let outcome = write(&path).map_err(|error| format!("{}: {error:#}", path.display()));
+            let explain =
+                |error: anyhow::Error| format!("can't write {}: {}", path.display(), error.root_cause());
+            let outcome = write(&path).map_err(explain);
             ended.send((path, outcome)).map(|()| wake()).ok()
         });
     }

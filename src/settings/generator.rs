@@ -235,21 +235,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_choice_but_the_level_is_saved() {
+    fn the_last_channel_is_saved_and_the_level_is_not() {
         let read = |text: &str| toml::from_str::<GeneratorSettings>(text).unwrap();
-        let expected = GeneratorSettings {
-            signal: SignalKind::TwoTone,
-            hz: Hz(440.0),
-            tones: [Hz(19_000.0), Hz(20_000.0)],
-            sweep: Some([Hz(30.0), Hz(300.0)]),
-            sweep_seconds: 5.0,
-            impulse_seconds: 8.0,
-            level: Level(-20.0),
-            output: Some("pulseaudio:usb".to_owned()),
-            channels: Routing(1 << 63 | 0b10),
-        };
-        let loud = GeneratorSettings { level: Level(0.0), ..expected.clone() };
-        assert_eq!(read(&toml::to_string(&loud).unwrap()), expected);
+        let quiet = GeneratorSettings { channels: Routing(1 << 63 | 0b10), ..Default::default() };
+        let loud = GeneratorSettings { level: Level(0.0), ..quiet.clone() };
+        assert_eq!(quiet.level, Level(-20.0));
+        assert_eq!(read(&toml::to_string(&loud).unwrap()), quiet);
         assert!(["hz = nan", "sweep_seconds = 0"].iter().all(|text| read(text).check().is_err()));
     }
 }

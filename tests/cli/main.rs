@@ -8,9 +8,9 @@ mod bandwidth;
 mod bench;
 mod calibration;
 mod calls;
-mod distortion;
 #[cfg(target_os = "linux")]
 mod disk;
+mod distortion;
 #[cfg(target_os = "linux")]
 mod drivers;
 mod export;
