@@ -11,18 +11,26 @@ NOTICE_NAMES = ("licen", "copying", "copyright", "notice", "unlicense")
 
 
 def cargo(*arguments: str) -> str:
-    return subprocess.run(["cargo", *arguments, "--locked"], check=True, stdout=subprocess.PIPE).stdout.decode()
+    return subprocess.run(
+        ["cargo", *arguments, "--locked"], check=True, stdout=subprocess.PIPE
+    ).stdout.decode()
 
 
 def notices(folder: Path) -> list[str]:
     files = sorted(path for path in folder.rglob("*") if path.name.lower().startswith(NOTICE_NAMES))
-    return [path.read_text("utf-8", "replace").strip() for path in files if path.is_file() and path.suffix != ".rs"]
+    return [
+        path.read_text("utf-8", "replace").strip()
+        for path in files
+        if path.is_file() and path.suffix != ".rs"
+    ]
 
 
 def main() -> None:
     tree = cargo("tree", "--edges", "normal,no-proc-macro", "--prefix", "none", "--format", "{p}")
     linked = {" ".join(line.split()[:2]) for line in tree.splitlines()}
-    lines = ["Hertzfall contains these crates, unchanged. The source of each is at https://crates.io/crates/NAME.\n"]
+    lines = [
+        "Hertzfall contains these crates, unchanged. The source of each is at https://crates.io/crates/NAME.\n"
+    ]
     users_of_text = defaultdict(list)
     for package in json.loads(cargo("metadata", "--format-version", "1"))["packages"]:
         name = f"{package['name']} v{package['version']}"
