@@ -54,7 +54,9 @@ fn programs_are_built_with_a_cache_folder_that_is_shared_or_cannot_be_written() 
         assert_near(&band_total(&printed.json()), decibels(0.25), 0.01);
     };
     // Permissions don't stop root, but nobody can make a folder inside a file.
-    ["shared", "shared", "in.wav/cache"].map(start).into_iter().for_each(check);
-    assert_eq!(fs::read_dir(folder.path("shared/programs")).unwrap().count(), 1);
+    ["alone", "shared", "shared", "in.wav/cache"].map(start).into_iter().for_each(check);
+    let programs = |cache| fs::read_dir(folder.path(cache).join("programs")).unwrap().count();
+    assert!(programs("alone") > 0);
+    assert_eq!(programs("shared"), programs("alone"));
     check(start("shared"));
 }

@@ -48,6 +48,9 @@ fn assert_refused(folder: &Folder, arguments: &str, status: i32, limit: &str) {
 
 fn folder_of_formats() -> Folder {
     let folder = Folder::with(&noise(FRAMES));
+    // Some encoders refuse a lone channel that is marked as front left.
+    folder.encode("-ac 1 mono.wav");
+    folder.write("in.wav", folder.read("mono.wav"));
     folder.encode(
         "a.wav -rf64 always rf64.wav a.aiff a.au a.caf -c alac alac.caf -c adpcm_ima_qt ima.caf a.flac a.m4a \
          -c alac alac.m4a a.ogg a.opus -c pcm_s16le a.mka -c flac flac.mka a.mp3",

@@ -17,7 +17,7 @@ use super::wav::Wav;
 use super::{Decoded, Decoder, Location, Refusal, cut, failed};
 use crate::audio::AudioError;
 use crate::tape::{Encoding, Format};
-use crate::units::Frames;
+use crate::units::{Frames, SampleRate};
 
 /// The demuxers that ffmpeg may use. None of them opens a second file or an address, as a playlist would.
 const DEMUXERS: &str = "ac3,amr,ape,asf,au,avi,dsf,dts,dtshd,eac3,flv,iff,ircam,loas,mlp,mpc,mpc8,mpeg,mpegts,\
@@ -71,8 +71,10 @@ pub(super) fn open(location: &Location, name: Option<&str>) -> Result<Ffmpeg, Au
             _ => format!("ffmpeg can't be started: {error}"),
         })
     })?;
+    let stream = describe(reader("ffprobe"));
+    check_limits(&stream)?;
     match (Wav::open(Bytes::stream(output)), name) {
-        (Ok(wav), _) => Ok(Ffmpeg { wav, process, encoding: encoding(reader("ffprobe")), cut }),
+        (Ok(wav), _) => Ok(Ffmpeg { wav, process, encoding: encoding(&stream), cut }),
         (Err(Refusal::Failed(limit @ AudioError::Unsupported(_))), _) => Err(limit),
         (Err(_), None) => Err(failed(UNKNOWN)),
         (Err(_), Some(name)) => {
@@ -113,12 +115,26 @@ fn reader(program: &str, path: &Path, is_known: bool) -> Command {
     command
 }
 
-/// The depth at which the file clips, as far as ffprobe can tell.
-fn encoding(mut ffprobe: Command) -> Encoding {
+/// What ffprobe says of the first audio stream, or null.
+fn describe(mut ffprobe: Command) -> Value {
     let output = ffprobe.args(["-select_streams", "a:0", "-show_streams", "-of", "json"]).output();
     let report: Value =
         output.ok().and_then(|output| serde_json::from_slice(&output.stdout).ok()).unwrap_or_default();
-    let text = |key| report["streams"][0][key].as_str().unwrap_or_default();
+    report["streams"][0].clone()
+}
+
+/// Refuses a format past our limits. With too many channels ffmpeg fails first, and doesn't say why.
+fn check_limits(stream: &Value) -> Result<(), AudioError> {
+    let rate = stream["sample_rate"].as_str().and_then(|rate| rate.parse().ok());
+    if let (Some(rate @ 1..), Some(channels @ 1..)) = (rate, stream["channels"].as_u64()) {
+        Format::new(SampleRate(rate), channels as usize, Encoding::Float)?;
+    }
+    Ok(())
+}
+
+/// The depth at which the file clips, as far as ffprobe can tell.
+fn encoding(stream: &Value) -> Encoding {
+    let text = |key| stream[key].as_str().unwrap_or_default();
     let bits = match (text("codec_name"), text("sample_fmt").trim_end_matches('p')) {
         ("pcm_alaw", _) => return Encoding::ALaw,
         ("pcm_mulaw", _) => return Encoding::MuLaw,

@@ -20,6 +20,7 @@ mod wav;
 
 use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
+use std::sync::Once;
 
 use self::bytes::Bytes;
 use self::container::Container;
@@ -145,6 +146,16 @@ fn failed(message: impl Into<String>) -> AudioError {
 
 /// Turns a decoder's panic over a malformed file into an error, so that its reader isn't left waiting.
 fn without_panics<T, E: From<AudioError>>(read: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
+    // The error says it all. Rust's own report of a panic in symphonia would look like a crash.
+    static HUSH: Once = Once::new();
+    HUSH.call_once(|| {
+        let report = panic::take_hook();
+        panic::set_hook(Box::new(move |panic| {
+            if !panic.location().is_some_and(|place| place.file().contains("symphonia")) {
+                report(panic);
+            }
+        }));
+    });
     let outcome = panic::catch_unwind(AssertUnwindSafe(read));
     outcome.unwrap_or_else(|_| Err(failed("the file is malformed in a way that stopped its decoder").into()))
 }

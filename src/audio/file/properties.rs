@@ -82,10 +82,10 @@ fn mend_ogg_checksums(mut rest: &mut [u8]) {
 #[test]
 fn wav_headers_trailers_and_cues_survive_damage() {
     let mut originals = encoded(&[
-        "-t 0.03 a.wav",
+        "-t 0.03 -write_peak on a.wav",
         "-t 0.03 -ac 3 -c pcm_s24le b.wav",
         "-t 0.03 -rf64 always -c pcm_f32le c.wav",
-        "-t 0.03 -c pcm_alaw -write_peak on d.wav",
+        "-t 0.03 -c pcm_alaw d.wav",
         "-c adpcm_ms e.wav",
         "-c adpcm_ima_wav f.wav",
     ]);

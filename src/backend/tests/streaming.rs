@@ -37,9 +37,11 @@ fn a_repeated_job_builds_and_allocates_nothing() {
 #[test]
 fn several_batches_are_queued_before_the_host_waits_for_any() {
     let (samples, mut backend) = (noise(12_000), small_device());
-    let calls = calls_of(|_| false, || drop(columns(&mut backend, &jobs(&samples)[1])));
-    let before_waiting = calls.iter().take_while(|call| !["clWaitForEvents", "clFinish"].contains(call));
-    assert!(before_waiting.filter(|&&call| call == "clEnqueueReadBuffer").count() >= 3, "{calls:?}");
+    let calls = calls_of(|_| false, || drop(columns(&mut backend, &jobs(&samples)[1]))).join(" ");
+    // New pinned memory is waited for too, and is no batch.
+    let calls = calls.replace("clEnqueueMapBuffer clFlush clWaitForEvents", "");
+    let before_waiting = calls.split(' ').take_while(|call| !["clWaitForEvents", "clFinish"].contains(call));
+    assert!(before_waiting.filter(|&call| call == "clEnqueueReadBuffer").count() >= 3, "{calls}");
 }
 
 #[test]

@@ -20,5 +20,5 @@ fn the_table_ranks_tones_and_points_out_hum_and_then_feedback() {
     harness.state_mut().rig.play(&[0.0; 72_000]);
     harness.run_steps(3);
     harness.get_by_label("Rang at 3000 Hz: cut 3.15 kHz");
-    harness.get_by_label_contains("No tone stands above the noise");
+    harness.get_by_label_contains("This is digital silence");
 }
