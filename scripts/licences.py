@@ -6,6 +6,7 @@ import subprocess
 import sys
 from collections import defaultdict
 from pathlib import Path
+from typing import Any
 
 NOTICE_NAMES = ("licen", "copying", "copyright", "notice", "unlicense")
 
@@ -25,6 +26,18 @@ def notices(folder: Path) -> list[str]:
     ]
 
 
+def standard_notices(package: dict[str, Any]) -> list[str]:
+    """For a crate that ships no licence file: its authors, under the usual text of a licence that it offers."""
+    if "MIT" in package["license"]:
+        holders = ", ".join(package["authors"]) or f"the authors of {package['name']}"
+        terms = Path("LICENSE-MIT").read_text("utf-8").partition("Permission is")
+        return [f"Copyright (c) {holders}\n\n{''.join(terms[1:]).strip()}"]
+    if "Apache-2.0" in package["license"]:
+        return [Path("LICENSE-APACHE").read_text("utf-8").strip()]
+    print(f"warning: no licence text for {package['name']}: {package['license']}", file=sys.stderr)
+    return []
+
+
 def main() -> None:
     tree = cargo("tree", "--edges", "normal,no-proc-macro", "--prefix", "none", "--format", "{p}")
     linked = {" ".join(line.split()[:2]) for line in tree.splitlines()}
@@ -36,7 +49,7 @@ def main() -> None:
         name = f"{package['name']} v{package['version']}"
         if name in linked and package["source"]:
             lines.append(f"{name}: {package['license']}")
-            for text in notices(Path(package["manifest_path"]).parent):
+            for text in notices(Path(package["manifest_path"]).parent) or standard_notices(package):
                 users_of_text[text].append(name)
     for text, users in users_of_text.items():
         lines += [f"\n{'=' * 80}", *dict.fromkeys(users), "=" * 80, text]

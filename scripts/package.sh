@@ -19,9 +19,9 @@ program=$target/release/hertzfall
 
 # Copies the manual and every licence into the folder $1.
 add_documents() {
-  mkdir -p "$1/assets"
-  cp -R README.md docs LICENSE-MIT LICENSE-APACHE "$1"
-  cp assets/README.md assets/Inter-LICENSE.txt "$1/assets"
+  mkdir -p "$1"
+  tar -cf - README.md CONTRIBUTING.md LICENSE-* docs examples assets/{README.md,Inter-LICENSE.txt} \
+    tests/fixtures/*-v1.* | tar -xf - -C "$1"
   "$(command -v python3 || command -v python)" scripts/licences.py >"$1/THIRD-PARTY-LICENCES.txt"
 }
 
@@ -54,13 +54,13 @@ package_for_linux() {
   cat LICENSE-MIT LICENSE-APACHE >"$root/usr/share/doc/hertzfall/copyright"
   # dpkg-shlibdeps insists on this file, and reads nothing from it.
   touch "$stage/debian/control"
-  linked=$(cd "$stage" && dpkg-shlibdeps -O root/usr/bin/hertzfall 2>/dev/null)
+  linked=$(cd "$stage" && dpkg-shlibdeps -O root/usr/bin/hertzfall)
   loaded=$(printf ', %s' "${loaded_packages[@]}")
   cat >"$root/DEBIAN/control" <<EOF
 Package: hertzfall
 Version: $version
 Architecture: $(dpkg --print-architecture)
-Maintainer: The Hertzfall project
+Maintainer: The Hertzfall project <${DEBEMAIL:-root@localhost}>
 Section: sound
 Priority: optional
 Installed-Size: $(du -sk "$root/usr" | cut -f1)

@@ -38,17 +38,13 @@ impl CalibrationFlags {
 
     /// Refuses `--calibration` where it would change nothing. `uses` names what it does change.
     pub(super) fn check_file(&self, applies: bool, uses: &str) -> Result<(), WrongCall> {
-        check(applies || self.file.is_none(), "--calibration", uses)
+        WrongCall::if_idle(!applies && self.file.is_some(), "--calibration", uses)
     }
 
     /// Likewise for `--spl-offset`.
     pub(super) fn check_offset(&self, applies: bool, uses: &str) -> Result<(), WrongCall> {
-        check(applies || self.spl_offset.is_none(), "--spl-offset", uses)
+        WrongCall::if_idle(!applies && self.spl_offset.is_some(), "--spl-offset", uses)
     }
-}
-
-fn check(is_fine: bool, flag: &str, uses: &str) -> Result<(), WrongCall> {
-    if is_fine { Ok(()) } else { Err(WrongCall(format!("{flag} applies to {uses}"))) }
 }
 
 /// A channel's levels, and the same in dB SPL if there is an offset.

@@ -99,7 +99,7 @@ impl AnalysisFlags {
     pub(super) fn applied_to_defaults(&self) -> Result<AnalysisSettings, WrongCall> {
         let mut settings = self.preset.map(Preset::analysis).unwrap_or_default();
         self.apply(&mut settings);
-        settings.check().map_err(|Invalid(reason)| WrongCall(reason))?;
+        settings.check()?;
         Ok(settings)
     }
 

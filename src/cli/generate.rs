@@ -2,15 +2,14 @@
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::sync::mpsc;
 use std::time::Duration;
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use clap::{ArgGroup, Args};
 
 use super::flags::{parse_channel_count, parse_duration, parse_rate};
-use super::output::OutputFile;
-use super::{WrongCall, terminal};
+use super::output::{OutputFile, check_is_wav};
+use super::{WrongCall, interrupt, terminal};
 use crate::audio::generator::{Clip, Destination, Generator, Opened};
 use crate::audio::input::{self, FormatRequest};
 use crate::settings::generator::{GeneratorSettings, Level, Routing, SignalKind, Sound};
@@ -71,7 +70,7 @@ pub(super) struct Generate {
 
 impl Generate {
     pub(super) fn run(&self) -> anyhow::Result<ExitCode> {
-        let sound = self.sound().map_err(wrong_call)?;
+        let sound = self.sound().map_err(WrongCall::from)?;
         match &self.output {
             Some(path) => self.write(sound, path)?,
             None => self.play(sound, self.play.as_deref().unwrap_or_default())?,
@@ -116,11 +115,11 @@ impl Generate {
     }
 
     fn write(&self, sound: Sound, path: &Path) -> anyhow::Result<()> {
-        let is_wav = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("wav"));
-        ensure!(is_wav, WrongCall("the output is FILE.wav".to_owned()));
+        check_is_wav(path)?;
         let channels = self.channels.unwrap_or(sound.routing.channels_needed());
         let format = Format::float(self.rate.unwrap_or(FILE_RATE).0, channels);
-        let clip = Clip::new(sound, format, self.duration.unwrap_or(FILE_SECONDS)).map_err(wrong_call)?;
+        let clip =
+            Clip::new(sound, format, self.duration.unwrap_or(FILE_SECONDS)).map_err(WrongCall::from)?;
         let (output, file) = OutputFile::create(path, self.force)?;
         let peak = clip.write(file).with_context(|| output.failure())?;
         output.commit()?;
@@ -133,10 +132,9 @@ impl Generate {
     }
 
     fn play(&self, sound: Sound, device: &str) -> anyhow::Result<()> {
-        sound.check_headroom().map_err(wrong_call)?;
+        sound.check_headroom().map_err(WrongCall::from)?;
         let output = Some(input::list().choose_output(device)?.id.clone());
-        let (interrupt, interrupts) = mpsc::channel();
-        ctrlc::set_handler(move || _ = interrupt.send(()))?;
+        let interrupts = interrupt::channel();
         let format = FormatRequest { rate: self.rate, channels: self.channels };
         let generator =
             Generator::start(sound, Destination { output, format, seconds: self.duration }, None, || {});
@@ -151,8 +149,4 @@ impl Generate {
         generator.finish();
         generator.outcome().unwrap_or(Ok(())).map_err(anyhow::Error::msg)
     }
-}
-
-fn wrong_call(Invalid(reason): Invalid) -> WrongCall {
-    WrongCall(reason)
 }

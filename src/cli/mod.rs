@@ -8,6 +8,7 @@ mod devices;
 mod export;
 mod flags;
 mod generate;
+mod interrupt;
 mod monitor;
 mod output;
 #[cfg(test)]
@@ -23,9 +24,11 @@ mod window;
 use std::io;
 use std::process::ExitCode;
 
+use clap::error::{ContextKind, ErrorKind};
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::engine::Launch;
+use crate::settings::Invalid;
 
 const EXAMPLES: &str = "Examples:
   hertzfall
@@ -76,10 +79,23 @@ enum Command {
 #[error("{0}")]
 struct WrongCall(String);
 
+impl WrongCall {
+    /// Refuses a `flag` that would change nothing. It applies to `uses`.
+    fn if_idle(is_idle: bool, flag: &str, uses: &str) -> Result<(), Self> {
+        if is_idle { Err(Self(format!("{flag} applies to {uses}"))) } else { Ok(()) }
+    }
+}
+
+impl From<Invalid> for WrongCall {
+    fn from(Invalid(reason): Invalid) -> Self {
+        Self(reason)
+    }
+}
+
 /// Runs the command that this process's arguments name, or `open_window` if they name none.
 pub(crate) fn run(open_window: impl FnOnce(Launch<'_>) -> anyhow::Result<()>) -> ExitCode {
-    let arguments = Arguments::parse();
-    let outcome = match arguments.command {
+    let arguments = Arguments::try_parse().unwrap_or_else(|error| explained(error).exit());
+    let outcome = interrupt::listen().and_then(|()| match arguments.command {
         Some(Command::Devices(devices)) => devices.run(),
         Some(Command::Analyze(analyze)) => analyze.run(),
         Some(Command::Render(render)) => render.run(),
@@ -91,7 +107,7 @@ pub(crate) fn run(open_window: impl FnOnce(Launch<'_>) -> anyhow::Result<()>) ->
         Some(Command::Completions(completions)) => completions.run(Arguments::command()),
         Some(Command::Man(man)) => man.run(Arguments::command()),
         None => arguments.window.run(open_window),
-    };
+    });
     outcome.unwrap_or_else(|error| {
         if is_closed_pipe(&error) {
             return ExitCode::SUCCESS;
@@ -99,6 +115,20 @@ pub(crate) fn run(open_window: impl FnOnce(Launch<'_>) -> anyhow::Result<()>) ->
         terminal::report(&error);
         if error.is::<WrongCall>() { ExitCode::from(2) } else { ExitCode::FAILURE }
     })
+}
+
+/// clap takes any word after the window's arguments for a misplaced command. More often it follows a mistyped one.
+fn explained(error: clap::Error) -> clap::Error {
+    if error.kind() != ErrorKind::ArgumentConflict || error.get(ContextKind::InvalidSubcommand).is_none() {
+        return error;
+    }
+    let mut program = Arguments::command();
+    let names: Vec<_> = program.get_subcommands().map(|command| command.get_name().to_owned()).collect();
+    let advice = format!(
+        "the window opens one file, and a command comes first. The commands are {}.",
+        names.join(", ")
+    );
+    program.error(ErrorKind::InvalidSubcommand, advice)
 }
 
 /// Whether the reader of standard output has had enough, as `head` does.

@@ -3,29 +3,29 @@
 use std::collections::{BTreeMap, HashMap};
 use std::fs::File;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use anyhow::{Context, anyhow, bail, ensure};
+use anyhow::{Context, bail, ensure};
 use parking_lot::Mutex;
 
-use super::{WrongCall, terminal};
-use crate::backend;
+use super::WrongCall;
 use crate::pending::PendingFile;
 
 /// The files under way, by number. Whoever takes one out decides its fate.
 static PENDING: Mutex<BTreeMap<u64, PendingFile>> = Mutex::new(BTreeMap::new());
 
-/// Makes Ctrl-C and SIGTERM delete the files under way, from its first use on.
-static CLEAN_UP: LazyLock<Result<(), ctrlc::Error>> = LazyLock::new(|| {
-    ctrlc::set_handler(|| {
-        // The lock is held to the end, so that no file can be started or committed meanwhile.
-        let mut pending = PENDING.lock();
-        pending.clear();
-        terminal::report(&anyhow!("interrupted"));
-        backend::end_process(1);
-    })
-});
+/// Deletes the files under way. While the result is held, no file can be started or committed.
+pub(super) fn abandon_all() -> impl Sized {
+    let mut pending = PENDING.lock();
+    pending.clear();
+    pending
+}
+
+/// Refuses a name that doesn't end in `.wav`.
+pub(super) fn check_is_wav(path: &Path) -> Result<(), WrongCall> {
+    let is_wav = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("wav"));
+    is_wav.then_some(()).ok_or_else(|| WrongCall("the output is FILE.wav".to_owned()))
+}
 
 /// The files that a command reads, by size. That spares a large batch from comparing every pair.
 pub(super) struct Inputs(HashMap<u64, Vec<PathBuf>>);
@@ -77,7 +77,6 @@ impl OutputFile {
     pub(super) fn create(path: &Path, force: bool) -> anyhow::Result<(Self, File)> {
         static NEXT_NUMBER: AtomicU64 = AtomicU64::new(0);
         Self::check_free(path, force)?;
-        CLEAN_UP.as_ref()?;
         let output =
             Self { path: path.to_owned(), force, number: NEXT_NUMBER.fetch_add(1, Ordering::Relaxed) };
         let start = || PENDING.lock().entry(output.number).or_insert(PendingFile::create(path)?).writer();

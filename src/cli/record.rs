@@ -5,14 +5,14 @@ use std::process::ExitCode;
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use clap::Args;
 
 use super::flags::{InputFlags, TimeFlags, parse_duration};
-use super::output::OutputFile;
+use super::output::{OutputFile, check_is_wav};
 use super::reader::{Opening, Reader};
 use super::sources::Origin;
-use super::{WrongCall, terminal};
+use super::{interrupt, terminal};
 use crate::audio::record::{Progress, Recorder};
 use crate::settings::{Channel, InputChoice};
 use crate::units::Frame;
@@ -42,13 +42,11 @@ pub(super) struct Record {
 
 impl Record {
     pub(super) fn run(&self) -> anyhow::Result<ExitCode> {
-        let is_wav = self.output.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("wav"));
-        ensure!(is_wav, WrongCall("the output is FILE.wav".to_owned()));
+        check_is_wav(&self.output)?;
         OutputFile::check_free(&self.output, self.force)?;
         // The input opens first, so that a mistake in its name costs no file.
         let mut reader = self.open_input()?;
-        let (interrupt, interrupts) = mpsc::channel();
-        ctrlc::set_handler(move || _ = interrupt.send(()))?;
+        let interrupts = interrupt::channel();
 
         let (path, format) = (self.output.display(), reader.tape().format());
         let recorder = Recorder::start_in_place(Arc::clone(reader.tape()), reader.wanted(), &self.output)

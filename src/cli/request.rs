@@ -21,15 +21,15 @@ pub(super) struct RequestFlags {
     /// Give a spectrum's or a spectrogram's levels per hertz
     #[arg(long)]
     density: bool,
-    /// The bands in an octave: 1, 3, 6, 12, 24 or 48
-    #[arg(long, value_name = "COUNT", default_value = "3")]
-    fraction: Fraction,
-    /// The weighting of octaves and the spectrum
-    #[arg(long, ignore_case = true, hide_possible_values = true, value_name = "z|a|c", default_value = "z")]
-    weighting: Weighting,
-    /// The reference channel of a transfer function, whose measured channel is then 2 by default
-    #[arg(long, value_name = "CHANNEL", default_value = "1")]
-    reference: Channel,
+    /// The bands in an octave: 1, 3, 6, 12, 24 or 48 [default: 3]
+    #[arg(long, value_name = "COUNT")]
+    fraction: Option<Fraction>,
+    /// The weighting of octaves and the spectrum [default: z]
+    #[arg(long, ignore_case = true, hide_possible_values = true, value_name = "z|a|c")]
+    weighting: Option<Weighting>,
+    /// The reference channel of a transfer function, whose measured channel is then 2 by default [default: 1]
+    #[arg(long, value_name = "CHANNEL")]
+    reference: Option<Channel>,
     /// The delay that a transfer function takes out, such as 12.5ms [default: the one it finds]
     #[arg(long, value_name = "TIME", allow_hyphen_values = true, value_parser = parse_delay)]
     delay: Option<f64>,
@@ -55,9 +55,34 @@ pub(super) struct Request {
     pub(super) calibration_file: Option<PathBuf>,
 }
 
+/// Which of the results that have flags of their own a call asks for.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Wanted {
+    pub(super) spectrogram: bool,
+    pub(super) spectrum: bool,
+    pub(super) octaves: bool,
+    pub(super) transfer: bool,
+}
+
 impl RequestFlags {
+    /// Refuses a flag that would change nothing, so that no one takes a plain level for a weighted one.
+    pub(super) fn check_used(
+        &self,
+        Wanted { spectrogram, spectrum, octaves, transfer }: Wanted,
+    ) -> Result<(), WrongCall> {
+        [
+            (self.density && !(spectrogram || spectrum), "--density", "a spectrogram or a spectrum"),
+            (self.weighting.is_some() && !(octaves || spectrum), "--weighting", "octaves or a spectrum"),
+            (self.fraction.is_some() && !octaves, "--fraction", "octaves"),
+            (self.reference.is_some() && !transfer, "--reference", "a transfer function"),
+            (self.delay.is_some() && !transfer, "--delay", "a transfer function"),
+        ]
+        .into_iter()
+        .try_for_each(|(is_idle, flag, uses)| WrongCall::if_idle(is_idle, flag, uses))
+    }
+
     pub(super) fn request(&self, analysis: &AnalysisFlags) -> anyhow::Result<Request> {
-        let (settings, reference) = (analysis.settings()?, self.reference);
+        let (settings, reference) = (analysis.settings()?, self.reference.unwrap_or(Channel::Index(0)));
         let other = Channel::Index(usize::from(reference != Channel::Index(1)));
         let measured = if analysis.channel.is_some() { settings.channel } else { other };
         Ok(Request {
@@ -66,8 +91,8 @@ impl RequestFlags {
             delay: self.delay,
             distortion: DistortionSettings::default(),
             density: self.density,
-            fraction: self.fraction,
-            weighting: self.weighting,
+            fraction: self.fraction.unwrap_or_default(),
+            weighting: self.weighting.unwrap_or_default(),
             a4: self.tuning.a4.unwrap_or(Note::A4),
             calibration: self.calibration.read()?,
             calibration_file: self.calibration.file.clone(),

@@ -8,17 +8,20 @@ use clap::Args;
 
 use super::calibration::CalibrationFlags;
 use super::flags::{AnalysisFlags, DisplayFlags, InputFlags, Lanes, RawFlag, TuningFlag};
-use super::{WrongCall, terminal};
+use super::{WrongCall, interrupt, terminal};
 use crate::audio::file;
 use crate::backend;
 use crate::engine::Launch;
-use crate::settings::{DeviceChoice, InputSettings, Invalid, Preset, Settings, parse_bytes, parse_history};
+use crate::settings::{DeviceChoice, InputSettings, Preset, Settings, parse_bytes, parse_history};
 
 #[derive(Args, Debug)]
 pub(super) struct Window {
     /// An audio file to open, or - for standard input, in place of the live input
     #[arg(id = "paths", value_name = "FILE", conflicts_with = "input")]
     file: Option<PathBuf>,
+    /// Tell of a file that can't be read in the window, since no terminal is watching
+    #[arg(long, hide = true)]
+    from_desktop: bool,
     #[command(flatten)]
     raw: RawFlag,
     /// How much audio to keep, such as 12h, or off [default: 1h]
@@ -49,11 +52,17 @@ impl Window {
             self.analysis.open_device()?;
         }
         let file = self.file.clone().map(|path| self.raw.location(path));
-        if let Some(location) = file.as_ref().filter(|location| !location.is_stream()) {
+        if let Some(location) = file.as_ref().filter(|location| !location.is_stream() && !self.from_desktop) {
             file::open(location).with_context(|| location.to_string())?;
         }
         let overrides = &|settings: &mut Settings| self.apply(settings);
-        open(Launch { file, overrides, note: terminal::note, warn: terminal::warn })?;
+        open(Launch {
+            file,
+            overrides,
+            note: terminal::note,
+            warn: terminal::warn,
+            on_interrupt: interrupt::divert,
+        })?;
         backend::end_process(0)
     }
 
@@ -78,6 +87,6 @@ impl Window {
         }
         self.display.apply(display, self.calibration.spl_offset)?;
         self.analysis.apply(analysis);
-        Ok(analysis.check().and(history.check()).map_err(|Invalid(reason)| WrongCall(reason))?)
+        Ok(analysis.check().and(history.check()).map_err(WrongCall::from)?)
     }
 }

@@ -30,7 +30,12 @@ pub(crate) struct Launch<'a> {
     pub(crate) note: fn(&str),
     /// Writes a warning there.
     pub(crate) warn: fn(&str),
+    /// Sets what Ctrl-C, or the system's request to end, does.
+    pub(crate) on_interrupt: fn(Response),
 }
+
+/// What is done about an interrupt, on any thread.
+pub(crate) type Response = Box<dyn Fn() + Send>;
 
 /// Something that the engine is asked to do.
 #[derive(Clone, Debug, PartialEq)]

@@ -27,7 +27,7 @@ pub(crate) use gauges::{WishFor, Wishes};
 pub(crate) use generating::{Generate, GeneratorStatus};
 pub(crate) use glows::WantedGlows;
 pub(crate) use inspection::Findings;
-pub(crate) use messages::{Command, Launch, Snapshot, Wanted};
+pub(crate) use messages::{Command, Launch, Response, Snapshot, Wanted};
 pub(crate) use outputs::{Output, TableToSave, ViewToSave};
 pub(crate) use pitch::{Moment, PitchWanted};
 pub(crate) use probe::{Probe, Reading};
@@ -159,7 +159,9 @@ impl Engine {
 
     /// Returns what the user should be told, if the output can't start.
     fn start(&mut self, tape: u64, output: Output) -> Result<(), String> {
-        if let Some(path) = output.path().filter(|path| self.takes.is_open(path)) {
+        if let Some(path) =
+            output.path().filter(|path| self.takes.is_open(path) || self.outputs.is_writing_to(path))
+        {
             return Err(format!("{} is open, and is never replaced. Choose another name.", path.display()));
         }
         self.outputs.start(self.takes.find(tape).ok_or("That audio is no longer kept.")?, output)

@@ -164,6 +164,13 @@ impl Outputs {
         self.recording.is_some() || self.is_saving()
     }
 
+    /// Whether audio is on its way into this file, under any of its names.
+    pub(super) fn is_writing_to(&self, path: &Path) -> bool {
+        let mut targets = self.recording.iter().chain(&self.saves).map(|recorder| recorder.progress().path);
+        // Comparing opens both files, which would block on a named pipe.
+        path.is_file() && targets.any(|target| same_file::is_same_file(target, path).unwrap_or(false))
+    }
+
     fn is_saving(&self) -> bool {
         !self.saves.is_empty() || self.under_way > 0
     }

@@ -27,12 +27,14 @@ impl App {
     pub(super) fn new(
         context: &egui::Context,
         settings: Settings,
-        Launch { file, note, warn, .. }: Launch<'_>,
+        Launch { file, note, warn, on_interrupt, .. }: Launch<'_>,
         store: Option<Store>,
         notice: Option<String>,
     ) -> Self {
         theme::install(context);
-        let context = context.clone();
+        let (context, closer) = (context.clone(), context.clone());
+        // Closing completes a recording, with its gaps, and saves the settings.
+        on_interrupt(Box::new(move || closer.send_viewport_cmd(egui::ViewportCommand::Close)));
         // A saved choice isn't a new request. One on the command line is, and has cleared the record.
         let is_barred = settings.device != DeviceChoice::Cpu && backend::driver_has_crashed();
         let device = if is_barred { DeviceChoice::Auto } else { settings.device.clone() };

@@ -68,6 +68,12 @@ pub(super) fn ui(ui: &mut Ui, scene: &mut Scene<'_>) {
         .frame(Frame::popup(ui.style()).inner_margin(14))
         .show(|ui| panel_ui(ui, scene));
     scene.tools.generator.is_open = is_open;
+    // A level that suits one signal on one output may be deafening with another.
+    let settings = &mut scene.settings.generator;
+    let is_new = settings.signal != before.signal || settings.output != before.output;
+    if is_new && settings.level.db().0 > Level::default().db().0 {
+        settings.level = Level::default();
+    }
     if is_escaped {
         scene.commands.push(Command::Generate(Generate::Stop));
     } else if scene.settings.generator != before {

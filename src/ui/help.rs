@@ -6,6 +6,8 @@ use super::screen::Scene;
 use super::theme;
 use crate::engine::Command;
 
+const TYPING: &str = "typing";
+
 const MOVING: [(&str, &str); 12] = [
     ("Wheel", "Zoom time around the pointer"),
     ("Alt + wheel", "Zoom frequency, like the wheel on its axis"),
@@ -38,6 +40,12 @@ const DOING: [(&str, &str); 15] = [
     ("Ctrl + Q", "Quit"),
 ];
 
+/// Starts a frame. Keys that went to a text field are no shortcuts, even if Enter leaves it in the same frame.
+pub(super) fn note_typing(ui: &Ui) {
+    let is_typing = ui.ctx().text_edit_focused();
+    ui.data_mut(|data| data.insert_temp(Id::unique(TYPING), is_typing));
+}
+
 /// Whether `key` was pressed without Ctrl or Alt, and not in a text field.
 pub(super) fn pressed(ui: &Ui, key: Key) -> bool {
     presses(ui, key) > 0
@@ -46,7 +54,8 @@ pub(super) fn pressed(ui: &Ui, key: Key) -> bool {
 /// How often. A slow frame may hold several presses.
 fn presses(ui: &Ui, key: Key) -> usize {
     let is_free = ui.input(|input| input.modifiers.matches_logically(Modifiers::NONE));
-    match is_free && !ui.ctx().text_edit_focused() {
+    let was_typing = ui.data(|data| data.get_temp(Id::unique(TYPING))).unwrap_or(false);
+    match is_free && !was_typing && !ui.ctx().text_edit_focused() {
         true => ui.input_mut(|input| input.count_and_consume_key(Modifiers::NONE, key)),
         false => 0,
     }

@@ -13,7 +13,8 @@ pub(super) struct Log {
     note: fn(&str),
     warn: fn(&str),
     notices: Vec<String>,
-    status: Option<Status>,
+    /// The last line about the input.
+    input: String,
     take: Option<Take>,
     /// The start and length of each of that take's gaps that has been told.
     gaps: BTreeSet<(Frame, Frames)>,
@@ -23,8 +24,8 @@ pub(super) struct Log {
 
 impl Log {
     pub(super) fn new(note: fn(&str), warn: fn(&str)) -> Self {
-        let (notices, status, take, gaps, device, saved) = Default::default();
-        Self { note, warn, notices, status, take, gaps, device, saved }
+        let (notices, input, take, gaps, device, saved) = Default::default();
+        Self { note, warn, notices, input, take, gaps, device, saved }
     }
 
     pub(super) fn follow(&mut self, snapshot: &Snapshot) {
@@ -51,17 +52,17 @@ impl Log {
             self.take.clone_from(take);
             self.gaps.clear();
         }
-        if *status == self.status && !(is_new_take && *status == Some(Status::Running)) {
-            return;
-        }
-        self.status.clone_from(status);
-        match (status, take) {
+        let (tell, line) = match (status, take) {
             (Some(Status::Running), Some(take)) => {
-                (self.note)(&format!("capturing {} ({})", take.name, take.tape.format()));
+                (self.note, format!("capturing {} ({})", take.name, take.tape.format()))
             }
-            (Some(Status::Waiting(reason)), _) => (self.warn)(reason),
-            (Some(Status::Failed(error)), _) => (self.warn)(&error.to_string()),
-            _ => {}
+            (Some(Status::Waiting(reason)), _) => (self.warn, reason.to_string()),
+            (Some(Status::Failed(error)), _) => (self.warn, error.to_string()),
+            _ => return,
+        };
+        if line != self.input || is_new_take && *status == Some(Status::Running) {
+            tell(&line);
+            self.input = line;
         }
     }
 

@@ -73,6 +73,7 @@ impl Screen {
     }
 
     pub(crate) fn ui(&mut self, ui: &mut Ui, snapshot: &Snapshot) -> Vec<Command> {
+        help::note_typing(ui);
         let before = self.settings.clone();
         let dropped: Vec<_> = ui.input(|input| {
             input.raw.dropped_files.iter().map(|file| file.path().to_owned().into()).collect()

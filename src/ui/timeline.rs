@@ -81,8 +81,11 @@ impl Timeline {
         self.place = Place::Live;
     }
 
+    /// Holds a live view where it is. Any other view is still already.
     pub(super) fn pause(&mut self) {
-        self.place = Place::Still(self.edges[1]);
+        if self.is_live() {
+            self.place = Place::Still(self.edges[1]);
+        }
     }
 
     /// Forgets the zoom, so that the settings' time span and frequencies show.

@@ -2,13 +2,13 @@
 
 use clap::ValueEnum;
 use egui::containers::menu::{MenuButton, MenuConfig};
-use egui::{Button, PopupCloseBehavior, ProgressBar, RichText, ScrollArea, Ui};
+use egui::{PopupCloseBehavior, ProgressBar, RichText, ScrollArea, Ui};
 
 use super::screen::Scene;
 use super::stage::marker_row_ui;
 use super::theme;
 use super::timeline::whole_end;
-use super::widgets::{Picker, caption, entry, purpose};
+use super::widgets::{Picker, caption, entry, purpose, switch_ui};
 use crate::engine::{Command, Take};
 use crate::plot::ticks::minutes_and_seconds;
 use crate::settings::Mode;
@@ -18,6 +18,10 @@ use crate::units::Frame;
 const HISTORIES: [(&str, f64); 5] =
     [("Off", 0.0), ("10 minutes", 600.0), ("1 hour", 3600.0), ("12 hours", 43_200.0), ("24 hours", 86_400.0)];
 
+/// The room that the row needs with its aids spread out, and what the list of takes adds to that.
+const TOOLS_WIDTH: f32 = 740.0;
+const TAKES_WIDTH: f32 = 260.0;
+
 pub(super) fn ui(ui: &mut Ui, scene: &mut Scene<'_>) {
     let Some(take) = scene.take else { return };
     ui.spacing_mut().interact_size.y = 24.0;
@@ -25,49 +29,61 @@ pub(super) fn ui(ui: &mut Ui, scene: &mut Scene<'_>) {
     ui.spacing_mut().button_padding = [9.0, 3.0].into();
     ui.visuals_mut().widgets.inactive.weak_bg_fill = theme::BAR;
     ui.style_mut().override_font_id = Some(theme::regular(12.0));
+    let has_takes = scene.snapshot.takes.len() > 1 || !scene.shows_input();
+    let is_roomy = ui.available_width() >= TOOLS_WIDTH + if has_takes { TAKES_WIDTH } else { 0.0 };
     let row = |ui: &mut Ui| {
-        if scene.snapshot.takes.len() > 1 || !scene.shows_input() {
-            takes_ui(ui, scene, take);
+        if has_takes {
+            takes_ui(ui, scene, take, if is_roomy { 190.0 } else { 104.0 });
+        }
+        if take.is_file && !take.tape.is_finished() {
+            progress_ui(ui, take);
         }
         mode_ui(ui, &mut scene.settings.display.mode);
         if ui.button("Whole").on_hover_text("Show the whole take (W)").clicked() {
             scene.timeline.show_whole(take);
         }
-        let tools = &mut *scene.tools;
-        for (is_on, name, help) in [
-            (
-                &mut tools.drag_selects,
-                "Select",
-                "Drag to select a box, and not to pan. Shift + drag always selects.",
-            ),
-            (&mut scene.settings.display.pitch, "Pitch", "Follow one voice or instrument, with a tuner (N)"),
-            (&mut tools.shows_harmonics, "Harmonics", "Mark the multiples of the cursor's frequency (H)"),
-            (&mut tools.shows_piano, "Piano", "Show piano keys along the frequency axis (K)"),
-            (
-                &mut scene.settings.display.persistence,
-                "Persistence",
-                "Show how often each level occurs, behind the spectrum (D)",
-            ),
-            (&mut tools.shows_clock, "Clock", "Label time by the clock (T). A file has no clock time."),
-        ] {
-            *is_on ^= ui.add(Button::new(name).selected(*is_on)).on_hover_text(help).clicked();
+        let help = "Drag to select a box, and not to pan. Shift + drag always selects.";
+        switch_ui(ui, &mut scene.tools.drag_selects, "Select", help);
+        if is_roomy {
+            aids_ui(ui, scene);
+        } else {
+            menu(ui, "Aids", "Pitch, harmonics, piano keys, persistence and clock time", |ui| {
+                aids_ui(ui, scene)
+            });
         }
         menu(ui, "Markers", "Named moments. Press M to add one at the pointer.", |ui| {
             markers_ui(ui, scene, take)
         });
         menu(ui, "History", "How much audio is kept", |ui| history_ui(ui, scene));
         scene.tools.shows_help ^= ui.button("Help").on_hover_text("Keys and gestures (?)").clicked();
-        if take.is_file && !take.tape.is_finished() {
-            let loaded = take.tape.span().end.0 as f32 / whole_end(take).0.max(1) as f32;
-            let text = if take.expected.is_some() {
-                format!("Loading, {:.0}%", 100.0 * loaded)
-            } else {
-                "Loading…".to_owned()
-            };
-            ui.add(ProgressBar::new(loaded).desired_width(130.0).desired_height(20.0).text(text));
-        }
     };
     ScrollArea::horizontal().show(ui, |ui| ui.horizontal(row));
+}
+
+fn aids_ui(ui: &mut Ui, scene: &mut Scene<'_>) {
+    let (tools, display) = (&mut *scene.tools, &mut scene.settings.display);
+    for (is_on, name, help) in [
+        (&mut display.pitch, "Pitch", "Follow one voice or instrument, with a tuner (N)"),
+        (&mut tools.shows_harmonics, "Harmonics", "Mark the multiples of the cursor's frequency (H)"),
+        (&mut tools.shows_piano, "Piano", "Show piano keys along the frequency axis (K)"),
+        (
+            &mut display.persistence,
+            "Persistence",
+            "Show how often each level occurs, behind the spectrum (D)",
+        ),
+        (&mut tools.shows_clock, "Clock", "Label time by the clock (T). A file has no clock time."),
+    ] {
+        switch_ui(ui, is_on, name, help);
+    }
+}
+
+fn progress_ui(ui: &mut Ui, take: &Take) {
+    let loaded = take.tape.span().end.0 as f32 / whole_end(take).0.max(1) as f32;
+    let text = match take.expected {
+        Some(_) => format!("Loading, {:.0}%", 100.0 * loaded),
+        None => "Loading…".to_owned(),
+    };
+    ui.add(ProgressBar::new(loaded).desired_width(130.0).desired_height(20.0).text(text));
 }
 
 fn mode_ui(ui: &mut Ui, chosen: &mut Mode) {
@@ -94,9 +110,9 @@ fn length_of(take: &Take) -> String {
     minutes_and_seconds(take.tape.format().rate.seconds_from_frames(take.tape.span().length()).floor(), 0)
 }
 
-fn takes_ui(ui: &mut Ui, scene: &mut Scene<'_>, shown: &Take) {
+fn takes_ui(ui: &mut Ui, scene: &mut Scene<'_>, shown: &Take, width: f32) {
     let snapshot = scene.snapshot;
-    Picker { name: "Take", help: "The input, its earlier takes, and open files", width: 190.0 }.show(
+    Picker { name: "Take", help: "The input, its earlier takes, and open files", width }.show(
         ui,
         &shown.name,
         |ui| {

@@ -142,6 +142,8 @@ fn compute_ui(ui: &mut Ui, scene: &mut Scene<'_>, width: f32) {
     let (status, chosen) = (&scene.snapshot.compute, &mut scene.settings.device);
     let selected = match chosen {
         _ if status.is_switching => "Starting…".to_owned(),
+        // The status bar names the device too.
+        DeviceChoice::Auto if width < 160.0 => "Auto".to_owned(),
         DeviceChoice::Auto => format!("Auto: {}", status.chosen),
         _ => status.chosen.clone(),
     };

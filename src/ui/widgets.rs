@@ -71,6 +71,11 @@ pub(super) fn lit_button(text: &str, colour: Color32) -> Button<'static> {
     Button::new(RichText::new(text).color(colour)).fill(theme::tint(colour))
 }
 
+/// A button that stays lit while it is on.
+pub(super) fn switch_ui(ui: &mut Ui, is_on: &mut bool, name: &str, help: &str) {
+    *is_on ^= ui.add(Button::new(name).selected(*is_on)).on_hover_text(help).clicked();
+}
+
 /// A row of options, each with its name and its tooltip.
 pub(super) fn choice_ui<T: PartialEq>(
     ui: &mut Ui,

@@ -39,3 +39,23 @@ fn a_wrong_call_names_its_cause_and_ends_with_status_2() {
 fn a_missing_compute_device_is_an_error() {
     Folder::with(&[0.5; 100]).assert_refuses("analyze in.wav --device abacus", 1, "abacus");
 }
+
+#[test]
+fn a_flag_that_would_change_nothing_is_refused() {
+    let folder = Folder::with(&[0.5; 100]);
+    for flag in ["--weighting a", "--fraction 6", "--density", "--delay 1ms", "--reference 2"] {
+        let name = flag.split(' ').next().unwrap();
+        for call in ["analyze in.wav", "export bands in.wav -o -"] {
+            folder.assert_refuses(&format!("{call} {flag}"), 2, &format!("{name} applies to"));
+        }
+    }
+    folder.assert_refuses("analyze in.wav --harmonics 5", 2, "--harmonics applies to distortion");
+    folder.assert_refuses("analyze in.wav --freq 20,1k", 2, "--freq applies to distortion");
+}
+
+#[test]
+fn a_mistyped_or_misplaced_command_gets_the_list_of_commands() {
+    for call in ["analyse a.wav", "--device cpu analyze a.wav"] {
+        Folder::new().assert_refuses(call, 2, "The commands are devices, analyze,");
+    }
+}

@@ -128,9 +128,14 @@ impl Window {
 
     /// Quits as a user would, and gives the lines that met no expectation.
     #[track_caller]
-    pub(crate) fn quit(mut self) -> String {
+    pub(crate) fn quit(self) -> String {
+        self.quit_by(|window| window.press("ctrl+q"))
+    }
+
+    #[track_caller]
+    pub(crate) fn quit_by(mut self, ask: impl FnOnce(&Self)) -> String {
         let asked = Instant::now();
-        self.press("ctrl+q");
+        ask(&self);
         let status = self.wait_for_end();
         println!("quitting took {:?}", asked.elapsed());
         assert!(status.success() && asked.elapsed() < QUIT_PATIENCE, "{status}");

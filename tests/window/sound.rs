@@ -42,18 +42,23 @@ fn assert_recovers(window: &mut Window, message: &str, cause: &str, mend: impl F
     window.forget();
 }
 
-/// Checks that wherever the count skips, the recording marks a gap.
-fn assert_every_loss_is_marked(path: &Path) {
+/// The frame at which each of a recording's gaps starts.
+fn marked_gaps(path: &Path) -> Vec<u64> {
     let mut analyze = Command::new(PROGRAM);
     analyze.args(["analyze", "--json", "--measure", "levels", "--device", "cpu"]).arg(path);
     let report: serde_json::Value = serde_json::from_slice(&analyze.output().unwrap().stdout).unwrap();
-    let gaps: Vec<_> = report["gaps"].as_array().unwrap().iter().map(|gap| gap["frame"].as_u64()).collect();
+    report["gaps"].as_array().unwrap().iter().map(|gap| gap["frame"].as_u64().unwrap()).collect()
+}
+
+/// Checks that wherever the count skips, the recording marks a gap.
+fn assert_every_loss_is_marked(path: &Path) {
+    let gaps = marked_gaps(path);
     assert!(gaps.len() >= 4, "{gaps:?}");
 
     let heard: Vec<_> = (0..).zip(recorded(path)).filter(|&(_, sample)| sample != 0.0).collect();
     assert!(heard.iter().all(|&(_, sample)| sample > 0.0), "another input was recorded");
     for &[(from, before), (to, after)] in heard.array_windows() {
-        let is_marked = || gaps.iter().flatten().any(|frame| (from..to).contains(frame));
+        let is_marked = || gaps.iter().any(|frame| (from..to).contains(frame));
         assert!(after == before + STEP || is_marked(), "the count skips at frame {to}; gaps: {gaps:?}");
     }
 }
@@ -111,4 +116,25 @@ fn one_window_records_through_every_fault_of_its_input_and_server() {
     server.signal("STOP");
     window.expect(STALLED);
     window.quit();
+}
+
+#[test]
+fn a_recording_outlasts_a_save_to_its_name_and_keeps_its_gap_when_the_system_ends_the_window() {
+    let mut server = SoundServer::start();
+    let wire = server.add_sink("Wire", RATE, 1);
+    server.play(&wire, &vec![0.5; PLAYED]);
+    let recording = server.home().join("all.wav");
+    let mut window = Window::open(server.home(), "--input wire --device cpu", |command| command);
+    window.expect(CAPTURING);
+    window.press_and_choose("r", "all.wav");
+    wait_for_signal(&recording);
+    window.press_and_choose("ctrl+s", "all.wav");
+    window.expect("all.wav is open, and is never replaced");
+
+    let suspend = |state| drop(server.pactl(&["suspend-sink", "Wire", state]));
+    suspend("1");
+    assert_recovers(&mut window, STALLED, "stalled", || suspend("0"));
+    wait_for_signal(&recording);
+    window.quit_by(|window| window.process.signal("TERM"));
+    assert!(!marked_gaps(&recording).is_empty());
 }

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use crate::rig::PROGRAM;
+use crate::rig::{PROGRAM, Window};
 use crate::support::display::Display;
 use crate::support::sound_server::environment;
 
@@ -32,4 +32,13 @@ fn with_no_opengl_the_message_points_to_the_commands_that_need_none() {
     let display = Display::start_with("-extension GLX");
     let said = refusal(display.command(PROGRAM).env("__EGL_VENDOR_LIBRARY_FILENAMES", ""));
     assert!(said.contains("OpenGL isn't usable") && said.contains("`hertzfall render`"), "{said}");
+}
+
+#[test]
+fn a_file_that_cannot_be_read_is_named_in_the_window_when_the_desktop_opens_it() {
+    let home = tempfile::tempdir().unwrap();
+    std::fs::write(home.path().join("bad.wav"), "junk").unwrap();
+    let mut window = Window::open(home.path(), "--from-desktop --device cpu bad.wav", |command| command);
+    window.expect("not an audio file");
+    window.quit();
 }

@@ -57,6 +57,6 @@ impl Clipping {
         // Rounding and dither flatten the top two steps.
         let crest_radians = 2.0 * (1.0 - 0.5_f64.powi(bits as i32 - 2)).acos();
         let crest_frames = 1.0 + crest_radians * self.format.rate.hz() / (TAU * hz.0);
-        row as f64 > crest_frames || row > 0 && level.0 > FULL_SCALE
+        row as f64 > crest_frames || level.0 > FULL_SCALE
     }
 }

@@ -22,6 +22,8 @@ pub(crate) struct Figures {
     pub(crate) snr: Db,
     /// The strongest line but the fundamental, if the bandwidth has room for one.
     pub(crate) spur: Option<Line>,
+    /// The frequencies that count.
+    pub(crate) band: [Hz; 2],
     /// The length of the window that was used.
     pub(crate) window_seconds: f64,
 }
@@ -50,6 +52,7 @@ impl Figures {
             thd_n: relative(tone.distortion() + tone.noise),
             snr: Db(-relative(tone.noise).0),
             spur: spur(run, powers, splitter).map(|(bin, power)| line(bin * splitter.spacing, power)),
+            band: splitter.band_seen(),
             window_seconds: 1.0 / splitter.spacing,
         }
     }

@@ -89,6 +89,8 @@ pub(crate) enum Warning {
     Dropout {
         count: usize,
         seconds: f64,
+        /// If not, they count as noise.
+        left_out: bool,
     },
     /// There are several tones or levels, and the figures are those of this stretch.
     Change {
@@ -99,13 +101,16 @@ pub(crate) enum Warning {
 
 impl fmt::Display for Warning {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut events = |name: &str, count: usize, seconds: f64| match count {
-            1 => write!(f, "a {name} near {seconds:.1} s is left out of the figures"),
-            _ => write!(f, "{count} {name}s, the first near {seconds:.1} s, are left out of the figures"),
+        let mut events = |name: &str, count: usize, seconds: f64, left_out: bool| {
+            let fate = if left_out { "left out of the figures" } else { "counted as noise" };
+            match count {
+                1 => write!(f, "a {name} near {seconds:.1} s is {fate}"),
+                _ => write!(f, "{count} {name}s, the first near {seconds:.1} s, are {fate}"),
+            }
         };
         match *self {
-            Self::Gap { count, seconds } => events("gap", count, seconds),
-            Self::Dropout { count, seconds } => events("dropout", count, seconds),
+            Self::Gap { count, seconds } => events("gap", count, seconds, true),
+            Self::Dropout { count, seconds, left_out } => events("dropout", count, seconds, left_out),
             Self::Clipping => f.write_str("clipping at full scale adds distortion; lower the level"),
             Self::Change { from_seconds: from, to_seconds: to } => {
                 write!(f, "the tone changes, and the figures are those of {from:.1} to {to:.1} s")
@@ -142,10 +147,16 @@ impl DistortionGauge {
         // Shorter windows tell dropouts apart and reach the ends, and longer ones notice fainter ones.
         let alike = self.tiers().flat_map(Tier::runs).filter(|other| other.is_of(&run.first));
         let worst = alike.max_by_key(|other| other.dropouts)?;
+        // Dropouts that come faster than the chosen window is long lie in all of its windows.
+        let left_out = run.dropouts >= worst.dropouts || run.mean().floor() < 2.0 * worst.mean().floor();
         let [from_seconds, to_seconds] = [run.span.start, run.span.end].map(seconds);
         Some([
             gaps.first().map(|gap| Warning::Gap { count: gaps.len(), seconds: seconds(gap.frame) }),
-            worst.first_dropout.map(|at| Warning::Dropout { count: worst.dropouts, seconds: seconds(at) }),
+            worst.first_dropout.map(|at| Warning::Dropout {
+                count: worst.dropouts,
+                seconds: seconds(at),
+                left_out,
+            }),
             tier.has_more_than(run).then_some(Warning::Change { from_seconds, to_seconds }),
         ])
     }

@@ -134,6 +134,9 @@ fn clipping_warns_and_touching_full_scale_does_not() {
         let distortion = measure(&sampled(1.2, |time| (gain * (TAU * hz * time).sin()).clamp(-1.0, 1.0)));
         assert_eq!(distortion.warnings == [Warning::Clipping], is_clipped, "{hz} Hz, times {gain}");
     }
+    // The extremes of 16 bits, inside a float file.
+    let narrow = sampled(1.2, |time| (1.05 * (TAU * 997.0 * time).sin()).clamp(-0.99997, 0.99997));
+    assert_eq!(measure(&narrow).warnings, [Warning::Clipping]);
 }
 
 #[test]
@@ -142,7 +145,7 @@ fn skips_silences_and_gaps_are_placed_and_left_out() {
     for (at, zeros) in [(16_000, 0), (2400, 0), (16_000, 800)] {
         let distortion = measure(&[&whole[..at], &vec![0.0; zeros], &whole[at + 1..]].concat());
         assert_reads_tone(&distortion, 997.0);
-        let [Warning::Dropout { count: 1, seconds }] = distortion.warnings[..] else {
+        let [Warning::Dropout { count: 1, seconds, left_out: true }] = distortion.warnings[..] else {
             panic!("{:?}", distortion.warnings)
         };
         assert_near(seconds, (at + zeros / 2) as f64 / 8000.0, 0.03);
@@ -153,6 +156,24 @@ fn skips_silences_and_gaps_are_placed_and_left_out() {
     let distortion = measure_tape(&recipe(10, "20,20k", false), &tape);
     assert_reads_tone(&distortion, 997.0);
     assert_eq!(distortion.warnings, [Warning::Gap { count: 1, seconds: 2.0 }]);
+}
+
+#[test]
+fn clicks_in_every_long_window_are_said_to_count_as_noise() {
+    let mut samples = sampled(4.0, |time| tone(997.0, time));
+    samples.iter_mut().step_by(1600).for_each(|sample| *sample += 0.01);
+    let Distortion { figures, warnings, .. } = measure(&samples);
+    assert_near(figures.unwrap().snr.0, 10.0 * (0.125 / (1e-4 / 1600.0_f64)).log10(), 0.5);
+    assert!(matches!(warnings[..], [Warning::Dropout { left_out: false, .. }]), "{warnings:?}");
+}
+
+#[test]
+fn a_short_tone_states_the_bandwidth_that_its_window_sees() {
+    // 8.5 bins of a window of 56 ms.
+    for (seconds, low) in [(0.1, 152.0), (2.0, 20.0)] {
+        let figures = measure(&sampled(seconds, |time| tone(997.0, time))).figures.unwrap();
+        assert_eq!(figures.band, [Hz(low), Hz(4000.0)]);
+    }
 }
 
 #[test]

@@ -18,6 +18,8 @@ const FLANK: usize = 24;
 const LEAST_DOMINANCE: f64 = 2.0;
 /// Something outside the bandwidth is the real signal if it has this many times the power of anything inside.
 const OUTSIDE_DOMINANCE: f64 = 100.0;
+/// A window that is blind only below this many hertz misses no sound.
+const LOWEST_SOUND: f64 = 20.0;
 /// −200 dBFS.
 const SILENCE: f64 = 1e-20;
 /// Noise that is 170 dB below the tone may be the window's own leakage, which comes and goes.
@@ -64,6 +66,7 @@ pub(super) struct Splitter {
     bin_count: usize,
     /// The bandwidth's edges, in bins.
     edges: [f64; 2],
+    bandwidth: [Hz; 2],
     highest_order: usize,
 }
 
@@ -75,6 +78,7 @@ impl Splitter {
             noise_bins: transform.noise_bins(),
             bin_count: transform.bin_count(),
             edges: settings.band(rate.nyquist()).map(|edge| edge.0 / spacing),
+            bandwidth: settings.band(rate.nyquist()),
             highest_order: settings.harmonics.get(),
         }
     }
@@ -91,6 +95,12 @@ impl Splitter {
     /// The bins of the bandwidth that are clear of DC's skirt.
     pub(super) fn band(&self) -> Range<usize> {
         self.between((self.edges[0] - 0.5).max(LOBE), self.edges[1] + 0.5)
+    }
+
+    /// The bandwidth, without the bass that a short window hides under DC's skirt.
+    pub(super) fn band_seen(&self) -> [Hz; 2] {
+        let ([low, high], skirt) = (self.bandwidth, (LOBE * self.spacing).round());
+        [if skirt > low.0.max(LOWEST_SOUND) { Hz(skirt) } else { low }, high]
     }
 
     /// The power of everything but DC and its skirt.

@@ -12,6 +12,14 @@ use crate::units::{Frame, Frames, Span};
 
 /// Hann windows a quarter of their length apart are worth half as many independent ones.
 const WINDOWS_PER_INDEPENDENT: f64 = 1.93;
+/// The neighbouring bins whose coherence is judged together.
+const STRETCH: usize = 32;
+/// They are coherent if their mean is this many times what chance gives, or above the other figure.
+const ABOVE_CHANCE: f64 = 2.5;
+const SURELY_COHERENT: f64 = 0.9;
+/// The reference is a tone or two if all but its strongest bins hold less than this share of its power.
+const TONE_BINS: usize = 16;
+const BESIDE_TONES: f64 = 1e-3;
 
 /// One bin's powers, summed over windows.
 #[derive(Clone, Copy, Debug, Default)]
@@ -118,8 +126,24 @@ impl CrossSpectrum {
     }
 
     /// How many windows that don't overlap would steady the sums as much.
-    pub(super) fn independent_windows(&self) -> f64 {
+    fn independent_windows(&self) -> f64 {
         self.weights[0].powi(2) / self.weights[1] / WINDOWS_PER_INDEPENDENT
+    }
+
+    /// All bins, a stretch at a time, and whether the channels agree there more than by chance.
+    pub(super) fn stretches(&self) -> impl Iterator<Item = (&[Powers], bool)> {
+        let least = (ABOVE_CHANCE / self.independent_windows()).min(SURELY_COHERENT);
+        self.bins.chunks(STRETCH).map(move |bins| {
+            (bins, bins.iter().map(|bin| bin.coherence()).sum::<f64>() > least * STRETCH as f64)
+        })
+    }
+
+    /// Whether the reference is a steady tone or two, which agree with themselves at many delays.
+    pub(super) fn is_tonal(&self) -> bool {
+        // An offset fills the first two bins.
+        let mut powers: Vec<f64> = self.bins[2..].iter().map(|bin| bin.reference).collect();
+        let (strongest, _, others) = powers.select_nth_unstable_by(TONE_BINS, |a, b| b.total_cmp(a));
+        others.iter().sum::<f64>() < BESIDE_TONES * strongest.iter().sum::<f64>()
     }
 
     /// The mean power of the reference and of the measured channel, over all bins.

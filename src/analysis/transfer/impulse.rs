@@ -13,11 +13,6 @@ use crate::units::{Frames, SampleRate};
 const LEAST_CREST: f32 = 9.0;
 /// In the search, bins this far below the reference's mean power count less and less.
 const WEAK_REFERENCE: f64 = 0.01;
-/// The neighbouring bins that are kept or dropped together.
-const GATED_TOGETHER: usize = 32;
-/// They are kept if their coherence is this many times what chance gives, or above the other figure.
-const ABOVE_CHANCE: f64 = 2.5;
-const SURELY_COHERENT: f64 = 0.9;
 
 /// What the measured channel would have if the reference had a single sample of 1.
 #[derive(Clone, Debug, PartialEq)]
@@ -57,10 +52,8 @@ impl Inverter {
     /// Where the channels agree no more than by chance, the gain is noise, and may be far greater than the
     /// true one. Those frequencies are left out.
     pub(super) fn response(&mut self, spectrum: &CrossSpectrum) -> Vec<f32> {
-        let least = (ABOVE_CHANCE / spectrum.independent_windows()).min(SURELY_COHERENT);
-        let gains = spectrum.bins.chunks(GATED_TOGETHER).flat_map(|bins| {
-            let coherence = bins.iter().map(|bin| bin.coherence()).sum::<f64>() / bins.len() as f64;
-            bins.iter().map(move |bin| if coherence > least { bin.gain() } else { Complex64::ZERO })
+        let gains = spectrum.stretches().flat_map(|(bins, is_coherent)| {
+            bins.iter().map(move |bin| if is_coherent { bin.gain() } else { Complex64::ZERO })
         });
         self.invert(gains)
     }
@@ -88,10 +81,6 @@ pub(super) fn largest_peak(lags: &[f32]) -> (Frames, f32) {
 }
 
 impl Impulse {
-    pub(crate) fn is_inverted(&self) -> bool {
-        self.samples[self.origin] < 0.0
-    }
-
     /// `lags` in the order of time, from a sixteenth of their length before `delay`.
     pub(super) fn around(mut lags: Vec<f32>, delay: Frames, rate: SampleRate) -> Self {
         let (length, origin) = (lags.len() as i64, lags.len() / 16);

@@ -69,8 +69,10 @@ pub(crate) struct Point {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Response {
-    /// In seconds, and positive when the measured channel is late. `None` if the channels have little in common.
-    pub(crate) delay: Option<f64>,
+    /// In seconds, and positive when the measured channel is late.
+    pub(crate) delay: Result<f64, NoDelay>,
+    /// Whether the impulse response's largest peak is negative. `None` unless that peak gave the delay.
+    pub(crate) is_inverted: Option<bool>,
     /// Ascending, and closer together in the bass.
     pub(crate) points: Vec<Point>,
     pub(crate) impulse: Arc<Impulse>,
@@ -89,6 +91,15 @@ impl Response {
             ..Trace::default()
         }
     }
+}
+
+/// Why a transfer function has no delay.
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+pub(crate) enum NoDelay {
+    #[error("the channels have too little in common to find a delay")]
+    Unrelated,
+    #[error("a steady tone has no one delay; use pink noise")]
+    Tonal,
 }
 
 /// Why there is no transfer function.
@@ -235,9 +246,15 @@ impl TransferGauge {
             [..SILENCE, _] => Err(NoResponse::SilentReference(pair.reference)),
             [_, ..SILENCE] => Err(NoResponse::SilentMeasured(pair.measured)),
             _ => {
-                let is_known = self.found.is_some() || self.settings.held_delay.is_some();
-                let delay = is_known.then(|| self.rate.seconds_from_frames(tiers.lag + rest));
-                Ok(Response { delay, points: tiers.points(rest), impulse })
+                let is_held = self.settings.held_delay.is_some();
+                let delay = match is_held {
+                    false if tiers.finest().is_some_and(CrossSpectrum::is_tonal) => Err(NoDelay::Tonal),
+                    // The search also finds a peak in very short audio, and for a delay beyond its reach.
+                    false if self.found.is_none() || !tiers.agree() => Err(NoDelay::Unrelated),
+                    _ => Ok(self.rate.seconds_from_frames(tiers.lag + rest)),
+                };
+                let is_inverted = (delay.is_ok() && !is_held).then(|| impulse.samples[impulse.origin] < 0.0);
+                Ok(Response { delay, is_inverted, points: tiers.points(rest), impulse })
             }
         }
     }

@@ -92,7 +92,7 @@ fn a_known_filter_and_delay_read_within_a_frame_a_tenth_of_a_decibel_and_a_degre
     for delay in [0, 48_000, -12_345] {
         let response =
             measure(&Tape::of(48_000, 2, &interleaved(&reference, &measured, delay)), SPAN).unwrap();
-        assert_eq!(response.delay, Some(delay as f64 / 48_000.0));
+        assert_eq!(response.delay, Ok(delay as f64 / 48_000.0));
         for point in between(&response, 30.0, 20_000.0) {
             let error = point.gain / gain_of(&sections, point.hz);
             assert!((20.0 * error.norm().log10()).abs() < 0.1, "{error} at {}", point.hz);
@@ -117,7 +117,7 @@ fn noise_of_equal_power_halves_the_coherence_and_leaves_the_magnitude() {
         reference.iter().zip(noise(reference.len(), 3)).map(|(x, noise)| x + noise).collect();
     let response = measure(&Tape::of(48_000, 2, &interleaved(&reference, &measured, 48_000)), SPAN).unwrap();
     let points = between(&response, 100.0, 20_000.0);
-    assert_eq!(response.delay, Some(1.0));
+    assert_eq!(response.delay, Ok(1.0));
     assert!((mean(&points, |point| point.coherence) - 0.5).abs() < 0.05);
     assert!(mean(&points, |point| 20.0 * point.gain.norm().log10()).abs() < 0.1);
 }
@@ -130,8 +130,10 @@ fn inverted_polarity_shows_as_180_degrees_and_a_gap_is_left_out() {
     tape.append_gap(Frames(500), GapCause::Overrun);
     tape.append(&samples[41_000..], Instant::now());
     let response = measure(&tape, SPAN).unwrap();
-    assert_eq!(response.delay, Some(700.0 / 8000.0));
+    assert_eq!(response.delay, Ok(700.0 / 8000.0));
     assert!(response.points.iter().all(|point| (point.gain + 0.5).norm() < 1e-4));
+    assert_eq!(response.is_inverted, Some(true));
+    assert_eq!(measure(&tape, TransferRecipe { held_delay: Some(0.08), ..SPAN }).unwrap().is_inverted, None);
 }
 
 #[test]
@@ -152,7 +154,7 @@ fn a_stream_that_starts_with_a_long_silence_gives_what_the_whole_tape_does() {
     let mut gauge = TransferGauge::start(&SPAN, tape.format(), Frame(0));
     stream(&mut gauge, &tape, &samples);
     let streamed = gauge.finish(&mut Compute::cpu(), &tape, tape.span().end).unwrap();
-    assert_eq!([streamed.delay, whole.delay], [Some(-0.075); 2]);
+    assert_eq!([streamed.delay, whole.delay], [Ok(-0.075); 2]);
     assert!(tape.span().start > Frame(300_000));
     assert!(streamed.points.iter().zip(&whole.points).all(|(a, b)| (a.gain - b.gain).norm() < 1e-5));
 }
@@ -168,7 +170,7 @@ fn a_live_measurement_follows_a_new_delay_unless_it_is_held() {
             stream(&mut gauge, &tape, &interleaved(&reference, &reference, delay));
             let response = gauge.response().unwrap();
             let is_aligned = expected * 4000.0 == delay as f64;
-            assert_eq!(response.delay, Some(expected));
+            assert_eq!(response.delay, Ok(expected));
             assert_eq!(mean(&between(&response, 400.0, 1900.0), |point| point.coherence) > 0.95, is_aligned);
         }
     }
@@ -181,10 +183,27 @@ fn unrelated_short_and_silent_audio_is_not_passed_off_as_a_response() {
     let other = noise(40_000, 10);
     let unrelated = of(&sound, &other).unwrap();
     assert!(
-        unrelated.delay.is_none()
+        unrelated.delay == Err(NoDelay::Unrelated)
             && mean(&between(&unrelated, 1000.0, 4000.0), |point| point.coherence) < 0.03
     );
     assert_eq!(of(&sound[..1500], &sound).unwrap_err(), NoResponse::TooShort);
     assert_eq!(of(&silence, &sound).unwrap_err(), NoResponse::SilentReference(PAIR.reference));
     assert_eq!(of(&sound, &silence).unwrap_err(), NoResponse::SilentMeasured(PAIR.measured));
+}
+
+#[test]
+fn no_delay_is_made_up_for_short_noise_a_delay_out_of_reach_or_a_tone() {
+    let delay_of = |reference: &[f64], measured: &[f64], delay| {
+        measure(&Tape::of(8000, 2, &interleaved(reference, measured, delay)), SPAN).unwrap().delay
+    };
+    for seed in 0..10 {
+        let (short, other) = (noise(3000, seed), noise(3000, 100 + seed));
+        assert_eq!(delay_of(&short, &other, 0), Err(NoDelay::Unrelated));
+        assert_eq!(delay_of(&short, &short, 80), Ok(0.01));
+    }
+    let long = noise(160_000, 11);
+    assert_eq!(delay_of(&long, &long, 18_000), Err(NoDelay::Unrelated));
+    let sine: Vec<_> =
+        (0..80_000).map(|frame| 0.5 * (TAU * 997.0 * f64::from(frame) / 8000.0).sin()).collect();
+    assert_eq!(delay_of(&sine, &sine[..], 0), Err(NoDelay::Tonal));
 }

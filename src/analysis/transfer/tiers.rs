@@ -64,6 +64,11 @@ impl Tiers {
         self.usable().last()
     }
 
+    /// Whether the channels agree more than by chance at any frequencies.
+    pub(super) fn agree(&self) -> bool {
+        self.usable().iter().rev().flat_map(CrossSpectrum::stretches).any(|(_, is_coherent)| is_coherent)
+    }
+
     /// Every frequency between DC and Nyquist, with a further delay of `rest` taken out.
     pub(super) fn points(&self, rest: Frames) -> Vec<Point> {
         let (usable, mut points) = (self.usable(), Vec::new());

@@ -161,7 +161,8 @@ struct Process {
 impl Process {
     /// Starts decoding, and returns the pipe that brings float WAV.
     fn start(mut ffmpeg: Command) -> io::Result<(Self, File)> {
-        let (log, (output, input)) = (tempfile::tempfile().map_err(io::Error::other)?, io::pipe()?);
+        let no_log = |error| io::Error::other(format!("the temporary folder can't be written ({error})"));
+        let (log, (output, input)) = (tempfile::tempfile().map_err(no_log)?, io::pipe()?);
         ffmpeg.args([
             "-nostdin",
             "-map",

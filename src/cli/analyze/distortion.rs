@@ -10,6 +10,7 @@ use crate::analysis::distortion::{
     Distortion, DistortionGauge, DistortionRecipe, Figures, Line, Warning, percent,
 };
 use crate::analysis::gauge::Gauge;
+use crate::cli::WrongCall;
 use crate::cli::request::Request;
 use crate::cli::terminal::print_table;
 use crate::settings::FrequencyRange;
@@ -20,17 +21,27 @@ use crate::units::{Db, Frame, Hz};
 #[derive(Args)]
 #[command(next_help_heading = "Distortion")]
 pub(super) struct DistortionFlags {
-    /// The last harmonic that counts as distortion
-    #[arg(long, value_name = "ORDER", default_value = "10")]
-    harmonics: HighestOrder,
-    /// The bandwidth in which distortion and noise count
-    #[arg(long, value_name = "LOW,HIGH", default_value = "20,20k")]
-    freq: FrequencyRange,
+    /// The last harmonic that counts as distortion [default: 10]
+    #[arg(long, value_name = "ORDER")]
+    harmonics: Option<HighestOrder>,
+    /// The bandwidth in which distortion and noise count [default: 20,20k]
+    #[arg(long, value_name = "LOW,HIGH")]
+    freq: Option<FrequencyRange>,
 }
 
 impl DistortionFlags {
     pub(super) fn settings(&self) -> DistortionSettings {
-        DistortionSettings { harmonics: self.harmonics, freq: self.freq }
+        let usual = DistortionSettings::default();
+        DistortionSettings {
+            harmonics: self.harmonics.unwrap_or(usual.harmonics),
+            freq: self.freq.unwrap_or(usual.freq),
+        }
+    }
+
+    /// Refuses these flags in a call that doesn't measure distortion.
+    pub(super) fn check_used(&self, is_measured: bool) -> Result<(), WrongCall> {
+        WrongCall::if_idle(!is_measured && self.harmonics.is_some(), "--harmonics", "distortion")?;
+        WrongCall::if_idle(!is_measured && self.freq.is_some(), "--freq", "distortion")
     }
 }
 
@@ -118,7 +129,7 @@ impl Found {
             enob: figures.map(Figures::enob),
             highest_harmonic: harmonics.last().map(|last| last.order),
             harmonics,
-            bandwidth_hz,
+            bandwidth_hz: figures.map_or(bandwidth_hz, |all| all.band),
             window_seconds: figures.map(|all| all.window_seconds),
             warnings: distortion.warnings.iter().map(warned).collect(),
             reason: distortion.figures.as_ref().err().map(ToString::to_string),

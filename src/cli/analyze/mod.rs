@@ -18,7 +18,7 @@ use self::measures::{Finding, Measure};
 use self::report::Report;
 use super::flags::AnalysisFlags;
 use super::reader::Opening;
-use super::request::{Request, RequestFlags};
+use super::request::{Request, RequestFlags, Wanted};
 use super::sources::SourceFlags;
 use super::{is_closed_pipe, terminal};
 use crate::backend::Compute;
@@ -59,6 +59,10 @@ pub(super) struct Analyze {
 impl Analyze {
     pub(super) fn run(&self) -> anyhow::Result<ExitCode> {
         measures::check_calibration(&self.measure, &self.request.calibration)?;
+        let wants = |measure| self.measure.contains(&measure) || self.measure.contains(&Measure::All);
+        let (octaves, transfer) = (wants(Measure::Octaves), wants(Measure::Transfer));
+        self.request.check_used(Wanted { octaves, transfer, ..Wanted::default() })?;
+        self.distortion.check_used(wants(Measure::Distortion))?;
         let request =
             Request { distortion: self.distortion.settings(), ..self.request.request(&self.analysis)? };
         if self.measure.contains(&Measure::Transfer) {

@@ -16,7 +16,7 @@ use crate::units::Frame;
 pub(super) struct Found {
     delay_ms: Option<f64>,
     delay_frames: Option<i64>,
-    /// Whether the impulse response's largest peak is negative.
+    /// Whether the impulse response's largest peak is negative. A held delay has no peak.
     inverted: Option<bool>,
     /// Why there is no delay.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -36,13 +36,13 @@ impl From<Result<Response, NoResponse>> for Found {
     fn from(response: Result<Response, NoResponse>) -> Self {
         let missing = |reason: String| Self { reason: Some(reason), ..Self::default() };
         match response {
-            Ok(Response { delay: Some(seconds), impulse, .. }) => Self {
+            Ok(Response { delay: Ok(seconds), is_inverted, impulse, .. }) => Self {
                 delay_ms: Some(1000.0 * seconds),
                 delay_frames: Some(impulse.rate.frames_from_seconds(seconds).0),
-                inverted: Some(impulse.is_inverted()),
+                inverted: is_inverted,
                 reason: None,
             },
-            Ok(_) => missing("the channels have too little in common to find a delay".to_owned()),
+            Ok(Response { delay: Err(reason), .. }) => missing(reason.to_string()),
             Err(reason) => missing(reason.to_string()),
         }
     }
@@ -58,7 +58,11 @@ impl Found {
                 [[format!("None: {}", self.reason.as_deref().unwrap_or_default())]],
             );
         };
-        let polarity = if self.inverted == Some(true) { "Inverted polarity" } else { "Normal polarity" };
+        let polarity = match self.inverted {
+            Some(true) => "Inverted polarity",
+            Some(false) => "Normal polarity",
+            None => "Held",
+        };
         print_table(
             [&title, "Delay, ms", "Frames"],
             1,

@@ -9,14 +9,14 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use clap::{Args, ValueEnum};
 
 use super::WrongCall;
 use super::flags::AnalysisFlags;
 use super::output::OutputFile;
 use super::reader::{Opening, Reader};
-use super::request::{Request, RequestFlags};
+use super::request::{Request, RequestFlags, Wanted};
 use super::sources::{Origin, SourceFlags};
 use crate::backend::Compute;
 use crate::export::{FileFormat, Quantity, Series, Sheet, Table, TransferFormat};
@@ -72,12 +72,13 @@ impl Export {
         flags.check_file(has_levels, "levels, not to pitch")?;
         let is_transfer = matches!(self.kind, Kind::Transfer);
         flags.check_offset(has_levels && !is_transfer, "levels, not to pitch or a transfer function")?;
+        self.request.check_used(Wanted {
+            spectrogram: matches!(self.kind, Kind::Spectrogram),
+            spectrum: matches!(self.kind, Kind::Spectrum),
+            octaves: matches!(self.kind, Kind::Octaves),
+            transfer: is_transfer,
+        })?;
         let (request, origin) = (self.request.request(&self.analysis)?, self.sources.one("export")?);
-        let applies = matches!(self.kind, Kind::Spectrogram | Kind::Spectrum);
-        ensure!(
-            applies || !request.density,
-            WrongCall("--density applies to a spectrogram or a spectrum".to_owned())
-        );
         let inputs = origin.path().into_iter().chain(flags.file.as_deref());
         inputs
             .filter(|_| !self.is_piped())

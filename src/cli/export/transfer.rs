@@ -16,8 +16,8 @@ pub(super) fn bytes(
     let gauge =
         TransferGauge::of_span(request.pair, request.delay, reader.tape().format(), reader.span().start)?;
     let response = reader.measure(gauge, compute)??;
-    if response.delay.is_none() {
-        terminal::warn(&format!("{}: the channels have too little in common to find a delay", reader.name()));
+    if let Err(reason) = response.delay {
+        terminal::warn(&format!("{}: {reason}", reader.name()));
     }
     Ok(format.bytes(&response.trace(&request.calibration), &response.impulse)?)
 }

@@ -66,7 +66,7 @@ impl Monitor {
     pub(super) fn run(&self) -> anyhow::Result<ExitCode> {
         let (settings, origin) = (self.analysis.settings()?, self.sources.one_or_default_input("monitor")?);
         let calibration = self.calibration.read()?;
-        ctrlc::set_handler(|| {
+        super::interrupt::divert(Box::new(|| {
             // With the lock, no line is cut short.
             let mut out = io::stdout().lock();
             if out.is_terminal() {
@@ -74,7 +74,7 @@ impl Monitor {
             }
             out.flush().ok();
             backend::end_process(0);
-        })?;
+        }));
         let opening = Opening::start(origin.clone());
         let mut compute = self.analysis.open_device()?;
         let follow = || {

@@ -154,7 +154,9 @@ fn controls_ui(ui: &mut Ui, scene: &mut Scene<'_>, tab: &mut dyn Tab) {
 /// Says in the middle of `area` why there is nothing to show.
 fn message_ui(ui: &mut Ui, area: Rect, text: &str) {
     let area = Rect::from_center_size(area.center(), area.size().min([520.0, 200.0].into()));
-    ui.place(area, Label::new(RichText::new(text).color(theme::DIM)).wrap());
+    let text = ui.painter().layout(text.to_owned(), theme::regular(13.0), theme::DIM, area.width());
+    // A label that wraps by itself would be justified here, with uneven spaces.
+    ui.place(area, Label::new(text));
 }
 
 /// A message that begins in lower case, as a sentence.

@@ -1,6 +1,6 @@
 //! The dragged box, its readings, and the controls that play and save it.
 
-use egui::{Align2, Area, Button, Frame, Id, Key, Order, Pos2, Rect, RichText, Stroke, StrokeKind, Ui, vec2};
+use egui::{Align2, Area, Frame, Id, Key, Order, Pos2, Rect, RichText, Stroke, StrokeKind, Ui, vec2};
 
 use super::view::View;
 use crate::analysis::selection::Selection;
@@ -9,7 +9,7 @@ use crate::plot::ticks::{decimals_for, duration, typeset};
 use crate::ui::help::pressed;
 use crate::ui::screen::Scene;
 use crate::ui::theme;
-use crate::ui::widgets::{Picker, entry, lit_button};
+use crate::ui::widgets::{Picker, entry, lit_button, switch_ui};
 use crate::units::{Frame as Instant, Hz, Span};
 
 /// The box between two corners on `view`.
@@ -119,7 +119,7 @@ fn listening_ui(ui: &mut Ui, scene: &mut Scene<'_>) {
         (&mut style.is_limited, "Box only", "Play only the box's frequencies"),
         (&mut style.is_slowed, "Slow ÷ 10", "Play ten times slower and lower, to hear ultrasound"),
     ] {
-        *is_on ^= ui.add(Button::new(name).selected(*is_on)).on_hover_text(help).clicked();
+        switch_ui(ui, is_on, name, help);
     }
     let outputs = scene.snapshot.catalog.as_ref().map_or(&[][..], |catalog| &catalog.outputs);
     let chosen = outputs.iter().find(|output| Some(&output.id) == style.output.as_ref());

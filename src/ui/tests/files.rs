@@ -127,3 +127,28 @@ fn a_pipe_is_live_within_the_history_and_a_file_once_it_ends() {
     assert_eq!(edges(&harness), [96_000.0, 240_000.0]);
     assert_eq!(harness.state().held_back, []);
 }
+
+#[test]
+fn selecting_a_whole_file_leaves_the_view_alone() {
+    let (mut harness, folder) = (desk_with_tone(), tempfile::tempdir().unwrap());
+    fs::write(folder.path().join("a.wav"), wav(1, &sine(1500.0, 0.1, 48_000))).unwrap();
+    open(&mut harness, &folder.path().join("a.wav"));
+    wait_for(&mut harness, "Length 0:01");
+    press(&mut harness, Key::A);
+    wait_for(&mut harness, "1.00 s");
+    assert_eq!(edges(&harness), [0.0, 48_000.0]);
+}
+
+#[test]
+fn the_smallest_window_has_room_for_every_tool_of_a_file() {
+    let (mut harness, folder) = (desk_with_tone(), tempfile::tempdir().unwrap());
+    fs::write(folder.path().join("a.wav"), wav(1, &sine(1500.0, 0.1, 48_000))).unwrap();
+    open(&mut harness, &folder.path().join("a.wav"));
+    harness.set_size(vec2(800.0, 500.0));
+    wait_for(&mut harness, "No shelf");
+    let meters = harness.get_by_label_contains("At the cursor").rect();
+    assert!(harness.get_by_label("Help").rect().right() < meters.left() - 10.0);
+    click(&mut harness, "Aids");
+    click(&mut harness, "Pitch");
+    assert!(harness.state().screen.settings.display.pitch);
+}

@@ -35,7 +35,7 @@ fn the_generator_sounds_only_once_started_and_escape_stops_it_whatever_is_open()
         wait_for_sound(&mut harness);
         harness.get_by_label("Sine 440 Hz at −3.0 dBFS on Speaker");
         pick(&mut harness, "Signal", "Pink noise");
-        harness.get_by_label("Pink noise at −9.1 dBFS on Speaker");
+        harness.get_by_label("Pink noise at −20.0 dBFS on Speaker");
         assert!(!is_silent());
         harness.get_all_by_label("Generator level").last().unwrap().focus();
         harness.run_steps(2);
@@ -58,4 +58,25 @@ fn the_generator_sounds_only_once_started_and_escape_stops_it_whatever_is_open()
         harness.run_steps(2);
         harness.get_by_label("The generator is off: the output \"pulseaudio:Tuba\" is not connected.");
     });
+}
+
+#[test]
+fn what_is_typed_and_entered_within_one_frame_is_no_shortcut() {
+    let mut harness = desk(Rig::new(1), &[0.1; 4800]);
+    click(&mut harness, "Generator");
+    harness.get_all_by_label("Generator frequency").last().unwrap().focus();
+    harness.run_steps(2);
+    let key = |key| egui::Event::Key {
+        key,
+        physical_key: None,
+        pressed: true,
+        repeat: false,
+        modifiers: egui::Modifiers::NONE,
+    };
+    harness.key_press_modifiers(egui::Modifiers::COMMAND, Key::A);
+    harness.run_steps(2);
+    harness.input_mut().events.extend([key(Key::K), egui::Event::Text("2k".to_owned()), key(Key::Enter)]);
+    harness.run_steps(3);
+    assert_eq!(harness.state().screen.settings.generator.hz.0, 2000.0);
+    assert!(!harness.state().screen.tools.shows_piano);
 }

@@ -47,7 +47,7 @@ fn a_response_is_read_stored_subtracted_and_saved() {
     let path = folder.path().join("impulse.wav");
     *PATH.lock() = Some(path.clone());
     click(&mut harness, "Impulse");
-    click(&mut harness, "Save");
+    click(&mut harness, "Save data");
     click(&mut harness, "Impulse response as WAV…");
     wait_for(&mut harness, "impulse.wav");
     let samples = hound::WavReader::open(&path).unwrap().into_samples::<f32>().map(Result::unwrap);

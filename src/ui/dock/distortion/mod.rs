@@ -64,7 +64,7 @@ impl Tab for DistortionTab {
         let (area, rate) = (ui.max_rect(), take.tape.format().rate);
         let (left, right) =
             area.split_left_right_at_x(area.left() + (0.33 * area.width()).clamp(354.0, 480.0));
-        let band = settings.band(rate.nyquist());
+        let band = distortion.figures.as_ref().map_or(settings.band(rate.nyquist()), |figures| figures.band);
         readouts::ui(ui, left, distortion.figures.as_ref().ok(), band);
         let view = plot::View { frequencies: scene.display().axis(rate), rate, band, calibration };
         plot::ui(ui, right, distortion, &view, &mut self.zoom);

@@ -61,7 +61,7 @@ impl Tab for OctavesTab {
         self.watch.reset_ui(ui, scene);
 
         let reading = scene.snapshot.dock.octaves.reading.clone();
-        let button = ui.add_enabled(reading.is_some(), Button::new("Export bands"));
+        let button = ui.add_enabled(reading.is_some(), Button::new("Save data"));
         if let (true, Some(octaves)) =
             (button.on_hover_text("Save the bars as CSV or NPY").clicked(), reading)
         {

@@ -46,7 +46,7 @@ impl Tab for PeaksTab {
 
         let rows =
             scene.snapshot.dock.peaks.reading.as_ref().map(|peaks| rows(peaks, scene)).unwrap_or_default();
-        let button = ui.add_enabled(!rows.is_empty(), egui::Button::new("Save table"));
+        let button = ui.add_enabled(!rows.is_empty(), egui::Button::new("Save data"));
         if button
             .on_hover_text("Save the peaks as CSV")
             .on_disabled_hover_text("There are no peaks to save")

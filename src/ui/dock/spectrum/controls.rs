@@ -1,7 +1,7 @@
 //! The Spectrum tab's settings.
 
 use clap::ValueEnum;
-use egui::{Button, DragValue, Ui};
+use egui::{DragValue, Ui};
 
 use crate::dsp::Weighting;
 use crate::settings::parse_seconds;
@@ -9,7 +9,7 @@ use crate::settings::spectrum::{Averaging, AveragingTime, SpectrumSettings};
 use crate::ui::dock::smoothing_ui;
 use crate::ui::theme;
 use crate::ui::tool_bar::menu;
-use crate::ui::widgets::{choice_ui, purpose};
+use crate::ui::widgets::{choice_ui, purpose, switch_ui};
 
 const USUAL_TIMES: [f64; 6] = [0.125, 0.5, 1.0, 3.0, 10.0, 30.0];
 
@@ -33,7 +33,7 @@ pub(super) fn ui(ui: &mut Ui, settings: &mut SpectrumSettings, is_live: bool) {
             "Show the median and the 10% to 90% band, to see the floor under passing sounds",
         ),
     ] {
-        *is_on ^= ui.add(Button::new(name).selected(*is_on)).on_hover_text(help).clicked();
+        switch_ui(ui, is_on, name, help);
     }
 }
 

@@ -33,7 +33,7 @@ impl Tab for SpectrumTab {
         let snapshot = scene.snapshot;
         let spectra = snapshot.dock.spectrum.reading.as_deref().and_then(Option::as_ref);
         traces::menu_ui(ui, scene, spectra.map(|spectra| &spectra.mean));
-        let export = ui.add_enabled(!self.lines.shown.is_empty(), Button::new("Export"));
+        let export = ui.add_enabled(!self.lines.shown.is_empty(), Button::new("Save data"));
         let help = "Save the numbers on the chart. End the name in .csv or .npy.";
         if export.accessible_name("Export spectrum").on_hover_text(help).clicked()
             && let Some(sheet) = self.sheet()

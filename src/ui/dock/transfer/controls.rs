@@ -38,7 +38,7 @@ pub(super) fn ui(ui: &mut Ui, tab: &mut TransferTab, scene: &mut Scene<'_>) {
     tab.watch.reset_ui(ui, scene);
     traces::menu_ui(ui, scene, tab.trace().as_ref());
     ui.add_enabled_ui(tab.trace().is_some(), |ui| {
-        menu(ui, "Save", "Save the response, unsmoothed and without its delay", |ui| {
+        menu(ui, "Save data", "Save the response, unsmoothed and without its delay", |ui| {
             export_ui(ui, tab, scene)
         });
     });
@@ -71,7 +71,7 @@ fn averaging_ui(ui: &mut Ui, settings: &mut TransferSettings) {
 fn delay_ui(ui: &mut Ui, tab: &mut TransferTab) {
     let hold = ui.add(Button::new("Hold delay").selected(tab.held_delay.is_some()));
     if hold.on_hover_text("Keep taking out this delay, to compare the phases of two loudspeakers").clicked() {
-        let found = tab.response().and_then(|response| response.delay);
+        let found = tab.response().and_then(|response| response.delay.ok());
         tab.held_delay = tab.held_delay.xor(found.or(Some(0.0)));
     }
     if let Some(seconds) = &mut tab.held_delay {

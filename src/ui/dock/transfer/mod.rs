@@ -15,7 +15,7 @@ use self::plots::Plots;
 use super::watch::Watch;
 use super::{Tab, message_ui};
 use crate::analysis::trace::Trace;
-use crate::analysis::transfer::{NoResponse, Pair, Response, TransferGauge, TransferRecipe};
+use crate::analysis::transfer::{NoDelay, NoResponse, Pair, Response, TransferGauge, TransferRecipe};
 use crate::plot::ticks::typeset;
 use crate::settings::calibration::Calibration;
 use crate::ui::screen::Scene;
@@ -77,12 +77,7 @@ impl Tab for TransferTab {
             false => self.plots.phase_ui(ui, right, &curves, axis, rate),
         }
         if let Some(response) = response {
-            plots::delay_ui(
-                ui,
-                right,
-                &delay_label(response, self.held_delay.is_some()),
-                response.delay.is_some(),
-            );
+            plots::delay_ui(ui, right, &delay_label(response), response.delay.is_ok());
         } else if let Some(Err(problem)) = reading.filter(|_| curves.is_empty() && shown.progress.is_none()) {
             message_ui(ui, left.with_min_x(left.left() + 44.0), &advice(problem));
         }
@@ -128,14 +123,16 @@ fn advice(problem: &NoResponse) -> String {
     sentence
 }
 
-fn delay_label(response: &Response, is_held: bool) -> String {
-    let Some(seconds) = response.delay else {
-        return "No delay found: the channels have little in common".to_owned();
+fn delay_label(response: &Response) -> String {
+    let seconds = match response.delay {
+        Ok(seconds) => seconds,
+        Err(NoDelay::Unrelated) => return "No delay found: the channels have little in common".to_owned(),
+        Err(NoDelay::Tonal) => return "A steady tone has no one delay: use pink noise".to_owned(),
     };
-    let remark = match (is_held, response.impulse.is_inverted()) {
-        (true, _) => " · held",
-        (false, true) => " · inverted",
-        (false, false) => "",
+    let remark = match response.is_inverted {
+        None => " · held",
+        Some(true) => " · inverted",
+        Some(false) => "",
     };
     typeset(format!("Delay {:.2} ms · {:.2} m{remark}", 1000.0 * seconds, SPEED_OF_SOUND * seconds))
 }
