@@ -8,7 +8,9 @@ use anyhow::Context;
 use clap::{Args, Command};
 use clap_complete::Shell;
 
-const COMPLETIONS_EXAMPLES: &str = "Examples, into folders that exist:
+const COMPLETIONS_EXAMPLES: &str = "The folders must exist.
+
+Examples:
   hertzfall completions bash > ~/.local/share/bash-completion/completions/hertzfall
   hertzfall completions zsh > ~/.zfunc/_hertzfall
   hertzfall completions fish > ~/.config/fish/completions/hertzfall.fish";

@@ -59,7 +59,7 @@ pub(super) fn ui(ui: &mut Ui, scene: &mut Scene<'_>) {
 /// A name on the left, and its controls on the right.
 pub(super) fn row(ui: &mut Ui, name: &str, help: &str, controls: impl FnOnce(&mut Ui, Picker<'_>)) {
     ui.horizontal(|ui| {
-        let size = vec2(ui.available_width() - CONTROL - 10.0, 26.0);
+        let size = vec2((ui.available_width() - CONTROL - 10.0).max(0.0), 26.0);
         ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), |ui| {
             ui.set_min_size(size);
             ui.label(name).on_hover_text(help);

@@ -37,7 +37,7 @@ impl Empty {
             scene.commands.push(Command::Capture(input.clone()));
         }
         ui.vertical_centered(|ui| {
-            ui.set_max_width(ui.available_width().min(560.0) - 24.0);
+            ui.set_max_width((ui.available_width().min(560.0) - 24.0).max(0.0));
             ui.heading(title);
             ui.label(RichText::new(sentence(&detail)).weak());
             ui.label(RichText::new("Capture starts by itself when it appears.").weak());

@@ -13,7 +13,8 @@ fn a_tone_is_read_within_the_chosen_harmonics_until_it_stops() {
 
     type_into(&mut harness, "Last harmonic", "2");
     pick(&mut harness, "Bandwidth", "Full band");
-    harness.get_by_label("SNR: 40.0 dB, 0 Hz to 24 kHz");
+    // So short a tone is read with a window that sees no lower.
+    harness.get_by_label("SNR: 40.0 dB, 38 Hz to 24 kHz");
 
     harness.state_mut().rig.play(&[0.0; 60_000]);
     harness.run_steps(3);

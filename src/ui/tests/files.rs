@@ -144,7 +144,8 @@ fn the_smallest_window_has_room_for_every_tool_of_a_file() {
     let (mut harness, folder) = (desk_with_tone(), tempfile::tempdir().unwrap());
     fs::write(folder.path().join("a.wav"), wav(1, &sine(1500.0, 0.1, 48_000))).unwrap();
     open(&mut harness, &folder.path().join("a.wav"));
-    harness.set_size(vec2(800.0, 500.0));
+    // The harness keeps a margin of 8 points, which the window doesn't.
+    harness.set_size(vec2(816.0, 516.0));
     wait_for(&mut harness, "No shelf");
     let meters = harness.get_by_label_contains("At the cursor").rect();
     assert!(harness.get_by_label("Help").rect().right() < meters.left() - 10.0);

@@ -135,8 +135,12 @@ impl Walk {
         let Some(field) = self.any_node(is_field) else { return };
         field.focus();
         self.harness.run_steps(2);
-        let text = Event::Text(odd_word(&mut self.random).to_owned());
-        self.frame([key(Key::A, Modifiers::COMMAND), text]);
+        let word = odd_word(&mut self.random);
+        // The harness panics at a character that the font lacks. For typed text, the window's empty box is right.
+        if !word.is_ascii() {
+            self.harness.ctx.set_missing_glyph_policy(egui::MissingGlyphPolicy::Tofu);
+        }
+        self.frame([key(Key::A, Modifiers::COMMAND), Event::Text(word.to_owned())]);
         self.frame([key(Key::Enter, Modifiers::NONE)]);
     }
 
