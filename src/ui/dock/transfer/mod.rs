@@ -126,8 +126,8 @@ fn advice(problem: &NoResponse) -> String {
 fn delay_label(response: &Response) -> String {
     let seconds = match response.delay {
         Ok(seconds) => seconds,
-        Err(NoDelay::Unrelated) => return "No delay found: the channels have little in common".to_owned(),
-        Err(NoDelay::Tonal) => return "A steady tone has no one delay: use pink noise".to_owned(),
+        Err(NoDelay::Unrelated) => return "No delay: channels differ".to_owned(),
+        Err(NoDelay::Tonal) => return "No delay: use pink noise".to_owned(),
     };
     let remark = match response.is_inverted {
         None => " · held",
