@@ -28,8 +28,11 @@ impl Screenshot {
 }
 
 impl Display {
+    /// A screen of the default size. Its pointer is in a corner, where it draws no crosshair over the picture.
     pub(crate) fn start() -> Self {
-        Self::start_with(&format!("-screen 0 {WIDTH}x{HEIGHT}x24"))
+        let display = Self::start_with(&format!("-screen 0 {WIDTH}x{HEIGHT}x24"));
+        assert!(display.xdotool("mousemove 0 0"));
+        display
     }
 
     /// A server with these of Xvfb's options.
