@@ -57,8 +57,8 @@ pub mod benchmarks;
 
 pub use library::{Analyzer, Band, Error, Options, Spectrogram};
 
-/// Runs the `hertzfall` program on this process's arguments.
+/// Runs the `hertzfall` program on a command line, whose first word is the program's name.
 #[doc(hidden)]
-pub fn run() -> std::process::ExitCode {
-    cli::run(ui::run)
+pub fn run(words: Vec<std::ffi::OsString>) -> std::process::ExitCode {
+    cli::run(words, ui::run)
 }

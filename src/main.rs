@@ -1,5 +1,5 @@
 //! The `hertzfall` program.
 
 fn main() -> std::process::ExitCode {
-    hertzfall::run()
+    hertzfall::run(std::env::args_os().collect())
 }

@@ -3,5 +3,7 @@
 #![windows_subsystem = "windows"]
 
 fn main() -> std::process::ExitCode {
-    hertzfall::run()
+    let mut words = std::env::args_os();
+    let start = words.next().into_iter().chain(["--from-desktop".into()]);
+    hertzfall::run(start.chain(words).collect())
 }

@@ -21,6 +21,7 @@ mod sources;
 mod terminal;
 mod window;
 
+use std::ffi::OsString;
 use std::io;
 use std::process::ExitCode;
 
@@ -92,9 +93,12 @@ impl From<Invalid> for WrongCall {
     }
 }
 
-/// Runs the command that this process's arguments name, or `open_window` if they name none.
-pub(crate) fn run(open_window: impl FnOnce(Launch<'_>) -> anyhow::Result<()>) -> ExitCode {
-    let arguments = Arguments::try_parse().unwrap_or_else(|error| explained(error).exit());
+/// Runs the command that `words` name, or `open_window` if they name none.
+pub(crate) fn run(
+    words: Vec<OsString>,
+    open_window: impl FnOnce(Launch<'_>) -> anyhow::Result<()>,
+) -> ExitCode {
+    let arguments = Arguments::try_parse_from(words).unwrap_or_else(|error| explained(error).exit());
     let outcome = interrupt::listen().and_then(|()| match arguments.command {
         Some(Command::Devices(devices)) => devices.run(),
         Some(Command::Analyze(analyze)) => analyze.run(),
