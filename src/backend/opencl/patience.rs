@@ -13,9 +13,9 @@ use crate::backend::{BackendError, DeviceKind};
 /// A GPU's launches are cut to take milliseconds. Other devices may compile or simulate while they are waited for.
 const FOR_A_GPU: Duration = Duration::from_secs(5);
 const FOR_OTHERS: Duration = Duration::from_secs(600);
-/// A wait doesn't sleep at first, since a sleep takes longer than most jobs.
-const AWAKE: Duration = Duration::from_millis(1);
-/// After that, sleeping lengthens it by at most one part in this many.
+/// A wait doesn't sleep at first, since the shortest sleep takes about 0.07 ms, which is longer than most jobs.
+const AWAKE: Duration = Duration::from_millis(5);
+/// After that, each nap is this many times shorter than the wait so far.
 const PARTS: u32 = 50;
 
 /// How long one device is waited for. Clones run out together.
