@@ -74,7 +74,7 @@ pub(crate) fn check_text(
 }
 
 /// A panic counts even if it is caught, unless it is symphonia's: the file reader makes errors of those.
-fn fault_in(case: impl FnOnce()) -> Option<(String, String)> {
+pub(crate) fn fault_in(case: impl FnOnce()) -> Option<(String, String)> {
     static WATCH: Once = Once::new();
     WATCH.call_once(|| {
         let usual = panic::take_hook();

@@ -117,6 +117,34 @@ fn mp4_boxes_survive_damage() {
 }
 
 #[test]
+fn an_mp4_fragment_that_claims_billions_of_packets_is_refused() {
+    let mut bytes = encoded(&["-movflags empty_moov -frag_duration 100000 a.m4a"]).remove(0);
+    let run = bytes.windows(4).rposition(|id| id == b"trun").unwrap();
+    // With no field for each packet, the count isn't bounded by the box's length.
+    bytes[run + 4..run + 12].copy_from_slice(&[0, 0, 0, 1, 0xff, 0xff, 0xff, 0xff]);
+    let file = NamedTempFile::new().unwrap();
+    fs::write(&file, bytes).unwrap();
+    let Ok(piped) = recognise(Bytes::stream(file.reopen().unwrap())) else { panic!("it starts well") };
+    let mut piped = FileSource::new(String::new(), piped);
+    let errors = [open(&file.path().to_owned().into()).err(), (0..100).find_map(|_| piped.next().err())];
+    for error in errors.map(|error| error.unwrap().to_string()) {
+        assert!(error.contains("claims 4294967295 packets"), "{error}");
+    }
+}
+
+#[test]
+fn a_vorbis_codebook_whose_size_overflows_is_refused() {
+    let mut bytes = encoded(&["a.ogg"]).remove(0);
+    let first_book = bytes.windows(3).position(|id| id == b"BCV").unwrap();
+    // 65535 dimensions, and one entry, with a table of values.
+    bytes[first_book + 3..first_book + 10].copy_from_slice(&[0xff, 0xff, 1, 0, 0, 0x80, 0]);
+    mend_ogg_checksums(&mut bytes);
+    let file = NamedTempFile::new().unwrap();
+    fs::write(&file, bytes).unwrap();
+    assert_eq!(fuzz::fault_in(|| assert!(read_both_ways(file.path()).iter().all(Vec::is_empty))), None);
+}
+
+#[test]
 fn flac_mp3_and_aac_streams_and_their_tags_survive_damage() {
     let originals = encoded(&[
         "-frame_size 256 -metadata_header_padding 0 a.flac",

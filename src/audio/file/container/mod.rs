@@ -1,6 +1,7 @@
 //! The containers and bare streams that symphonia splits into packets.
 
 mod flac;
+mod fragments;
 mod length;
 mod mp4;
 mod ogg;

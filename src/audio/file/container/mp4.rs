@@ -82,7 +82,7 @@ fn child<'a>(parent: &'a [u8], id: &[u8; 4]) -> Option<&'a [u8]> {
 }
 
 /// Each box's id, and as much of its content as there is.
-fn boxes(mut rest: &[u8]) -> impl Iterator<Item = ([u8; 4], &[u8])> {
+pub(super) fn boxes(mut rest: &[u8]) -> impl Iterator<Item = ([u8; 4], &[u8])> {
     iter::from_fn(move || {
         let (id, header, length) = box_header(rest)?;
         let (whole, after) = rest.split_at(length.min(rest.len() as u64) as usize);
@@ -92,7 +92,7 @@ fn boxes(mut rest: &[u8]) -> impl Iterator<Item = ([u8; 4], &[u8])> {
 }
 
 /// A box's id, the length of its header, and its whole length.
-fn box_header(bytes: &[u8]) -> Option<([u8; 4], u64, u64)> {
+pub(super) fn box_header(bytes: &[u8]) -> Option<([u8; 4], u64, u64)> {
     let (header, length) = match u32::from_be_bytes(field(bytes, 0)?) {
         0 => (8, u64::MAX),
         1 => (16, u64::from_be_bytes(field(bytes, 8)?)),

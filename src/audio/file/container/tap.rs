@@ -8,7 +8,7 @@ use symphonia::core::formats::probe::{Hint, Probe, ProbeOptions};
 use symphonia::core::io::{MediaSourceStream, ReadOnlySource};
 
 use super::trail::Trail;
-use super::{flac, ogg};
+use super::{flac, fragments, ogg};
 use crate::audio::AudioError;
 use crate::audio::file::bytes::{Bytes, unreadable};
 use crate::audio::file::kind::{self, Kind};
@@ -33,6 +33,9 @@ impl Tap {
         is_cut: bool,
     ) -> Result<(Self, MediaSourceStream<'static>), AudioError> {
         let start = bytes.position();
+        if kind == Kind::Mp4 {
+            fragments::check_file(&bytes)?;
+        }
         Ok(match kind {
             Kind::Bare => {
                 let length = kind::end_before_tags(&bytes)?.map_or(u64::MAX, |end| end.saturating_sub(start));
@@ -48,6 +51,7 @@ impl Tap {
                 let part = flac::Part::first(bytes);
                 (Self::Flac(part.clone()), in_order(part))
             }
+            Kind::Mp4 if bytes.length().is_none() => (Self::None, in_order(fragments::Checked::new(bytes))),
             _ if is_cut || bytes.length().is_none() => (Self::None, in_order(bytes)),
             _ => {
                 let mut stream = MediaSourceStream::new(Box::new(bytes.file()?), Default::default());
