@@ -11,7 +11,7 @@ test_packages=(
   pulseaudio pulseaudio-utils ffmpeg
   pocl-opencl-icd oclgrind
   xvfb xauth xdotool imagemagick
-  shellcheck python3-venv
+  procps shellcheck python3-venv
 )
 python_tools=(ruff==0.17.8 mypy==2.5.0)
 venv=target/python-tools

@@ -19,4 +19,5 @@ cat >"$archiver" <<'END'
 case $1 in -out:*) : >"${1#-out:}" ;; esac
 END
 chmod +x "$archiver"
-CMAKE=true TARGET_CC=true TARGET_CXX=true TARGET_AR=$archiver cargo check --locked --features windowed --target "$@"
+export CMAKE=true CMAKE_GENERATOR=Ninja TARGET_CC=true TARGET_CXX=true TARGET_AR=$archiver
+cargo check --locked --features windowed --target "$@"

@@ -31,6 +31,7 @@ pub(super) struct Block {
     pub(super) interruption: Option<GapCause>,
 }
 
+#[cfg(any(test, target_os = "linux"))]
 impl Block {
     pub(super) fn new(samples: Vec<f32>, arrived: Instant) -> Self {
         Self { samples, arrived, overrun: Frames(0), interruption: None }
