@@ -2,7 +2,7 @@
 
 use std::io::{self, Read};
 
-use super::mp4::{box_header, boxes};
+use super::mp4::{box_header, boxes, outer_boxes};
 use crate::audio::AudioError;
 use crate::audio::file::bytes::{Bytes, field};
 use crate::audio::file::failed;
@@ -15,13 +15,9 @@ const MAX_HEADER_BYTES: u64 = 64 << 10;
 
 /// Checks a regular file, in which symphonia may seek.
 pub(super) fn check_file(bytes: &Bytes) -> Result<(), AudioError> {
-    let mut offset = bytes.position();
-    for _ in 0..MAX_BOXES {
-        let Some((id, _, length)) = box_header(&bytes.at(offset, 16)?) else { break };
-        if &id == b"moof" {
-            check(&bytes.at(offset, length.min(MAX_HEADER_BYTES))?)?;
-        }
-        offset = offset.saturating_add(length);
+    for found in outer_boxes(bytes, b"moof", MAX_BOXES) {
+        let (_, whole) = found?;
+        check(&bytes.at(whole.start, (whole.end - whole.start).min(MAX_HEADER_BYTES))?)?;
     }
     Ok(())
 }

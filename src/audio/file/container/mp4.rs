@@ -46,15 +46,26 @@ pub(super) fn is_cut(bytes: &Bytes) -> Result<bool, AudioError> {
 
 /// Where the content of the file's first box with this id lies, by its header.
 fn outer_box(bytes: &Bytes, id: &[u8; 4]) -> Result<Option<Range<u64>>, AudioError> {
+    let found = outer_boxes(bytes, id, MAX_BOXES).next().transpose()?;
+    Ok(found.map(|(header, whole)| whole.start + header..whole.end))
+}
+
+/// The header's length and the whole place of each box with this id, among a file's first `most`.
+pub(super) fn outer_boxes<'a>(
+    bytes: &'a Bytes,
+    id: &'a [u8; 4],
+    most: usize,
+) -> impl Iterator<Item = Result<(u64, Range<u64>), AudioError>> {
     let mut offset = bytes.position();
-    for _ in 0..MAX_BOXES {
-        let Some((found, header, length)) = box_header(&bytes.at(offset, 16)?) else { break };
-        if found == *id {
-            return Ok(Some(offset + header..offset.saturating_add(length)));
-        }
-        offset = offset.saturating_add(length);
-    }
-    Ok(None)
+    let all = iter::from_fn(move || {
+        let found = bytes.at(offset, 16).map(|start| box_header(&start)).transpose()?;
+        Some(found.map(|(found, header, length)| {
+            let whole = offset..offset.saturating_add(length);
+            offset = whole.end;
+            (found == *id).then_some((header, whole))
+        }))
+    });
+    all.take(most).filter_map(Result::transpose)
 }
 
 fn edit(track: &[u8], ticks_per_second: u32) -> Option<Edit> {
