@@ -3,8 +3,8 @@
 
 # The packages that the program loads while it runs. "a|b" is satisfied by either, and installs a.
 loaded_packages=(
-  # ALSA's route to a sound server, and the loader of OpenCL drivers.
-  libasound2-plugins "ocl-icd-libopencl1|nvidia-libopencl1"
+  # The loader of OpenCL drivers.
+  "ocl-icd-libopencl1|nvidia-libopencl1"
   # For the window: OpenGL, X11 and Wayland.
   libgl1 libegl1 libgl1-mesa-dri
   libx11-6 libx11-xcb1 libxcursor1 libxi6 libxrandr2 libxrender1 libxkbcommon0 libxkbcommon-x11-0

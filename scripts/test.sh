@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs any missing system packages, then runs every check. Arguments go to `cargo test`.
-# The tests start their own sound server and display.
+# The tests start their own sound servers and display.
 set -euo pipefail
 
 cd "$(dirname "$(readlink -f "$0")")/.."
@@ -8,7 +8,8 @@ cd "$(dirname "$(readlink -f "$0")")/.."
 source scripts/setup.sh
 
 test_packages=(
-  pulseaudio pulseaudio-utils ffmpeg
+  pulseaudio pulseaudio-utils pipewire pipewire-bin pipewire-pulse wireplumber
+  libasound2-plugins dbus-daemon ffmpeg
   pocl-opencl-icd oclgrind
   xvfb xauth xdotool imagemagick
   procps shellcheck python3-venv

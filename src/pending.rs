@@ -1,6 +1,6 @@
-//! Files that take their name only once they are complete.
+//! Files that take their name only once they are complete and on the disk, and files that grow in place.
 
-use std::fs::{File, Metadata};
+use std::fs::{File, Metadata, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -33,12 +33,34 @@ impl PendingFile {
 
     /// Gives the file its name. Unless `replace` is set, a file that has that name by now is an error.
     pub(crate) fn commit(self, replace: bool) -> io::Result<()> {
-        match replace {
-            true => self.file.persist(&self.destination)?,
-            false => self.file.persist_noclobber(&self.destination)?,
-        };
+        // Otherwise a power cut could leave the name on an empty file, and the old one gone.
+        self.file.as_file().sync_all()?;
+        if replace {
+            self.file.persist(&self.destination)?;
+        } else {
+            self.file.persist_noclobber(&self.destination)?;
+        }
+        sync_name(&self.destination);
         Ok(())
     }
+}
+
+/// An empty file that only the caller writes. Only `replace` allows one that exists, and never one in such use.
+pub(crate) fn create_in_place(path: &Path, replace: bool) -> io::Result<File> {
+    let file = File::options().write(true).create(true).create_new(!replace).truncate(false).open(path)?;
+    // Some file systems have no locks. On Windows, one would keep every reader out.
+    if cfg!(unix) && matches!(file.try_lock(), Err(TryLockError::WouldBlock)) {
+        return Err(io::Error::other("another recording is being written to it"));
+    }
+    file.set_len(0)?;
+    sync_name(path);
+    Ok(file)
+}
+
+/// Waits until the disk has the folder's entry for `path`, on the systems that can be asked to.
+fn sync_name(path: &Path) {
+    let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
+    let _ = File::open(folder).and_then(|folder| folder.sync_all());
 }
 
 #[cfg(all(test, unix))]
@@ -63,5 +85,18 @@ mod tests {
         assert!(link.is_symlink());
         assert_eq!(fs::read(&real).unwrap(), b"new");
         assert_eq!(real.metadata().unwrap().permissions().mode() & 0o777, 0o600);
+    }
+
+    #[test]
+    fn a_file_that_grows_in_place_is_not_replaced_even_on_request() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("take");
+        let mut first = create_in_place(&path, false).unwrap();
+        first.write_all(b"first").unwrap();
+        assert!(create_in_place(&path, false).is_err() && create_in_place(&path, true).is_err());
+        assert_eq!(fs::read(&path).unwrap(), b"first");
+        first.unlock().unwrap();
+        create_in_place(&path, true).unwrap();
+        assert_eq!(fs::read(&path).unwrap(), b"");
     }
 }

@@ -66,6 +66,8 @@ fn each_large_dependency_stays_in_its_own_module() {
         for (name, home) in homes {
             assert!(path.starts_with(home) || named_after(name, code).is_empty(), "{path} uses {name}");
         }
-        assert!(path.starts_with("backend/opencl/") || !code.contains("unsafe"), "{path} is unsafe");
+        let may_be_unsafe = ["backend/opencl/", "audio/host/pulse/stream.rs", "cli/interrupt.rs"];
+        let is_allowed = may_be_unsafe.iter().any(|place| path.starts_with(place));
+        assert!(is_allowed || !code.contains("unsafe"), "{path} is unsafe");
     }
 }

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use super::{AudioError, Event, Source, Status};
+use super::{AudioError, Event, Source, Status, spawn};
 use crate::tape::{Format, History, Tape};
 use crate::units::{Frame, Frames};
 
@@ -79,7 +79,7 @@ impl Feed {
     ) -> Self {
         let shared = Arc::new(Shared::default());
         let mut pump = Pump { shared: Arc::clone(&shared), retention, tape: None };
-        let thread = thread::spawn(move || match open() {
+        let thread = spawn("capture", move || match open() {
             // The outcome is reported first, since dropping the source may hang.
             Ok(mut source) => {
                 let outcome = pump.run(source.as_mut(), &wake);
@@ -197,9 +197,11 @@ impl Pump {
                 self.shared.report.lock().status = Status::Running;
             }
             (Event::Gap { lost, cause }, Some(tape)) => tape.append_gap(lost, cause),
+            (Event::Clock(time), Some(tape)) => tape.set_time(time),
             (Event::Waiting(reason), _) => self.shared.report.lock().status = Status::Waiting(reason),
             (Event::Warning(warning), _) => self.shared.report.lock().new_warnings.push(warning),
-            (Event::Frames { .. } | Event::Gap { .. }, None) | (Event::Idle | Event::End, _) => {}
+            (Event::Frames { .. } | Event::Gap { .. } | Event::Clock(_), None)
+            | (Event::Idle | Event::End, _) => {}
         }
         if let Some(history) = self.retention.history() {
             history.grew();

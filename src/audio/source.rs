@@ -1,6 +1,6 @@
 //! What every kind of audio source has in common.
 
-use std::time::Instant;
+use std::time::{Instant, SystemTime};
 
 use crate::settings::Invalid;
 use crate::tape::{Format, GapCause};
@@ -37,6 +37,8 @@ pub(crate) enum Event<'a> {
     Frames { samples: &'a [f32], arrived: Instant },
     /// Frames were lost. A gap that is still growing arrives in pieces.
     Gap { lost: Frames, cause: GapCause },
+    /// The wall clock at the end of the frames and gaps so far.
+    Clock(SystemTime),
     /// The source is waiting for its input, for this reason. The next frames end the wait.
     Waiting(String),
     /// Something that the user should know, which doesn't stop the audio.

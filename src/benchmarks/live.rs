@@ -12,7 +12,8 @@ use serde_json::json;
 use super::percentile_ms;
 use super::screen::Headless;
 use crate::analysis::transfer::{NoResponse, Response};
-use crate::audio::input::{self, FormatRequest};
+use crate::audio::capture;
+use crate::audio::host::FormatRequest;
 use crate::audio::{AudioError, Event, Source};
 use crate::engine::{Command, Shown, Snapshot, Wanted, Worker};
 use crate::plot::LayerKey;
@@ -104,7 +105,7 @@ pub(super) fn run(options: &Options) -> anyhow::Result<()> {
     let (arrivals, delays) = (Arrivals::default(), Arc::new(Mutex::new(Delays::default())));
     let (choice, logged, noted) = (options.input.clone(), Arc::clone(&arrivals), Arc::clone(&delays));
     let open = move || -> Result<Box<dyn Source>, AudioError> {
-        let source = input::open(&choice, FormatRequest::default())?;
+        let source = capture::open(&choice, FormatRequest::default())?;
         Ok(Box::new(Logged { source, channels: 1, end: Frame(0), arrivals: logged }))
     };
     let worker = Worker::spawn(

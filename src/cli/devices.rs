@@ -7,7 +7,7 @@ use clap::Args;
 use serde_json::{Value, json};
 
 use super::terminal;
-use crate::audio::input::{self, InputInfo, OutputInfo};
+use crate::audio::host::{self, InputInfo, OutputInfo};
 use crate::backend::{self, DeviceInfo};
 
 #[derive(Args)]
@@ -20,13 +20,22 @@ pub(super) struct Devices {
 
 impl Devices {
     pub(super) fn run(&self) -> anyhow::Result<ExitCode> {
-        let (audio, compute) = (input::list(), backend::list_devices());
+        let (audio, compute) = (host::list(), backend::list_devices());
         if self.json {
             let inputs: Vec<_> = audio.inputs.iter().map(input_json).collect();
             let outputs: Vec<_> = audio.outputs.iter().map(output_json).collect();
-            terminal::print_json(&json!({ "inputs": inputs, "outputs": outputs, "compute": compute }))?;
+            let applications: Vec<_> = audio.applications.iter().map(application_json).collect();
+            terminal::print_json(&json!({
+                "inputs": inputs,
+                "applications": applications,
+                "outputs": outputs,
+                "compute": compute,
+            }))?;
         } else {
             print_section(["Audio input", "Id", "Format", "Role"], &audio.inputs, input_row)?;
+            if !audio.applications.is_empty() {
+                print_section(["Application", "Id", "Format"], &audio.applications, application_row)?;
+            }
             print_section(["Audio output", "Id", "Role"], &audio.outputs, output_row)?;
             let headings = ["Compute device", "Id", "Platform", "Version", "Driver", "Memory"];
             print_section(headings, &compute, compute_row)?;
@@ -51,11 +60,20 @@ fn input_json(input: &InputInfo) -> Value {
         "id": input.id,
         "name": input.name,
         "default": input.is_default,
-        "system_audio": input.is_system_audio,
+        "system_audio": input.is_system_audio(),
         "sample_rate": input.format.map(|format| format.rate),
         "channels": input.format.map(|format| format.channels),
         "sample_rates": input.rates,
         "channel_counts": input.channel_counts,
+    })
+}
+
+fn application_json(application: &InputInfo) -> Value {
+    json!({
+        "id": application.id,
+        "name": application.name,
+        "sample_rate": application.format.map(|format| format.rate),
+        "channels": application.format.map(|format| format.channels),
     })
 }
 
@@ -64,13 +82,18 @@ fn output_json(output: &OutputInfo) -> Value {
 }
 
 fn input_row(input: &InputInfo) -> [String; 4] {
-    let roles = [input.is_default.then_some("default"), input.is_system_audio.then_some("system audio")];
+    let roles = [input.is_default.then_some("default"), input.is_system_audio().then_some("system audio")];
     [
         input.name.clone(),
         input.id.clone(),
         input.format.map(|format| format.to_string()).unwrap_or_default(),
         roles.into_iter().flatten().collect::<Vec<_>>().join(", "),
     ]
+}
+
+fn application_row(application: &InputInfo) -> [String; 3] {
+    let [name, id, format, _] = input_row(application);
+    [name, id, format]
 }
 
 fn output_row(output: &OutputInfo) -> [String; 3] {

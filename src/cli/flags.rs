@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::WrongCall;
 use crate::audio::file::{Location, RawFormat};
-use crate::audio::input::FormatRequest;
+use crate::audio::host::FormatRequest;
 use crate::backend::{Compute, read_kernels_from};
 use crate::dsp::{Note, Pool, Scale, Window};
 use crate::settings::{
@@ -233,7 +233,7 @@ impl RawFlag {
 #[derive(Args, Clone, Debug)]
 #[command(next_help_heading = "Live input")]
 pub(super) struct InputFlags {
-    /// default, system (what is playing), demo, or a unique part of an input's id or name
+    /// default, system (what is playing), app:NAME (what one program plays), demo, or a unique part of an input's id or name
     #[arg(long, value_name = "NAME")]
     pub(super) input: Option<InputChoice>,
     /// The sample rate to capture [default: the input's own]

@@ -11,7 +11,7 @@ use super::flags::{parse_channel_count, parse_duration, parse_rate};
 use super::output::{OutputFile, check_is_wav};
 use super::{WrongCall, interrupt, terminal};
 use crate::audio::generator::{Clip, Destination, Generator, Opened};
-use crate::audio::input::{self, FormatRequest};
+use crate::audio::host::{self, FormatRequest};
 use crate::settings::generator::{GeneratorSettings, Level, Routing, SignalKind, Sound};
 use crate::settings::{Invalid, parse_hz};
 use crate::tape::Format;
@@ -133,7 +133,7 @@ impl Generate {
 
     fn play(&self, sound: Sound, device: &str) -> anyhow::Result<()> {
         sound.check_headroom().map_err(WrongCall::from)?;
-        let output = Some(input::list().choose_output(device)?.id.clone());
+        let output = Some(host::list().choose_output(device)?.id.clone());
         let interrupts = interrupt::channel();
         let format = FormatRequest { rate: self.rate, channels: self.channels };
         let generator =

@@ -1,15 +1,16 @@
 //! Ctrl-C, and the system's requests to end. They delete unfinished files, unless a command diverts them.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver};
 
 use anyhow::anyhow;
 use parking_lot::Mutex;
 
 use super::{output, terminal};
-use crate::backend;
 use crate::engine::Response;
 
 static RESPONSE: Mutex<Option<Response>> = Mutex::new(None);
+static HAS_ENDED_READING: AtomicBool = AtomicBool::new(false);
 
 /// Leaves interrupts to `response`, which must see to it that the program ends.
 pub(super) fn divert(response: Response) {
@@ -23,17 +24,41 @@ pub(super) fn channel() -> Receiver<()> {
     interrupts
 }
 
+/// Has the first interrupt end a live reading, so that the command gives its results so far. A second aborts it.
+pub(super) fn end_reading_first() {
+    divert(Box::new(|| {
+        if HAS_ENDED_READING.swap(true, Ordering::AcqRel) {
+            abort();
+        }
+    }));
+}
+
+pub(super) fn has_ended_reading() -> bool {
+    HAS_ENDED_READING.load(Ordering::Acquire)
+}
+
 #[cfg(unix)]
 pub(super) fn listen() -> anyhow::Result<()> {
-    use std::io::{IsTerminal, stderr};
-
     use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
-    // `nohup` takes standard error off the terminal, and has the system ignore hang-ups. A handler would undo that.
-    let hang_up = stderr().is_terminal().then_some(SIGHUP);
+    // `nohup` has the system ignore hang-ups, and a handler would undo that.
+    let hang_up = Some(SIGHUP).filter(|&signal| !is_ignored(signal));
     let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM].into_iter().chain(hang_up))?;
-    std::thread::spawn(move || signals.forever().for_each(|_| respond()));
+    std::thread::Builder::new()
+        .name("signals".to_owned())
+        .spawn(move || signals.forever().for_each(|_| respond()))?;
     Ok(())
+}
+
+#[cfg(unix)]
+#[allow(unsafe_code)]
+fn is_ignored(signal: libc::c_int) -> bool {
+    // SAFETY: no crate wraps this question. All zeros is a valid `sigaction`, and without a new action the call
+    // only writes the present one there.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &mut action) == 0 && action.sa_sigaction == libc::SIG_IGN
+    }
 }
 
 #[cfg(not(unix))]
@@ -42,10 +67,14 @@ pub(super) fn listen() -> anyhow::Result<()> {
 }
 
 fn respond() {
-    if let Some(response) = &*RESPONSE.lock() {
-        return response();
+    match &*RESPONSE.lock() {
+        Some(response) => response(),
+        None => abort(),
     }
+}
+
+fn abort() -> ! {
     let _no_more_files = output::abandon_all();
     terminal::report(&anyhow!("interrupted"));
-    backend::end_process(1);
+    super::end_process(1);
 }

@@ -112,13 +112,25 @@ pub(crate) fn run(
         Some(Command::Man(man)) => man.run(Arguments::command()),
         None => arguments.window.run(open_window),
     });
-    outcome.unwrap_or_else(|error| {
+    crate::audio::host::restore_rates();
+    let status = outcome.unwrap_or_else(|error| {
         if is_closed_pipe(&error) {
             return ExitCode::SUCCESS;
         }
         terminal::report(&error);
         if error.is::<WrongCall>() { ExitCode::from(2) } else { ExitCode::FAILURE }
-    })
+    });
+    if interrupt::has_ended_reading() {
+        terminal::report(&anyhow::anyhow!("interrupted"));
+        return ExitCode::FAILURE;
+    }
+    status
+}
+
+/// Ends the program at once, whatever its other threads are doing.
+fn end_process(status: i32) -> ! {
+    crate::audio::host::restore_rates();
+    crate::backend::end_process(status)
 }
 
 /// clap takes any word after the window's arguments for a misplaced command. More often it follows a mistyped one.

@@ -8,7 +8,7 @@ use anyhow::{bail, ensure};
 
 use super::flags::TimeFlags;
 use super::sources::Origin;
-use super::terminal;
+use super::{interrupt, terminal};
 use crate::analysis::levels::Levels;
 use crate::analysis::sweep::Measurement;
 use crate::audio::{Feed, Retention, Status};
@@ -28,13 +28,14 @@ const ENDLESS: Frame = Frame(i64::MAX / 2);
 /// The length of a live batch, in seconds.
 const LIVE_BATCH: f64 = 0.1;
 /// How long a pipe may take to fill a batch, before what has arrived is passed on.
-const PIPE_PATIENCE: Duration = Duration::from_millis(100);
+const PIPE_TIMEOUT: Duration = Duration::from_millis(100);
 /// How often a waiting reader looks at the tape. Being woken for every packet would cost more.
 const POLL: Duration = Duration::from_millis(2);
 /// How long a live input may take to deliver its format.
-const OPEN_PATIENCE: Duration = Duration::from_secs(20);
+const OPEN_TIMEOUT: Duration = Duration::from_secs(20);
 /// How long a live input may say nothing, once its time is up, before the rest counts as lost.
-const END_PATIENCE: Duration = Duration::from_secs(3);
+const END_TIMEOUT: Duration = Duration::from_secs(8);
+const NOTHING_YET: &str = "there was no audio to measure yet";
 
 /// A source that is being opened on its own thread. Live audio is kept from the moment that it opens.
 pub(super) struct Opening {
@@ -46,6 +47,14 @@ impl Opening {
     pub(super) fn start(origin: Origin) -> Self {
         let opened = origin.clone();
         Self { origin, feed: Feed::spawn(move || opened.open(), Retention::UntilRead, || {}) }
+    }
+
+    /// The same, but Ctrl-C ends a live input's reading as if its time were up, since it can't be read again.
+    pub(super) fn start_until_interrupted(origin: Origin) -> Self {
+        if matches!(origin, Origin::Input(..)) {
+            interrupt::end_reading_first();
+        }
+        Self::start(origin)
     }
 
     /// Waits for the source's format, and checks that it has `channel`.
@@ -88,13 +97,14 @@ impl Opening {
         loop {
             // The status is read first, so that a source that has ended has shown all its takes.
             let (status, takes) = (self.feed.status(), self.feed.new_takes());
-            let is_late = matches!(self.origin, Origin::Input(..)) && started.elapsed() > OPEN_PATIENCE;
+            let is_late = matches!(self.origin, Origin::Input(..)) && started.elapsed() > OPEN_TIMEOUT;
             match status {
                 _ if !takes.is_empty() => return Ok(takes),
                 Status::Failed(error) => bail!(error),
                 Status::Ended => bail!("there is no audio"),
                 Status::Waiting(reason) => bail!(reason),
-                _ if is_late => bail!("it did not open within {} seconds", OPEN_PATIENCE.as_secs()),
+                _ if interrupt::has_ended_reading() => bail!(NOTHING_YET),
+                _ if is_late => bail!("it did not open within {} seconds", OPEN_TIMEOUT.as_secs()),
                 _ => thread::sleep(POLL),
             }
         }
@@ -212,6 +222,7 @@ impl Reader {
             self.position =
                 if self.is_prompt { self.wait_briefly_for(target) } else { self.wait_for(target) }?;
             if self.position == from {
+                ensure!(!self.span().is_empty() || !interrupt::has_ended_reading(), NOTHING_YET);
                 let length = self.seconds(from);
                 ensure!(!self.span().is_empty(), "--start is beyond the audio, which ends at {length:.3} s");
                 return Ok(None);
@@ -238,7 +249,7 @@ impl Reader {
     /// The same, but after a short while any new frames will do.
     fn wait_briefly_for(&mut self, target: Frame) -> anyhow::Result<Frame> {
         let started = Instant::now();
-        while self.look_for(target)?.is_none() && started.elapsed() < PIPE_PATIENCE {
+        while self.look_for(target)?.is_none() && started.elapsed() < PIPE_TIMEOUT {
             thread::sleep(POLL);
         }
         self.wait_for(self.tape.span().end.max(self.position + Frames(1)).min(target))
@@ -257,6 +268,10 @@ impl Reader {
         let is_finished = self.tape.is_finished();
         let (end, arrived) = self.tape.latest();
         self.pass_on_warnings();
+        if interrupt::has_ended_reading() {
+            self.wanted = Span::new(self.wanted.start, self.wanted.end.min(end));
+            return Ok(Some(end.min(target)));
+        }
         if end >= target {
             return Ok(Some(target));
         }
@@ -267,7 +282,7 @@ impl Reader {
                 _ => Ok(Some(end)),
             };
         }
-        if self.due.is_some_and(|due| Instant::now() > due) && arrived.elapsed() > END_PATIENCE {
+        if self.due.is_some_and(|due| Instant::now() > due) && arrived.elapsed() > END_TIMEOUT {
             self.tape.append_gap(self.wanted.end.max(target) - end, GapCause::Stalled);
         }
         Ok(None)
@@ -308,7 +323,9 @@ impl Reader {
     }
 
     pub(super) fn warn_of_gap(&self, Gap { frame, lost_frames: Frames(lost), cause }: Gap) {
-        self.warn(&format!("{lost} frames were lost at {:.3} s ({cause})", self.seconds(frame)));
+        if cause.is_a_loss() {
+            self.warn(&format!("{lost} frames were lost at {:.3} s ({cause})", self.seconds(frame)));
+        }
     }
 
     pub(super) fn warn(&self, message: &str) {

@@ -49,8 +49,9 @@ impl Record {
         let interrupts = interrupt::channel();
 
         let (path, format) = (self.output.display(), reader.tape().format());
-        let recorder = Recorder::start_in_place(Arc::clone(reader.tape()), reader.wanted(), &self.output)
-            .with_context(|| format!("can't write {path}"))?;
+        let recorder =
+            Recorder::start_in_place(Arc::clone(reader.tape()), reader.wanted(), &self.output, self.force)
+                .with_context(|| format!("can't write {path}"))?;
         terminal::note(&format!("recording {} ({format}); Ctrl-C ends it", reader.name()));
         let (progress, input_outcome) = follow(&recorder, &mut reader, &interrupts);
 

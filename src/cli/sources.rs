@@ -8,8 +8,9 @@ use clap::Args;
 
 use super::WrongCall;
 use super::flags::{InputFlags, RawFlag, TimeFlags};
+use crate::audio::capture;
 use crate::audio::file::Location;
-use crate::audio::input::{self, FormatRequest};
+use crate::audio::host::FormatRequest;
 use crate::audio::{AudioError, Source, file};
 use crate::settings::InputChoice;
 
@@ -92,7 +93,7 @@ impl Origin {
     pub(super) fn open(&self) -> Result<Box<dyn Source>, AudioError> {
         match self {
             Self::File(location) => file::open(location),
-            Self::Input(choice, format) => input::open(choice, *format),
+            Self::Input(choice, format) => capture::open(choice, *format),
         }
     }
 

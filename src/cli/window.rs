@@ -10,7 +10,6 @@ use super::calibration::CalibrationFlags;
 use super::flags::{AnalysisFlags, DisplayFlags, InputFlags, Lanes, RawFlag, TuningFlag};
 use super::{WrongCall, interrupt, terminal};
 use crate::audio::file;
-use crate::backend;
 use crate::engine::Launch;
 use crate::settings::{DeviceChoice, InputSettings, Preset, Settings, parse_bytes, parse_history};
 
@@ -63,7 +62,7 @@ impl Window {
             warn: terminal::warn,
             on_interrupt: interrupt::divert,
         })?;
-        backend::end_process(0)
+        super::end_process(0)
     }
 
     fn apply(&self, settings: &mut Settings) -> anyhow::Result<()> {

@@ -13,7 +13,7 @@ use crate::analysis::persistence::Glow;
 use crate::analysis::selection::{Contents, Selection};
 use crate::audio::Status;
 use crate::audio::file::Location;
-use crate::audio::input::Catalog;
+use crate::audio::host::Catalog;
 use crate::plot::{Layer, LayerKey};
 use crate::settings::{
     AnalysisSettings, Channel, DeviceChoice, HistorySettings, InputChoice, InputSettings, Settings,

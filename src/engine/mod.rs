@@ -49,7 +49,8 @@ use self::probe::Prober;
 use self::takes::Takes;
 use crate::analysis::calibrator::Calibrator;
 use crate::analysis::selection::{Selection, Survey};
-use crate::audio::input::{self, CatalogWatcher, FormatRequest};
+use crate::audio::capture;
+use crate::audio::host::{CatalogWatcher, FormatRequest};
 use crate::audio::{AudioError, Source, Status};
 use crate::settings::{AnalysisSettings, Channel, InputChoice, InputSettings};
 use crate::tape::Tape;
@@ -169,7 +170,7 @@ impl Engine {
 
     fn capture(&mut self, InputSettings { choice, rate, channels, .. }: InputSettings) {
         self.input.clone_from(&choice);
-        self.play(move || input::open(&choice, FormatRequest { rate, channels }));
+        self.play(move || capture::open(&choice, FormatRequest { rate, channels }));
     }
 
     /// Captures from the source that `open` returns, in place of the present one.

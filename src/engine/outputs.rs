@@ -198,7 +198,8 @@ impl Outputs {
             self.saves.push(recorder);
         }
         for recorder in self.saves.extract_if(.., has_ended) {
-            let Progress { path, rate, gaps, outcome, .. } = recorder.progress();
+            let Progress { path, rate, mut gaps, outcome, .. } = recorder.progress();
+            gaps.retain(|gap| gap.cause.is_a_loss());
             if let Some(first) = gaps.first() {
                 let (count, at) = (gaps.len(), minutes_and_seconds(first.frame.0 as f64 / rate.hz(), 2));
                 notices.push(format!(

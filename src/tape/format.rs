@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
+use super::Layout;
 use crate::settings::{Channel, Invalid};
 use crate::units::{Frame, Frames, SampleRate, Span};
 
@@ -48,8 +49,8 @@ pub(crate) struct Format {
     pub(crate) rate: SampleRate,
     pub(crate) channels: usize,
     pub(crate) encoding: Encoding,
-    /// The loudspeakers of more than two channels, as a WAV channel mask. It is 0 when they are unknown.
-    pub(crate) speakers: u32,
+    /// The positions of more than two channels, if the source tells them.
+    pub(crate) layout: Option<Layout>,
 }
 
 impl Format {
@@ -65,16 +66,16 @@ impl Format {
                 "a sample rate of {rate} is outside the limit of 1 Hz to 1.536 MHz"
             )));
         }
-        Ok(Self { rate, channels, encoding, speakers: 0 })
+        Ok(Self { rate, channels, encoding, layout: None })
     }
 
-    pub(crate) fn with_speakers(self, mask: u32) -> Self {
-        Self { speakers: if self.channels > 2 { mask } else { 0 }, ..self }
+    pub(crate) fn with_layout(self, layout: Option<Layout>) -> Self {
+        Self { layout: layout.filter(|_| self.channels > 2), ..self }
     }
 
     /// Float samples, for formats that the program itself chooses.
     pub(crate) const fn float(rate: u32, channels: usize) -> Self {
-        Self { rate: SampleRate(rate), channels, encoding: Encoding::Float, speakers: 0 }
+        Self { rate: SampleRate(rate), channels, encoding: Encoding::Float, layout: None }
     }
 }
 
@@ -104,6 +105,17 @@ pub(crate) enum GapCause {
     Stalled,
     /// A part of a file could not be decoded.
     Damaged,
+    /// The machine was asleep.
+    Asleep,
+    /// The application that is captured played nothing.
+    Idle,
+}
+
+impl GapCause {
+    /// Whether there was sound to lose, so that the user must be told.
+    pub(crate) fn is_a_loss(self) -> bool {
+        self != Self::Idle
+    }
 }
 
 /// Audio that was lost. It keeps its length on the clock.

@@ -1,9 +1,11 @@
 //! The samples of a take, which are the only history that the program keeps.
 
 mod chunk;
+mod clock;
 mod format;
 mod history;
 mod hold;
+mod layout;
 mod signal;
 mod spool;
 
@@ -11,16 +13,18 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, AtomicU64, Ordering};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Instant, SystemTime};
 
 use parking_lot::{Mutex, RwLock};
 
 pub(crate) use format::{Encoding, Format, Gap, GapCause};
 pub(crate) use history::{History, Usage};
 pub(crate) use hold::Hold;
+pub(crate) use layout::{Layout, Position};
 pub(crate) use signal::Signal;
 
 use self::chunk::{Block, Chunk, Tally};
+use self::clock::Clock;
 use self::spool::Spool;
 use crate::units::{Frame, Frames, Span};
 
@@ -54,7 +58,7 @@ struct State {
     gaps: Vec<Gap>,
     /// When the newest frame reached the program.
     arrived: Instant,
-    started: SystemTime,
+    clock: Clock,
     finished: bool,
 }
 
@@ -88,7 +92,7 @@ impl Tape {
             tail: vec![0.0; CHUNK * format.channels],
             gaps: Vec::new(),
             arrived: Instant::now(),
-            started: SystemTime::now(),
+            clock: Clock::new(format.rate),
             finished: false,
         };
         Self {
@@ -115,9 +119,16 @@ impl Tape {
         self.state.read().kept
     }
 
-    /// The wall clock at frame 0.
-    pub(crate) fn started(&self) -> SystemTime {
-        self.state.read().started
+    /// The wall clock at `frame` of a live take.
+    pub(crate) fn time_at(&self, frame: Frame) -> SystemTime {
+        self.state.read().clock.time_at(frame)
+    }
+
+    /// Notes the wall clock at the tape's present end.
+    pub(crate) fn set_time(&self, time: SystemTime) {
+        let mut state = self.state.write();
+        let end = state.kept.end;
+        state.clock.set(end, time);
     }
 
     /// The end of the tape, and when the frame before it reached the program.
@@ -166,10 +177,6 @@ impl Tape {
         let channels = self.format.channels;
         while samples.len() >= channels {
             let mut state = self.state.write();
-            if state.kept.end == Frame(0) {
-                let length = self.format.rate.seconds_from_frames(Frames::of(samples.len() / channels));
-                state.started = SystemTime::now() - arrived.elapsed() - Duration::from_secs_f64(length);
-            }
             let offset = state.tail_length();
             let count = (samples.len() / channels).min(CHUNK - offset);
             let (part, rest) = samples.split_at(count * channels);

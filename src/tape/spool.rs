@@ -37,6 +37,11 @@ impl Disk {
             full_at: None,
         }
     }
+
+    pub(super) fn free_bytes(&self) -> Option<u64> {
+        // The folder is made only by the first write.
+        self.folder.as_ref()?.ancestors().find_map(|folder| fs4::available_space(folder).ok())
+    }
 }
 
 /// A file of pages. One thread at a time writes or trims it, while any number read.

@@ -11,7 +11,7 @@ use egui::{
 use super::screen::Scene;
 use super::widgets::{Picker, entry, lit_button, purpose};
 use super::{help, theme};
-use crate::audio::input::OutputInfo;
+use crate::audio::host::OutputInfo;
 use crate::dsp::signals::Wave;
 use crate::engine::{Command, Generate, GeneratorStatus};
 use crate::plot::ticks::typeset;

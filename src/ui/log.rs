@@ -71,7 +71,7 @@ impl Log {
         let Some(Take { tape, name, .. }) = &self.take else { return };
         let (end, rate) = (tape.span().end, tape.format().rate);
         for gap in tape.gaps().into_iter().filter(|gap| is_over || gap.span().end < end) {
-            if self.gaps.insert((gap.frame, gap.lost_frames)) {
+            if gap.cause.is_a_loss() && self.gaps.insert((gap.frame, gap.lost_frames)) {
                 let at = rate.seconds_from_frames(gap.frame - Frame(0));
                 (self.warn)(&format!("{name}: {} at {at:.3} s", gap.label()));
             }

@@ -8,6 +8,7 @@ mod dialogs;
 mod dock;
 mod generator;
 mod help;
+mod history_menu;
 mod log;
 mod meters;
 mod screen;

@@ -9,7 +9,7 @@ use egui::{Align, DragValue, Layout, RichText, ScrollArea, TextEdit, Tooltip, Ui
 use super::screen::Scene;
 use super::widgets::{Picker, caption};
 use super::{banners, calibration, theme, top_bar};
-use crate::audio::input::InputInfo;
+use crate::audio::host::InputInfo;
 use crate::dsp::{Pool, Scale, Window};
 use crate::plot::ticks::{duration, typeset};
 use crate::settings::calibration::Calibration;
@@ -26,7 +26,8 @@ pub(super) const CONTROL: f32 = 176.0;
 pub(super) fn ui(ui: &mut Ui, scene: &mut Scene<'_>) {
     let take = scene.snapshot.take.as_ref();
     let rate = scene.take.map_or(SampleRate(48_000), |take| take.tape.format().rate);
-    let inputs = scene.snapshot.catalog.iter().flat_map(|catalog| &catalog.inputs);
+    let inputs =
+        scene.snapshot.catalog.iter().flat_map(|catalog| catalog.inputs.iter().chain(&catalog.applications));
     let chosen = scene.settings.input.choice.to_string();
     let input = inputs.clone().find(|input| input.id == chosen);
     let input =

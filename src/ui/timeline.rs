@@ -5,8 +5,9 @@ use crate::settings::{DisplaySettings, FrequencyRange};
 use crate::tape::Tape;
 use crate::units::{Frame, Frames, Hz, SampleRate};
 
-/// How far behind the input the picture runs, in seconds, beyond what the analysis needs. It hides jitter.
-const MARGIN: f64 = 0.025;
+/// How far behind the input the picture runs, in seconds, beyond what the analysis needs. It hides the
+/// steps in which audio arrives: 21 ms from PipeWire, and 40 ms from ALSA.
+const MARGIN: f64 = 0.05;
 /// The most seconds that the picture waits for a long window. Beyond this, the unfinished part shows as blank.
 const LONGEST_WAIT: f64 = 0.25;
 /// How quickly the picture's clock is pulled towards the input's, per second.

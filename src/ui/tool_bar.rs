@@ -2,21 +2,17 @@
 
 use clap::ValueEnum;
 use egui::containers::menu::{MenuButton, MenuConfig};
-use egui::{PopupCloseBehavior, ProgressBar, RichText, ScrollArea, Ui};
+use egui::{PopupCloseBehavior, ProgressBar, ScrollArea, Ui};
 
 use super::screen::Scene;
 use super::stage::marker_row_ui;
 use super::theme;
 use super::timeline::whole_end;
-use super::widgets::{Picker, caption, entry, purpose, switch_ui};
+use super::widgets::{Picker, entry, purpose, switch_ui};
 use crate::engine::{Command, Take};
 use crate::plot::ticks::minutes_and_seconds;
 use crate::settings::Mode;
 use crate::units::Frame;
-
-/// The lengths of history on offer, in seconds.
-const HISTORIES: [(&str, f64); 5] =
-    [("Off", 0.0), ("10 minutes", 600.0), ("1 hour", 3600.0), ("12 hours", 43_200.0), ("24 hours", 86_400.0)];
 
 /// The room that the row needs with its aids spread out, and what the list of takes adds to that.
 const TOOLS_WIDTH: f32 = 740.0;
@@ -54,7 +50,7 @@ pub(super) fn ui(ui: &mut Ui, scene: &mut Scene<'_>) {
         menu(ui, "Markers", "Named moments. Press M to add one at the pointer.", |ui| {
             markers_ui(ui, scene, take)
         });
-        menu(ui, "History", "How much audio is kept", |ui| history_ui(ui, scene));
+        menu(ui, "History", "How much audio is kept", |ui| super::history_menu::ui(ui, scene));
         scene.tools.shows_help ^= ui.button("Help").on_hover_text("Keys and gestures (?)").clicked();
     };
     ScrollArea::horizontal().show(ui, |ui| ui.horizontal(row));
@@ -165,31 +161,5 @@ fn markers_ui(ui: &mut Ui, scene: &mut Scene<'_>, take: &Take) {
     if ui.button("Add a marker in the middle of the view").clicked() {
         let [left, right] = scene.timeline.edges();
         scene.tools.add_marker(tape, Frame(((left + right) / 2.0) as i64));
-    }
-}
-
-fn history_ui(ui: &mut Ui, scene: &mut Scene<'_>) {
-    ui.set_width(280.0);
-    let live = scene.snapshot.takes.iter().filter(|take| !take.is_file);
-    let seconds: f64 =
-        live.map(|take| take.tape.format().rate.seconds_from_frames(take.tape.span().length())).sum();
-    let (usage, settings) = (scene.snapshot.usage, &mut scene.settings.history);
-    let [memory, disk, limit] =
-        [usage.memory_bytes, usage.disk_bytes, settings.limit_bytes].map(|bytes| bytes >> 20);
-    ui.label(format!("{} of audio is kept", minutes_and_seconds(seconds.floor(), 0)));
-    ui.label(RichText::new(format!("{memory} MiB in memory, and {disk} of {limit} MiB on disk. It is private, and gone when Hertzfall ends.")).weak());
-    caption(ui, "KEEP THE LAST");
-    for (name, seconds) in HISTORIES {
-        if entry(ui, settings.seconds == seconds, name, if seconds == 0.0 { "nothing on disk" } else { "" })
-            .clicked()
-        {
-            settings.seconds = seconds;
-        }
-    }
-    ui.separator();
-    if ui.button("Clear").on_hover_text("Forget all the audio captured so far").clicked() {
-        scene.commands.push(Command::ClearHistory);
-        scene.timeline.reset_zoom();
-        ui.close();
     }
 }

@@ -62,6 +62,10 @@ pub(super) fn preset_ui(ui: &mut Ui, settings: &mut Settings, picker: Picker<'_>
     });
 }
 
+/// cpal can't ask Windows for a microphone's raw audio, and that can't be asked for beside its stream.
+const WINDOWS_ENHANCEMENTS: &str = "Windows filters a microphone's sound and changes its gain. For true levels, \
+    open Settings, System, Sound, choose the microphone, and set Audio enhancements to Off.";
+
 fn input_ui(ui: &mut Ui, scene: &mut Scene<'_>, width: f32) {
     let (snapshot, chosen) = (scene.snapshot, &mut scene.settings.input);
     let name = snapshot.take.as_ref().map(|take| take.name.clone()).or_else(|| chosen.name.clone());
@@ -90,11 +94,19 @@ fn input_ui(ui: &mut Ui, scene: &mut Scene<'_>, width: f32) {
                 let default = catalog.inputs.iter().find(|input| input.is_default);
                 offer(ui, InputChoice::Default, "Default input", default.map_or("", |input| &input.name));
                 ui.separator();
-                let (system, others): (Vec<_>, Vec<_>) =
-                    catalog.inputs.iter().partition(|input| input.is_system_audio);
-                for input in others.into_iter().chain(system) {
-                    let format = input.format.map(|format| format.to_string()).unwrap_or_default();
-                    offer(ui, InputChoice::Named(input.id.clone()), &input.name, &format);
+                for (heading, inputs) in
+                    [(None, &catalog.inputs), (Some("APPLICATIONS"), &catalog.applications)]
+                {
+                    if let Some(heading) = heading.filter(|_| !inputs.is_empty()) {
+                        caption(ui, heading);
+                    }
+                    for input in inputs {
+                        let format = input.format.map(|format| format.to_string()).unwrap_or_default();
+                        offer(ui, InputChoice::Named(input.id.clone()), &input.name, &format);
+                    }
+                }
+                if cfg!(windows) {
+                    ui.add(egui::Label::new(RichText::new(WINDOWS_ENHANCEMENTS).small().weak()).wrap());
                 }
             }
         }

@@ -5,6 +5,7 @@ use std::process::{Command, Stdio};
 
 use serde_json::json;
 
+use crate::record::signal;
 use crate::rig::{Folder, Printed, RATE, assert_near, decibels, tone};
 use crate::sound_server::{SoundServer, wait_until};
 
@@ -59,16 +60,50 @@ fn an_input_that_never_comes_back_still_ends_at_the_duration() {
     assert!(output.status.success() && Printed::from(output).err.contains("frames were lost"));
 }
 
-#[test]
-fn ctrl_c_leaves_no_file_behind() {
-    let folder = Folder::new();
-    let mut command = folder.command("export bands --input demo --duration 1min --device cpu -o out.csv");
-    let child = command.stderr(Stdio::piped()).spawn().unwrap();
-    wait_until("the export starts", || !folder.names().is_empty());
+/// Runs a live command until it has had a second of audio, interrupts it, and gives what it printed.
+fn interrupted(folder: &Folder, arguments: &str) -> Printed {
+    let mut server = SoundServer::start();
+    let sink = server.add_sink("speaker", RATE, 1);
+    server.play(&sink, &tone(1000.0, 0.5, 60 * 48_000));
+    let mut command =
+        folder.command(&format!("{arguments} --input speaker --start 0.2 --duration 1h --device cpu"));
+    let child = command.envs(server.env()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    wait_until("it listens", || !server.recorded_sources().is_empty());
+    Printed::by(on(&server, "analyze --input speaker --duration 1.5 --device cpu"), 0);
     assert!(!folder.path("out.csv").exists());
-    assert!(
-        Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap().success()
-    );
-    assert_eq!(child.wait_with_output().unwrap().status.code(), Some(1));
+    signal(&child, "INT");
+    let output = child.wait_with_output().unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    let printed = Printed::from(output);
+    assert_eq!(printed.err, "error: interrupted\n");
+    printed
+}
+
+#[test]
+fn ctrl_c_gives_a_live_analysis_so_far() {
+    let report = interrupted(&Folder::new(), "analyze --json").json();
+    assert!((48_000..48_000 * 60).contains(&report["frames"].as_u64().unwrap()));
+    assert_near(&report["bands"][1]["dbfs"], decibels(0.25), 0.01);
+}
+
+#[test]
+fn ctrl_c_gives_a_live_export_so_far() {
+    let folder = Folder::new();
+    interrupted(&folder, "export bands --hop 4800 -o out.csv");
+    assert_eq!(folder.names(), ["out.csv"]);
+    let table = String::from_utf8(folder.read("out.csv")).unwrap();
+    let mid: f64 = table.lines().nth(8).unwrap().split(',').nth(2).unwrap().parse().unwrap();
+    assert!((mid - decibels(0.25)).abs() < 0.01, "{table}");
+}
+
+#[test]
+fn ctrl_c_leaves_no_part_of_an_export_from_a_pipe() {
+    let folder = Folder::new();
+    let mut command = folder.command("export bands - --device cpu -o out.csv");
+    let mut child = command.stdin(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    let _open = child.stdin.take();
+    wait_until("the export starts", || !folder.names().is_empty());
+    signal(&child, "INT");
+    assert_eq!(child.wait().unwrap().code(), Some(1));
     assert_eq!(folder.names(), [""; 0]);
 }

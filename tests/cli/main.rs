@@ -26,6 +26,8 @@ mod limits;
 #[cfg(target_os = "linux")]
 mod live;
 mod loudness;
+#[cfg(target_os = "linux")]
+mod machine;
 mod monitor;
 mod octaves;
 mod output;
@@ -36,6 +38,8 @@ mod promises;
 mod record;
 mod render;
 mod rig;
+#[cfg(target_os = "linux")]
+mod servers;
 #[cfg(target_os = "linux")]
 #[path = "../support/sound_server.rs"]
 mod sound_server;

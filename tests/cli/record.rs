@@ -5,7 +5,7 @@ use std::process::{Child, Command, Stdio};
 
 use hound::WavReader;
 
-use crate::rig::{Folder, Printed, RATE, noise};
+use crate::rig::{Folder, Printed, RATE, assert_near, noise};
 use crate::sound_server::{SoundServer, wait_until};
 
 /// The bytes before a recording's first sample.
@@ -19,26 +19,26 @@ fn start(folder: &Folder, server: &SoundServer, flags: &str) -> Child {
     child
 }
 
-fn frames(folder: &Folder) -> u32 {
+pub(crate) fn frames(folder: &Folder) -> u32 {
     WavReader::open(folder.path("out.wav")).map_or(0, |wav| wav.duration())
 }
 
-fn wait_for_frames(folder: &Folder, count: u32) {
+pub(crate) fn wait_for_frames(folder: &Folder, count: u32) {
     wait_until("the recording grows", || frames(folder) >= count);
 }
 
-fn samples(folder: &Folder) -> Vec<f32> {
+pub(crate) fn samples(folder: &Folder) -> Vec<f32> {
     WavReader::open(folder.path("out.wav")).unwrap().samples().map_while(Result::ok).collect()
 }
 
-fn interrupt(child: &Child) {
-    let kill = format!("kill -INT {}", child.id());
+pub(crate) fn signal(child: &Child, signal: &str) {
+    let kill = format!("kill -{signal} {}", child.id());
     assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
 }
 
 /// What the program said, once it has ended with `status`.
 #[track_caller]
-fn ended(mut child: Child, status: i32) -> String {
+pub(crate) fn ended(mut child: Child, status: i32) -> String {
     wait_until("the recording ends", || child.try_wait().unwrap().is_some());
     let output = child.wait_with_output().unwrap();
     let (code, said) = (output.status.code(), Printed::from(output).err);
@@ -68,7 +68,7 @@ fn what_was_played_is_in_the_file_bit_for_bit_after_ctrl_c() {
     server.play(&sink, &played);
     let heard = || samples(&folder).into_iter().skip_while(|&x| x == 0.0).take(played.len());
     wait_until("it is all recorded", || heard().count() == played.len());
-    interrupt(&child);
+    signal(&child, "INT");
     ended(child, 0);
     assert!(heard().eq(played.iter().copied()));
     assert_eq!(folder.names(), ["out.wav"]);
@@ -94,6 +94,63 @@ fn a_killed_recording_opens_with_all_but_its_last_second() {
     child.wait().unwrap();
     assert!((frames(&folder) + RATE) as usize >= stored());
     assert_opens(&folder);
+}
+
+#[test]
+fn a_gap_is_known_after_a_hang_up_and_after_a_kill() {
+    for (ending, status) in [("HUP", Some(0)), ("KILL", None)] {
+        let (folder, mut server) = (Folder::new(), SoundServer::start());
+        let sink = server.add_sink("speaker", RATE, 1);
+        server.play(&sink, &vec![0.5; 60 * 48_000]);
+        wait_until("it plays", || server.pactl(&["list", "short", "sinks"]).contains("RUNNING"));
+        let mut child = start(&folder, &server, "--input speaker");
+        server.pactl(&["suspend-sink", "speaker", "1"]);
+        wait_for_frames(&folder, frames(&folder) + RATE);
+        server.pactl(&["suspend-sink", "speaker", "0"]);
+        wait_until("the sound is back", || samples(&folder).ends_with(&[0.5; 48_000]));
+        signal(&child, ending);
+        assert_eq!(child.wait().unwrap().code(), status);
+
+        let report = folder.run("analyze out.wav --json --measure levels --device cpu", 0).json();
+        assert_eq!(report["gaps"][0]["cause"], "stalled", "{ending}");
+        // A steady 0.5 has the power of a sine of amplitude 0.707. With the gap as silence it would be 1 dB lower.
+        assert_near(&report["levels"][0]["rms_dbfs"], -3.01, 0.3);
+    }
+}
+
+#[test]
+fn under_nohup_a_hang_up_ends_nothing() {
+    let folder = Folder::new();
+    let mut command = Command::new("nohup");
+    command.args([env!("CARGO_BIN_EXE_hertzfall"), "record", "--input", "demo", "-o", "out.wav"]);
+    let child =
+        command.current_dir(folder.path("")).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+    wait_for_frames(&folder, 1);
+    signal(&child, "HUP");
+    wait_for_frames(&folder, frames(&folder) + RATE);
+    signal(&child, "TERM");
+    ended(child, 0);
+}
+
+#[test]
+fn of_two_recordings_to_one_name_only_one_goes_ahead() {
+    for flags in ["", " --force"] {
+        let (folder, server) = (Folder::new(), SoundServer::start());
+        server.add_microphone("microphone", RATE, 1);
+        let start = || {
+            let mut command = folder.command(&format!("record -o out.wav{flags}"));
+            command.envs(server.env()).stderr(Stdio::piped()).spawn().unwrap()
+        };
+        let mut both = [start(), start()];
+        wait_until("one gives up", || both.iter_mut().any(|child| child.try_wait().unwrap().is_some()));
+        both.sort_by_key(|child| fs::exists(format!("/proc/{}", child.id())).unwrap());
+        let [loser, winner] = both;
+        assert!(ended(loser, 1).contains("out.wav"));
+        wait_for_frames(&folder, 4800);
+        signal(&winner, "INT");
+        ended(winner, 0);
+        assert_opens(&folder);
+    }
 }
 
 #[test]

@@ -53,7 +53,7 @@ fn marked_gaps(path: &Path) -> Vec<u64> {
 /// Checks that wherever the count skips, the recording marks a gap.
 fn assert_every_loss_is_marked(path: &Path) {
     let gaps = marked_gaps(path);
-    assert!(gaps.len() >= 4, "{gaps:?}");
+    assert_eq!(gaps.len(), 4, "{gaps:?}");
 
     let heard: Vec<_> = (0..).zip(recorded(path)).filter(|&(_, sample)| sample != 0.0).collect();
     assert!(heard.iter().all(|&(_, sample)| sample > 0.0), "another input was recorded");
@@ -90,7 +90,11 @@ fn one_window_records_through_every_fault_of_its_input_and_server() {
     wait_for_signal(&recording);
 
     server.signal("STOP");
-    assert_recovers(&mut window, STALLED, "stalled", || server.signal("CONT"));
+    window.expect(STALLED);
+    window.assert_responds();
+    server.signal("CONT");
+    window.expect(CAPTURING);
+    window.forget();
     wait_for_signal(&recording);
 
     server.remove(&wire);

@@ -113,8 +113,10 @@ fn each_channel_has_the_weight_of_its_loudspeaker() {
         for (channel, &weight) in weights.iter().enumerate() {
             let mut levels = vec![SILENCE; weights.len()];
             levels[channel] = -20.0;
-            let loudness =
-                Bench::new(Format::float(RATE, weights.len()).with_speakers(speakers)).chord(0.4, &levels);
+            let loudness = Bench::new(
+                Format::float(RATE, weights.len()).with_layout(crate::tape::Layout::from_mask(speakers)),
+            )
+            .chord(0.4, &levels);
             let found = loudness.integrated.map_or(0.0, |level| 10_f64.powf((level.0 - front) / 10.0));
             assert!((found - weight).abs() < 1e-6, "channel {channel} of {weights:?}: {found}");
             assert_near(loudness.true_peak, -20.0, 0.1);

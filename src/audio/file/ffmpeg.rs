@@ -1,5 +1,6 @@
 //! Every format that isn't built in, decoded by an installed ffmpeg.
 
+use std::env;
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, ErrorKind, Seek};
@@ -7,7 +8,7 @@ use std::io::{self, BufRead, BufReader, ErrorKind, Seek};
 use std::os::fd::OwnedFd as OwnedPipe;
 #[cfg(windows)]
 use std::os::windows::io::OwnedHandle as OwnedPipe;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
 use serde_json::Value;
@@ -40,6 +41,9 @@ const LOSSY: [(&str, &str); 13] = [
     ("speex", "Speex"),
     ("atrac", "ATRAC"),
 ];
+const MACOS_FOLDERS: [&str; 3] = ["/opt/homebrew/bin", "/usr/local/bin", "/opt/local/bin"];
+#[cfg(windows)]
+const CREATE_NO_WINDOW: u32 = 0x0800_0000;
 const UNKNOWN: &str = "this is not an audio file in any known format";
 const INSTALL: &str = "install ffmpeg (on Debian and Ubuntu, sudo apt install ffmpeg)";
 
@@ -107,12 +111,25 @@ fn reader(program: &str, path: &Path, is_known: bool) -> Command {
     let demuxers = if is_known { format!("{DEMUXERS},{BUILT_IN_DEMUXERS}") } else { DEMUXERS.to_owned() };
     let mut input = OsString::from("file:");
     input.push(path);
-    let mut command = Command::new(program);
+    let mut command = Command::new(located(program));
+    // A window without a console would get a new one for each call.
+    #[cfg(windows)]
+    std::os::windows::process::CommandExt::creation_flags(&mut command, CREATE_NO_WINDOW);
     command
         .args(["-v", "error", "-protocol_whitelist", "file", "-format_whitelist", &demuxers, "-i"])
         .arg(input);
     command.stdin(Stdio::null()).env("AV_LOG_FORCE_NOCOLOR", "1").env_remove("FFREPORT");
     command
+}
+
+/// Where `program` is. Started from Finder, a program's path has no folder of Homebrew's or MacPorts'.
+fn located(program: &str) -> PathBuf {
+    if !cfg!(target_os = "macos") {
+        return program.into();
+    }
+    let path = env::var_os("PATH").unwrap_or_default();
+    let folders = env::split_paths(&path).chain(MACOS_FOLDERS.map(PathBuf::from));
+    folders.map(|folder| folder.join(program)).find(|file| file.is_file()).unwrap_or_else(|| program.into())
 }
 
 /// What ffprobe says of the first audio stream, or null.

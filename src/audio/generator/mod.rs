@@ -19,7 +19,7 @@ use parking_lot::Mutex;
 
 pub(crate) use self::file::Clip;
 use self::mixer::{Mixer, Voice};
-use super::input::FormatRequest;
+use super::host::FormatRequest;
 use super::playback::{Output, Stream};
 use crate::settings::generator::Sound;
 use crate::units::SampleRate;

@@ -1,19 +1,16 @@
 //! Plays a part of a tape on an audio output.
 //!
 //! ```text
-//! tape → Renderer, on the player's thread → ring → callback → a sound server or cpal
+//! tape → Renderer, on the player's thread → ring → callback → cpal stream
 //! ```
 //!
 //! Only the player's thread talks to drivers and servers, any of which may hang.
 
 mod callback;
-mod card;
 mod output;
 mod playhead;
 mod queue;
 mod render;
-#[cfg(target_os = "linux")]
-mod sink;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
@@ -27,7 +24,7 @@ pub(super) use self::output::{Output, Stream};
 use self::playhead::Playhead;
 use self::queue::Queue;
 use self::render::{Course, Renderer};
-use super::input::FormatRequest;
+use super::host::FormatRequest;
 use crate::settings::Channel;
 use crate::tape::Tape;
 use crate::units::{Frame, Hz, Span};
@@ -76,7 +73,7 @@ impl Player {
         let listening = Listening { span: listening.span.intersect(tape.span()), ..listening };
         let player = Self { start: listening.span.start, shared: Arc::default() };
         let shared = Arc::clone(&player.shared);
-        thread::spawn(move || {
+        super::spawn("player", move || {
             // The stream outlives the report, because closing it may hang.
             let mut stream = None;
             let outcome = play(tape, &listening, &shared, &mut stream);

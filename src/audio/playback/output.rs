@@ -1,65 +1,43 @@
-//! An audio output of any layout.
+//! An audio output of any layout, and a cpal stream on it.
 
-use std::any::Any;
 use std::fmt::Display;
 use std::sync::Arc;
-use std::sync::mpsc::{self, Receiver};
+use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::time::{Duration, Instant};
 
+use cpal::traits::{DeviceTrait, StreamTrait};
+use cpal::{ErrorKind, FromSample, SampleFormat, SizedSample, StreamConfig};
+
 use super::callback::{Callback, Supply};
-use super::card::Card;
 use super::playhead::Playhead;
-#[cfg(target_os = "linux")]
-use super::sink::Sink;
-use crate::audio::AudioError;
-use crate::audio::input::FormatRequest;
-use crate::tape::Format;
+use crate::audio::host::{self, Endpoint, FormatRequest, Priority};
 use crate::units::SampleRate;
 
 /// How long an output may take no audio before it counts as failed.
-const PATIENCE: Duration = Duration::from_secs(5);
+const TIMEOUT: Duration = Duration::from_secs(5);
 
-pub(in crate::audio) struct Output {
-    route: Route,
-    name: String,
-    format: Format,
-}
-
-enum Route {
-    #[cfg(target_os = "linux")]
-    Sink(Sink),
-    Card(Card),
-}
+pub(in crate::audio) struct Output(Endpoint);
 
 impl Output {
     /// The output with this id, and never another in its place, or the default one.
     pub(in crate::audio) fn find(id: Option<&str>, request: FormatRequest) -> Result<Self, String> {
-        let found = |name: String, own: Result<Format, AudioError>, route| {
-            let format = own.and_then(|own| Ok(request.applied_to(own)?));
-            Ok(Self { route, format: format.map_err(|error| failure(&name, error))?, name })
-        };
-        #[cfg(target_os = "linux")]
-        if let Some(sink) = Sink::find(id).map_err(|error| error.to_string())? {
-            return found(sink.name(), sink.format(), Route::Sink(sink));
-        }
-        let card = Card::find(id)?;
-        found(card.name(), card.format(), Route::Card(card))
+        host::find_output(id, request).map(Self).map_err(|error| error.to_string())
     }
 
     pub(in crate::audio) fn name(&self) -> &str {
-        &self.name
+        &self.0.name
     }
 
     pub(in crate::audio) fn rate(&self) -> SampleRate {
-        self.format.rate
+        self.0.format.rate
     }
 
     pub(in crate::audio) fn channels(&self) -> usize {
-        self.format.channels
+        self.0.format.channels
     }
 
     pub(in crate::audio) fn failure(&self, cause: impl Display) -> String {
-        failure(&self.name, cause)
+        host::cannot_play(self.name(), cause).to_string()
     }
 
     /// Starts a stream that holds two periods, each of `period` seconds.
@@ -71,39 +49,51 @@ impl Output {
         playhead: &Arc<Playhead>,
         connect: impl Fn() -> (S, End),
     ) -> Result<(Stream, End), String> {
+        let build = match self.0.sample_format {
+            SampleFormat::I8 => Self::build::<i8, S>,
+            SampleFormat::U8 => Self::build::<u8, S>,
+            SampleFormat::I16 => Self::build::<i16, S>,
+            SampleFormat::U16 => Self::build::<u16, S>,
+            SampleFormat::I24 => Self::build::<cpal::I24, S>,
+            SampleFormat::I32 => Self::build::<i32, S>,
+            SampleFormat::U32 => Self::build::<u32, S>,
+            SampleFormat::F64 => Self::build::<f64, S>,
+            _ => Self::build::<f32, S>,
+        };
         let (fail, failure) = mpsc::sync_channel(1);
-        let connect = || {
+        let started = self.0.build_with_buffer(Duration::from_secs_f64(period), |config| {
             let (supply, end) = connect();
-            (Callback::new(supply, self.format, Arc::clone(playhead)), end)
-        };
-        let started: Result<(Box<dyn Any>, End), _> = match &self.route {
-            #[cfg(target_os = "linux")]
-            Route::Sink(sink) => {
-                let (callback, end) = connect();
-                sink.start(self.format, period, callback, fail).map(|alive| (Box::new(alive) as _, end))
-            }
-            Route::Card(card) => card
-                .start(self.format, period, connect, &fail)
-                .map(|(stream, end)| (Box::new(stream) as _, end)),
-        };
-        let (_alive, end) = started.map_err(|error| self.failure(error))?;
-        let (playhead, moved) = (Arc::clone(playhead), (0, Instant::now()));
-        Ok((Stream { _alive, failure, playhead, rate: self.rate(), moved }, end))
+            let callback = Callback::new(supply, self.0.format, Arc::clone(playhead));
+            Ok((build(self, config, callback, fail.clone())?, end))
+        });
+        let (_stream, end) = started.map_err(|error| self.failure(error))?;
+        let playhead = Arc::clone(playhead);
+        Ok((Stream { _stream, failure, playhead, rate: self.rate(), moved: (0, Instant::now()) }, end))
     }
-}
 
-fn failure(name: &str, cause: impl Display) -> String {
-    format!("can't play on \"{name}\": {cause}")
-}
-
-/// Says that the output with this id, or a default one, can't be found.
-pub(super) fn absence(id: Option<&str>) -> String {
-    id.map_or("there is no audio output".to_owned(), |id| format!("the output \"{id}\" is not connected"))
+    fn build<T: SizedSample + FromSample<f64>, S: Supply>(
+        &self,
+        config: StreamConfig,
+        mut callback: Callback<S>,
+        fail: SyncSender<String>,
+    ) -> Result<cpal::Stream, cpal::Error> {
+        let mut priority = Priority::default();
+        let on_data = move |out: &mut [T], info: &cpal::OutputCallbackInfo| {
+            priority.raise();
+            callback.run(out, info.timestamp().playback.duration_since(info.timestamp().callback));
+        };
+        let on_error = move |error: cpal::Error| match error.kind() {
+            ErrorKind::Xrun | ErrorKind::RealtimeDenied | ErrorKind::DeviceChanged => {}
+            _ => drop(fail.try_send(error.to_string())),
+        };
+        let stream = self.0.device.build_output_stream(config, on_data, on_error, None)?;
+        stream.play().map(|()| stream)
+    }
 }
 
 /// An output that is running. Dropping it closes it, which may hang.
 pub(in crate::audio) struct Stream {
-    _alive: Box<dyn Any>,
+    _stream: cpal::Stream,
     failure: Receiver<String>,
     playhead: Arc<Playhead>,
     rate: SampleRate,
@@ -122,7 +112,7 @@ impl Stream {
         }
         match self.playhead.heard(self.rate) {
             heard if heard > self.moved.0 => self.moved = (heard, Instant::now()),
-            _ if self.moved.1.elapsed() > PATIENCE => return Err("it is not answering".to_owned()),
+            _ if self.moved.1.elapsed() > TIMEOUT => return Err("it is not answering".to_owned()),
             _ => {}
         }
         Ok(self.moved.0)

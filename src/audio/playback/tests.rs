@@ -105,8 +105,8 @@ fn what_cannot_be_heard_is_refused_with_the_reason() {
 #[test]
 #[cfg(target_os = "linux")]
 fn only_the_chosen_output_plays_and_a_missing_or_lost_one_is_named() {
-    use crate::audio::input::tests::Capture;
-    use crate::audio::input::tests::sound_server::{wait_until, with_sound_server};
+    use crate::audio::capture::tests::Capture;
+    use crate::audio::capture::tests::sound_server::{wait_until, with_sound_server};
 
     with_sound_server(|server| {
         let _sinks = ["First", "Second"].map(|name| server.add_sink(name, 16_000, 2));

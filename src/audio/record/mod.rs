@@ -1,6 +1,9 @@
 //! Writing a tape to a WAV file, on a thread of its own. `docs/recording.md` describes the files.
 
+mod awake;
 mod block;
+mod header;
+pub(super) mod marks;
 mod wav;
 
 use std::fs::File;
@@ -9,13 +12,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
 use std::thread::{self, JoinHandle};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
+use self::awake::Awake;
 use self::block::Block;
 use self::wav::WavFile;
-use crate::pending::PendingFile;
+use crate::pending::{self, PendingFile};
 use crate::tape::{Format, Gap, Hold, Tape};
 use crate::units::{Frame, Frames, SampleRate, Span};
 
@@ -23,14 +27,16 @@ use crate::units::{Frame, Frames, SampleRate, Span};
 const BLOCK: Frames = Frames(1 << 16);
 /// How often a recorder that has caught up writes what is new, and so about what a kill loses.
 const INTERVAL: Duration = Duration::from_millis(100);
+/// How often a growing file is synced, and so about what a power cut loses.
+const SYNC_INTERVAL: Duration = Duration::from_secs(3);
 
 /// Fills an empty file with whole frames of interleaved `samples`.
 pub(super) fn write_wav(file: File, format: Format, samples: impl Iterator<Item = f32>) -> io::Result<()> {
     let (mut wav, mut samples) = (WavFile::new(file, format)?, samples.map(f32::to_le_bytes));
     loop {
         match samples.by_ref().take(BLOCK.count() * format.channels).collect::<Vec<_>>() {
-            block if block.is_empty() => return wav.finish(&[]),
-            block => wav.append(&block)?,
+            block if block.is_empty() => return Ok(()),
+            block => wav.append(&block, &[])?,
         }
     }
 }
@@ -48,16 +54,13 @@ pub(crate) struct Progress {
     pub(crate) outcome: Option<Result<(), String>>,
 }
 
-impl Progress {
-    /// Notes a gap, which lengthens the last one if it continues it.
-    fn add_gap(&mut self, gap: Gap) {
-        match self.gaps.last_mut() {
-            Some(last) if (last.span().end, last.cause) == (gap.frame, gap.cause) => {
-                last.lost_frames = last.lost_frames + gap.lost_frames;
-            }
-            _ => self.gaps.push(gap),
-        }
-    }
+/// How a recording's file comes to be.
+#[derive(Clone, Copy)]
+enum Creation {
+    /// It appears whole or not at all, in place of any other.
+    Whole,
+    /// It grows under its own name, so that a kill leaves what there was.
+    InPlace { replace: bool },
 }
 
 /// Every channel of a tape on its way into a file. Dropping it stops it, and waits for the file.
@@ -86,19 +89,25 @@ impl Recorder {
         wake: impl Fn() + Send + 'static,
     ) -> io::Result<Self> {
         let span = Span::new(from, until.unwrap_or(Frame(i64::MAX)));
-        Self::spawn(tape, span, path, until.is_some(), wake)
+        let creation = if until.is_some() { Creation::Whole } else { Creation::InPlace { replace: true } };
+        Self::spawn(tape, span, path, creation, wake)
     }
 
-    /// Records `span` into a file that grows under its own name, so that a kill leaves what there was.
-    pub(crate) fn start_in_place(tape: Arc<Tape>, span: Span, path: &Path) -> io::Result<Self> {
-        Self::spawn(tape, span, path, false, || {})
+    /// Records `span` into a file that grows under its own name. Only `replace` allows an existing one.
+    pub(crate) fn start_in_place(
+        tape: Arc<Tape>,
+        span: Span,
+        path: &Path,
+        replace: bool,
+    ) -> io::Result<Self> {
+        Self::spawn(tape, span, path, Creation::InPlace { replace }, || {})
     }
 
     fn spawn(
         tape: Arc<Tape>,
         span: Span,
         path: &Path,
-        whole_or_nothing: bool,
+        creation: Creation,
         wake: impl Fn() + Send + 'static,
     ) -> io::Result<Self> {
         let hold = tape.hold(span.start);
@@ -106,8 +115,13 @@ impl Recorder {
         if path.metadata().is_ok_and(|existing| !existing.is_file()) {
             return Err(io::Error::other("it is not an ordinary file"));
         }
-        let pending = whole_or_nothing.then(|| PendingFile::create(path)).transpose()?;
-        let file = pending.as_ref().map_or_else(|| File::create(path), PendingFile::writer)?;
+        let (file, pending) = match creation {
+            Creation::Whole => {
+                let pending = PendingFile::create(path)?;
+                (pending.writer()?, Some(pending))
+            }
+            Creation::InPlace { replace } => (pending::create_in_place(path, replace)?, None),
+        };
         let wav = WavFile::new(file, tape.format())?;
 
         let (path, rate) = (path.to_owned(), tape.format().rate);
@@ -155,12 +169,16 @@ struct Writer {
 
 impl Writer {
     fn run(mut self) {
+        let _awake = self.pending.is_none().then(Awake::request);
         let followed = self.follow_tape();
         let Self { shared, hold, wav, pending, .. } = self;
         drop(hold);
-        let Progress { path, gaps, .. } = shared.progress.lock().clone();
+        let path = shared.progress.lock().path.clone();
+        let synced = wav.sync();
+        // Closing the file lets another recording have it.
+        drop(wav);
         let outcome = followed
-            .and(wav.finish(&gaps))
+            .and(synced)
             .and_then(move |()| pending.map_or(Ok(()), |file| file.commit(true)))
             .map_err(|error| format!("can't write {}: {error}", path.display()));
         shared.progress.lock().outcome = Some(outcome);
@@ -168,6 +186,7 @@ impl Writer {
 
     fn follow_tape(&mut self) -> io::Result<()> {
         let mut block = Block::default();
+        let mut last_sync = Instant::now();
         loop {
             let tape = &self.shared.tape;
             let (is_finished, present) = (tape.is_finished(), tape.span().end);
@@ -177,6 +196,10 @@ impl Writer {
             if !span.is_empty() {
                 block.read(tape, span);
                 self.write(&block)?;
+            }
+            if self.pending.is_none() && last_sync.elapsed() >= SYNC_INTERVAL {
+                self.wav.sync()?;
+                last_sync = Instant::now();
             }
             if span.end >= available {
                 if is_finished || span.end >= end {
@@ -189,18 +212,13 @@ impl Writer {
 
     /// Appends `block`, and reports as much of it as reached the file.
     fn write(&mut self, block: &Block) -> io::Result<()> {
-        let outcome = self.wav.append(&block.samples);
-        let written = self.wav.frames();
-        self.hold.advance(self.from + written);
+        let in_file = |gap: &Gap| Gap { frame: Frame(0) + (gap.frame - self.from), ..*gap };
+        let gaps: Vec<_> = block.gaps.iter().map(in_file).collect();
+        let outcome = self.wav.append(&block.samples, &gaps);
+        self.hold.advance(self.from + self.wav.frames());
         let mut progress = self.shared.progress.lock();
-        progress.written = written;
-        for gap in &block.gaps {
-            let lost = gap.span().intersect(Span::at(self.from, written));
-            if !lost.is_empty() {
-                let frame = Frame(0) + (lost.start - self.from);
-                progress.add_gap(Gap { frame, lost_frames: lost.length(), cause: gap.cause });
-            }
-        }
+        progress.written = self.wav.frames();
+        self.wav.gaps().clone_into(&mut progress.gaps);
         outcome
     }
 }

@@ -7,10 +7,10 @@ use tempfile::TempDir;
 
 use super::*;
 use crate::audio::{Event, file};
-use crate::tape::{Format, GapCause};
+use crate::tape::{Format, GapCause, Layout};
 
 /// Only a hang takes this long.
-const PATIENCE: Duration = Duration::from_secs(60);
+const TIMEOUT: Duration = Duration::from_secs(60);
 
 /// Samples that use every bit, and pass full scale.
 pub(super) fn noise(count: usize) -> Vec<f32> {
@@ -53,13 +53,32 @@ pub(super) fn decoded(path: &Path) -> Vec<f32> {
     }
 }
 
+/// The file as this program reads it.
+fn read(path: &Path) -> Tape {
+    let mut source = file::open(&path.to_owned().into()).unwrap();
+    let Event::Format(format) = source.next().unwrap() else { panic!("the format doesn't come first") };
+    let tape = Tape::new(format);
+    loop {
+        match source.next().unwrap() {
+            Event::Frames { samples, arrived } => tape.append(samples, arrived),
+            Event::Gap { lost, cause } => tape.append_gap(lost, cause),
+            Event::End => return tape,
+            _ => {}
+        }
+    }
+}
+
+pub(super) fn gaps_read(path: &Path) -> Vec<Gap> {
+    read(path).gaps()
+}
+
 fn live_tape(channels: usize, samples: &[f32]) -> Arc<Tape> {
     let tape = Arc::new(Tape::new(Format::float(48_000, channels)));
     tape.append(samples, Instant::now());
     tape
 }
 
-fn gap(frame: i64, lost: i64, cause: GapCause) -> Gap {
+pub(super) fn gap(frame: i64, lost: i64, cause: GapCause) -> Gap {
     Gap { frame: Frame(frame), lost_frames: Frames(lost), cause }
 }
 
@@ -84,14 +103,14 @@ impl Recording {
     fn wait_for(&self, frames: i64) {
         let started = Instant::now();
         while self.recorder.progress().written < Frames(frames) {
-            assert!(started.elapsed() < PATIENCE);
+            assert!(started.elapsed() < TIMEOUT);
             thread::sleep(Duration::from_millis(5));
         }
     }
 
     /// Waits for the end, and checks that no other file is left.
     fn ended(&self) -> Progress {
-        self.woken.recv_timeout(PATIENCE).unwrap();
+        self.woken.recv_timeout(TIMEOUT).unwrap();
         assert_eq!(fs::read_dir(&self.folder).unwrap().count(), 1);
         self.recorder.progress()
     }
@@ -178,4 +197,33 @@ fn a_recording_by_the_first_version_still_opens() {
     let samples = [[0.5, -0.25].repeat(100), vec![0.0; 40], [1.5, 0.125].repeat(100)].concat();
     assert_eq!(decoded(&path), samples);
     assert_eq!(cues(&path), ["100,20 frames lost (overrun)"]);
+}
+
+#[test]
+fn a_recording_by_the_second_version_still_opens() {
+    let tape = read(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/recording-v2.wav"));
+    assert_eq!(tape.format(), Format::float(48_000, 6).with_layout(Layout::from_text("FL FR BL BR FC LFE")));
+    assert_eq!((tape.span().end, tape.gaps()), (Frame(50), vec![gap(10, 30, GapCause::Asleep)]));
+}
+
+#[test]
+fn positions_are_read_back_in_any_order_and_by_ffmpeg_in_the_usual_one() {
+    for (positions, by_ffmpeg) in [
+        ("FL FR FC LFE SL SR", "5.1(side)"),
+        ("FL FR BL BR FC LFE", "unknown"),
+        ("FL FR FC LFE BL", "unknown"),
+        ("AUX AUX AUX AUX AUX AUX", "unknown"),
+    ] {
+        let channels = positions.split(' ').count();
+        let format = Format::float(48_000, channels).with_layout(Layout::from_text(positions));
+        let (tape, samples) = (Arc::new(Tape::new(format)), noise(100 * channels));
+        tape.append(&samples, Instant::now());
+        let recording = Recording::start(&tape, 0, Some(100));
+        recording.ended();
+        assert_eq!(read(&recording.path).format(), format);
+        assert_eq!(read_by_ffmpeg(&recording.path, 0), samples);
+        let named =
+            printed_by("ffprobe", "-show_entries stream=channel_layout -of csv=p=0", &recording.path, "");
+        assert_eq!(String::from_utf8(named).unwrap().trim(), by_ffmpeg);
+    }
 }

@@ -1,137 +1,113 @@
-//! A float WAV file that is valid after every write, and turns into RF64 (EBU Tech 3306) at 4 GiB.
+//! A float WAV file that has its samples and its gap marks after every write, so that a kill loses neither.
 
 use std::fs::File;
 use std::io::{self, Seek, SeekFrom, Write};
 
+use super::header::Header;
+use super::marks;
 use crate::tape::{Format, Gap};
-use crate::units::Frames;
+use crate::units::{Frame, Frames, Span};
 
 /// One little-endian `f32`.
 pub(super) type Sample = [u8; 4];
 
-/// The bytes before the first sample.
-const HEADER_BYTES: u64 = 82;
-/// The content of RF64's `ds64` chunk, whose place a `JUNK` chunk keeps until it is needed.
-const DS64_BYTES: usize = 28;
-/// In a 32-bit length, this says that the real one is in the `ds64` chunk.
-const SEE_DS64: u32 = u32::MAX;
-/// `WAVE_FORMAT_IEEE_FLOAT`. The extensible header would add speaker positions, which a tape doesn't have.
-const FLOAT_TAG: u16 = 3;
-
 pub(super) struct WavFile {
     file: File,
-    format: Format,
+    header: Header,
     data_bytes: u64,
-    /// The RIFF length from which the file is RF64.
-    rf64_from: u64,
+    gaps: Vec<Gap>,
+    /// The chunks after the samples.
+    trailer: Vec<u8>,
 }
 
 impl WavFile {
     /// Starts a recording of no frames in an empty file.
     pub(super) fn new(file: File, format: Format) -> io::Result<Self> {
-        let mut wav = Self { file, format, data_bytes: 0, rf64_from: SEE_DS64.into() };
-        wav.write_header(0)?;
+        let mut wav =
+            Self { file, header: Header::new(format), data_bytes: 0, gaps: Vec::new(), trailer: Vec::new() };
+        wav.write_header()?;
         Ok(wav)
     }
 
     pub(super) fn frames(&self) -> Frames {
-        Frames((self.data_bytes / self.frame_bytes()) as i64)
+        Frames((self.data_bytes / self.header.frame_bytes()) as i64)
     }
 
-    /// Appends whole frames. After a failure, the file holds as many of them as fitted.
-    pub(super) fn append(&mut self, samples: &[Sample]) -> io::Result<()> {
-        let outcome = self.write_after_data(samples.as_flattened());
-        let stored = self.file.stream_position()?.saturating_sub(HEADER_BYTES);
-        self.data_bytes = stored - stored % self.frame_bytes();
-        // The header follows the samples, so that it never promises more than the file holds.
-        self.settle(outcome, 0)
+    /// The frames that are zeros because they were lost.
+    pub(super) fn gaps(&self) -> &[Gap] {
+        &self.gaps
     }
 
-    /// Marks `gaps` with cue points, and waits for the disk.
-    pub(super) fn finish(mut self, gaps: &[Gap]) -> io::Result<()> {
-        let cues = cue_chunks(gaps);
-        let outcome = self.write_after_data(&cues);
-        self.settle(outcome, cues.len() as u64).and(self.file.sync_all())
-    }
-
-    fn write_after_data(&mut self, bytes: &[u8]) -> io::Result<()> {
-        self.file.seek(SeekFrom::Start(HEADER_BYTES + self.data_bytes))?;
-        self.file.write_all(bytes)
-    }
-
-    /// Makes the header agree with a write. One that failed is cut back to the last whole frame.
-    fn settle(&mut self, outcome: io::Result<()>, trailer_bytes: u64) -> io::Result<()> {
-        if outcome.is_ok() {
-            return self.write_header(trailer_bytes);
+    /// Appends whole frames, of which `gaps` were lost. After a failure, the file holds as many as fitted.
+    pub(super) fn append(&mut self, samples: &[Sample], gaps: &[Gap]) -> io::Result<()> {
+        let (bytes, start) = (samples.as_flattened(), self.data_bytes);
+        let end = start + bytes.len() as u64;
+        let mut solid = bytes.len();
+        if !gaps.is_empty() {
+            // A night's sleep is a hole in the file, and takes no space. Only the old marks must be overwritten.
+            let sound = bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
+            solid = sound.max(self.trailer.len()).min(solid);
+            gaps.iter().for_each(|&gap| self.add_gap(gap));
+            self.trailer = marks::chunks(&self.gaps);
         }
-        let cut = self.file.set_len(HEADER_BYTES + self.data_bytes);
-        outcome.and(cut).and(self.write_header(0))
+
+        // The marks move before the samples overwrite them, and the header never promises more than there is.
+        let marked = self.write_trailer(end);
+        let written = self.seek_data(start).and_then(|_| self.file.write_all(&bytes[..solid]));
+        if let Err(error) = written.and(marked) {
+            // The first error is the one to tell.
+            let _ = self.cut_to_fit();
+            return Err(error);
+        }
+        self.data_bytes = end;
+        self.write_header()
     }
 
-    /// Replaces the header in one write. `trailer_bytes` is the length of the chunks after the samples.
-    fn write_header(&mut self, trailer_bytes: u64) -> io::Result<()> {
-        let riff_bytes = HEADER_BYTES - 8 + self.data_bytes + trailer_bytes;
-        let (marker, riff_length, sizes, data_length) = if riff_bytes < self.rf64_from {
-            (b"RIFF", riff_bytes as u32, chunk(b"JUNK", &[&[0; DS64_BYTES]]), self.data_bytes as u32)
-        } else {
-            let lengths = [riff_bytes, self.data_bytes, self.frames().0 as u64].map(u64::to_le_bytes);
-            (b"RF64", SEE_DS64, chunk(b"ds64", &[lengths.as_flattened(), &[0; 4]]), SEE_DS64)
-        };
-        let header: [&[u8]; _] = [
-            marker,
-            &riff_length.to_le_bytes(),
-            b"WAVE",
-            &sizes,
-            &self.format_chunk(),
-            b"data",
-            &data_length.to_le_bytes(),
-        ];
+    /// Waits until the disk has everything.
+    pub(super) fn sync(&self) -> io::Result<()> {
+        self.file.sync_data()
+    }
+
+    /// A gap that continues the last one lengthens it.
+    fn add_gap(&mut self, gap: Gap) {
+        match self.gaps.last_mut() {
+            Some(last) if (last.span().end, last.cause) == (gap.frame, gap.cause) => {
+                last.lost_frames = last.lost_frames + gap.lost_frames;
+            }
+            _ => self.gaps.push(gap),
+        }
+    }
+
+    /// Keeps the whole frames of a write that failed, less the room that the marks need.
+    fn cut_to_fit(&mut self) -> io::Result<()> {
+        let stored = self.file.stream_position()?.saturating_sub(self.header.length());
+        let fitting = stored.saturating_sub(self.trailer.len() as u64);
+        self.data_bytes = self.data_bytes.max(fitting - fitting % self.header.frame_bytes());
+        let kept = Span::at(Frame(0), self.frames());
+        self.gaps.iter_mut().for_each(|gap| gap.lost_frames = gap.span().intersect(kept).length());
+        self.gaps.retain(|gap| gap.lost_frames > Frames(0));
+        self.trailer = marks::chunks(&self.gaps);
+        if self.write_trailer(self.data_bytes).is_err() {
+            self.trailer.clear();
+        }
+        self.file.set_len(self.header.length() + self.data_bytes + self.trailer.len() as u64)?;
+        self.write_header()
+    }
+
+    fn write_trailer(&mut self, data_bytes: u64) -> io::Result<()> {
+        self.seek_data(data_bytes)?;
+        self.file.write_all(&self.trailer)
+    }
+
+    fn seek_data(&mut self, offset: u64) -> io::Result<u64> {
+        self.file.seek(SeekFrom::Start(self.header.length() + offset))
+    }
+
+    /// Replaces the header in one write.
+    fn write_header(&mut self) -> io::Result<()> {
         self.file.rewind()?;
-        self.file.write_all(&header.concat())
+        self.file.write_all(&self.header.bytes(self.data_bytes, self.trailer.len() as u64))
     }
-
-    fn format_chunk(&self) -> Vec<u8> {
-        let (rate, frame_bytes) = (self.format.rate.0, self.frame_bytes() as u16);
-        let (sample_bits, extension_bytes) = (32_u16, 0_u16);
-        let fields: [&[u8]; _] = [
-            &FLOAT_TAG.to_le_bytes(),
-            &(self.format.channels as u16).to_le_bytes(),
-            &rate.to_le_bytes(),
-            &(rate * u32::from(frame_bytes)).to_le_bytes(),
-            &frame_bytes.to_le_bytes(),
-            &sample_bits.to_le_bytes(),
-            &extension_bytes.to_le_bytes(),
-        ];
-        chunk(b"fmt ", &fields)
-    }
-
-    fn frame_bytes(&self) -> u64 {
-        (self.format.channels * size_of::<Sample>()) as u64
-    }
-}
-
-/// A labelled cue point at the start of each gap that a 32-bit position can reach.
-fn cue_chunks(gaps: &[Gap]) -> Vec<u8> {
-    let (mut count, mut points, mut labels) = (0_u32, Vec::new(), Vec::new());
-    for gap in gaps {
-        let Ok(frame) = u32::try_from(gap.frame.0) else { break };
-        count += 1;
-        let (id, frame) = (count.to_le_bytes(), frame.to_le_bytes());
-        points.extend([id, frame, *b"data", [0; 4], [0; 4], frame].as_flattened());
-        let label = gap.label() + "\0";
-        labels.extend(chunk(b"labl", &[&id, label.as_bytes()]));
-    }
-    if count == 0 {
-        return Vec::new();
-    }
-    [chunk(b"cue ", &[&count.to_le_bytes(), &points]), chunk(b"LIST", &[b"adtl", &labels])].concat()
-}
-
-/// A RIFF chunk, padded to an even length.
-fn chunk(id: &[u8; 4], fields: &[&[u8]]) -> Vec<u8> {
-    let content = fields.concat();
-    let padding = &[0][..content.len() % 2];
-    [id.as_slice(), &(content.len() as u32).to_le_bytes(), &content, padding].concat()
 }
 
 #[cfg(test)]
@@ -141,9 +117,8 @@ mod tests {
     use tempfile::NamedTempFile;
 
     use super::*;
-    use crate::audio::record::tests::{cues, decoded, noise, read_by_ffmpeg};
+    use crate::audio::record::tests::{cues, decoded, gap, gaps_read, noise, read_by_ffmpeg};
     use crate::tape::GapCause;
-    use crate::units::Frame;
 
     fn stereo_file() -> (NamedTempFile, WavFile) {
         let file = NamedTempFile::new().unwrap();
@@ -152,23 +127,62 @@ mod tests {
     }
 
     fn append(wav: &mut WavFile, samples: &[f32]) {
-        wav.append(&samples.iter().map(|sample| sample.to_le_bytes()).collect::<Vec<_>>()).unwrap();
+        wav.append(&samples.iter().map(|sample| sample.to_le_bytes()).collect::<Vec<_>>(), &[]).unwrap();
+    }
+
+    fn append_gap(wav: &mut WavFile, lost: i64) {
+        let gap = gap(wav.frames().0, lost, GapCause::Stalled);
+        wav.append(&vec![Sample::default(); 2 * lost as usize], &[gap]).unwrap();
     }
 
     #[test]
     fn a_file_that_turns_into_rf64_keeps_its_samples_and_cue_points() {
         let (file, mut wav) = stereo_file();
-        wav.rf64_from = 10_000;
+        wav.header.rf64_from = 10_000;
         let samples = noise(10_002);
         for (part, end, marker) in [(0..2000, 2000, b"RIFF"), (2000..10_002, 10_002, b"RF64")] {
             append(&mut wav, &samples[part]);
             assert!(fs::read(&file).unwrap().starts_with(marker));
             assert_eq!(read_by_ffmpeg(file.path(), 0), samples[..end]);
         }
-        wav.finish(&[Gap { frame: Frame(7), lost_frames: Frames(3), cause: GapCause::Stalled }]).unwrap();
+        append_gap(&mut wav, 3);
+        let samples = [samples, vec![0.0; 6]].concat();
         assert_eq!(read_by_ffmpeg(file.path(), 0), samples);
         assert_eq!(decoded(file.path()), samples);
-        assert_eq!(cues(file.path()), ["7,3 frames lost (stalled)"]);
+        assert_eq!(cues(file.path()), ["5001,3 frames lost (stalled)"]);
+    }
+
+    #[test]
+    fn the_marks_are_known_after_a_kill_between_any_two_writes() {
+        for frames in [3, 4000] {
+            let (file, mut wav) = stereo_file();
+            append(&mut wav, &noise(200));
+            append_gap(&mut wav, 500);
+            append(&mut wav, &noise(200));
+            let before = fs::read(&file).unwrap();
+            append(&mut wav, &noise(2 * frames));
+            let after = fs::read(&file).unwrap();
+
+            let (header, marks) = (wav.header.length() as usize, after.len() - wav.trailer.len());
+            let mut marks_moved = before.clone();
+            marks_moved.resize(marks, 0);
+            marks_moved.extend(&after[marks..]);
+            let samples_written = [&before[..header], &after[header..]].concat();
+            for state in [before, marks_moved, samples_written, after] {
+                fs::write(&file, state).unwrap();
+                assert_eq!(gaps_read(file.path()), [gap(100, 500, GapCause::Stalled)], "{frames}");
+            }
+        }
+    }
+
+    #[test]
+    #[cfg(unix)]
+    fn a_long_gap_takes_next_to_no_space() {
+        let (file, mut wav) = stereo_file();
+        (0..100).for_each(|_| append_gap(&mut wav, 1 << 16));
+        let stored = 512 * std::os::unix::fs::MetadataExt::blocks(&file.as_file().metadata().unwrap());
+        assert!(stored < (100 << 19) / 10, "{stored} bytes");
+        assert_eq!(gaps_read(file.path()), [gap(0, 100 << 16, GapCause::Stalled)]);
     }
 
     #[test]

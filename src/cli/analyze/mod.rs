@@ -69,7 +69,8 @@ impl Analyze {
             request.check_pair()?;
         }
         let origins = self.sources.origins()?;
-        let mut openings = origins.into_iter().map(|origin| origin.map(Opening::start)).peekable();
+        let mut openings =
+            origins.into_iter().map(|origin| origin.map(Opening::start_until_interrupted)).peekable();
         // The first source is captured or decoded while the device opens.
         openings.peek();
         let mut compute = self.analysis.open_device()?;

@@ -90,7 +90,7 @@ impl Export {
         let (output, destination) = self.create_output()?;
         let name = || origin.to_string();
         // The source is captured or decoded while the device opens.
-        let opening = Opening::start(origin.clone());
+        let opening = Opening::start_until_interrupted(origin.clone());
         let mut compute = self.analysis.open_device()?;
         // A transfer function checks its own channels, and doesn't use the mix.
         let channel = if is_transfer { Channel::Index(0) } else { request.analysis.channel };

@@ -20,7 +20,7 @@ use super::sources::SourceFlags;
 use super::terminal;
 use crate::analysis::interval::IntervalBands;
 use crate::analysis::levels::Levels;
-use crate::backend::{self, Compute};
+use crate::backend::Compute;
 use crate::settings::AnalysisSettings;
 use crate::settings::calibration::Calibration;
 use crate::tape::Gap;
@@ -73,7 +73,7 @@ impl Monitor {
                 writeln!(out).ok();
             }
             out.flush().ok();
-            backend::end_process(0);
+            super::end_process(0);
         }));
         let opening = Opening::start(origin.clone());
         let mut compute = self.analysis.open_device()?;

@@ -25,6 +25,8 @@ const SLOW_DISK_NOTICE: &str = "The disk can't keep up, so parts of the history 
 pub(crate) struct Usage {
     pub(crate) memory_bytes: u64,
     pub(crate) disk_bytes: u64,
+    /// What the disk has left, if that can be told.
+    pub(crate) free_bytes: Option<u64>,
 }
 
 /// A handle to the keeper of all takes. A thread of its own does all the writing, so capture never waits for a disk.
@@ -46,6 +48,7 @@ struct Shared {
     /// Locked by whoever writes or trims spools.
     writing: Mutex<()>,
     notices: Mutex<Notices>,
+    free_bytes: Mutex<Option<u64>>,
 }
 
 /// The takes of one kind.
@@ -91,6 +94,7 @@ impl History {
             disk,
             writing: Mutex::default(),
             notices: Mutex::default(),
+            free_bytes: Mutex::default(),
         });
         let weak = Arc::downgrade(&shared);
         let writer = thread::spawn(move || {
@@ -123,7 +127,18 @@ impl History {
     }
 
     pub(crate) fn usage(&self) -> Usage {
-        Usage { memory_bytes: self.shared.memory(), disk_bytes: self.shared.disk.bytes.get() }
+        let free_bytes = *self.shared.free_bytes.lock();
+        Usage { memory_bytes: self.shared.memory(), disk_bytes: self.shared.disk.bytes.get(), free_bytes }
+    }
+
+    /// The seconds of `format` that fit in memory and in this much of the disk.
+    pub(crate) fn seconds_in(disk_bytes: u64, format: Format) -> f64 {
+        disk_bytes.saturating_add(MEMORY_BUDGET) as f64 / bytes_per_second(format)
+    }
+
+    /// What it takes of the disk to keep this much of `format`.
+    pub(crate) fn disk_bytes_for(seconds: f64, format: Format) -> u64 {
+        ((seconds * bytes_per_second(format)).ceil() as u64).saturating_sub(MEMORY_BUDGET)
     }
 
     /// What the user should be told, since the last call.
@@ -155,6 +170,10 @@ impl History {
         let budget = self.shared.memory_budget;
         self.shared.memory() > budget + budget / 8 && self.shared.next_to_spill().is_some()
     }
+}
+
+fn bytes_per_second(format: Format) -> f64 {
+    format.rate.hz() * (format.channels * size_of::<f32>()) as f64
 }
 
 /// A take that should give up some memory.
@@ -209,6 +228,8 @@ impl Shared {
             }
         }
         self.live_spool.trim();
+        let free_bytes = self.disk.free_bytes();
+        *self.free_bytes.lock() = free_bytes;
     }
 
     /// The oldest take in memory, while that is over budget. Live takes and files are each sure of half.

@@ -3,7 +3,7 @@
 use egui::{RichText, Ui};
 
 use crate::audio::Status;
-use crate::audio::input::Catalog;
+use crate::audio::host::Catalog;
 use crate::engine::Command;
 use crate::settings::{InputChoice, InputSettings};
 use crate::ui::banners::sentence;

@@ -1,7 +1,5 @@
 //! How the spectrogram's rectangle maps to frames and frequencies.
 
-use std::time::SystemTime;
-
 use egui::{Rect, Ui};
 
 use crate::dsp::FrequencyAxis;
@@ -9,9 +7,9 @@ use crate::engine::{Take, Wanted};
 use crate::plot::{Layer, LayerKey, Picture, Rows, TimeAxis, ticks};
 use crate::settings::Tilt;
 use crate::settings::calibration::Calibration;
-use crate::tape::Gap;
+use crate::tape::{Gap, Tape};
 use crate::ui::screen::Scene;
-use crate::units::{Db, Hz, Power, SampleRate, Span};
+use crate::units::{Db, Frame, Hz, Power, SampleRate, Span};
 
 /// How many columns beyond the right edge a live view asks for, so that they are ready when it gets there.
 const LOOK_AHEAD: i64 = 256;
@@ -35,7 +33,7 @@ pub(super) struct View {
     pub(super) key: LayerKey,
     pub(super) is_live: bool,
     pub(super) calibration: Calibration,
-    /// The local time of frame 0 in seconds since midnight, when time is labelled by the clock.
+    /// What turns seconds into the take into the time of day, when time is labelled by the clock.
     clock: Option<f64>,
 }
 
@@ -55,8 +53,8 @@ impl View {
         let delay = key.part_at(Hz(PROMPT_HZ)).fitted_to(zoom).delay();
         let end = scene.timeline.advance(take, delay, length, ui.input(|input| input.unstable_dt).into());
         let (time, is_live) = (TimeAxis::ending_at(end, length, width), scene.timeline.is_live());
-        let clock =
-            (scene.tools.shows_clock && !take.is_file).then(|| seconds_into_day(tape.started())).flatten();
+        let middle = Frame((end - length / 2.0) as i64);
+        let clock = (scene.tools.shows_clock && !take.is_file).then(|| clock_near(tape, middle)).flatten();
         let lane = |(index, channel)| {
             let top = plot.top() + (index * (height + space)) as f32 / scale;
             let rect = Rect::from_x_y_ranges(plot.x_range(), top..=top + height as f32 / scale);
@@ -142,12 +140,10 @@ impl View {
     }
 }
 
-fn seconds_into_day(moment: SystemTime) -> Option<f64> {
-    Some(
-        jiff::ZonedDateTime::try_from(moment)
-            .ok()?
-            .time()
-            .duration_since(jiff::civil::Time::midnight())
-            .as_secs_f64(),
-    )
+/// The local time at `frame` in seconds since a midnight, less the frame's seconds into the take.
+fn clock_near(tape: &Tape, frame: Frame) -> Option<f64> {
+    let frame = frame.max(Frame(0));
+    let time = jiff::ZonedDateTime::try_from(tape.time_at(frame)).ok()?.time();
+    let into_day = time.duration_since(jiff::civil::Time::midnight()).as_secs_f64();
+    Some((into_day - tape.format().rate.seconds_from_frames(frame - Frame(0))).rem_euclid(24.0 * 3600.0))
 }

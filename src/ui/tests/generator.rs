@@ -1,7 +1,7 @@
 //! The generator's panel, with a private sound server behind it.
 
 use super::*;
-use crate::audio::input::tests::sound_server::{wait_until, with_sound_server};
+use crate::audio::capture::tests::sound_server::{wait_until, with_sound_server};
 use crate::engine::GeneratorStatus;
 
 fn status(harness: &mut Harness<'_, Desk>) -> GeneratorStatus {

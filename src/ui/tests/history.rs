@@ -150,3 +150,26 @@ fn an_earlier_take_stays_viewable_until_the_history_is_cleared() {
         .rig
         .step_until(|snapshot| snapshot.takes.iter().all(|take| take.name != "Test input"));
 }
+
+#[test]
+fn a_history_that_the_limit_cuts_short_says_so_and_the_limit_can_be_raised() {
+    let mut harness = desk(Rig::new(2), &[0.0; 9600]);
+    harness.state_mut().alter = |snapshot| snapshot.usage.free_bytes = Some(20 << 30);
+    click(&mut harness, "History");
+    click(&mut harness, "12 hours");
+    // 4 GiB of disk and 256 MiB of memory hold 11,884 s of stereo at 48 kHz, and 12 hours are 15.45 GiB.
+    harness.get_by_label("Only 3.3 hours will be kept. This input needs 16 GiB, and the limit is 4 GiB.");
+    click(&mut harness, "Raise the limit to 16 GiB");
+    assert_eq!(harness.state().screen.settings.history.limit_bytes, 16 << 30);
+    assert!(harness.query_by_label_contains("will be kept").is_none());
+    click(&mut harness, "24 hours");
+    harness.get_by_label_contains("This input needs 31 GiB, and the disk has 20 GiB free.");
+    assert!(harness.query_by_label_contains("Raise the limit").is_none());
+}
+
+#[test]
+fn an_application_is_picked_like_any_input() {
+    let mut harness = desk(Rig::new(1), &[0.0; 4800]);
+    pick(&mut harness, "Input", "Radio");
+    assert_eq!(harness.state().screen.settings.input.choice, InputChoice::Named("app:Radio".to_owned()));
+}

@@ -18,7 +18,7 @@ use egui_kittest::Harness;
 use egui_kittest::kittest::{NodeT, Queryable};
 
 use super::{Screen, install_theme};
-use crate::audio::input::{Catalog, InputInfo};
+use crate::audio::host::{Catalog, InputInfo};
 use crate::audio::{AudioError, Status};
 use crate::backend::{DeviceInfo, DeviceKind};
 use crate::dsp::{Scale, Window};
@@ -45,13 +45,14 @@ fn with_devices(snapshot: &mut Snapshot) {
         id: id.to_owned(),
         name: name.to_owned(),
         is_default: false,
-        is_system_audio: false,
+        kind: Default::default(),
         format: Some(Format::float(48_000, 2)),
         rates: vec![SampleRate(48_000), SampleRate(96_000)],
         channel_counts: vec![1, 2],
     };
     let inputs = vec![input("test", "Test input"), input("usb", "Bat microphone")];
-    snapshot.catalog = Some(Catalog { inputs, outputs: Vec::new() });
+    snapshot.catalog =
+        Some(Catalog { inputs, outputs: Vec::new(), applications: vec![input("app:Radio", "Radio")] });
     let gpu = DeviceInfo {
         id: "opencl:1:0".to_owned(),
         name: "Test GPU".to_owned(),

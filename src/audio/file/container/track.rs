@@ -17,7 +17,7 @@ use super::trim;
 use crate::audio::AudioError;
 use crate::audio::file::kind::Kind;
 use crate::audio::file::{Decoded, Refusal, codec, failed};
-use crate::tape::{Encoding, Format};
+use crate::tape::{Encoding, Format, Layout};
 use crate::units::{Frames, SampleRate};
 
 /// A longer jump in the timestamps, in seconds, is a fault in the timestamps rather than lost audio.
@@ -232,12 +232,13 @@ impl Track {
             }
             _ => codec::integer_encoding(self.decoder.codec_params()),
         };
-        let speakers = match buffer.spec().channels() {
+        let layout = match buffer.spec().channels() {
             // Where a container names no loudspeakers, symphonia takes the first ones in order.
-            Channels::Positioned(mask) if !(mask.bits() + 1).is_power_of_two() => mask.bits() as u32,
-            _ => 0,
+            Channels::Positioned(mask) if !(mask.bits() + 1).is_power_of_two() => {
+                Layout::from_mask(mask.bits() as u32)
+            }
+            _ => None,
         };
-        Ok(Format::new(SampleRate(buffer.spec().rate()), buffer.num_planes(), encoding)?
-            .with_speakers(speakers))
+        Ok(Format::new(SampleRate(buffer.spec().rate()), buffer.num_planes(), encoding)?.with_layout(layout))
     }
 }

@@ -5,7 +5,7 @@ use symphonia::core::codecs::audio::well_known::{CODEC_ID_ADPCM_IMA_WAV, CODEC_I
 use crate::audio::file::bytes::{Bytes, field};
 use crate::audio::file::pcm::{Blocks, Sample};
 use crate::audio::file::{Refusal, failed};
-use crate::tape::{Encoding, Format};
+use crate::tape::{Encoding, Format, Layout};
 use crate::units::SampleRate;
 
 /// The format chunk's tags.
@@ -16,8 +16,10 @@ const A_LAW: u32 = 6;
 const MU_LAW: u32 = 7;
 const IMA_ADPCM: u32 = 0x11;
 const EXTENSIBLE: u32 = 0xfffe;
-/// The most that is needed of any chunk before the samples.
+/// The most that is needed of a format chunk.
 const LONGEST_FIELDS: u64 = 40;
+/// The longest `spkr` chunk, in which Hertzfall's recordings name their channels' positions.
+const LONGEST_LAYOUT: u64 = 4 * 64;
 
 pub(super) struct Header {
     pub(super) blocks: Blocks,
@@ -47,13 +49,17 @@ impl Header {
         let form_start = bytes.position() + 8;
         let mut form_bytes = u64::from(fields(bytes, 12)?.number::<4>(4));
         bytes.skip(12)?;
-        let (mut format, mut long_data_bytes) = (None, None);
+        let (mut format, mut layout, mut long_data_bytes) = (None, None, None);
         loop {
             let chunk = fields(bytes, 8)?;
             let length = u64::from(chunk.number::<4>(4));
             bytes.skip(8)?;
             match &chunk.bytes[..4] {
                 b"fmt " => format = Some(fields(bytes, length.min(LONGEST_FIELDS))?),
+                b"spkr" if length <= LONGEST_LAYOUT => {
+                    let text = fields(bytes, length)?.bytes;
+                    layout = Layout::from_text(String::from_utf8_lossy(&text).trim_end_matches('\0'));
+                }
                 b"ds64" => {
                     let sizes = fields(bytes, 16)?.bytes;
                     let size = |offset| field(&sizes, offset).map_or(0, u64::from_le_bytes);
@@ -62,7 +68,7 @@ impl Header {
                 b"data" => {
                     let unusual = || chunk.unusual("with its samples before their format");
                     return Ok(Self {
-                        blocks: format.ok_or_else(unusual)?.blocks()?,
+                        blocks: format.ok_or_else(unusual)?.blocks(layout)?,
                         start: bytes.position(),
                         data_bytes: long_data_bytes.unwrap_or(length),
                         file_end: form_start.saturating_add(form_bytes),
@@ -91,8 +97,8 @@ impl Fields {
         digits.iter().fold(0, |number, &digit| number << 8 | u32::from(digit))
     }
 
-    /// What a format chunk describes.
-    fn blocks(&self) -> Result<Blocks, Refusal> {
+    /// What a format chunk describes. A recording's own `layout` comes before the chunk's mask.
+    fn blocks(&self, layout: Option<Layout>) -> Result<Blocks, Refusal> {
         let [tag, channels, block_bytes, bits, valid_bits] =
             [0, 2, 12, 14, 18].map(|at| self.number::<2>(at));
         let is_extensible = tag == EXTENSIBLE;
@@ -123,8 +129,8 @@ impl Fields {
                 format!("{channels} samples of {bits} bits don't make a frame of {block_bytes} bytes");
             return Err(failed(format!("the file's header contradicts itself: {sizes}")).into());
         }
-        let speakers = if is_extensible { self.number::<4>(20) } else { 0 };
-        Ok(Blocks::pcm(sample, format.with_speakers(speakers))?)
+        let mask = if is_extensible { self.number::<4>(20) } else { 0 };
+        Ok(Blocks::pcm(sample, format.with_layout(layout.or_else(|| Layout::from_mask(mask))))?)
     }
 
     /// Leaves a file to ffmpeg, unless it is big-endian, which ffmpeg may misread.

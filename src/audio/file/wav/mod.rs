@@ -38,10 +38,23 @@ impl Wav {
         let odd = wav.header.data_bytes % 2;
         let after = wav.bytes.at(wav.data_end() - odd, 9)?;
         wav.has_trailer = wav.is_trailer(&after) || wav.is_trailer(after.get(odd as usize..).unwrap_or(&[]));
-        if wav.has_trailer && wav.header.blocks.frames == 1 {
-            wav.gaps = cues::gaps(&wav.bytes.at(wav.data_end(), LONGEST_TRAILER)?);
+        if wav.header.blocks.frames == 1 {
+            wav.gaps = wav.marked_gaps()?;
         }
         Ok(wav)
+    }
+
+    fn marked_gaps(&self) -> Result<Vec<Gap>, AudioError> {
+        let gaps_at = |start| Ok::<_, AudioError>(cues::gaps(&self.bytes.at(start, LONGEST_TRAILER)?));
+        // A recording that was killed between two writes has its marks at its end, where the header doesn't lead.
+        let is_longer = self.bytes.length().is_some_and(|length| length > self.header.file_end);
+        if is_longer && let Some(start) = trailer::start(&self.bytes)? {
+            let gaps = gaps_at(start)?;
+            if !gaps.is_empty() {
+                return Ok(gaps);
+            }
+        }
+        if self.has_trailer { gaps_at(self.data_end()) } else { Ok(Vec::new()) }
     }
 
     /// Where the header says that the samples end, after their padding.
