@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Plays a counting signal into the window at 192 kHz on 8 channels while its settings and views change. Then checks
-# that no frame was lost unreported, and that memory stayed flat. docs/faults.md gives the method.
+# its recording against `parec`, and that memory stayed flat. docs/faults.md gives the method.
 #
 #   scripts/soak.sh [--pipewire] PROGRAM [SECONDS]
 #
@@ -44,10 +44,7 @@ start_pulseaudio() {
 
 start_pipewire() {
   install_packages pipewire pipewire-pulse wireplumber
-  mkdir -p "$folder"/{pipewire/pipewire.conf.d,wireplumber/{main,bluetooth}.lua.d}
-  # When PipeWire misses a cycle, it loses audio and tells no PulseAudio client. Its longest cycle makes that rare.
-  echo 'context.properties = { default.clock.rate = 192000 default.clock.quantum = 8192
-    default.clock.min-quantum = 8192 default.clock.max-quantum = 8192 }' >"$folder/pipewire/pipewire.conf.d/rate.conf"
+  mkdir -p "$folder"/wireplumber/{main,bluetooth}.lua.d
   # In place of WirePlumber 0.4's own files, these leave the machine's sound cards and Bluetooth alone.
   echo 'load_module("metadata") device_defaults.enable()' >"$folder/wireplumber/main.lua.d/90-enable-all.lua"
   : >"$folder/wireplumber/bluetooth.lua.d/90-enable-all.lua"
@@ -63,8 +60,8 @@ pactl info | grep -E '^Server (Name|Version)'
 map=front-left,front-right,front-center,lfe,rear-left,rear-right,side-left,side-right
 pactl load-module module-null-sink \
   "sink_name=soak format=float32le rate=192000 channels=8 channel_map=$map norewinds=1" >/dev/null
-python3 "$scripts/soak.py" play 2>/dev/null |
-  pacat --device=soak --format=float32le --rate=192000 --channels=8 --channel-map=$map --latency-msec=300 2>/dev/null &
+signal=(--format=float32le --rate=192000 --channels=8 "--channel-map=$map")
+python3 "$scripts/soak.py" play 2>/dev/null | pacat --device=soak "${signal[@]}" --latency-msec=300 2>/dev/null &
 
 Xvfb -displayfd 3 -nolisten tcp -screen 0 1440x900x24 3>"$folder/display" 2>/dev/null &
 wait_until test -s "$folder/display"
@@ -84,6 +81,13 @@ wait_until xdotool search --onlyvisible --name Hertzfall windowfocus
 start_recording() { xdotool key r sleep 3 && test -s "$folder/soak.wav"; }
 wait_until start_recording
 
+# The witness asks for the same 4096 frames at a time as the program, so it changes nothing about the server.
+mkfifo "$folder/heard"
+python3 "$scripts/soak.py" witness <"$folder/heard" >"$folder/witness" &
+witness=$!
+parec --device=soak.monitor "${signal[@]}" --latency=$((4096 * 32)) >"$folder/heard" &
+parec=$!
+
 keys=(v d n h k t s 1 2 3 4 5 6 plus minus Page_Up Page_Down Left Right Up Down w l l l space a z Escape)
 RANDOM=1
 started=$SECONDS
@@ -100,11 +104,13 @@ while elapsed=$((SECONDS - started)) && ((elapsed <= seconds)); do
     next_report=$((next_report + (seconds + 19) / 20))
   fi
 done
-xdotool key ctrl+q
+kill "$parec"
+wait "$witness"
+xdotool sleep 1 key ctrl+q
 wait "$window" || fail "the program ended with status $?"
 
 echo "The most resident memory in each quarter of the run, in MiB: ${peaks[*]}"
-python3 "$scripts/soak.py" check "$folder/soak.wav" "$seconds"
+python3 "$scripts/soak.py" check "$folder/soak.wav" "$folder/witness" "$seconds"
 if ((seconds < 600)); then
   echo "Memory isn't judged in under 600 s, since the history and the caches are still filling."
 elif ((10 * peaks[3] > 11 * peaks[1])); then

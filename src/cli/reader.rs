@@ -292,7 +292,7 @@ impl Reader {
         self.feed.new_warnings().iter().for_each(|warning| self.warn(warning));
         match self.feed.status() {
             Status::Waiting(reason) if self.waiting_for.as_ref() != Some(&reason) => {
-                self.warn(&reason);
+                terminal::warn(&reason);
                 self.waiting_for = Some(reason);
             }
             Status::Waiting(_) => {}

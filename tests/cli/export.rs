@@ -108,7 +108,7 @@ fn rows_do_not_depend_on_where_batches_end() {
 
 #[cfg(unix)]
 #[test]
-fn an_interrupted_or_killed_export_leaves_nothing_under_its_name() {
+fn an_interrupted_live_export_takes_its_name_and_a_killed_one_does_not() {
     for signal in ["-INT", "-KILL"] {
         let folder = Folder::new();
         let mut command = folder.command("export bands --input demo --duration 60s --device cpu -o out.csv");
@@ -119,7 +119,7 @@ fn an_interrupted_or_killed_export_leaves_nothing_under_its_name() {
         }
         assert_cmd::Command::new("kill").args([signal, &child.id().to_string()]).assert().success();
         assert!(!child.wait().unwrap().success());
-        assert!(!folder.path("out.csv").exists());
-        assert_eq!(folder.names().is_empty(), signal == "-INT");
+        assert_eq!(folder.path("out.csv").exists(), signal == "-INT");
+        assert_eq!(folder.names().len(), 1);
     }
 }

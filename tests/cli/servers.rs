@@ -122,7 +122,10 @@ fn one_of_two_players_is_heard_alone(mut server: SoundServer) {
         ids.sort_by_key(Value::to_string);
         ids == ["app:Birds", "app:Radio"]
     });
-    let is_steady = |report: &Value| report["bands"][1]["dbfs"].as_f64().is_none_or(|mid| mid < -60.0);
+    // One cycle of zeros would take 0.09 dB from the birds.
+    let is_steady = |report: &Value| {
+        report["bands"][2]["dbfs"].as_f64().is_some_and(|high| high > decibels(0.0625) - 0.05)
+    };
     let bands = |input: &str| {
         let arguments = format!("--input {input} --start 0.5 --duration 1 --measure bands");
         unbroken_report(&server, &arguments, is_steady)["bands"].clone()

@@ -7,13 +7,11 @@ use std::time::{Duration, Instant};
 use super::link::{Link, Opened};
 use super::moment::Moment;
 use super::ring::Reader;
-use super::timeline::{Entry, Timeline};
+use super::timeline::{Entry, TICK, Timeline};
 use crate::audio::host::{FormatRequest, InputInfo, InputKind, NOT_ANSWERING};
 use crate::audio::{AudioError, Event, Source};
 use crate::tape::GapCause;
 
-/// How often the timeline is told the time.
-const TICK: Duration = Duration::from_millis(50);
 const OPEN_TIMEOUT: Duration = Duration::from_secs(8);
 
 pub(super) struct Live {

@@ -7,7 +7,7 @@ use super::sound_server::compile;
 use super::*;
 use crate::audio::playback::{Listening, Player};
 use crate::tape::Encoding;
-use crate::units::SampleRate;
+use crate::units::{Frame, SampleRate};
 
 /// Makes ALSA list one card, "Test card", whose `hw` device has this definition.
 fn plug_in(server: &mut SoundServer, definition: &str, preamble: &str) {
@@ -52,10 +52,10 @@ fn hardware_is_listed_and_captured() {
 fn hardware_is_played_on_at_its_own_rate_and_depth() {
     with_sound_server(|server| {
         plug_in_packed_card(server, true);
-        let tape = Arc::new(Tape::of(96_000, 1, &[0.5; 48_000]));
+        let tape = Arc::new(Tape::of(96_000, 1, &[0.5; 96_000]));
         let output = Some(list().choose_output("test card").unwrap().id.clone());
         let listening = Listening {
-            span: tape.span(),
+            span: Span::new(Frame(24_000), Frame(72_000)),
             channel: None,
             band: None,
             is_looped: false,

@@ -99,20 +99,23 @@ fn pulseaudio_loses_nothing_in_a_pause_and_a_real_loss_right_after_one_has_its_l
 fn what_pipewire_loses_in_a_pause_is_marked_with_its_length() {
     with_server(Kind::PipeWire, |server| {
         let capture = start_counting(server, 1);
-        let longest_gap_in_pause = |program, seconds| {
-            let from = capture.tape.span().end;
-            pause(|signal| server.signal_program(program, signal), seconds);
-            capture.wait_for_audio();
-            let gaps = capture.tape.gaps_in(Span::new(from, capture.tape.span().end));
-            gaps.iter().map(|gap| gap.lost_frames.0).max().unwrap() as f64 / f64::from(RATE)
-        };
-        for seconds in [0.2, 1.0, 3.0] {
-            let marked = longest_gap_in_pause("pipewire-pulse", seconds);
-            // The machine may stretch the pause, and the graph holds a few cycles.
-            assert!((seconds - 0.1..seconds + 0.5).contains(&marked), "{marked} s of {seconds}");
+        for program in ["pipewire-pulse", "pipewire"] {
+            for seconds in [0.2, 1.0, 3.0] {
+                let from = capture.tape.span().end;
+                pause(|signal| server.signal_program(program, signal), seconds);
+                capture.wait_for_audio();
+                let span = Span::new(from, capture.tape.span().end);
+                let heard = capture.tape.heard_in(span);
+                let counted =
+                    capture.counts().iter().filter(|count| (from..span.end).contains(&count.0)).count();
+                let unmarked_zeros = heard.count() - counted;
+                assert!(unmarked_zeros <= 4096, "{program}: {unmarked_zeros} zeros in {seconds} s");
+                // The graph itself makes up for some of its pause with quick cycles, in which the player goes on.
+                let least = if program == "pipewire" { 0.0 } else { seconds - 0.1 };
+                let marked = (span.length().0 - heard.0) as f64 / f64::from(RATE);
+                assert!((least..seconds + 0.5).contains(&marked), "{program}: {marked} s of {seconds}");
+            }
         }
-        // A null sink makes up for some of its own pause with a run of quick cycles.
-        assert!((0.1..3.5).contains(&longest_gap_in_pause("pipewire", 3.0)));
         assert!(capture.clock_error() < 0.05, "{}", capture.clock_error());
     });
 }

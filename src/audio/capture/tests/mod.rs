@@ -48,10 +48,11 @@ impl Capture {
         Self { tape: feed.new_takes().remove(0), feed }
     }
 
-    /// The whole tape, interleaved.
+    /// The whole tape, interleaved, with zeros in its gaps.
     pub(in crate::audio) fn samples(&self) -> Vec<f32> {
         let mut samples = Vec::new();
-        self.tape.visit(self.tape.span(), |_, planes| {
+        self.tape.visit(self.tape.span(), |first, planes| {
+            samples.resize(first.0 as usize * self.tape.format().channels, 0.0);
             samples.extend((0..planes.frame_count()).flat_map(|n| planes.iter().map(move |plane| plane[n])));
         });
         samples

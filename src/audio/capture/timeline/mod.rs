@@ -3,12 +3,14 @@
 //! A late block proves no loss: after a stall, a sound server sends everything that it queued. Late blocks are
 //! held until the input has either caught up or shown that it won't. All times are a [`Moment`]'s seconds.
 
+mod filler;
 mod step;
 
 use std::collections::VecDeque;
 use std::mem;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
+use self::filler::Filler;
 use self::step::{Arrivals, Step};
 use super::moment::Moment;
 use super::ring::{Block, Interruption};
@@ -16,6 +18,8 @@ use crate::audio::Event;
 use crate::tape::{Format, GapCause};
 use crate::units::Frames;
 
+/// How often [`Timeline::tick`] is called.
+pub(super) const TICK: Duration = Duration::from_millis(50);
 /// How late a block may be and count as punctual. A host's own latency may change by this much.
 const JITTER: f64 = 0.1;
 /// How well lateness can be measured.
@@ -65,6 +69,7 @@ pub(super) struct Timeline {
     format: Format,
     /// The seconds of audio that the host loses at a time, if that is known.
     cycle: Option<f64>,
+    filler: Filler,
     opened: f64,
     state: State,
     has_started: bool,
@@ -88,6 +93,7 @@ impl Timeline {
             pause,
             format,
             cycle: None,
+            filler: Filler::default(),
             opened: now.seconds,
             state: State::Flowing,
             has_started: false,
@@ -160,7 +166,10 @@ impl Timeline {
     }
 
     pub(super) fn receive(&mut self, block: Block) {
-        self.quiet_ticks = 0;
+        let ticks = mem::take(&mut self.quiet_ticks);
+        if self.cycle.is_some_and(|cycle| self.filler.is_filler(&block, cycle, ticks)) {
+            return;
+        }
         self.reason = None;
         let (arrived, frames) = (block.arrived.seconds, self.frames_of(&block));
         let cause = match (self.state, block.interruption) {

@@ -9,7 +9,6 @@ use crate::fuzz::seeds;
 
 const RATE: u32 = 1000;
 const BLOCK: usize = 20;
-const TICK: f64 = 0.05;
 
 /// What a gap should be: the number of the frame after it, its seconds and its cause.
 type Loss = (usize, f64, GapCause);
@@ -41,7 +40,8 @@ impl Life {
         let start = Moment { instant: Instant::now(), seconds: 0.0, slept: 0.0 };
         Self {
             timeline: Timeline::new("Mic".to_owned(), GapCause::Idle, Format::float(RATE, 1), start),
-            period: BLOCK as f64 / f64::from(RATE) * (1.0 + (random.f64() - 0.5) * 2e-3),
+            // Up to 300 ppm. Drift can't be seen inside a backlog, and the longest one lasts 50 s.
+            period: BLOCK as f64 / f64::from(RATE) * (1.0 + (random.f64() - 0.5) * 6e-4),
             burst: random.choice([1, 1, 2, 4]).unwrap(),
             jitter: random.f64() * 0.01,
             random,
@@ -66,7 +66,7 @@ impl Life {
     fn tick_until(&mut self, seconds: f64) {
         while self.next_tick < seconds {
             self.timeline.tick(self.moment(self.next_tick));
-            self.next_tick += TICK;
+            self.next_tick += TICK.as_secs_f64();
         }
     }
 

@@ -9,9 +9,9 @@ const CONFIRMATION: f64 = 0.5;
 const SHORT_CONFIRMATION: f64 = 0.3;
 /// The same when the lateness is never steady.
 const LONG_CONFIRMATION: f64 = 2.0;
-/// A steady lateness is that of this many blocks, over this many seconds.
-const STEADY_BLOCKS: usize = 3;
-const STEADY_SECONDS: f64 = 0.15;
+/// A steady lateness is met this many times, this many seconds apart. A backlog passes it once between stalls.
+const STEADY_VISITS: usize = 3;
+const VISIT_SPACING: f64 = 0.075;
 /// How far apart two latenesses may be and count as the same. For a small lateness it is less.
 const LEVEL_HEIGHT: f64 = 0.02;
 /// The most that the wait for one block counts towards any of these. A stall shows nothing.
@@ -39,7 +39,7 @@ struct Level {
     lateness: f64,
     first: usize,
     last: usize,
-    blocks: usize,
+    visits: usize,
 }
 
 impl Arrivals {
@@ -68,8 +68,7 @@ impl Arrivals {
             if !is_final && self.watched_since(level.first) < CONFIRMATION {
                 break;
             }
-            let seconds = self.0[level.last].watched - self.0[level.first].watched;
-            if level.blocks >= STEADY_BLOCKS && seconds >= STEADY_SECONDS {
+            if level.visits >= STEADY_VISITS && (is_final || !self.is_catching_up()) {
                 return Some(Step { block, seconds: level.lateness });
             }
             // These came too early to have followed any later step.
@@ -98,7 +97,9 @@ impl Arrivals {
         let highest = lateness + (lateness / 8.0).clamp(LEVEL_HEIGHT / 10.0, LEVEL_HEIGHT);
         let blocks: Vec<_> =
             (from..self.0.len()).filter(|&block| self.0[block].lateness <= highest).collect();
-        Some(Level { lateness, first: *blocks.first()?, last: *blocks.last()?, blocks: blocks.len() })
+        let mut visits: Vec<_> = blocks.iter().map(|&block| self.0[block].watched).collect();
+        visits.dedup_by(|later, earlier| *later - *earlier < VISIT_SPACING);
+        Some(Level { lateness, first: *blocks.first()?, last: *blocks.last()?, visits: visits.len() })
     }
 
     fn watched_since(&self, block: usize) -> f64 {

@@ -101,6 +101,20 @@ fn a_short_step_is_a_loss_only_if_it_is_whole_cycles_of_the_host() {
 }
 
 #[test]
+fn zeros_that_make_up_for_a_stall_of_the_graph_are_lost_but_a_silent_backlog_is_not() {
+    for (was_running, story) in [(true, vec!["stalled 300", "frames 1000"]), (false, vec!["frames 1300"])] {
+        let mut rig = Rig::running();
+        rig.timeline.reopen(Format::float(1000, 1), Some(Frames(10)), at(0));
+        rig.deliver([1010]);
+        rig.story();
+        rig.tick((1050..=1300).step_by(50).filter(|_| was_running));
+        (0..30).for_each(|_| rig.timeline.receive(Block { samples: vec![0.0; 10], ..block(1310) }));
+        rig.deliver((1320..=2310).step_by(10));
+        assert_eq!(rig.story(), story);
+    }
+}
+
+#[test]
 fn a_loss_is_found_even_if_no_two_blocks_are_equally_late() {
     let mut rig = Rig::running();
     rig.deliver((0..300).map(|block| 1510 + block * 10 + block.min(1) * 30 + block / 2));

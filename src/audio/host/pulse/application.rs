@@ -1,6 +1,7 @@
 //! One program's sound: a record stream on each stream that it plays, for as long as that one plays.
 
 use std::ffi::CStr;
+use std::time::{Duration, Instant};
 
 use cpal::{Error, ErrorKind, StreamConfig};
 use pulseaudio::protocol::{
@@ -13,6 +14,9 @@ use super::device::Device;
 use super::mix::Mix;
 use super::record::{self, FrameBuffer};
 use super::stream::{Callbacks, Stream};
+
+/// How often the players are listed when no change is reported. The server may refuse a tap on one that is very new.
+const LIST_INTERVAL: Duration = Duration::from_secs(1);
 
 /// The name of the program that plays this stream, unless it is this very process or a part of the server.
 pub(super) fn name_of(player: &SinkInputInfo) -> Option<String> {
@@ -58,6 +62,7 @@ struct Follower {
 
 impl Follower {
     fn serve(mut self, connection: &mut Connection, callbacks: &mut Callbacks) -> Result<(), Error> {
+        let mut listed = Instant::now();
         loop {
             let mut may_have_changed = false;
             let mut is_idle = false;
@@ -82,7 +87,8 @@ impl Follower {
             if is_idle {
                 callbacks.report(Error::new(ErrorKind::DeviceBusy));
             }
-            if may_have_changed {
+            if may_have_changed || listed.elapsed() > LIST_INTERVAL {
+                listed = Instant::now();
                 self.list_tag = connection.send(&Command::GetSinkInputInfoList)?;
             }
         }

@@ -28,6 +28,7 @@ pub(super) fn start(device: &Device, config: StreamConfig, callbacks: Callbacks)
         frames: FrameBuffer::new(config),
         received: 0,
         hole: None,
+        lead_in: device.graph.map_or(0, |_| format::bytes_in(2 * period(device, config), config).into()),
     };
     Stream::spawn(connection, period(device, config), callbacks, |connection, callbacks| {
         recording.serve(connection, callbacks)
@@ -77,6 +78,8 @@ struct Recording {
     received: u64,
     /// Where the queue overflowed, with the scraps around it, among those bytes.
     hole: Option<Range<u64>>,
+    /// The bytes at the start that aren't the source's. PipeWire sends zeros until the stream is linked to it.
+    lead_in: u64,
 }
 
 impl Recording {
@@ -125,8 +128,12 @@ impl Recording {
     }
 
     fn deliver(&mut self, bytes: &[u8], callbacks: &mut Callbacks) {
-        let first = self.received;
+        let first = self.received.max(self.lead_in);
         self.received += bytes.len() as u64;
+        if self.received <= first {
+            return;
+        }
+        let bytes = &bytes[bytes.len() - (self.received - first) as usize..];
         let Some(hole) = self.hole.clone() else { return callbacks.deliver(self.frames.push(bytes)) };
         let [start, end] = [hole.start, hole.end].map(|at| (at.clamp(first, self.received) - first) as usize);
         callbacks.deliver(self.frames.push(&bytes[..start]));
