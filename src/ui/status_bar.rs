@@ -84,7 +84,8 @@ fn shelf_ui(ui: &mut Ui, bandwidth: Bandwidth) {
 }
 
 fn dropouts_ui(ui: &mut Ui, tape: &Tape) {
-    let (gaps, rate) = (tape.gaps_in(tape.span()), tape.format().rate);
+    let (mut gaps, rate) = (tape.gaps_in(tape.span()), tape.format().rate);
+    gaps.retain(|gap| gap.cause.is_a_loss());
     if gaps.is_empty() {
         ui.label(text("No dropouts")).on_hover_text("No frame of the audio that is kept is missing");
         return;

@@ -76,7 +76,10 @@ fn input_ui(ui: &mut Ui, scene: &mut Scene<'_>, width: f32) {
     let picker = Picker { name: "Input", help: "The audio to analyse", width };
     picker.show(ui, name, |ui| {
         let mut offer = |ui: &mut Ui, choice: InputChoice, name: &str, details: &str| {
-            if entry(ui, snapshot.input == choice, name, details).clicked() {
+            // A part of a name, as `--input` takes it, stands for the input that it led to.
+            let is_found = matches!((&snapshot.input, &choice, &snapshot.take),
+                (InputChoice::Named(_), InputChoice::Named(id), Some(take)) if take.source == *id);
+            if entry(ui, snapshot.input == choice || is_found, name, details).clicked() {
                 let name = matches!(choice, InputChoice::Named(_)).then(|| name.to_owned());
                 let picked = InputSettings { choice, name, ..Default::default() };
                 // The demo may be standing in for this very choice, or capture may not have started.

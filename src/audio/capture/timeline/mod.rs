@@ -70,6 +70,7 @@ pub(super) struct Timeline {
     /// The seconds of audio that the host loses at a time, if that is known.
     cycle: Option<f64>,
     filler: Filler,
+    /// When the stream last started or resumed.
     opened: f64,
     state: State,
     has_started: bool,
@@ -168,7 +169,8 @@ impl Timeline {
     pub(super) fn receive(&mut self, block: Block) {
         let ticks = mem::take(&mut self.quiet_ticks);
         if self.cycle.is_some_and(|cycle| self.filler.is_filler(&block, cycle, ticks)) {
-            return;
+            // The loss comes after whatever is held.
+            return self.release_all();
         }
         self.reason = None;
         let (arrived, frames) = (block.arrived.seconds, self.frames_of(&block));
@@ -180,7 +182,7 @@ impl Timeline {
         };
         if let Some(cause) = cause {
             self.release_all();
-            self.state = State::Resuming(cause);
+            (self.state, self.opened) = (State::Resuming(cause), arrived);
         }
         if !self.has_started {
             self.reached = arrived - self.seconds(frames);
