@@ -36,6 +36,10 @@ impl PendingFile {
         // Otherwise a power cut could leave the name on an empty file, and the old one gone.
         self.file.as_file().sync_all()?;
         if replace {
+            // A recording that lost its name would go on, and be lost too.
+            let old = self.destination.is_file().then(|| File::open(&self.destination).ok()).flatten();
+            old.as_ref().map_or(Ok(()), claim)?;
+            drop(old);
             self.file.persist(&self.destination)?;
         } else {
             self.file.persist_noclobber(&self.destination)?;
@@ -47,14 +51,24 @@ impl PendingFile {
 
 /// An empty file that only the caller writes. Only `replace` allows one that exists, and never one in such use.
 pub(crate) fn create_in_place(path: &Path, replace: bool) -> io::Result<File> {
-    let file = File::options().write(true).create(true).create_new(!replace).truncate(false).open(path)?;
+    let file = File::options().write(true).create(true).create_new(!replace).truncate(false).open(path);
+    let file = file.map_err(|error| match error.kind() {
+        io::ErrorKind::AlreadyExists => io::Error::other("another program has just created it"),
+        _ => error,
+    })?;
+    claim(&file)?;
+    file.set_len(0)?;
+    sync_name(path);
+    Ok(file)
+}
+
+/// Locks a file until it is closed, unless a recording has.
+fn claim(file: &File) -> io::Result<()> {
     // Some file systems have no locks. On Windows, one would keep every reader out.
     if cfg!(unix) && matches!(file.try_lock(), Err(TryLockError::WouldBlock)) {
         return Err(io::Error::other("another recording is being written to it"));
     }
-    file.set_len(0)?;
-    sync_name(path);
-    Ok(file)
+    Ok(())
 }
 
 /// Waits until the disk has the folder's entry for `path`, on the systems that can be asked to.
@@ -94,6 +108,7 @@ mod tests {
         let mut first = create_in_place(&path, false).unwrap();
         first.write_all(b"first").unwrap();
         assert!(create_in_place(&path, false).is_err() && create_in_place(&path, true).is_err());
+        assert!(PendingFile::create(&path).unwrap().commit(true).is_err());
         assert_eq!(fs::read(&path).unwrap(), b"first");
         first.unlock().unwrap();
         create_in_place(&path, true).unwrap();

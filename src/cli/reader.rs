@@ -85,8 +85,10 @@ impl Opening {
             wanted: Span::new(start, length.map_or(ENDLESS, |length| start + length)),
             position: Frame(0),
             batch,
+            is_live: matches!(self.origin, Origin::Input(..)),
             is_prompt: matches!(&self.origin, Origin::File(location) if location.is_stream()),
             due,
+            interruption: None,
             waiting_for: None,
         })
     }
@@ -124,10 +126,13 @@ pub(super) struct Reader {
     /// The end of the last batch.
     position: Frame,
     batch: Frames,
+    is_live: bool,
     /// Whether a batch that is slow to fill is cut short.
     is_prompt: bool,
     /// When a live input should have delivered everything.
     due: Option<Instant>,
+    /// The frame and the time of Ctrl-C. Audio from before it may still be on its way.
+    interruption: Option<(Frame, Instant)>,
     /// Why the input is away, as last told to the user.
     waiting_for: Option<String>,
 }
@@ -269,8 +274,11 @@ impl Reader {
         let (end, arrived) = self.tape.latest();
         self.pass_on_warnings();
         if interrupt::has_ended_reading() {
-            self.wanted = Span::new(self.wanted.start, self.wanted.end.min(end));
-            return Ok(Some(end.min(target)));
+            let (last, at) = *self.interruption.get_or_insert_with(|| (self.tape.present(), Instant::now()));
+            if end >= last || is_finished || at.elapsed() > Tape::LONGEST_HOLD {
+                self.wanted = Span::new(self.wanted.start, self.wanted.end.min(end));
+                return Ok(Some(end.min(target).min(self.wanted.end)));
+            }
         }
         if end >= target {
             return Ok(Some(target));
@@ -292,7 +300,7 @@ impl Reader {
         self.feed.new_warnings().iter().for_each(|warning| self.warn(warning));
         match self.feed.status() {
             Status::Waiting(reason) if self.waiting_for.as_ref() != Some(&reason) => {
-                terminal::warn(&reason);
+                self.warn(&reason);
                 self.waiting_for = Some(reason);
             }
             Status::Waiting(_) => {}
@@ -329,7 +337,9 @@ impl Reader {
     }
 
     pub(super) fn warn(&self, message: &str) {
-        terminal::warn(&format!("{}: {message}", self.name));
+        let is_named =
+            matches!(message.strip_prefix(&self.name), Some(rest) if self.is_live && rest.starts_with(' '));
+        terminal::warn(&if is_named { message.to_owned() } else { format!("{}: {message}", self.name) });
     }
 
     fn seconds(&self, frame: Frame) -> f64 {

@@ -15,16 +15,19 @@ pub(super) struct Clock {
     rate: SampleRate,
     /// In order, and never empty.
     anchors: Vec<(Frame, SystemTime)>,
+    /// Whether it has ever been told the time, as only a live take's is.
+    pub(super) is_set: bool,
 }
 
 impl Clock {
     /// A clock whose frame 0 is now, until it is told better.
     pub(super) fn new(rate: SampleRate) -> Self {
-        Self { rate, anchors: vec![(Frame(0), SystemTime::now())] }
+        Self { rate, anchors: vec![(Frame(0), SystemTime::now())], is_set: false }
     }
 
     /// Notes the time at `frame`, which is no earlier than any frame noted before.
     pub(super) fn set(&mut self, frame: Frame, time: SystemTime) {
+        self.is_set = true;
         let error = time.duration_since(self.time_at(frame)).unwrap_or_else(|early| early.duration());
         if error > TOLERANCE {
             self.anchors.push((frame, time));

@@ -13,7 +13,7 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, AtomicU64, Ordering};
-use std::time::{Instant, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
 use parking_lot::{Mutex, RwLock};
 
@@ -83,6 +83,9 @@ impl State {
 }
 
 impl Tape {
+    /// How long blocks may be held up. Whatever stops at [`Self::present`] waits no longer for them.
+    pub(crate) const LONGEST_HOLD: Duration = Duration::from_secs(3);
+
     pub(crate) fn new(format: Format) -> Self {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         let state = State {
@@ -122,6 +125,19 @@ impl Tape {
     /// The wall clock at `frame` of a live take.
     pub(crate) fn time_at(&self, frame: Frame) -> SystemTime {
         self.state.read().clock.time_at(frame)
+    }
+
+    /// The frame of this moment. For a live take whose blocks are held up, that is beyond its end.
+    pub(crate) fn present(&self) -> Frame {
+        const USUAL_LAG: Duration = Duration::from_millis(150);
+        let state = self.state.read();
+        let behind = state
+            .clock
+            .time_at(state.kept.end)
+            .elapsed()
+            .ok()
+            .filter(|behind| state.clock.is_set && *behind > USUAL_LAG);
+        state.kept.end + self.format.rate.frames_from_seconds(behind.unwrap_or_default().as_secs_f64())
     }
 
     /// Notes the wall clock at the tape's present end.

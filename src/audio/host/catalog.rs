@@ -134,7 +134,11 @@ trait Port {
     /// What a user may call it: its name, its id, and its id without the host, as `pactl` shows it.
     fn labels(&self) -> impl Iterator<Item = &str> {
         let [name, id] = self.name_and_id();
-        [name, id].into_iter().chain(id.split_once(':').map(|(_, rest)| rest))
+        // A part of `app:` would match every application.
+        [name]
+            .into_iter()
+            .chain(Some(id).filter(|id| !id.starts_with(APPLICATION_PREFIX)))
+            .chain(id.split_once(':').map(|(_, rest)| rest))
     }
 }
 

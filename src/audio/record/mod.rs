@@ -9,8 +9,8 @@ mod wav;
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
@@ -73,6 +73,8 @@ struct Shared {
     tape: Arc<Tape>,
     /// The frame at which the recording ends, unless the tape does first.
     end: AtomicI64,
+    /// When it was asked to stop.
+    stopped: OnceLock<Instant>,
     progress: Mutex<Progress>,
 }
 
@@ -126,7 +128,12 @@ impl Recorder {
 
         let (path, rate) = (path.to_owned(), tape.format().rate);
         let progress = Progress { path, rate, written: Frames(0), gaps: Vec::new(), outcome: None };
-        let shared = Arc::new(Shared { tape, end: span.end.0.into(), progress: progress.into() });
+        let shared = Arc::new(Shared {
+            tape,
+            end: span.end.0.into(),
+            stopped: OnceLock::new(),
+            progress: progress.into(),
+        });
         let writer = Writer { shared: Arc::clone(&shared), hold, from: span.start, wav, pending };
         let thread = thread::Builder::new().name("recorder".to_owned()).spawn(move || {
             writer.run();
@@ -135,9 +142,10 @@ impl Recorder {
         Ok(Self { shared, thread: Some(thread) })
     }
 
-    /// Asks the recording to end where the tape ends now. It doesn't wait.
+    /// Asks the recording to end at this moment. It doesn't wait.
     pub(crate) fn stop(&self) {
-        self.shared.end.fetch_min(self.shared.tape.span().end.0, Ordering::AcqRel);
+        self.shared.end.fetch_min(self.shared.tape.present().0, Ordering::AcqRel);
+        self.shared.stopped.get_or_init(Instant::now);
         if let Some(thread) = &self.thread {
             thread.thread().unpark();
         }
@@ -202,7 +210,9 @@ impl Writer {
                 last_sync = Instant::now();
             }
             if span.end >= available {
-                if is_finished || span.end >= end {
+                let has_waited =
+                    self.shared.stopped.get().is_some_and(|at| at.elapsed() > Tape::LONGEST_HOLD);
+                if is_finished || span.end >= end || has_waited {
                     return Ok(());
                 }
                 thread::park_timeout(INTERVAL);

@@ -5,6 +5,7 @@ use std::thread::sleep;
 use std::time::{Duration, SystemTime};
 
 use super::*;
+use crate::audio::record::Recorder;
 use crate::units::{Frame, Frames};
 
 const RATE: u32 = 48_000;
@@ -151,8 +152,42 @@ fn an_application_is_followed_from_one_run_to_the_next() {
         // Two streams of one program are heard together.
         server.play_as("Player", &sink, &vec![0.125; 60 * RATE as usize]);
         server.play_as("Player", &sink, &vec![0.25; 60 * RATE as usize]);
-        wait_until("both are heard", || capture.samples().contains(&0.375));
+        let longest_run = || capture.samples().split(|&sample| sample != 0.375).map(<[f32]>::len).max();
+        wait_until("both are heard for a second", || longest_run() > Some(RATE as usize));
         assert!(capture.samples().contains(&0.5) && capture.samples().iter().all(|&sample| sample >= 0.0));
         assert!(capture.gap_causes().contains(&GapCause::Idle) && capture.feed.new_takes().is_empty());
+    });
+}
+
+#[test]
+fn what_pulseaudio_loses_when_an_application_moves_is_a_gap() {
+    with_sound_server(|server| {
+        let (first, _second) = (server.add_sink("First", RATE, 1), server.add_sink("Second", RATE, 1));
+        server.play_as("Player", &first, &counting(60 * RATE as usize));
+        wait_until("it is listed", || list().choose(&"app:player".parse().unwrap()).is_ok());
+        let capture = Capture::start("app:player");
+        for sink in ["Second", "First", "Second"] {
+            capture.wait_for_seconds(1.0);
+            server.pactl(&["move-sink-input", "0", sink]);
+        }
+        capture.wait_for_audio();
+        for (from, to, missing) in capture.skips().into_iter().filter(|skip| skip.2 > 0) {
+            assert!(capture.tape.has_gap_in(Span::new(from, to)), "{missing} frames were lost unmarked");
+        }
+    });
+}
+
+#[test]
+fn a_recording_that_is_stopped_waits_for_audio_that_is_held_up() {
+    with_sound_server(|server| {
+        let (capture, path) = (start_counting(server, 1), server.home().join("a.wav"));
+        let recorder = Recorder::start(Arc::clone(&capture.tape), Frame(0), None, &path, || {}).unwrap();
+        server.signal("STOP");
+        sleep(Duration::from_secs(1));
+        let arrived = capture.tape.span().length();
+        recorder.stop();
+        server.signal("CONT");
+        wait_until("it ends", || recorder.progress().outcome.is_some());
+        assert!(recorder.progress().written >= arrived + Frames(i64::from(RATE) * 9 / 10));
     });
 }

@@ -1,9 +1,14 @@
 //! One program's sound: a record stream on each stream that it plays, for as long as that one plays.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::CStr;
-use std::time::{Duration, Instant};
+use std::net::Shutdown;
+use std::os::unix::net::UnixStream;
+use std::thread::{self, Scope, ScopedJoinHandle};
+use std::time::Duration;
 
 use cpal::{Error, ErrorKind, StreamConfig};
+use parking_lot::Mutex;
 use pulseaudio::protocol::{
     Command, CreateRecordStreamReply, Prop, RecordStreamParams, SinkInputInfo, SinkInputInfoList,
     SubscriptionMask,
@@ -15,8 +20,8 @@ use super::mix::Mix;
 use super::record::{self, FrameBuffer};
 use super::stream::{Callbacks, Stream};
 
-/// How often the players are listed when no change is reported. The server may refuse a tap on one that is very new.
-const LIST_INTERVAL: Duration = Duration::from_secs(1);
+/// How long a player's last audio may take to arrive, once the server has said that it stopped.
+const LAST_AUDIO: Duration = Duration::from_millis(50);
 
 /// The name of the program that plays this stream, unless it is this very process or a part of the server.
 pub(super) fn name_of(player: &SinkInputInfo) -> Option<String> {
@@ -28,116 +33,130 @@ pub(super) fn name_of(player: &SinkInputInfo) -> Option<String> {
 }
 
 pub(super) fn start(device: &Device, config: StreamConfig, callbacks: Callbacks) -> Result<Stream, Error> {
-    let mut connection = Connection::open()?;
-    connection.send(&Command::Subscribe(SubscriptionMask::SINK_INPUT))?;
-    let list_tag = connection.send(&Command::GetSinkInputInfoList)?;
-    let follower =
-        Follower { device: device.clone(), config, list_tag, taps: Vec::new(), mix: Mix::new(config) };
-    Stream::spawn(connection, record::period(device, config), callbacks, |connection, callbacks| {
-        follower.serve(connection, callbacks)
+    let (mut events, questions) = (Connection::open()?, Connection::open()?);
+    events.send(&Command::Subscribe(SubscriptionMask::SINK_INPUT))?;
+    let (period, device) = (record::period(device, config), device.clone());
+    Stream::spawn(events, period, callbacks, move |events, callbacks| {
+        let outlet = Mutex::new(Outlet { callbacks, mix: Mix::new(config), playing: BTreeSet::new() });
+        thread::scope(|scope| {
+            let mut follower =
+                Follower { device, config, questions, outlet: &outlet, scope, taps: BTreeMap::new() };
+            // A wait that times out lists the players too, since the server may refuse a tap on a very new one.
+            loop {
+                follower.follow()?;
+                events.listen()?;
+            }
+        })
     })
 }
 
-/// A record stream on one of the program's streams.
-struct Tap {
-    /// The server's number for the program's stream.
-    player: u32,
-    is_paused: bool,
-    /// The command that made it.
-    tag: u32,
-    /// Known once the server has answered that command.
-    channel: Option<u32>,
-    frames: FrameBuffer,
+/// Where the taps' audio meets.
+struct Outlet<'a> {
+    callbacks: &'a mut Callbacks,
+    mix: Mix,
+    /// The server's numbers for the program's streams that aren't paused.
+    playing: BTreeSet<u32>,
 }
 
-/// It never waits for a reply, so that each is acted on in its place among the audio.
-struct Follower {
+impl Outlet<'_> {
+    fn add(&mut self, player: u32, samples: &[f32]) {
+        if self.playing.contains(&player) || samples.iter().any(|&sample| sample != 0.0) {
+            self.mix.add(player, samples);
+            self.deliver();
+        }
+    }
+
+    fn deliver(&mut self) {
+        self.mix.retain(|player| self.playing.contains(&player));
+        self.callbacks.deliver(&mut self.mix.take());
+    }
+}
+
+/// A record stream on one of the program's streams. It has a connection of its own, since on a shared one PipeWire
+/// starves all streams but one.
+struct Tap<'scope> {
+    /// The output that the stream was on.
+    sink: u32,
+    socket: UnixStream,
+    reader: ScopedJoinHandle<'scope, Result<(), Error>>,
+}
+
+impl Drop for Tap<'_> {
+    fn drop(&mut self) {
+        // This fails only if the server has closed the socket already.
+        let _ = self.socket.shutdown(Shutdown::Both);
+    }
+}
+
+struct Follower<'scope, 'env, 'a> {
     device: Device,
     config: StreamConfig,
-    /// The newest request for the list of players.
-    list_tag: u32,
-    taps: Vec<Tap>,
-    mix: Mix,
+    questions: Connection,
+    outlet: &'env Mutex<Outlet<'a>>,
+    scope: &'scope Scope<'scope, 'env>,
+    /// By the server's number for the program's stream.
+    taps: BTreeMap<u32, Tap<'scope>>,
 }
 
-impl Follower {
-    fn serve(mut self, connection: &mut Connection, callbacks: &mut Callbacks) -> Result<(), Error> {
-        let mut listed = Instant::now();
-        loop {
-            let mut may_have_changed = false;
-            let mut is_idle = false;
-            match connection.listen()? {
-                Some(Packet::Audio { channel, bytes }) => may_have_changed = self.add_audio(channel, bytes),
-                Some(Packet::Reply(tag)) if tag == self.list_tag => {
-                    self.follow(connection.reply()?, connection)?;
-                    is_idle = self.taps.iter().all(|tap| tap.is_paused);
-                }
-                Some(Packet::Reply(tag)) => self.note_channel(tag, connection),
-                Some(Packet::Notice(notice)) => {
-                    // A tap is killed when its player ends, and when that moves to another output.
-                    if let Command::RecordStreamKilled(channel) = *notice {
-                        self.taps.retain(|tap| tap.channel != Some(channel));
-                    }
-                    may_have_changed = true;
-                }
-                None => {}
-            }
-            self.mix.retain(|player| self.taps.iter().any(|tap| tap.player == player && !tap.is_paused));
-            callbacks.deliver(&mut self.mix.take());
-            if is_idle {
-                callbacks.report(Error::new(ErrorKind::DeviceBusy));
-            }
-            if may_have_changed || listed.elapsed() > LIST_INTERVAL {
-                listed = Instant::now();
-                self.list_tag = connection.send(&Command::GetSinkInputInfoList)?;
-            }
-        }
-    }
-
-    /// Returns whether the audio came from a player that was thought to be paused.
-    fn add_audio(&mut self, channel: u32, bytes: &[u8]) -> bool {
-        let Some(tap) = self.taps.iter_mut().find(|tap| tap.channel == Some(channel)) else { return false };
-        let samples = tap.frames.push(bytes);
-        if tap.is_paused && samples.iter().all(|&sample| sample == 0.0) {
-            return false;
-        }
-        self.mix.add(tap.player, samples);
-        std::mem::take(&mut tap.is_paused)
-    }
-
+impl<'scope> Follower<'scope, '_, '_> {
     /// Gives each of the program's streams a tap, and closes the others.
-    fn follow(&mut self, mut players: SinkInputInfoList, connection: &mut Connection) -> Result<(), Error> {
+    fn follow(&mut self) -> Result<(), Error> {
+        let mut players: SinkInputInfoList = self.questions.ask_patiently(&Command::GetSinkInputInfoList)?;
         players.retain(|player| name_of(player).as_ref() == Some(&self.device.name));
-        let has_ended = |tap: &mut Tap| !players.iter().any(|player| player.index == tap.player);
-        for channel in self.taps.extract_if(.., has_ended).filter_map(|tap| tap.channel) {
-            connection.send(&Command::DeleteRecordStream(channel))?;
+        let playing: BTreeSet<_> =
+            players.iter().filter(|player| !player.corked).map(|player| player.index).collect();
+        if !self.outlet.lock().playing.is_subset(&playing) {
+            thread::sleep(LAST_AUDIO);
         }
-        for player in players {
-            if let Some(tap) = self.taps.iter_mut().find(|tap| tap.player == player.index) {
-                tap.is_paused = player.corked;
-                continue;
-            }
-            let params = RecordStreamParams {
-                direct_on_input_index: Some(player.index),
-                ..record::params(&self.device, self.config)
+        let mut outlet = self.outlet.lock();
+        outlet.playing = playing;
+        outlet.deliver();
+        if outlet.playing.is_empty() {
+            outlet.callbacks.report(Error::new(ErrorKind::DeviceBusy));
+        }
+        drop(outlet);
+
+        self.taps.retain(|&index, _| players.iter().any(|player| player.index == index));
+        for player in &players {
+            // PulseAudio ends a tap when its player moves to another output, and some audio is lost.
+            let is_ended = |tap: &Tap<'_>| {
+                tap.reader.is_finished() || self.device.graph.is_none() && tap.sink != player.sink_index
             };
-            self.taps.push(Tap {
-                player: player.index,
-                is_paused: player.corked,
-                tag: connection.send(&Command::CreateRecordStream(params))?,
-                channel: None,
-                frames: FrameBuffer::new(self.config),
-            });
+            match self.taps.get(&player.index).map(is_ended) {
+                Some(false) => continue,
+                Some(true) if !player.corked => {
+                    self.outlet.lock().callbacks.report(Error::new(ErrorKind::Xrun))
+                }
+                _ => {}
+            }
+            self.taps.remove(&player.index);
+            // The player may have gone already.
+            if let Ok(tap) = self.tap(player) {
+                self.taps.insert(player.index, tap);
+            }
         }
         Ok(())
     }
 
-    fn note_channel(&mut self, tag: u32, connection: &Connection) {
-        let Some(place) = self.taps.iter().position(|tap| tap.tag == tag) else { return };
-        match connection.reply::<CreateRecordStreamReply>() {
-            Ok(stream) => self.taps[place].channel = Some(stream.channel),
-            // The player has gone already.
-            Err(_) => drop(self.taps.remove(place)),
-        }
+    fn tap(&self, player: &SinkInputInfo) -> Result<Tap<'scope>, Error> {
+        let (mut connection, index, outlet) = (Connection::open()?, player.index, self.outlet);
+        let params = RecordStreamParams {
+            direct_on_input_index: Some(index),
+            ..record::params(&self.device, self.config)
+        };
+        connection.ask::<CreateRecordStreamReply>(&Command::CreateRecordStream(params))?;
+        let (socket, mut frames) = (connection.socket()?, FrameBuffer::new(self.config));
+        let reader = self.scope.spawn(move || {
+            loop {
+                match connection.listen()? {
+                    Some(Packet::Audio(bytes)) => outlet.lock().add(index, frames.push(bytes)),
+                    Some(Packet::Notice(notice)) if matches!(*notice, Command::RecordStreamKilled(_)) => {
+                        return Ok(());
+                    }
+                    _ => {}
+                }
+            }
+        });
+        Ok(Tap { sink: player.sink_index, socket, reader })
     }
 }

@@ -17,12 +17,9 @@ const CONTROL_CHANNEL: u32 = u32::MAX;
 
 /// Something that the server sent.
 pub(super) enum Packet<'a> {
-    Audio {
-        channel: u32,
-        bytes: &'a [u8],
-    },
-    /// The answer to the command with this tag. [`Connection::reply`] reads it, or gives the server's refusal.
-    Reply(u32),
+    Audio(&'a [u8]),
+    /// The answer to a command. [`Connection::reply`] reads it, or gives the server's refusal.
+    Reply,
     Notice(Box<Command>),
 }
 
@@ -71,19 +68,25 @@ impl Connection {
         self.socket.get_ref().try_clone().map_err(explained)
     }
 
-    /// Sends a command, and gives its tag. The reply is left to [`Self::listen`].
-    pub(super) fn send(&mut self, command: &Command) -> Result<u32, Error> {
+    /// Sends a command. The reply is left to [`Self::listen`].
+    pub(super) fn send(&mut self, command: &Command) -> Result<(), Error> {
         // The greatest tag is the one that notices carry.
         self.tag = (self.tag + 1) % u32::MAX;
         protocol::write_command_message(self.socket.get_mut(), self.tag, command, self.version)
-            .map_err(explained)?;
-        Ok(self.tag)
+            .map_err(explained)
     }
 
     /// Sends a command and reads its reply, on a connection that has no stream yet.
     pub(super) fn ask<R: CommandReply>(&mut self, command: &Command) -> Result<R, Error> {
         self.send(command)?;
         self.receive()?;
+        self.reply()
+    }
+
+    /// The same, but it outlasts a pause of the server's, which must end no stream.
+    pub(super) fn ask_patiently<R: CommandReply>(&mut self, command: &Command) -> Result<R, Error> {
+        self.send(command)?;
+        while !matches!(self.listen()?, Some(Packet::Reply)) {}
         self.reply()
     }
 
@@ -104,10 +107,10 @@ impl Connection {
         }
         let channel = self.receive()?;
         if channel != CONTROL_CHANNEL {
-            return Ok(Some(Packet::Audio { channel, bytes: &self.packet[protocol::DESCRIPTOR_SIZE..] }));
+            return Ok(Some(Packet::Audio(&self.packet[protocol::DESCRIPTOR_SIZE..])));
         }
         Ok(match protocol::read_command_message(&mut self.packet.as_slice(), self.version) {
-            Ok((tag, Command::Reply | Command::Error(_))) => Some(Packet::Reply(tag)),
+            Ok((_, Command::Reply | Command::Error(_))) => Some(Packet::Reply),
             Ok((_, notice)) => Some(Packet::Notice(Box::new(notice))),
             // A notice that can't be parsed is none of those that matter here.
             Err(_) => None,

@@ -145,7 +145,7 @@ fn rate_reached(device: &Device, wanted: Format) -> Result<SampleRate, cpal::Err
     let config = StreamConfig { channels: 1, sample_rate: wanted.rate.0, buffer_size: BufferSize::Default };
     let (mut connection, _) = record::open(device, config)?;
     // The source has changed its rate by the time that audio comes.
-    while connection.listen()?.is_some_and(|packet| !matches!(packet, Packet::Audio { .. })) {}
+    while connection.listen()?.is_some_and(|packet| !matches!(packet, Packet::Audio(_))) {}
     let running = present_input(&device.id)?;
     Ok(SampleRate(running.as_ref().unwrap_or(device).default_input_config()?.sample_rate()))
 }

@@ -64,7 +64,7 @@ fn serve(
             owed %= frame_bytes;
         }
         match connection.listen()? {
-            Some(Packet::Reply(_)) => {
+            Some(Packet::Reply) => {
                 if let Ok(latency) = connection.reply::<PlaybackLatency>() {
                     sink_latency = Duration::from_micros(latency.sink_usec);
                 }
@@ -79,7 +79,7 @@ fn serve(
                 }
                 _ => {}
             },
-            Some(Packet::Audio { .. }) | None => {}
+            Some(Packet::Audio(_)) | None => {}
         }
     }
 }

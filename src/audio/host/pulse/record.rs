@@ -88,8 +88,8 @@ impl Recording {
         loop {
             let Some(packet) = connection.listen()? else { continue };
             match packet {
-                Packet::Audio { bytes, .. } => self.deliver(bytes, callbacks),
-                Packet::Reply(_) => self.look_for_overflow(&connection.reply()?),
+                Packet::Audio(bytes) => self.deliver(bytes, callbacks),
+                Packet::Reply => self.look_for_overflow(&connection.reply()?),
                 Packet::Notice(notice) => match *notice {
                     Command::RecordStreamKilled(_) | Command::RecordStreamMoved(_) => {
                         return Err(Error::new(ErrorKind::DeviceNotAvailable));
