@@ -1,5 +1,6 @@
 //! The mean power spectrum of a span.
 
+use super::loudest::Greatest;
 use super::sweep::{Ends, Extent, Measurement, Sweep};
 use crate::backend::{Compute, Job, Values};
 use crate::dsp::{Grid, Pool, Window, Windows};
@@ -13,6 +14,12 @@ pub(crate) struct MeanSpectrum {
     /// Its window is shorter than the one asked for if the audio was.
     pub(crate) transform: Transform,
     pub(crate) powers: Vec<f64>,
+}
+
+impl Greatest for MeanSpectrum {
+    fn greater(self, other: Self) -> Self {
+        Self { powers: self.powers.greater(other.powers), ..self }
+    }
 }
 
 /// Hands out the windows that an average counts: those that lie wholly inside a span and touch no gap.

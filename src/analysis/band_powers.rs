@@ -1,5 +1,6 @@
 //! The low, mid and high powers of windows, with a microphone's response undone.
 
+use super::loudest::Greatest;
 use crate::backend::{Compute, Job, Values};
 use crate::dsp::{Pool, RowMap, Windows};
 use crate::settings::calibration::Response;
@@ -69,16 +70,22 @@ impl BandPowers {
         powers.pop()
     }
 
+    /// Each channel's bins are summed on their own.
     fn run(&mut self, compute: &mut Compute, job: Job<'_>, out: &mut Vec<[f64; 3]>) {
+        let each = job.signal.parts().into_iter().map(|signal| self.of_one(compute, Job { signal, ..job }));
+        out.extend(each.reduce(Vec::greater).unwrap_or_default());
+    }
+
+    fn of_one(&mut self, compute: &mut Compute, job: Job<'_>) -> Vec<[f64; 3]> {
         compute.run(&Job { rows: self.gains.is_none().then_some(&self.rows), ..job }, &mut self.values);
         let mut bins = Vec::new();
-        out.extend(self.values.columns().map(|mut column| match &self.gains {
+        Vec::from_iter(self.values.columns().map(|mut column| match &self.gains {
             None => [(); 3].map(|()| column.next().unwrap_or_default()),
             Some(gains) => {
                 bins.clear();
                 bins.extend(column.zip(gains).map(|(power, gain)| power * gain));
                 std::array::from_fn(|band| self.rows.rows()[band].power(&bins))
             }
-        }));
+        }))
     }
 }

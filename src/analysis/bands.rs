@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::loudest::Greatest;
 use super::band_powers::BandPowers;
 use super::sweep::{Ends, Extent, Measurement, Sweep};
 use crate::backend::Compute;
@@ -31,6 +32,12 @@ impl BandLevel {
             let dbfs = powers.filter(|_| from_hz < to_hz).map(|powers| Power(powers[band]).db());
             Self { name: NAMES[band], from_hz, to_hz, dbfs }
         })
+    }
+}
+
+impl Greatest for BandLevel {
+    fn greater(self, other: Self) -> Self {
+        Self { dbfs: self.dbfs.greater(other.dbfs), ..self }
     }
 }
 

@@ -17,13 +17,15 @@ pub(crate) struct Health {
     pub(crate) clipped: u64,
     /// Each channel's RMS level over the last whole second. Empty before that, and in a gap.
     pub(crate) channels: Vec<Db>,
-    /// The loudest channel, when the mix has lain 5 dB or more below it for two seconds.
+    /// The loudest of several channels in that second.
+    pub(crate) leader: Option<Channel>,
+    /// That channel, when the mix has lain 5 dB or more below it for two seconds.
     pub(crate) louder_than_mix: Option<Channel>,
 }
 
 impl Default for Health {
     fn default() -> Self {
-        Self { peak: Db::SILENCE, clipped: 0, channels: Vec::new(), louder_than_mix: None }
+        Self { peak: Db::SILENCE, clipped: 0, channels: Vec::new(), leader: None, louder_than_mix: None }
     }
 }
 

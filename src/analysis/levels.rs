@@ -83,12 +83,17 @@ impl Levels {
         (1..).zip(&self.channels).map(level).collect()
     }
 
-    /// The loudest channel, when the mix lies 5 dB or more below it. The first of equals wins.
-    pub(crate) fn cancelled_mix(&self) -> Option<Channel> {
+    /// The loudest of several channels, unless all are silent. The first of equals wins.
+    pub(crate) fn leader(&self) -> Option<Channel> {
         let squares = self.channels.iter().map(|totals| totals.squares).enumerate();
         let (index, loudest) = squares.min_by(|a, b| b.1.total_cmp(&a.1))?;
-        let is_cancelled = loudest >= self.mix_squares * Db(CANCELLED_DB).power().0;
-        (self.channels.len() > 1 && loudest > 0.0 && is_cancelled).then_some(Channel::Index(index))
+        (self.channels.len() > 1 && loudest > 0.0).then_some(Channel::Index(index))
+    }
+
+    /// That channel, when the mix lies 5 dB or more below it.
+    pub(crate) fn cancelled_mix(&self) -> Option<Channel> {
+        let loudest = self.channels.iter().map(|totals| totals.squares).fold(0.0, f64::max);
+        self.leader().filter(|_| loudest >= self.mix_squares * Db(CANCELLED_DB).power().0)
     }
 }
 

@@ -1,5 +1,6 @@
 //! The live low, mid and high meters.
 
+use super::loudest::Greatest;
 use super::FAST;
 use super::band_powers::BandPowers;
 use crate::backend::Compute;
@@ -25,6 +26,13 @@ pub(crate) struct BandReading {
     pub(crate) digits: Db,
     /// The level of the loudest recent window.
     pub(crate) held: Db,
+}
+
+impl Greatest for BandReading {
+    fn greater(self, other: Self) -> Self {
+        let [bar, digits, held] = [self.bar, self.digits, self.held].greater([other.bar, other.digits, other.held]);
+        Self { bar, digits, held }
+    }
 }
 
 /// Low, mid and high. A band has no reading in a gap, or when it lies above Nyquist.

@@ -10,6 +10,7 @@ pub(crate) mod gauge;
 pub(crate) mod health;
 pub(crate) mod interval;
 pub(crate) mod levels;
+pub(crate) mod loudest;
 pub(crate) mod loudness;
 pub(crate) mod meters;
 pub(crate) mod octaves;

@@ -1,5 +1,6 @@
 //! The level and the strongest frequency inside a box of time and frequency.
 
+use super::loudest::{Greatest, PerChannel};
 use super::bands::even_hop;
 use super::peaks::Lobe;
 use super::sweep::{Ends, Extent, Sweep};
@@ -29,21 +30,28 @@ pub(crate) struct Contents {
     pub(crate) strongest: Option<Hz>,
 }
 
+impl Greatest for Contents {
+    fn greater(self, other: Self) -> Self {
+        if other.level > self.level { other } else { self }
+    }
+}
+
 /// Sums the spectra of every window that overlaps a box, as the bands of a span are summed.
 pub(crate) struct Survey {
     pub(crate) subject: (Selection, Transform),
     pub(crate) contents: Option<Contents>,
     hop: Frames,
     sweep: Sweep,
-    sums: Vec<f64>,
+    /// Each signal, and the sum of each of its bins.
+    sums: PerChannel<(Channel, Vec<f64>)>,
     values: Values,
 }
 
 impl Survey {
-    pub(crate) fn new(subject @ (selection, transform): (Selection, Transform)) -> Self {
+    pub(crate) fn new(subject @ (selection, transform): (Selection, Transform), channels: usize) -> Self {
         let grid = Grid { size: Frames::of(transform.size), hop: even_hop(transform) };
         let sweep = Sweep::new(grid, Ends::Overlapping, selection.span.start, transform.length);
-        let sums = vec![0.0; transform.bin_count()];
+        let sums = PerChannel::new(selection.channel, channels, |part| (part, vec![0.0; transform.bin_count()]));
         Self { subject, contents: None, hop: grid.hop, sweep, sums, values: Values::default() }
     }
 
@@ -53,38 +61,36 @@ impl Survey {
         let Some(windows) = self.sweep.next_run(Extent::Final(selection.span.end)) else {
             if self.contents.is_none() {
                 response.inspect(|response| self.correct(tape, response));
-                self.contents = Some(self.conclude(tape));
+                self.contents = Some(self.sums.greatest(|(_, sums)| self.conclude(tape, sums)));
             }
             return false;
         };
-        let signal = Signal::from_tape(tape, selection.channel).within(selection.span);
-        compute
-            .run(&Job::new(transform, signal, windows).pooled(windows.count, Pool::Mean), &mut self.values);
-        self.sums
-            .iter_mut()
-            .zip(self.values.column(0))
-            .for_each(|(sum, mean)| *sum += mean * windows.count as f64);
+        for (channel, sums) in self.sums.iter_mut() {
+            let job = Job::new(transform, Signal::from_tape(tape, *channel).within(selection.span), windows);
+            compute.run(&job.pooled(windows.count, Pool::Mean), &mut self.values);
+            sums.iter_mut().zip(self.values.column(0)).for_each(|(sum, mean)| *sum += mean * windows.count as f64);
+        }
         true
     }
 
     fn correct(&mut self, tape: &Tape, response: &Response) {
         let spacing = self.subject.1.bins(tape.format().rate).spacing();
-        (0..)
-            .zip(&mut self.sums)
-            .for_each(|(bin, sum)| *sum *= response.gain(Hz(f64::from(bin) * spacing.0)));
+        for (_, sums) in self.sums.iter_mut() {
+            (0..).zip(sums).for_each(|(bin, sum)| *sum *= response.gain(Hz(f64::from(bin) * spacing.0)));
+        }
     }
 
-    fn conclude(&self, tape: &Tape) -> Contents {
+    fn conclude(&self, tape: &Tape, sums: &[f64]) -> Contents {
         let (selection, transform) = self.subject;
         let (bins, heard) =
             (transform.bins(tape.format().rate), tape.heard_in(selection.span.intersect(tape.span())));
-        let sum = RowMap::bands(bins, &selection.band, transform.noise_bins()).rows()[0].power(&self.sums);
+        let sum = RowMap::bands(bins, &selection.band, transform.noise_bins()).rows()[0].power(sums);
         let level = (heard > Frames(0)).then(|| Power(sum * self.hop.0 as f64 / heard.0 as f64).db());
         let [low, high] = selection.band.map(|hz| hz.0 / bins.spacing().0);
-        let inside = self.sums.iter().enumerate().take(high as usize + 1).skip(low.ceil() as usize);
+        let inside = sums.iter().enumerate().take(high as usize + 1).skip(low.ceil() as usize);
         let peak = inside.filter(|(_, sum)| **sum > 0.0).max_by(|a, b| a.1.total_cmp(b.1));
         let refined =
-            |bin| Lobe::new(transform).fit(&self.sums, bin, 0.0).map_or(bin as f64, |(tone, _)| tone);
+            |bin| Lobe::new(transform).fit(sums, bin, 0.0).map_or(bin as f64, |(tone, _)| tone);
         Contents {
             level,
             strongest: peak.map(|(bin, _)| Hz(refined(bin).clamp(low, high) * bins.spacing().0)),

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::loudest::Greatest;
 use super::FAST;
 use crate::backend::{Compute, Job, Values};
 use crate::dsp::{Bins, Grid, Pool};
@@ -20,6 +21,18 @@ pub(crate) struct Spectrum {
     pub(crate) powers: Arc<Vec<f64>>,
     /// The greatest recent powers, where time is passing.
     pub(crate) held: Option<Arc<Vec<f64>>>,
+}
+
+impl Greatest for Arc<Vec<f64>> {
+    fn greater(self, other: Self) -> Self {
+        Self::new(self.iter().zip(&*other).map(|(own, other)| own.max(*other)).collect())
+    }
+}
+
+impl Greatest for Spectrum {
+    fn greater(self, other: Self) -> Self {
+        Self { powers: self.powers.greater(other.powers), held: self.held.greater(other.held), ..self }
+    }
 }
 
 /// Follows the end of a take.

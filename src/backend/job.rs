@@ -64,6 +64,8 @@ impl Shape {
 /// 2. Each `group` of consecutive windows is pooled into a column, bin by bin. The last may be short.
 /// 3. `rows`, when given, reduces each column's bins.
 /// 4. The powers are expressed in `unit`.
+///
+/// For the loudest channel, `Compute` runs the job on each channel and keeps the greatest of each value.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Job<'a> {
     pub(crate) transform: Transform,
@@ -181,6 +183,12 @@ impl Values {
         self.singles.clear();
         self.doubles.resize(job.column_count() * self.height, 0.0);
         &mut self.doubles
+    }
+
+    /// Raises each value to that of `other`, which is the same job's on another signal.
+    pub(super) fn raise_to(&mut self, other: &Self) {
+        self.singles.iter_mut().zip(&other.singles).for_each(|(own, other)| *own = own.max(*other));
+        self.doubles.iter_mut().zip(&other.doubles).for_each(|(own, other)| *own = own.max(*other));
     }
 
     pub(crate) fn column_count(&self) -> usize {

@@ -47,7 +47,7 @@ pub(super) struct AnalysisFlags {
     /// The precision of the transforms [default: f32]
     #[arg(long, ignore_case = true, hide_possible_values = true, value_name = "f32|f64")]
     precision: Option<Precision>,
-    /// mix, side, a channel's number from 1, or for a picture all [default: mix]
+    /// loudest (the greatest reading of any channel), mix, side, a number from 1, or for a picture all [default: loudest]
     #[arg(long, value_parser = parse_lanes)]
     pub(super) channel: Option<Lanes>,
     /// The frequencies between the low, mid and high bands [default: 250,4000]
@@ -89,7 +89,7 @@ impl AnalysisFlags {
     pub(super) fn settings(&self) -> Result<AnalysisSettings, WrongCall> {
         if self.channel == Some(Lanes::All) {
             return Err(WrongCall(
-                "--channel all is for pictures; here a channel is mix, side or a number from 1".to_owned(),
+                "--channel all is for pictures; here a channel is loudest, mix, side or a number from 1".to_owned(),
             ));
         }
         self.applied_to_defaults()

@@ -84,7 +84,8 @@ impl RequestFlags {
     pub(super) fn request(&self, analysis: &AnalysisFlags) -> anyhow::Result<Request> {
         let (settings, reference) = (analysis.settings()?, self.reference.unwrap_or(Channel::Index(0)));
         let other = Channel::Index(usize::from(reference != Channel::Index(1)));
-        let measured = if analysis.channel.is_some() { settings.channel } else { other };
+        // The loudest is no one signal, so it can't be a part of a pair.
+        let measured = if settings.channel == Channel::Loudest { other } else { settings.channel };
         Ok(Request {
             analysis: settings,
             pair: Pair { reference, measured, precision: settings.precision },
@@ -104,6 +105,9 @@ impl Request {
     /// Refuses a transfer function from a channel to itself.
     pub(super) fn check_pair(&self) -> Result<(), WrongCall> {
         let Pair { reference, measured, .. } = self.pair;
+        if reference == Channel::Loudest {
+            return Err(WrongCall("--reference is one signal: mix, side or a number from 1".to_owned()));
+        }
         let refusal = || WrongCall(format!("channel {measured} can't be both --reference and --channel"));
         (reference != measured).then_some(()).ok_or_else(refusal)
     }

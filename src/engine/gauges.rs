@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::analysis::loudest::PerChannel;
 use super::follower::{Follower, Shown, Wish};
 use crate::analysis::distortion::DistortionGauge;
 use crate::analysis::gauge::Gauge;
@@ -19,31 +20,31 @@ pub(crate) type ShownBy<G> = Shown<<G as Measurement>::Result>;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Wishes {
-    pub(crate) spectrum: WishFor<SpectrumGauge>,
-    pub(crate) peaks: WishFor<PeaksGauge>,
-    pub(crate) octaves: WishFor<OctavesGauge>,
+    pub(crate) spectrum: WishFor<PerChannel<SpectrumGauge>>,
+    pub(crate) peaks: WishFor<PerChannel<PeaksGauge>>,
+    pub(crate) octaves: WishFor<PerChannel<OctavesGauge>>,
     pub(crate) loudness: WishFor<LoudnessGauge>,
-    pub(crate) distortion: WishFor<DistortionGauge>,
+    pub(crate) distortion: WishFor<PerChannel<DistortionGauge>>,
     pub(crate) transfer: WishFor<TransferGauge>,
 }
 
 #[derive(Clone, Default)]
 pub(crate) struct Readings {
-    pub(crate) spectrum: ShownBy<SpectrumGauge>,
-    pub(crate) peaks: ShownBy<PeaksGauge>,
-    pub(crate) octaves: ShownBy<OctavesGauge>,
+    pub(crate) spectrum: ShownBy<PerChannel<SpectrumGauge>>,
+    pub(crate) peaks: ShownBy<PerChannel<PeaksGauge>>,
+    pub(crate) octaves: ShownBy<PerChannel<OctavesGauge>>,
     pub(crate) loudness: ShownBy<LoudnessGauge>,
-    pub(crate) distortion: ShownBy<DistortionGauge>,
+    pub(crate) distortion: ShownBy<PerChannel<DistortionGauge>>,
     pub(crate) transfer: ShownBy<TransferGauge>,
 }
 
 #[derive(Default)]
 pub(super) struct Gauges {
-    spectrum: Follower<SpectrumGauge>,
-    peaks: Follower<PeaksGauge>,
-    octaves: Follower<OctavesGauge>,
+    spectrum: Follower<PerChannel<SpectrumGauge>>,
+    peaks: Follower<PerChannel<PeaksGauge>>,
+    octaves: Follower<PerChannel<OctavesGauge>>,
     loudness: Follower<LoudnessGauge>,
-    distortion: Follower<DistortionGauge>,
+    distortion: Follower<PerChannel<DistortionGauge>>,
     transfer: Follower<TransferGauge>,
 }
 

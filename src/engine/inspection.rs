@@ -15,7 +15,9 @@ const SLICE: usize = 1 << 18;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Findings {
     pub(crate) bandwidth: Bandwidth,
-    /// The loudest channel, if the mix lies far below it.
+    /// The loudest of several channels.
+    pub(crate) leader: Option<Channel>,
+    /// That channel, if the mix lies far below it.
     pub(crate) louder_than_mix: Option<Channel>,
 }
 
@@ -33,7 +35,7 @@ pub(super) struct Inspection {
 impl Inspection {
     pub(super) fn new(tape: &Tape, channel: Channel) -> Self {
         let (format, position) = (tape.format(), tape.span().start);
-        let search = Some(ShelfSearch::new(channel, format.rate, position));
+        let search = Some(ShelfSearch::new(channel, format, position));
         Self { subject: (tape.id(), channel), findings: None, search, levels: Levels::new(format), position }
     }
 
@@ -51,7 +53,7 @@ impl Inspection {
         self.position = slice.end;
         if let Some(search) = self.search.take_if(|_| is_loaded && slice.end == end) {
             let bandwidth = search.finish(compute, tape, end);
-            self.findings = Some(Findings { bandwidth, louder_than_mix: self.levels.cancelled_mix() });
+            self.findings = Some(Findings { bandwidth, leader: self.levels.leader(), louder_than_mix: self.levels.cancelled_mix() });
         }
         self.search.is_some()
     }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::analysis::loudest::PerChannel;
 use crate::analysis::health::{Health, HealthWatch};
 use crate::analysis::meters::{BandReadings, Meters};
 use crate::analysis::spectrum::{LiveSpectrum, Spectrum};
@@ -28,15 +29,15 @@ pub(super) struct Live {
     pub(super) tape: Arc<Tape>,
     settings: AnalysisSettings,
     response: Option<Response>,
-    meters: Meters,
-    spectra: Vec<(Channel, LiveSpectrum)>,
+    meters: PerChannel<Meters>,
+    spectra: Vec<(Channel, PerChannel<LiveSpectrum>)>,
     health: HealthWatch,
 }
 
 impl Live {
     pub(super) fn new(tape: Arc<Tape>, settings: AnalysisSettings) -> Self {
         Self {
-            meters: Meters::new(&tape, settings.channel, settings.crossovers),
+            meters: meters(&tape, &settings, None),
             response: None,
             spectra: Vec::new(),
             health: HealthWatch::new(&tape),
@@ -58,18 +59,20 @@ impl Live {
             != (settings.channel, settings.crossovers, response)
         {
             self.response = response.cloned();
-            self.meters = Meters::new(&self.tape, settings.channel, settings.crossovers).corrected(response);
+            self.meters = meters(&self.tape, &settings, response);
         }
         let has_same_lanes = self.spectra.iter().map(|(channel, _)| channel).eq(lanes);
         if !has_same_lanes || (AnalysisSettings { crossovers: settings.crossovers, ..old }) != settings {
             let spectrum = |&channel| {
-                (channel, LiveSpectrum::new(&self.tape, &AnalysisSettings { channel, ..settings }))
+                let of_part = |channel| LiveSpectrum::new(&self.tape, &AnalysisSettings { channel, ..settings });
+(channel, PerChannel::new(channel, self.tape.format().channels, of_part))
             };
             self.spectra = lanes.iter().map(spectrum).collect();
         }
         self.health.advance(&self.tape);
-        self.spectra.iter_mut().for_each(|(_, spectrum)| spectrum.advance(&self.tape, compute));
-        self.meters.advance(&self.tape, compute)
+        let spectra = self.spectra.iter_mut().flat_map(|(_, parts)| parts.iter_mut());
+spectra.for_each(|spectrum| spectrum.advance(&self.tape, compute));
+        self.meters.iter_mut().fold(false, |has_more, meters| meters.advance(&self.tape, compute) | has_more)
     }
 
     pub(super) fn reset_peak(&mut self) {
@@ -78,13 +81,18 @@ impl Live {
 
     pub(super) fn readings(&self) -> LiveReadings {
         LiveReadings {
-            bands: self.meters.readings(),
+            bands: self.meters.greatest(Meters::readings),
             spectra: self
                 .spectra
                 .iter()
-                .filter_map(|(channel, live)| Some((*channel, live.spectrum()?)))
+                .filter_map(|(channel, live)| Some((*channel, live.greatest(LiveSpectrum::spectrum)?)))
                 .collect(),
             health: self.health.health().clone(),
         }
     }
+}
+
+fn meters(tape: &Tape, settings: &AnalysisSettings, response: Option<&Response>) -> PerChannel<Meters> {
+    let of_part = |channel| Meters::new(tape, channel, settings.crossovers).corrected(response);
+    PerChannel::new(settings.channel, tape.format().channels, of_part)
 }

@@ -12,13 +12,14 @@ pub(super) struct LongColumn {
     column: i64,
     /// The windows that are still to come.
     windows: Range<i64>,
-    powers: Vec<f64>,
+    /// Those of each signal that the channel stands for.
+    powers: Vec<Vec<f64>>,
     values: Values,
 }
 
 impl LongColumn {
     /// Pools about `samples` more of a column, starting afresh if `work` holds another. Returns the
-    /// powers of its bins, or of its `cells`, once it is complete.
+    /// powers of its bins, or of its `cells`, for each signal, once it is complete.
     pub(super) fn advance(
         work: &mut Option<Self>,
         (key, column): (LayerKey, i64),
@@ -26,27 +27,30 @@ impl LongColumn {
         samples: f64,
         tape: &Tape,
         compute: &mut Compute,
-    ) -> Option<Vec<f64>> {
+    ) -> Option<Vec<Vec<f64>>> {
         work.take_if(|work| (work.key, work.column) != (key, column));
+        let signals = Signal::from_tape(tape, key.channel).parts();
         let this = work.get_or_insert_with(|| {
             let (windows, powers) = (
                 key.windows_of(column..column + 1),
                 vec![0.0; cells.map_or(key.transform.bin_count(), |cells| cells.height)],
             );
-            Self { key, column, windows, powers, values: Values::default() }
+            Self { key, column, windows, powers: vec![powers; signals.len()], values: Values::default() }
         });
-        let count = ((samples / key.work_per_window()) as i64)
+        let count = ((samples / key.work_per_window() / signals.len() as f64) as i64)
             .max(4 * key.reach() as i64)
             .clamp(1, this.windows.end - this.windows.start);
         let windows = LayerKey { group: 1, ..key }.windows(this.windows.start..this.windows.start + count);
         this.windows.start += count;
-        let job = Job { cells, ..Job::new(key.transform, Signal::from_tape(tape, key.channel), windows) };
-        compute.run(&job.pooled(windows.count, key.pool), &mut this.values);
-        for (pooled, power) in this.powers.iter_mut().zip(this.values.column(0)) {
-            *pooled = match key.pool {
-                Pool::Max => pooled.max(power),
-                Pool::Mean => *pooled + power * count as f64 / key.group as f64,
-            };
+        for (signal, powers) in signals.into_iter().zip(&mut this.powers) {
+            let job = Job { cells, ..Job::new(key.transform, signal, windows) };
+            compute.run(&job.pooled(windows.count, key.pool), &mut this.values);
+            for (pooled, power) in powers.iter_mut().zip(this.values.column(0)) {
+                *pooled = match key.pool {
+                    Pool::Max => pooled.max(power),
+                    Pool::Mean => *pooled + power * count as f64 / key.group as f64,
+                };
+            }
         }
         work.take_if(|work| work.windows.is_empty()).map(|work| work.powers)
     }

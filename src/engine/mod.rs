@@ -97,7 +97,7 @@ impl Engine {
             wake,
             input: InputChoice::default(),
             analysis: AnalysisSettings::default(),
-            lanes: vec![Channel::Mix],
+            lanes: vec![Channel::default()],
             catalog: None,
             live: None,
             wanted: Vec::new(),
@@ -236,7 +236,7 @@ impl Engine {
             .filter(|selection| selection.tape == tape.id())
             .map(|selection| (selection, transform));
         if self.survey.as_ref().map(|survey| survey.subject) != subject {
-            self.survey = subject.map(Survey::new);
+            self.survey = subject.map(|subject| Survey::new(subject, tape.format().channels));
         }
         let response = self.selection.and_then(|selection| self.responses.of(tape.id(), selection.channel));
         self.prober.step(self.tiler.samples_per_slice(), tape, &self.responses, compute)

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::analysis::loudest::Greatest;
 use super::Responses;
 use super::long_column::LongColumn;
 use crate::analysis::meters::{self, BandReadings};
@@ -26,6 +27,8 @@ pub(crate) struct Reading {
     pub(crate) probe: Probe,
     /// The column's windows, pooled as the picture pools them.
     pub(crate) spectrum: Spectrum,
+    /// The powers of each channel, when the spectrum is the greatest of several.
+    pub(crate) channels: Arc<[Vec<f64>]>,
     pub(crate) bands: BandReadings,
 }
 
@@ -57,11 +60,13 @@ impl Prober {
         if self.reading.as_ref().is_some_and(|reading| reading.probe == probe) {
             return false;
         }
-        let Some(powers) = LongColumn::advance(&mut self.work, (key, column), None, samples, tape, compute)
+        let Some(mut channels) = LongColumn::advance(&mut self.work, (key, column), None, samples, tape, compute)
         else {
             self.reading = None;
             return true;
         };
+        let powers = channels.iter().cloned().reduce(Vec::greater).unwrap_or_default();
+        channels.pop_if(|_| key.channel.parts(tape.format().channels).len() == 1);
         let spectrum =
             Spectrum { bins: key.transform.bins(tape.format().rate), powers: Arc::new(powers), held: None };
         let windows = key.windows_of(column..column + 1);
@@ -74,7 +79,7 @@ impl Prober {
             responses.of(key.tape, key.channel),
             compute,
         );
-        self.reading = Some(Reading { probe, spectrum, bands });
+        self.reading = Some(Reading { probe, spectrum, channels: channels.into(), bands });
         false
     }
 }

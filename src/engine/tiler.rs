@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
+use crate::analysis::loudest::Greatest;
 use super::Wanted;
 use super::cache::Cache;
 use super::long_column::LongColumn;
@@ -190,6 +191,7 @@ impl Tiler {
         {
             let powers =
                 LongColumn::advance(&mut self.long_column, (key, first), job.cells, budget, tape, compute);
+            let powers = powers.into_iter().flatten().reduce(Vec::greater);
             return powers.into_iter().for_each(|powers| insert(first, levels_of_powers(&powers, reduction)));
         }
 

@@ -41,7 +41,7 @@ impl Default for AnalysisSettings {
             window: Window::Hann,
             pad: 1,
             precision: Precision::F32,
-            channel: Channel::Mix,
+            channel: Channel::Loudest,
             crossovers: Crossovers::default(),
         }
     }

@@ -24,7 +24,9 @@ use crate::pending::PendingFile;
 use crate::units::{Hz, SampleRate};
 
 /// The version of the file's format.
-const VERSION: i64 = 1;
+const VERSION: i64 = 2;
+const NOW_LOUDEST: &str = "The channel is now Loudest, in which nothing cancels and a silent channel dilutes nothing. \
+    To go back, pick Mix under Channel.";
 
 /// The input to capture, and its format where that isn't the input's own.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -149,10 +151,10 @@ impl Store {
         Some(directories::ProjectDirs::from("", "", "hertzfall")?.config_dir().join("settings.toml"))
     }
 
-    /// Reads the file. One that can't be used is kept aside, and the message says so.
+    /// Reads the file. The message says what a migration has changed, or that a file was unusable and is kept aside.
     pub(crate) fn open(path: PathBuf) -> (Self, Option<String>) {
         let (saved, message) = match read(&path) {
-            Ok(settings) => (settings, None),
+            Ok(read) => read,
             Err(error) => {
                 let cause = error.to_string();
                 let cause = cause.lines().next().unwrap_or_default();
@@ -165,7 +167,12 @@ impl Store {
                 (Settings::default(), Some(message))
             }
         };
-        (Self { path, saved, before_failure: None }, message)
+        let store = Self { path, saved, before_failure: None };
+        if message.as_deref() == Some(NOW_LOUDEST) {
+            // If this fails, the migration and its notice only come again.
+            let _ = store.write();
+        }
+        (store, message)
     }
 
     pub(crate) fn saved(&self) -> &Settings {
@@ -179,7 +186,7 @@ impl Store {
             return Ok(());
         }
         // Another window, or the user, may have changed the file since it was read.
-        self.saved = read(&self.path).as_ref().unwrap_or(&self.saved).with_changes(&before, after);
+        self.saved = read(&self.path).as_ref().map_or(&self.saved, |(settings, _)| settings).with_changes(&before, after);
         let written = self.write().inspect_err(|_| self.before_failure = Some(before));
         written.with_context(|| self.path.display().to_string())
     }
@@ -194,16 +201,29 @@ impl Store {
     }
 }
 
-fn read(path: &Path) -> anyhow::Result<Settings> {
+/// The settings, and what the user should be told of their migration.
+fn read(path: &Path) -> anyhow::Result<(Settings, Option<String>)> {
     let table: Table = match fs::read_to_string(path) {
-        Err(error) if matches!(error.kind(), NotFound | NotADirectory) => return Ok(Settings::default()),
+        Err(error) if matches!(error.kind(), NotFound | NotADirectory) => return Ok(Default::default()),
         text => text?.parse()?,
     };
     match table.get("version").and_then(Value::as_integer) {
-        Some(VERSION) => Settings::from_table(table),
+        Some(1) => Settings::from_table(table).map(from_version_1),
+        Some(VERSION) => Ok((Settings::from_table(table)?, None)),
         Some(other) => anyhow::bail!("they have version {other}, and this program reads version {VERSION}"),
         None => anyhow::bail!("they have no version"),
     }
+}
+
+/// Version 1 holds the mix because that was the default. Only a calibration shows that it was meant.
+fn from_version_1(mut settings: Settings) -> (Settings, Option<String>) {
+    let channel = &mut settings.analysis.channel;
+    let was_mix = *channel == Channel::Mix;
+    if was_mix || *channel == Channel::Loudest {
+        *channel = if settings.calibrations.has_any_for(Channel::Mix) { Channel::Mix } else { Channel::Loudest };
+    }
+    let notice = (was_mix && *channel == Channel::Loudest).then(|| NOW_LOUDEST.to_owned());
+    (settings, notice)
 }
 
 /// Renames the file to a name that no earlier one has taken.

@@ -29,6 +29,12 @@ impl<'a> Signal<'a> {
         Self { origin: Origin::Tape(tape, channel), span: tape.span() }
     }
 
+    /// The signals that are analysed for it: each channel for the loudest, and otherwise itself.
+    pub(crate) fn parts(self) -> Vec<Self> {
+        let Origin::Tape(tape, channel) = self.origin else { return vec![self] };
+        channel.parts(tape.format().channels).map(|part| Self { origin: Origin::Tape(tape, part), ..self }).collect()
+    }
+
     /// This signal with zeros outside `span`.
     pub(crate) fn within(self, span: Span) -> Self {
         Self { span: self.span.intersect(span), ..self }
@@ -118,7 +124,7 @@ impl<'a> Signal<'a> {
     }
 }
 
-/// Makes `channel` from a run of frames.
+/// Makes `channel` from a run of frames. The loudest has no samples of its own, and is heard as the mix.
 fn combine(planes: Planes<'_>, channel: Channel, out: &mut [f32]) {
     let mut planes = planes.iter();
     let count = planes.len();
@@ -128,7 +134,7 @@ fn combine(planes: Planes<'_>, channel: Channel, out: &mut [f32]) {
         _ => return out.fill(0.0),
     }
     match channel {
-        Channel::Mix if count > 1 => {
+        Channel::Loudest | Channel::Mix if count > 1 => {
             planes.for_each(|plane| out.iter_mut().zip(plane).for_each(|(sum, sample)| *sum += sample));
             out.iter_mut().for_each(|sum| *sum /= count as f32);
         }
@@ -136,6 +142,6 @@ fn combine(planes: Planes<'_>, channel: Channel, out: &mut [f32]) {
             let right = planes.next().unwrap_or_default();
             out.iter_mut().zip(right).for_each(|(left, right)| *left = (*left - right) / 2.0);
         }
-        Channel::Mix | Channel::Index(_) => {}
+        Channel::Loudest | Channel::Mix | Channel::Index(_) => {}
     }
 }

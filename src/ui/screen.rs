@@ -30,12 +30,17 @@ impl Scene<'_> {
         self.take.map_or(0, |take| take.tape.format().channels)
     }
 
-    /// The analysis settings, with the mix in place of all channels or of one that this take doesn't have.
+    /// The analysis settings, with the loudest in place of all channels or of one that this take doesn't have.
     pub(super) fn analysis(&self) -> AnalysisSettings {
         let chosen = self.settings.analysis;
         let is_usable =
             !self.settings.display.all_channels && chosen.channel.check(self.channel_count()).is_ok();
-        AnalysisSettings { channel: if is_usable { chosen.channel } else { Channel::Mix }, ..chosen }
+        AnalysisSettings { channel: if is_usable { chosen.channel } else { Channel::Loudest }, ..chosen }
+    }
+
+    /// Whether the dock's readings may each come from another channel.
+    pub(super) fn dock_compares_channels(&self) -> bool {
+        self.dock_analysis().channel.parts(self.channel_count()).len() > 1
     }
 
     /// The channel of each lane, from the top down.

@@ -118,34 +118,35 @@ fn input_ui(ui: &mut Ui, scene: &mut Scene<'_>, width: f32) {
     });
 }
 
-pub(super) fn channel_label(channel: Channel) -> String {
-    match channel {
-        Channel::Mix => "Mix".to_owned(),
-        Channel::Side => "Side".to_owned(),
-        Channel::Index(_) => format!("Channel {channel}"),
-    }
-}
-
 fn channel_ui(ui: &mut Ui, scene: &mut Scene<'_>) {
     let (snapshot, in_use) = (scene.snapshot, scene.analysis().channel);
     let (count, shows_input) = (scene.channel_count(), scene.shows_input());
     let is_all = scene.lanes().len() > 1;
+    let leader = match shows_input {
+        true => snapshot.live.health.leader,
+        false => snapshot.findings.and_then(|findings| findings.leader),
+    };
+    let shown = match leader.filter(|_| in_use == Channel::Loudest) {
+        Some(leader) => format!("Loudest: {leader}"),
+        None => in_use.label(),
+    };
     let picker = Picker {
         name: "Channel",
         help: "The channel to analyse. The list shows which carry signal.",
         width: 112.0,
     };
-    picker.show(ui, if is_all { "All".to_owned() } else { channel_label(in_use) }, |ui| {
+    picker.show(ui, if is_all { "All".to_owned() } else { shown }, |ui| {
         let level = |index: usize| match snapshot.live.health.channels.get(index).filter(|_| shows_input) {
             None => String::new(),
             Some(level) if level.is_silence() => "silent".to_owned(),
             Some(level) => typeset(format!("{level:.0} dBFS")),
         };
+        let leads = leader.map_or("each on its own".to_owned(), |leader| format!("channel {leader} leads"));
         let mix = (Channel::Mix, "mean of all".to_owned());
         let side = (count > 1).then(|| (Channel::Side, "(1 − 2) / 2".to_owned()));
         let each = (0..count).map(|index| (Channel::Index(index), level(index)));
-        for (channel, details) in [mix].into_iter().chain(each).chain(side) {
-            if entry(ui, channel == in_use && !is_all, &channel_label(channel), &details).clicked() {
+        for (channel, details) in [(Channel::Loudest, leads)].into_iter().chain(each).chain([mix]).chain(side) {
+            if entry(ui, channel == in_use && !is_all, &channel.label(), &details).clicked() {
                 (scene.settings.analysis.channel, scene.settings.display.all_channels) = (channel, false);
             }
         }

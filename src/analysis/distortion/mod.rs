@@ -11,6 +11,7 @@ mod run;
 mod tests;
 mod tier;
 mod tone;
+mod worst;
 
 use std::fmt;
 use std::sync::Arc;
@@ -50,6 +51,8 @@ pub(crate) struct DistortionRecipe {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Distortion {
+    /// The one that was measured. For the loudest, that is the worst of those that have the tone.
+    pub(crate) channel: Channel,
     /// In dBFS.
     pub(crate) spectrum: Option<Arc<Trace>>,
     pub(crate) figures: Result<Figures, NoTone>,
@@ -120,6 +123,7 @@ impl fmt::Display for Warning {
 }
 
 pub(crate) struct DistortionGauge {
+    channel: Channel,
     rate: SampleRate,
     start: Frame,
     is_live: bool,
@@ -204,7 +208,7 @@ impl Gauge for DistortionGauge {
             )
         });
         let clipping = Clipping::new(format, recipe.channel, recipe.is_live, start);
-        Self { rate: format.rate, start, is_live: recipe.is_live, tiers, clipping }
+        Self { channel: recipe.channel, rate: format.rate, start, is_live: recipe.is_live, tiers, clipping }
     }
 
     fn read(&mut self, _: &mut Compute, tape: &Tape, end: Frame) -> Distortion {
@@ -218,6 +222,6 @@ impl Gauge for DistortionGauge {
         let is_clipped = self.clipping.has_occurred(figures.as_ref().ok().map(|figures| figures.fundamental));
         let disturbances = self.disturbances(tape, end).into_iter().flatten().flatten();
         let warnings = is_clipped.then_some(Warning::Clipping).into_iter().chain(disturbances).collect();
-        Distortion { spectrum, figures, warnings }
+        Distortion { channel: self.channel, spectrum, figures, warnings }
     }
 }

@@ -10,6 +10,7 @@ use std::ops::Add;
 
 pub(crate) use self::scale::{Band, nominal_third};
 use self::tier::Tier;
+use crate::analysis::loudest::{Greatest, HasChannel};
 use super::gauge::Gauge;
 use super::sweep::{Extent, Measurement};
 use crate::backend::Compute;
@@ -81,6 +82,30 @@ pub(crate) struct Octaves {
 impl Octaves {
     pub(crate) fn levels(&self, timing: Timing) -> impl Iterator<Item = (Band, Option<Db>)> {
         self.bands.iter().map(move |&(band, powers)| (band, powers.map(|powers| powers.level(timing))))
+    }
+}
+
+impl HasChannel for Setup {
+    fn channel_mut(&mut self) -> &mut Channel {
+        &mut self.channel
+    }
+}
+
+impl Greatest for Powers {
+    fn greater(self, other: Self) -> Self {
+        Self {
+            fast: self.fast.max(other.fast),
+            slow: self.slow.max(other.slow),
+            leq: self.leq.max(other.leq),
+            maximum: self.maximum.max(other.maximum),
+        }
+    }
+}
+
+impl Greatest for Octaves {
+    fn greater(mut self, other: Self) -> Self {
+        self.bands.iter_mut().zip(other.bands).for_each(|(own, other)| own.1 = own.1.greater(other.1));
+        Self { total: self.total.greater(other.total), ..self }
     }
 }
 

@@ -1,5 +1,6 @@
 //! One ranked list, from the chosen transform's tones and the finer ones of the bass.
 
+use crate::settings::Channel;
 use super::bass::{self, Bass, Line};
 use super::lobe::Lobe;
 use super::pick::{Floor, Picker, Tone};
@@ -31,6 +32,7 @@ struct Entry {
 }
 
 pub(super) struct Lister<'a> {
+    pub(super) channel: Channel,
     pub(super) mean: &'a Mean,
     pub(super) lobe: &'a Lobe,
     pub(super) bins: Bins,
@@ -50,6 +52,7 @@ impl Lister<'_> {
         let entries = self.merge(picker.tones(), bass.and_then(|bass| bass.lines(least(BASS_RANGE))));
 
         let peak = |Entry { line: Line { hz, power, floor }, may_be_hum }| Peak {
+            channel: self.channel,
             hz,
             level: Power(power * self.calibration.gain(hz)).db(),
             height: Power(1.0 + power / floor).db().0,
@@ -62,9 +65,7 @@ impl Lister<'_> {
         compute.sort(Runs { values: &depths, length: depths.len().max(1) }, &mut order);
         let mut peaks: Vec<Peak> = order.iter().map(|ranked| peaks[ranked.index()]).collect();
         series::group(&mut peaks);
-        let listed =
-            peaks.into_iter().enumerate().filter(|(rank, peak)| *rank < MOST || peak.mains().is_some());
-        listed.map(|(_, peak)| peak).collect()
+        shortened(peaks)
     }
 
     /// Lines take the place of the tones that they account for. Other tones, such as short notes, stay.
@@ -103,4 +104,10 @@ impl Lister<'_> {
         // Beside DC, so can the tone's own image.
         bin <= self.lobe.arm || self.mean.powers.get(bin).is_none_or(|power| leaked < AGREE * power + noise)
     }
+}
+
+/// The first of `ranked`, and any hum among the rest.
+pub(super) fn shortened(ranked: Vec<Peak>) -> Vec<Peak> {
+    let listed = ranked.into_iter().enumerate().filter(|(rank, peak)| *rank < MOST || peak.mains().is_some());
+    listed.map(|(_, peak)| peak).collect()
 }

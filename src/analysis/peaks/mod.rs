@@ -1,6 +1,7 @@
 //! The tones in a sound: their frequencies and levels, their series, hum and feedback.
 
 mod bass;
+mod channels;
 mod feedback;
 mod list;
 mod lobe;
@@ -19,6 +20,7 @@ pub(super) use self::lobe::Lobe;
 pub(crate) use self::row::Row;
 use self::series::Harmonic;
 use self::tally::{Mean, Tally};
+use crate::settings::Channel;
 use super::average::{Average, inside, stretches};
 use super::gauge::Gauge;
 use super::spectrum::Spectrum;
@@ -62,6 +64,7 @@ pub(crate) struct PeaksSettings {
 
 #[derive(Clone, Copy, Debug)]
 struct Peak {
+    channel: Channel,
     hz: Hz,
     level: Db,
     /// Above the floor around it, in dB.
@@ -147,7 +150,7 @@ impl PeaksGauge {
         let (bins, calibration) = (self.transform.bins(self.rate), &self.settings.calibration);
         let Some(mean) = mean else { return Peaks::default() };
         let lister =
-            Lister { mean: &mean, lobe: &self.lobe, bins, precision: self.transform.precision, calibration };
+            Lister { channel: self.settings.analysis.channel, mean: &mean, lobe: &self.lobe, bins, precision: self.transform.precision, calibration };
         let gain = |bin: u32| calibration.gain(Hz(f64::from(bin) * bins.spacing().0));
         let powers = (0..).zip(&mean.powers).map(|(bin, power)| power * gain(bin)).collect();
         Peaks {

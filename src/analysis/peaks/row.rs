@@ -24,6 +24,8 @@ pub(crate) struct Row {
     pub(crate) fundamental_hz: Option<Hz>,
     pub(crate) mains_hz: Option<u32>,
     pub(crate) feedback_slider_hz: Option<Hz>,
+    /// From 1. The mix and the side have no number.
+    pub(crate) channel: Option<usize>,
 }
 
 impl Peaks {
@@ -43,6 +45,7 @@ impl Peaks {
                 fundamental_hz: peak.harmonic.map(|place| place.fundamental),
                 mains_hz: peak.mains(),
                 feedback_slider_hz: ring.map(Ring::slider),
+                channel: peak.channel.number(),
             }
         };
         self.list.iter().map(row).collect()
@@ -68,8 +71,16 @@ impl Row {
         both.map(|(note, cents)| format!("{note} {:+}¢", cents.round() + 0.0)).unwrap_or_default()
     }
 
-    /// What the peak seems to be.
-    pub(crate) fn remark(&self) -> String {
+    /// What the peak seems to be and, if that is wanted, which channel has it.
+    pub(crate) fn remark(&self, names_channel: bool) -> String {
+        match (self.channel.filter(|_| names_channel), self.source()) {
+            (Some(number), source) if source.is_empty() => format!("ch {number}"),
+            (Some(number), source) => format!("ch {number}, {source}"),
+            (None, source) => source,
+        }
+    }
+
+    fn source(&self) -> String {
         match (self.feedback_slider_hz, self.mains_hz, self.harmonic.zip(self.fundamental_hz)) {
             (Some(slider), ..) => format!("Feedback, {slider} slider"),
             (_, Some(grid), Some((1, _))) => format!("{grid} Hz mains"),

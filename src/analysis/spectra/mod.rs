@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 pub(super) use self::mean::Mean;
 use self::percentiles::Percentiles;
+use crate::analysis::loudest::{Greatest, HasChannel};
 use super::average::WholeWindows;
 use super::gauge::Gauge;
 use super::sweep::Measurement;
@@ -64,6 +65,23 @@ pub(crate) struct Spectra {
     pub(crate) percentiles: Option<[Arc<Trace>; 3]>,
     /// How much audio has been measured.
     pub(crate) seconds: f64,
+}
+
+impl HasChannel for Recipe {
+    fn channel_mut(&mut self) -> &mut Channel {
+        &mut self.channel
+    }
+}
+
+impl Greatest for Spectra {
+    fn greater(self, other: Self) -> Self {
+        Self {
+            mean: self.mean.greater(other.mean),
+            held: self.held.greater(other.held),
+            percentiles: self.percentiles.greater(other.percentiles),
+            ..self
+        }
+    }
 }
 
 pub(crate) struct SpectrumGauge {

@@ -10,6 +10,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::phase::wrapped;
+use crate::analysis::loudest::Greatest;
 use crate::dsp::{FrequencyAxis, Weighting, smoothing};
 use crate::settings::Transform;
 use crate::settings::calibration::Calibration;
@@ -55,6 +56,13 @@ pub(crate) struct Trace {
     /// In degrees.
     pub(crate) phase: Option<Arc<[f64]>>,
     pub(crate) coherence: Option<Arc<[f64]>>,
+}
+
+impl Greatest for Arc<Trace> {
+    fn greater(self, other: Self) -> Self {
+        let powers = self.powers.iter().zip(&*other.powers).map(|(own, other)| own.max(*other)).collect();
+        Self::new(Trace { powers, ..Trace::clone(&self) })
+    }
 }
 
 /// Makes traces of one transform's bins, with a microphone's response undone.

@@ -46,6 +46,8 @@ pub(crate) struct Compute {
     /// The reasons already given for running jobs on the CPU.
     declined: Vec<Lack>,
     notices: Vec<String>,
+    /// The result for each channel after a job's first.
+    further: Values,
 }
 
 impl Compute {
@@ -62,6 +64,7 @@ impl Compute {
             kernel_fault: None,
             declined: Vec::new(),
             notices: Vec::new(),
+            further: Values::default(),
         }
     }
 
@@ -162,7 +165,8 @@ impl Compute {
 
     /// How the job would run if it had to start at once.
     pub(crate) fn route(&self, job: &Job<'_>) -> Route {
-        self.chosen.as_ref().map_or(Route::Cpu, |(_, backend)| backend.route(job))
+        let first = Job { signal: job.signal.parts()[0], ..*job };
+        self.chosen.as_ref().map_or(Route::Cpu, |(_, backend)| backend.route(&first))
     }
 
     /// The device that was opened, or the CPU once that has failed.
@@ -224,6 +228,16 @@ impl Compute {
 
     /// Replaces the contents of `out` with the job's result.
     pub(crate) fn run(&mut self, job: &Job<'_>, out: &mut Values) {
+        let (parts, mut further) = (job.signal.parts(), std::mem::take(&mut self.further));
+        self.run_one(&Job { signal: parts[0], ..*job }, out);
+        for &signal in &parts[1..] {
+            self.run_one(&Job { signal, ..*job }, &mut further);
+            out.raise_to(&further);
+        }
+        self.further = further;
+    }
+
+    fn run_one(&mut self, job: &Job<'_>, out: &mut Values) {
         if let Some(opened) = self.late.as_mut().and_then(LateOpening::take_opened) {
             *self = opened;
         }

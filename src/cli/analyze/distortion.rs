@@ -5,6 +5,7 @@ use std::io;
 use clap::Args;
 use serde::Serialize;
 
+use crate::analysis::loudest::PerChannel;
 use super::measures::{Finding, UnderWay, boxed};
 use crate::analysis::distortion::{
     Distortion, DistortionGauge, DistortionRecipe, Figures, Line, Warning, percent,
@@ -47,6 +48,8 @@ impl DistortionFlags {
 
 #[derive(Serialize)]
 pub(super) struct Found {
+    /// From 1. The mix and the side have no number.
+    channel: Option<usize>,
     fundamental_hz: Option<Hz>,
     fundamental_dbfs: Option<Db>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -92,7 +95,7 @@ pub(super) fn start(request: &Request, format: Format, start: Frame) -> Box<dyn 
     let (band, offset) = (settings.band(format.rate.nyquist()), calibration.spl_offset);
     let recipe =
         DistortionRecipe { settings, channel: request.analysis.channel, calibration, is_live: false };
-    boxed(DistortionGauge::start(&recipe, format, start), move |distortion| {
+    boxed(PerChannel::<DistortionGauge>::start(&recipe, format, start), move |distortion| {
         Finding::Distortion(Box::new(Found::new(&distortion, band, offset)))
     })
 }
@@ -116,6 +119,7 @@ impl Found {
         let harmonics = figures.map_or(Vec::new(), |all| harmonics(all, spl_offset));
         let warned = |&warning: &Warning| Warned { warning, message: warning.to_string() };
         Self {
+            channel: distortion.channel.number(),
             fundamental_hz: figures.map(|all| all.fundamental.hz),
             fundamental_dbfs,
             fundamental_db_spl: spl_offset.map(|offset| fundamental_dbfs.map(|level| level.raised(offset))),
@@ -144,7 +148,8 @@ impl Found {
 
     pub(super) fn print(&self, request: &Request) -> io::Result<()> {
         let ([low, high], calibration) = (self.bandwidth_hz, &request.calibration);
-        let title = format!("Distortion, channel {}, {low} to {high}", request.analysis.channel);
+        let channel = self.channel.map_or(request.analysis.channel.to_string(), |number| number.to_string());
+        let title = format!("Distortion, channel {channel}, {low} to {high}");
         let Some((hz, level)) = self.fundamental_hz.zip(self.fundamental_dbfs) else {
             return print_table(
                 [&title],

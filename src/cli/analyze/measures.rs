@@ -5,6 +5,8 @@ use std::io;
 use clap::ValueEnum;
 use serde::Serialize;
 
+use crate::settings::AnalysisSettings;
+use crate::analysis::loudest::PerChannel;
 use super::{distortion, loudness, octaves, peaks, transfer};
 use crate::analysis::bands::Bands;
 use crate::analysis::bandwidth::{Bandwidth, ShelfSearch};
@@ -68,10 +70,12 @@ pub(super) fn take(
 ) -> anyhow::Result<Vec<Finding>> {
     let wants = |measure| wanted.contains(&measure) || wanted.contains(&Measure::All);
     let (format, start, settings) = (reader.tape().format(), reader.span().start, &request.analysis);
-    let shelf = || ShelfSearch::new(settings.channel, format.rate, start);
+    let shelf = || ShelfSearch::new(settings.channel, format, start);
     let (offset, response) = (request.calibration.spl_offset, request.calibration.response.as_ref());
     let bands = || {
-        let bands = Bands::new(settings, format.rate, start).corrected(response);
+        let bands = PerChannel::new(settings.channel, format.channels, |channel| {
+            Bands::new(&AnalysisSettings { channel, ..*settings }, format.rate, start).corrected(response)
+        });
         boxed(bands, move |levels| Finding::Bands(BandReading::all(levels, offset)))
     };
     // Under `all`, audio that can't have a transfer function is no failure.

@@ -4,6 +4,7 @@ use std::io;
 
 use serde::Serialize;
 
+use crate::analysis::loudest::PerChannel;
 use super::measures::{Finding, UnderWay, boxed};
 use crate::analysis::gauge::Gauge;
 use crate::analysis::octaves::{Band, Octaves, OctavesGauge, Setup};
@@ -48,7 +49,7 @@ impl Request {
 
 pub(super) fn start(request: &Request, format: Format, start: Frame) -> anyhow::Result<Box<dyn UnderWay>> {
     let (gauge, offset) =
-        (OctavesGauge::start(&request.octaves(), format, start), request.calibration.spl_offset);
+        (PerChannel::<OctavesGauge>::start(&request.octaves(), format, start), request.calibration.spl_offset);
     Ok(boxed(gauge, move |octaves| Finding::Octaves(Found::new(&octaves, offset))))
 }
 

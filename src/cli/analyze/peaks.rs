@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
+use crate::analysis::loudest::PerChannel;
 use super::measures::{Finding, UnderWay, boxed};
 use crate::analysis::gauge::Gauge;
 use crate::analysis::peaks::{Peaks, PeaksGauge, PeaksSettings, Ring, Row, Scope};
@@ -22,14 +23,17 @@ pub(super) struct Found {
     rows: Vec<Row>,
     #[serde(skip)]
     rings: Vec<Ring>,
+    #[serde(skip)]
+    names_channels: bool,
 }
 
 pub(super) fn start(request: &Request, format: Format, start: Frame) -> anyhow::Result<Box<dyn UnderWay>> {
     let (a4, calibration) = (request.a4, request.calibration.clone());
     let settings = PeaksSettings { analysis: request.analysis, scope: Scope::Whole, calibration };
-    let gauge = PeaksGauge::start(&settings, format, start);
+    let gauge = PerChannel::<PeaksGauge>::start(&settings, format, start);
+    let names_channels = request.analysis.channel.parts(format.channels).len() > 1;
     let found = move |peaks: Peaks| {
-        Finding::Peaks(Found { rows: peaks.rows(a4, settings.calibration.spl_offset), rings: peaks.rings })
+        Finding::Peaks(Found { rows: peaks.rows(a4, settings.calibration.spl_offset), rings: peaks.rings, names_channels })
     };
     Ok(boxed(gauge, found))
 }
@@ -43,7 +47,7 @@ impl Found {
             let shown =
                 self.rows.iter().enumerate().filter(|(rank, row)| *rank < PRINTED || row.mains_hz.is_some());
             let headings = [&title, "Hz", request.calibration.unit(), "Note", "Above floor, dB"];
-            print_table(headings, 1, shown.map(|(rank, row)| cells(rank, row)))?;
+            print_table(headings, 1, shown.map(|(rank, row)| cells(rank, row, self.names_channels)))?;
         }
         self.rings.iter().rev().try_for_each(|ring| {
             let Ring { hz, growth, seconds, .. } = ring;
@@ -54,9 +58,9 @@ impl Found {
     }
 }
 
-fn cells(rank: usize, row: &Row) -> [String; 5] {
+fn cells(rank: usize, row: &Row, names_channel: bool) -> [String; 5] {
     [
-        format!("{:<2} {}", rank + 1, row.remark()),
+        format!("{:<2} {}", rank + 1, row.remark(names_channel)),
         format!("{:.3}", row.hz.0),
         format!("{:.2}", row.level()),
         row.note_and_cents(),

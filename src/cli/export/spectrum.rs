@@ -2,6 +2,7 @@
 
 use anyhow::Context;
 
+use crate::analysis::loudest::PerChannel;
 use crate::analysis::average::Average;
 use crate::analysis::trace::{LevelUnit, Presentation, Tracer};
 use crate::backend::Compute;
@@ -11,12 +12,9 @@ use crate::export::{Sheet, trace};
 
 pub(super) fn sheet(request: &Request, reader: &mut Reader, compute: &mut Compute) -> anyhow::Result<Sheet> {
     let (analysis, rate) = (&request.analysis, reader.tape().format().rate);
-    let average = Average::new(
-        analysis.transform(rate),
-        analysis.grid(rate).hop,
-        analysis.channel,
-        reader.span().start,
-    );
+    let average = PerChannel::new(analysis.channel, reader.tape().format().channels, |channel| {
+        Average::new(analysis.transform(rate), analysis.grid(rate).hop, channel, reader.span().start)
+    });
     let presentation = Presentation {
         unit: if request.density { LevelUnit::DbfsPerHz } else { LevelUnit::Dbfs },
         is_spl: request.calibration.spl_offset.is_some(),

@@ -105,7 +105,7 @@ impl Labeller<'_> {
         }
         // A lone lane is named in the caption, and nothing covers it.
         if layout.lanes.len() > 1 {
-            let (name, style, pad) = (name_of(channel), self.style(12.0, true, TEXT), layout.pixels(7.0));
+            let (name, style, pad) = (channel.label(), self.style(12.0, true, TEXT), layout.pixels(7.0));
             let (x, y) = (left + pad, rows.start + pad);
             self.canvas.fill(x..x + self.canvas.width_of(&name, style) + 2 * pad, y..y + 3 * pad, GROUND);
             self.canvas.text(&name, [x + pad, y + 3 * pad / 2], Anchor::Left, style);
@@ -160,14 +160,6 @@ impl Labeller<'_> {
 /// The row that holds `position`, which runs from 0 at the bottom to 1 at the top.
 fn row_at(position: f64, rows: &Range<i32>) -> i32 {
     (rows.end - 1 - (position * rows.len() as f64) as i32).max(rows.start)
-}
-
-fn name_of(channel: Channel) -> String {
-    match channel {
-        Channel::Mix => "Mix".to_owned(),
-        Channel::Side => "Side".to_owned(),
-        Channel::Index(_) => format!("Channel {channel}"),
-    }
 }
 
 /// The format, and the settings that a reader needs to make the picture again.

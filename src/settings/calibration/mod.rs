@@ -77,7 +77,7 @@ pub(crate) fn check_spl_offset(offset: f64) -> Result<f64, Invalid> {
     }
 }
 
-/// Calibrations by a source's id, and then by channel. The mix and the side count as channels of their own.
+/// Calibrations by a source's id, and then by channel. The loudest, the mix and the side count as channels of their own.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Calibrations(BTreeMap<String, BTreeMap<String, Calibration>>);
 
@@ -88,6 +88,10 @@ impl Calibrations {
             .and_then(|channels| channels.get(&channel.to_string()))
             .cloned()
             .unwrap_or_default()
+    }
+
+    pub(super) fn has_any_for(&self, channel: Channel) -> bool {
+        self.0.values().any(|channels| channels.contains_key(&channel.to_string()))
     }
 
     pub(crate) fn edit(&mut self, source: &str, channel: Channel, edit: impl FnOnce(&mut Calibration)) {

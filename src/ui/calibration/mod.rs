@@ -102,7 +102,7 @@ impl Scene<'_> {
     }
 }
 
-/// The mix of one channel is that channel.
+/// The mix or the loudest of one channel is that channel.
 fn own_channel(take: &Take, channel: Channel) -> Channel {
     if take.tape.format().channels == 1 { Channel::Index(0) } else { channel }
 }

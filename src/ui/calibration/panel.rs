@@ -14,7 +14,6 @@ use crate::ui::banners::sentence;
 use crate::ui::screen::Scene;
 use crate::ui::settings_panel::{CONTROL, row};
 use crate::ui::theme;
-use crate::ui::top_bar::channel_label;
 use crate::ui::widgets::{caption, lit_button};
 
 /// How long a calibrator is listened to, in seconds.
@@ -91,7 +90,7 @@ pub(in crate::ui) fn ui(ui: &mut Ui, scene: &mut Scene<'_>) {
 
 fn controls_ui(ui: &mut Ui, scene: &mut Scene<'_>, take: &Take, channel: Channel) {
     let fate = if take.location.is_some() { "Kept for this run" } else { "Remembered" };
-    let subject = channel_label(own_channel(take, channel)).to_lowercase();
+    let subject = own_channel(take, channel).label().to_lowercase();
     note(ui, &format!("{fate} for {}, {subject}", take.name), theme::DIM);
     if scene.was_launched_with(take) && scene.settings.given_calibration != Default::default() {
         note(ui, "What the command line gave is for this run only.", theme::DIM);

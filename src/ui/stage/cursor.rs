@@ -47,10 +47,14 @@ pub(super) fn ui(
 ) {
     let (painter, both) = (ui.painter(), response.rect);
     ui.set_cursor_icon(CursorIcon::Crosshair);
-    let mut level_of = |spectrum: &Spectrum| {
+    let mut level_of = |spectrum: &Spectrum, channels: &[Vec<f64>]| {
         let row = (((view.rect.bottom() - pointer.y) * ui.pixels_per_point()) as usize).min(view.height - 1);
-        let level = view.level_of_row(row, side.rows(view, spectrum.bins)[row].power(&spectrum.powers));
-        typeset(format!("{} {}", view.calibration.shown(level), view.calibration.unit()))
+        let pixel = side.rows(view, spectrum.bins)[row];
+        let numbered = (1..).zip(channels.iter().map(|powers| pixel.power(powers)));
+        let leader = numbered.min_by(|a, b| b.1.total_cmp(&a.1));
+        let level = view.level_of_row(row, leader.map_or(pixel.power(&spectrum.powers), |(_, power)| power));
+        let place = leader.map_or(String::new(), |(number, _)| format!(", ch {number}"));
+        typeset(format!("{} {}{place}", view.calibration.shown(level), view.calibration.unit()))
     };
     let hair = Stroke::new(1.0, theme::TEXT.gamma_multiply(0.5));
     painter.hline(both.x_range(), painter.round_to_pixel_center(pointer.y), hair);
@@ -60,7 +64,7 @@ pub(super) fn ui(
 
     let (level, time) = if pointer.x > view.rect.right() {
         let live = scene.snapshot.live.spectrum_of(view.key.channel).filter(|_| !scene.follows_cursor);
-        (live.map(level_of), if live.is_some() { "now" } else { "" }.to_owned())
+        (live.map(|live| level_of(live, &[])), if live.is_some() { "now" } else { "" }.to_owned())
     } else {
         painter.vline(painter.round_to_pixel_center(pointer.x), both.y_range(), hair);
         let frame = view.frame_from_x(pointer.x);
@@ -69,7 +73,7 @@ pub(super) fn ui(
             .snapshot
             .reading
             .as_ref()
-            .map_or("Analysing…".to_owned(), |reading| level_of(&reading.spectrum));
+            .map_or("Analysing…".to_owned(), |reading| level_of(&reading.spectrum, &reading.channels));
         let lost = gap_at(view, frame).map(|gap| format!("Lost: {}", gap.cause));
         let decimals = decimals_for(view.time.frames_per_pixel / view.rate.hz()).min(6);
         (

@@ -5,6 +5,7 @@ mod readouts;
 
 use egui::{DragValue, RichText, Ui};
 
+use crate::analysis::loudest::PerChannel;
 use super::Tab;
 use super::chart::Zoom;
 use super::watch::Watch;
@@ -21,7 +22,7 @@ const BANDWIDTHS: [[f64; 2]; 5] =
 
 #[derive(Default)]
 pub(super) struct DistortionTab {
-    pub(super) watch: Watch<DistortionGauge>,
+    pub(super) watch: Watch<PerChannel<DistortionGauge>>,
     zoom: Zoom,
 }
 
@@ -49,6 +50,11 @@ impl Tab for DistortionTab {
         };
         picker.choose(ui, &mut settings.freq, options, name);
         self.watch.reset_ui(ui, scene);
+        let reading = scene.snapshot.dock.distortion.reading.as_ref().filter(|reading| reading.figures.is_ok());
+        if let Some(worst) = reading.filter(|_| scene.dock_compares_channels()) {
+            ui.label(RichText::new(format!("Worst: channel {}", worst.channel)).color(theme::DIM))
+                .on_hover_text("Of the channels that have the tone, this one has the greatest THD+N");
+        }
     }
 
     fn ui(&mut self, ui: &mut Ui, scene: &mut Scene<'_>) {

@@ -6,6 +6,7 @@ use clap::ValueEnum;
 use egui::{Button, Ui};
 
 use self::bars::Bars;
+use crate::analysis::loudest::PerChannel;
 use super::Tab;
 use super::chart::Zoom;
 use super::watch::Watch;
@@ -17,7 +18,7 @@ use crate::ui::widgets::{Picker, entry, purpose};
 
 #[derive(Default)]
 pub(super) struct OctavesTab {
-    pub(super) watch: Watch<OctavesGauge>,
+    pub(super) watch: Watch<PerChannel<OctavesGauge>>,
     zoom: Zoom,
 }
 

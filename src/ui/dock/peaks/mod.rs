@@ -8,6 +8,7 @@ use std::io;
 use egui::{Color32, Frame, Margin, RichText, ScrollArea, Ui, UiBuilder};
 
 use self::plot::Plot;
+use crate::analysis::loudest::PerChannel;
 use super::Tab;
 use super::watch::Watch;
 use crate::analysis::peaks::{Peaks, PeaksGauge, PeaksSettings, Ring, Row, Scope};
@@ -22,7 +23,7 @@ const CHART_WIDTH: f32 = 260.0;
 
 #[derive(Default)]
 pub(super) struct PeaksTab {
-    pub(super) watch: Watch<PeaksGauge>,
+    pub(super) watch: Watch<PerChannel<PeaksGauge>>,
     live_scope: Scope,
     by_frequency: bool,
     plot: Plot,
@@ -78,7 +79,7 @@ impl Tab for PeaksTab {
             ranked.sort_by(|a, b| a.1.hz.0.total_cmp(&b.1.hz.0));
         }
         let table = &mut ui.new_child(UiBuilder::new().max_rect(left));
-        let pointed = table::ui(table, &ranked, calibration.unit(), advice(peaks, scope));
+        let pointed = table::ui(table, &ranked, scene.dock_compares_channels(), calibration.unit(), advice(peaks, scope));
         if let Some(spectrum) = peaks.spectrum.as_ref().filter(|_| has_chart) {
             self.plot.ui(ui, right.with_min_x(right.left() + 16.0), scene, spectrum, &rows, pointed);
         }

@@ -21,7 +21,7 @@ const COLUMNS: [(f32, Align2); 6] = [
 ];
 
 /// Draws `rows` with their ranks, or `advice` if there are none. Returns the rank under the pointer.
-pub(super) fn ui(ui: &mut Ui, rows: &[(usize, &Row)], unit: &str, advice: &str) -> Option<usize> {
+pub(super) fn ui(ui: &mut Ui, rows: &[(usize, &Row)], names_channels: bool, unit: &str, advice: &str) -> Option<usize> {
     ui.spacing_mut().item_spacing.y = 0.0;
     let size = vec2(ui.available_width(), ROW_HEIGHT);
     let (header, _) = ui.allocate_exact_size(size, Sense::hover());
@@ -39,13 +39,13 @@ pub(super) fn ui(ui: &mut Ui, rows: &[(usize, &Row)], unit: &str, advice: &str) 
     }
     let list = ScrollArea::vertical().id_salt("peaks").min_scrolled_height(0.0).auto_shrink(false);
     list.show(ui, |ui| {
-        rows.iter().filter(|(rank, row)| row_ui(ui, *rank, row, unit)).fold(None, |_, row| Some(row.0))
+        rows.iter().filter(|(rank, row)| row_ui(ui, *rank, row, names_channels, unit)).fold(None, |_, row| Some(row.0))
     })
     .inner
 }
 
 /// Returns whether the row is pointed at, or has the keyboard's focus.
-fn row_ui(ui: &mut Ui, rank: usize, row: &Row, unit: &str) -> bool {
+fn row_ui(ui: &mut Ui, rank: usize, row: &Row, names_channel: bool, unit: &str) -> bool {
     let (rect, response) =
         ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::focusable_noninteractive());
     if response.gained_focus() {
@@ -61,7 +61,7 @@ fn row_ui(ui: &mut Ui, rank: usize, row: &Row, unit: &str) -> bool {
         format!("{:.2}", row.level()),
         row.note_and_cents(),
         format!("{:.0} dB", row.above_floor_db),
-        row.remark(),
+        row.remark(names_channel),
     ];
     let cells = cells.map(typeset);
     let [_, hz, level, note, height, remark] = &cells;

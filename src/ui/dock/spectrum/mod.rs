@@ -7,6 +7,7 @@ mod plot;
 use egui::{Button, Ui};
 
 use self::lines::{Lines, Role};
+use crate::analysis::loudest::PerChannel;
 use super::chart::{Axes, Chart, Zoom};
 use super::watch::Watch;
 use super::{Tab, traces};
@@ -20,7 +21,7 @@ use crate::ui::screen::Scene;
 
 #[derive(Default)]
 pub(super) struct SpectrumTab {
-    pub(super) watch: Watch<SpectrumGauge>,
+    pub(super) watch: Watch<PerChannel<SpectrumGauge>>,
     zoom: Zoom,
     lines: Lines,
 }
