@@ -77,6 +77,7 @@ impl HealthWatch {
             let levels = std::mem::replace(&mut self.block, Levels::new(tape.format()));
             let channels = if tape.has_gap_in(block) { Vec::new() } else { levels.channels() };
             self.health.channels = channels.iter().map(|channel: &ChannelLevel| channel.rms_dbfs).collect();
+            self.health.leader = levels.leader();
             let louder = levels.cancelled_mix();
             self.health.louder_than_mix = louder.filter(|_| self.mix_was_low);
             (self.mix_was_low, self.block_start) = (louder.is_some(), self.seen);

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
+use super::file::Tracks;
 use super::{AudioError, Event, Source, Status, spawn};
 use crate::tape::{Format, History, Tape};
 use crate::units::{Frame, Frames};
@@ -65,6 +66,7 @@ struct Report {
     id: Option<String>,
     name: Option<String>,
     expected_length: Option<Frames>,
+    tracks: Tracks,
     status: Status,
     new_takes: Vec<Arc<Tape>>,
     new_warnings: Vec<String>,
@@ -103,6 +105,10 @@ impl Feed {
     /// The length that the source expects, once it is open.
     pub(crate) fn expected_length(&self) -> Option<Frames> {
         self.shared.report.lock().expected_length
+    }
+
+    pub(crate) fn tracks(&self) -> Tracks {
+        self.shared.report.lock().tracks.clone()
     }
 
     pub(crate) fn status(&self) -> Status {
@@ -145,6 +151,7 @@ impl Pump {
         self.shared.report.lock().id = Some(source.id());
         self.shared.report.lock().name = Some(source.name());
         self.shared.report.lock().expected_length = source.expected_length();
+        self.shared.report.lock().tracks = source.tracks();
         while !self.shared.stop.load(Ordering::Acquire) {
             self.check_spool()?;
             if !source.is_live() && self.is_ahead_of_reader() {

@@ -2,6 +2,7 @@
 
 use std::time::{Instant, SystemTime};
 
+use super::file::Tracks;
 use crate::settings::Invalid;
 use crate::tape::{Format, GapCause};
 use crate::units::Frames;
@@ -22,6 +23,10 @@ pub(crate) trait Source {
     /// The length, when it can be told beforehand. A damaged file may still end elsewhere.
     fn expected_length(&self) -> Option<Frames> {
         None
+    }
+
+    fn tracks(&self) -> Tracks {
+        Tracks::default()
     }
 
     /// The next thing that happened. A live source returns within about 100 ms, with [`Event::Idle`] if need be.

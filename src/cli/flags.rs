@@ -214,18 +214,21 @@ fn parse_tuning(text: &str) -> Result<Hz, Invalid> {
 }
 
 #[derive(Args, Clone, Copy, Debug)]
-pub(super) struct RawFlag {
+pub(super) struct FileFlags {
     /// Read headerless PCM, such as s16le:44100:2
     #[arg(long, value_name = "FORMAT:RATE:CHANNELS", requires = "paths", conflicts_with = "input")]
     raw: Option<RawFormat>,
+    /// A file's audio track, from 1 [default: the one that the file marks]
+    #[arg(long, value_name = "NUMBER", requires = "paths", conflicts_with = "input")]
+    track: Option<std::num::NonZero<usize>>,
 }
 
-impl RawFlag {
+impl FileFlags {
     pub(super) fn location(self, path: PathBuf) -> Location {
-        Location { path, raw: self.raw }
+        Location { path, raw: self.raw, track: self.track.map(usize::from) }
     }
 
-    pub(super) fn is_given(self) -> bool {
+    pub(super) fn is_raw(self) -> bool {
         self.raw.is_some()
     }
 }

@@ -11,6 +11,7 @@ mod generate;
 mod interrupt;
 mod monitor;
 mod output;
+mod progress;
 #[cfg(test)]
 mod properties;
 mod reader;

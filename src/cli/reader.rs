@@ -7,13 +7,14 @@ use std::time::{Duration, Instant};
 use anyhow::{bail, ensure};
 
 use super::flags::TimeFlags;
+use super::progress::Progress;
 use super::sources::Origin;
 use super::{interrupt, terminal};
 use crate::analysis::levels::Levels;
 use crate::analysis::sweep::Measurement;
 use crate::audio::{Feed, Retention, Status};
 use crate::backend::Compute;
-use crate::settings::Channel;
+use crate::settings::{AnalysisSettings, Channel};
 use crate::tape::{Gap, GapCause, Tape};
 use crate::units::{Frame, Frames, Span};
 
@@ -21,6 +22,8 @@ use crate::units::{Frame, Frames, Span};
 const FILE_BATCH: usize = 1 << 22;
 /// The same for a picture, which is a quarter faster when its samples are still in the cache.
 const PICTURE_BATCH: usize = 1 << 20;
+/// Up to this many times a batch's own samples may be transformed for it. The default settings take 4.
+const BATCH_WORK: usize = 64;
 /// The samples kept for a recorder whose disk has stalled, over all channels: 256 MiB.
 const MAX_BACKLOG: usize = 1 << 26;
 /// Where the selection ends without `--duration`.
@@ -90,6 +93,7 @@ impl Opening {
             due,
             interruption: None,
             waiting_for: None,
+            progress: None,
         })
     }
 
@@ -135,6 +139,7 @@ pub(super) struct Reader {
     interruption: Option<(Frame, Instant)>,
     /// Why the input is away, as last told to the user.
     waiting_for: Option<String>,
+    progress: Option<Progress>,
 }
 
 impl Reader {
@@ -147,6 +152,14 @@ impl Reader {
             measures_levels: self.channel == Channel::Mix && channels > 1,
             ..self.in_whole_batches()
         }
+    }
+
+    /// Shows how far it has got if that takes a while, in batches that `analysis` gets through quickly.
+    pub(super) fn with_progress(self, analysis: &AnalysisSettings) -> Self {
+        let rate = self.tape.format().rate;
+        let work = analysis.transform(rate).length / analysis.grid(rate).hop.count();
+        let batch = Frames::of((self.batch.count() / (work / BATCH_WORK).max(1)).max(1));
+        Self { batch, progress: Some(Progress::new(&self.name, rate)), ..self }
     }
 
     /// For results that come only at the end. A pipe then has a file's batches, and so its very sums.
@@ -219,6 +232,8 @@ impl Reader {
 
     fn next_batch_before(&mut self, end: Frame, needed_from: Frame) -> anyhow::Result<Option<Frame>> {
         loop {
+            let (read, expected) = (self.span().length(), self.expected_length());
+            self.progress.iter_mut().for_each(|progress| progress.show(read, expected));
             self.tape.forget_before(needed_from.min(self.position));
             let from = self.position;
             let target = (from + self.batch).min(self.wanted.end).min(end);
@@ -227,6 +242,7 @@ impl Reader {
             self.position =
                 if self.is_prompt { self.wait_briefly_for(target) } else { self.wait_for(target) }?;
             if self.position == from {
+                self.progress = None;
                 ensure!(!self.span().is_empty() || !interrupt::has_ended_reading(), NOTHING_YET);
                 let length = self.seconds(from);
                 ensure!(!self.span().is_empty(), "--start is beyond the audio, which ends at {length:.3} s");
@@ -311,12 +327,21 @@ impl Reader {
     /// Gives the closing warnings. It fails when a change of format cut the reading short, so call it once
     /// the results so far are out.
     pub(super) fn conclude(self, compute: &mut Compute) -> anyhow::Result<()> {
-        compute.check_users_kernels()?;
+        self.give_last_warnings(compute);
+        self.check(compute)
+    }
+
+    pub(super) fn give_last_warnings(&self, compute: &mut Compute) {
         compute.new_notices().iter().for_each(|notice| terminal::warn(notice));
         self.gaps().into_iter().for_each(|gap| self.warn_of_gap(gap));
         if let (Channel::Mix, Some(loudest)) = (self.channel, self.levels.cancelled_mix()) {
             self.warn(&format!("the mix lies 5 dB or more below channel {loudest}; try --channel {loudest}"));
         }
+    }
+
+    /// Fails if the results so far aren't all that was asked for.
+    pub(super) fn check(&self, compute: &Compute) -> anyhow::Result<()> {
+        compute.check_users_kernels()?;
         self.check_format_held()
     }
 

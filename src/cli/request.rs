@@ -33,6 +33,9 @@ pub(super) struct RequestFlags {
     /// The delay that a transfer function takes out, such as 12.5ms [default: the one it finds]
     #[arg(long, value_name = "TIME", allow_hyphen_values = true, value_parser = parse_delay)]
     delay: Option<f64>,
+    /// Give a transfer function of the direct sound: short treble windows, which leave out late reverberation
+    #[arg(long)]
+    direct: bool,
     #[command(flatten)]
     tuning: TuningFlag,
     #[command(flatten)]
@@ -48,7 +51,8 @@ pub(super) struct Request {
     pub(super) a4: Hz,
     /// The channels of a transfer function.
     pub(super) pair: Pair,
-    pub(super) delay: Option<f64>,
+    delay: Option<f64>,
+    pub(super) is_direct: bool,
     pub(super) distortion: DistortionSettings,
     pub(super) calibration: Calibration,
     /// Where its response came from.
@@ -76,6 +80,7 @@ impl RequestFlags {
             (self.fraction.is_some() && !octaves, "--fraction", "octaves"),
             (self.reference.is_some() && !transfer, "--reference", "a transfer function"),
             (self.delay.is_some() && !transfer, "--delay", "a transfer function"),
+            (self.direct && !transfer, "--direct", "a transfer function"),
         ]
         .into_iter()
         .try_for_each(|(is_idle, flag, uses)| WrongCall::if_idle(is_idle, flag, uses))
@@ -90,6 +95,7 @@ impl RequestFlags {
             analysis: settings,
             pair: Pair { reference, measured, precision: settings.precision },
             delay: self.delay,
+            is_direct: self.direct,
             distortion: DistortionSettings::default(),
             density: self.density,
             fraction: self.fraction.unwrap_or_default(),
@@ -102,6 +108,10 @@ impl RequestFlags {
 }
 
 impl Request {
+    pub(super) fn transfer(&self) -> TransferRecipe {
+        TransferRecipe { pair: self.pair, live_seconds: None, held_delay: self.delay, is_direct: self.is_direct }
+    }
+
     /// Refuses a transfer function from a channel to itself.
     pub(super) fn check_pair(&self) -> Result<(), WrongCall> {
         let Pair { reference, measured, .. } = self.pair;

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use comfy_table::{CellAlignment, Table, presets};
 use indicatif::MultiProgress;
+use parking_lot::Mutex;
 use serde::Serialize;
 
 use crate::backend::BackendError;
@@ -25,7 +26,16 @@ pub(super) fn note(message: &str) {
     tell("note", message);
 }
 
+/// The warnings that have yet to be taken, once they are being kept.
+static WARNINGS: Mutex<Option<Vec<String>>> = Mutex::new(None);
+
+/// The warnings since the last call. Those before the first call aren't kept.
+pub(super) fn take_warnings() -> Vec<String> {
+    WARNINGS.lock().replace(Vec::new()).unwrap_or_default()
+}
+
 pub(super) fn warn(message: &str) {
+    WARNINGS.lock().iter_mut().for_each(|kept| kept.push(escaped(message)));
     tell("warning", message);
 }
 
@@ -55,9 +65,14 @@ pub(super) fn print_table<const N: usize>(
     numbers_from: usize,
     rows: impl IntoIterator<Item = [String; N]>,
 ) -> io::Result<()> {
+    print_rows(&headings, numbers_from, rows.into_iter().map(Vec::from))
+}
+
+/// The same, for columns that aren't known beforehand.
+pub(super) fn print_rows(headings: &[&str], numbers_from: usize, rows: impl Iterator<Item = Vec<String>>) -> io::Result<()> {
     let mut table = Table::new();
     table.load_style(presets::NOTHING).set_header(headings);
-    table.add_rows(rows.into_iter().map(|row| row.map(|cell| escaped(&cell))));
+    table.add_rows(rows.map(|row| row.into_iter().map(|cell| escaped(&cell))));
     table
         .column_iter_mut()
         .skip(numbers_from)

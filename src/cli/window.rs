@@ -7,7 +7,7 @@ use anyhow::Context;
 use clap::Args;
 
 use super::calibration::CalibrationFlags;
-use super::flags::{AnalysisFlags, DisplayFlags, InputFlags, Lanes, RawFlag, TuningFlag};
+use super::flags::{AnalysisFlags, DisplayFlags, InputFlags, Lanes, FileFlags, TuningFlag};
 use super::{WrongCall, interrupt, terminal};
 use crate::audio::file;
 use crate::engine::Launch;
@@ -22,7 +22,7 @@ pub(super) struct Window {
     #[arg(long, hide = true)]
     from_desktop: bool,
     #[command(flatten)]
-    raw: RawFlag,
+    reading: FileFlags,
     /// How much audio to keep, such as 12h, or off [default: 1h]
     #[arg(long, value_name = "TIME", value_parser = parse_history)]
     history: Option<f64>,
@@ -50,7 +50,7 @@ impl Window {
         if !matches!(self.analysis.device(), None | Some(DeviceChoice::Auto)) {
             self.analysis.open_device()?;
         }
-        let file = self.file.clone().map(|path| self.raw.location(path));
+        let file = self.file.clone().map(|path| self.reading.location(path));
         if let Some(location) = file.as_ref().filter(|location| !location.is_stream() && !self.from_desktop) {
             file::open(location).with_context(|| location.to_string())?;
         }

@@ -37,7 +37,7 @@ impl LongColumn {
             );
             Self { key, column, windows, powers: vec![powers; signals.len()], values: Values::default() }
         });
-        let count = ((samples / key.work_per_window() / signals.len() as f64) as i64)
+        let count = ((samples / key.work_per_window()) as i64)
             .max(4 * key.reach() as i64)
             .clamp(1, this.windows.end - this.windows.start);
         let windows = LayerKey { group: 1, ..key }.windows(this.windows.start..this.windows.start + count);

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use same_file::Handle;
 
+use crate::audio::file::Tracks;
 use super::Wake;
 use crate::audio::file::{self, Location};
 use crate::audio::{AudioError, Feed, Retention, Source, Status};
@@ -26,6 +27,7 @@ pub(crate) struct Take {
     pub(crate) expected: Option<Frames>,
     /// `None` for an input.
     pub(crate) location: Option<Location>,
+    pub(crate) tracks: Tracks,
 }
 
 /// A file or a pipe that is being read.
@@ -120,7 +122,7 @@ impl Takes {
             for tape in feed.new_takes() {
                 self.captured = Some(tape.id());
                 let [name, source] = [feed.name(), feed.id()].map(Option::unwrap_or_default);
-                self.all.push(Take { tape, name, source, is_file: false, expected: None, location: None });
+                self.all.push(Take { tape, name, source, is_file: false, expected: None, location: None, tracks: Tracks::default() });
             }
             notices.extend(feed.new_warnings());
         }
@@ -145,7 +147,7 @@ impl Takes {
             let expected = feed.expected_length().filter(|_| !*is_pipe);
             let source = location.to_string();
             let (name, location) = (location.short_name(), Some(location.clone()));
-            self.all.push(Take { tape, name, source, is_file: !*is_pipe, expected, location });
+            self.all.push(Take { tape, name, source, is_file: !*is_pipe, expected, location, tracks: feed.tracks() });
         }
         let mut notices = feed.new_warnings();
         match status {

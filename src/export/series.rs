@@ -2,6 +2,8 @@
 
 use std::io;
 
+use crate::settings::Precision;
+use super::FileFormat;
 use super::levels::LevelRows;
 use super::pitch;
 use super::table::{Columns, Table};
@@ -35,6 +37,7 @@ pub(crate) struct Series {
     channel: Channel,
     /// The frames that one row is measured from.
     size: Frames,
+    hop: Frames,
     sweep: Sweep,
     rows: Rows,
 }
@@ -60,7 +63,7 @@ impl Series {
             (settings.grid(rate), levels.width(), Rows::Levels(levels))
         };
         let sweep = Sweep::new(grid, Ends::Centred, start, height);
-        Self { rate, channel: settings.channel, size: grid.size, sweep, rows }
+        Self { rate, channel: settings.channel, size: grid.size, hop: grid.hop, sweep, rows }
     }
 
     /// This series with its levels calibrated.
@@ -76,6 +79,18 @@ impl Series {
             Rows::Levels(levels) => levels.columns(),
             Rows::Pitch(..) => pitch::columns(),
         }
+    }
+
+    /// About how large the table is for audio of this length.
+    pub(crate) fn likely_bytes(&self, length: Frames, format: FileFormat) -> u64 {
+        let Columns { headings, precision, .. } = self.columns();
+        let cell = match (format, precision) {
+            (FileFormat::Npy, Precision::F32) => 4,
+            (FileFormat::Npy, Precision::F64) => 8,
+            (FileFormat::Csv, Precision::F32) => 10,
+            (FileFormat::Csv, Precision::F64) => 19,
+        };
+        ((length.0 / self.hop.0) as u64).saturating_mul(headings.len() as u64 * cell)
     }
 
     /// Writes the windows that end by `end`.

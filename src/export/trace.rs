@@ -8,6 +8,7 @@ use std::sync::Arc;
 use anyhow::{Context, bail, ensure};
 use serde::{Deserialize, Serialize};
 
+use crate::settings::calibration::Response;
 use super::{FileFormat, Sheet};
 use crate::analysis::trace::{LevelUnit, Trace};
 use crate::units::{Db, Power};
@@ -104,12 +105,11 @@ pub(crate) fn load(path: &Path) -> anyhow::Result<(String, Trace)> {
     let mut bytes = Vec::new();
     File::open(path)?.take((MOST_MIB << 20) + 1).read_to_end(&mut bytes)?;
     ensure!(bytes.len() as u64 <= MOST_MIB << 20, "it is larger than the limit of {MOST_MIB} MiB");
-    let saved = match FileFormat::of(path) {
-        Some(FileFormat::Csv) => {
-            let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-            Saved { name, ..from_csv(&bytes)? }
-        }
-        _ => from_json(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes))?,
+    let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+    let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let saved = match text.trim_ascii_start().starts_with(b"{") {
+        true => from_json(text)?,
+        false => Saved { name, ..from_csv(text).transpose().unwrap_or_else(|| from_curve(&bytes))? },
     };
     saved.check()?;
     let power = |&db: &f64| if Db(db).is_silence() { 0.0 } else { Db(db).power().0 };
@@ -127,7 +127,7 @@ pub(crate) fn load(path: &Path) -> anyhow::Result<(String, Trace)> {
 
 fn from_json(bytes: &[u8]) -> anyhow::Result<Saved> {
     let Versioned { version } =
-        serde_json::from_slice(bytes).context("it is neither a whole trace file nor a .csv file")?;
+        serde_json::from_slice(bytes).context("it is not a whole trace file")?;
     ensure!(
         version == VERSION,
         "its format is version {version}, and this Hertzfall reads version {VERSION}"
@@ -135,14 +135,30 @@ fn from_json(bytes: &[u8]) -> anyhow::Result<Saved> {
     Ok(serde_json::from_slice(bytes)?)
 }
 
-fn from_csv(bytes: &[u8]) -> anyhow::Result<Saved> {
+/// Any table that `--calibration` takes. Its levels are relative, unless a heading of ours says otherwise.
+fn from_curve(bytes: &[u8]) -> anyhow::Result<Saved> {
+    let curve = Response::parse("", bytes)?;
+    let column = |index: usize| curve.points().iter().map(|point| point[index]).collect::<Vec<_>>();
+    let text = encoding_rs::UTF_8.decode(bytes).0.to_lowercase();
+    let is_named = |unit: &LevelUnit| text.split(|c: char| !c.is_alphabetic() && c != '_').any(|word| word == heading(*unit));
+    Ok(Saved {
+        unit: UNITS.into_iter().find(is_named).unwrap_or(LevelUnit::Db),
+        hz: column(0),
+        db: column(1),
+        phase_deg: Some(column(2)).filter(|phases| phases.iter().any(|&phase| phase != 0.0)),
+        ..Saved::default()
+    })
+}
+
+/// `None` unless the first line has the headings that `export` writes.
+fn from_csv(bytes: &[u8]) -> anyhow::Result<Option<Saved>> {
     let mut csv = csv::ReaderBuilder::new().trim(csv::Trim::All).from_reader(bytes);
-    let headings = csv.headers()?.clone();
+    let headings = csv.headers().cloned().unwrap_or_default();
     let column = |name: &str| headings.iter().position(|heading| heading.eq_ignore_ascii_case(name));
     let levels = UNITS.into_iter().find_map(|unit| Some((unit, column(heading(unit))?)));
     let levels = levels.or(column(MAGNITUDE).map(|level| (LevelUnit::Db, level)));
     let (Some(hz), Some((unit, level)), spl) = (column("hz"), levels, column("db_spl")) else {
-        bail!("its first line must be hz,dbfs or hz,dbfs_per_hz, with commas between the columns");
+        return Ok(None);
     };
     let mut saved = Saved { unit, ..Saved::default() };
     for row in csv.records() {
@@ -165,7 +181,7 @@ fn from_csv(bytes: &[u8]) -> anyhow::Result<Saved> {
             saved.spl_offset = Some(number(spl)? - db);
         }
     }
-    Ok(saved)
+    Ok(Some(saved))
 }
 
 impl Saved {

@@ -4,6 +4,7 @@ use clap::ValueEnum;
 use egui::containers::menu::{MenuButton, MenuConfig};
 use egui::{PopupCloseBehavior, ProgressBar, ScrollArea, Ui};
 
+use crate::audio::file::Location;
 use super::screen::Scene;
 use super::stage::marker_row_ui;
 use super::theme;
@@ -31,6 +32,7 @@ pub(super) fn ui(ui: &mut Ui, scene: &mut Scene<'_>) {
         if has_takes {
             takes_ui(ui, scene, take, if is_roomy { 190.0 } else { 104.0 });
         }
+        tracks_ui(ui, scene, take);
         if take.is_file && !take.tape.is_finished() {
             progress_ui(ui, take);
         }
@@ -71,6 +73,21 @@ fn aids_ui(ui: &mut Ui, scene: &mut Scene<'_>) {
     ] {
         switch_ui(ui, is_on, name, help);
     }
+}
+
+/// A file with several audio tracks can be opened again on another.
+fn tracks_ui(ui: &mut Ui, scene: &mut Scene<'_>, take: &Take) {
+    let is_open_to_choice = |location: &&Location| take.tracks.names.len() > 1 && !location.is_stream();
+    let Some(location) = take.location.as_ref().filter(is_open_to_choice) else { return };
+    let picker = Picker { name: "Track", help: "The file's audio tracks", width: 84.0 };
+    picker.show(ui, format!("Track {}", take.tracks.chosen + 1), |ui| {
+        for (number, name) in (1..).zip(&take.tracks.names) {
+            let is_chosen = number == take.tracks.chosen + 1;
+            if entry(ui, is_chosen, &format!("Track {number}"), name).clicked() && !is_chosen {
+                scene.commands.push(Command::Open(Location { track: Some(number), ..location.clone() }));
+            }
+        }
+    });
 }
 
 fn progress_ui(ui: &mut Ui, take: &Take) {
@@ -114,12 +131,10 @@ fn takes_ui(ui: &mut Ui, scene: &mut Scene<'_>, shown: &Take, width: f32) {
         |ui| {
             for take in snapshot.takes.iter().rev() {
                 let is_live = snapshot.take.as_ref().is_some_and(|live| live.tape.id() == take.tape.id());
-                let kind = if is_live {
-                    "live"
-                } else if take.is_file {
-                    "file"
-                } else {
-                    "earlier"
+                let kind = match take.tracks.names.len() {
+                    _ if is_live => "live".to_owned(),
+                    2.. => format!("track {}", take.tracks.chosen + 1),
+                    _ => if take.is_file { "file" } else { "earlier" }.to_owned(),
                 };
                 if entry(
                     ui,

@@ -11,6 +11,7 @@ use ebur128::{EbuR128, Mode};
 
 pub(crate) use self::history::{History, Point};
 use self::meter::Meter;
+pub(crate) use self::speakers::Speakers;
 use super::average::stretches;
 use super::gauge::Gauge;
 use super::sweep::Measurement;

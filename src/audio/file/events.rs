@@ -4,9 +4,9 @@ use std::collections::VecDeque;
 use std::mem;
 use std::time::Instant;
 
-use super::{Decoded, Decoder, failed, without_panics};
+use super::{Decoded, Decoder, Tracks, failed, without_panics};
 use crate::audio::{AudioError, Event, Source};
-use crate::tape::{Format, GapCause};
+use crate::tape::{Encoding, Format, GapCause, Layout};
 use crate::units::Frames;
 
 /// The power of a sample beyond this may overflow a single-precision transform.
@@ -18,6 +18,8 @@ const HUGE_WARNING: &str =
 pub(super) struct FileSource {
     name: String,
     decoder: Box<dyn Decoder>,
+    /// What the container states, in place of the decoder's layout.
+    layout: Option<Layout>,
     /// The format of the last frames, once there have been some.
     format: Option<Format>,
     /// Frames lost that have yet to be reported, which they can't be before the format is known.
@@ -41,6 +43,10 @@ impl Source for FileSource {
         self.decoder.length().filter(|&length| length > Frames(0))
     }
 
+    fn tracks(&self) -> Tracks {
+        self.decoder.tracks()
+    }
+
     fn next(&mut self) -> Result<Event<'_>, AudioError> {
         if self.queue.is_empty() {
             self.samples.clear();
@@ -57,7 +63,16 @@ impl Source for FileSource {
 impl FileSource {
     pub(super) fn new(name: String, decoder: Box<dyn Decoder>) -> Self {
         let (samples, queue, warned) = Default::default();
-        Self { name, decoder, format: None, lost: Frames(0), samples, queue, warned }
+        Self { name, decoder, layout: None, format: None, lost: Frames(0), samples, queue, warned }
+    }
+
+    pub(super) fn with_layout(self, layout: Option<Layout>) -> Self {
+        Self { layout, ..self }
+    }
+
+    pub(super) fn with_warning(mut self, warning: Option<String>) -> Self {
+        self.queue.extend(warning.map(Event::Warning));
+        self
     }
 
     fn queue_events(&mut self, decoded: Decoded) -> Result<(), AudioError> {
@@ -66,6 +81,9 @@ impl FileSource {
             |new: &Format| self.format.is_none_or(|old| (old.rate, old.channels) != (new.rate, new.channels));
         let is_empty = self.samples.is_empty() && decoded.cause == GapCause::Damaged;
         if let Some(format) = decoded.format.filter(|format| !is_empty && is_new(format)) {
+            // A lossy codec has an order of its own, which its decoder undoes.
+            let stated = self.layout.filter(|&layout| layout == Layout::AUX || !matches!(format.encoding, Encoding::Lossy(_)));
+            let format = format.with_layout(stated.or(format.layout));
             self.format = Some(format);
             self.queue.push_back(Event::Format(format));
         }

@@ -12,6 +12,8 @@ pub(crate) struct Location {
     pub(crate) path: PathBuf,
     /// The format of headerless audio.
     pub(crate) raw: Option<RawFormat>,
+    /// The audio track to read, from 1, in place of the default one.
+    pub(crate) track: Option<usize>,
 }
 
 impl Location {
@@ -34,7 +36,7 @@ impl Location {
 
 impl From<PathBuf> for Location {
     fn from(path: PathBuf) -> Self {
-        Self { path, raw: None }
+        Self { path, raw: None, track: None }
     }
 }
 

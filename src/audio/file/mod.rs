@@ -2,6 +2,7 @@
 //!
 //! WAV and headerless PCM are framed here, other built-in formats by symphonia, and the rest by ffmpeg.
 
+mod apple;
 mod bytes;
 mod codec;
 mod container;
@@ -16,11 +17,11 @@ mod properties;
 mod raw;
 #[cfg(test)]
 mod tests;
+mod tracks;
 mod wav;
 
 use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
-use std::sync::Once;
 
 use self::bytes::Bytes;
 use self::container::Container;
@@ -29,10 +30,11 @@ use self::kind::Kind;
 pub(crate) use self::location::Location;
 use self::raw::Raw;
 pub(crate) use self::raw::RawFormat;
+pub(crate) use self::tracks::Tracks;
 use self::wav::Wav;
 use super::{AudioError, Source};
 use crate::settings::Invalid;
-use crate::tape::{Format, GapCause};
+use crate::tape::{Format, GapCause, Layout};
 use crate::units::Frames;
 
 /// The endings of audio files' names, whether or not their formats can be read.
@@ -42,7 +44,7 @@ const EXTENSIONS: [&str; 33] = [
     "tta", "w64", "wav", "wma", "wv",
 ];
 
-/// Opens the file's first audio track. Messages leave the path to the caller.
+/// Opens the file's default audio track, or the chosen one. Messages leave the path to the caller.
 pub(crate) fn open(location: &Location) -> Result<Box<dyn Source>, AudioError> {
     let decoder = match open_built_in(location) {
         Ok(decoder) => decoder,
@@ -50,7 +52,10 @@ pub(crate) fn open(location: &Location) -> Result<Box<dyn Source>, AudioError> {
         Err(Refusal::Unknown) => Box::new(ffmpeg::open(location, None)?),
         Err(Refusal::Failed(error)) => return Err(error),
     };
-    Ok(Box::new(FileSource::new(location.to_string(), decoder)))
+    let tracks = decoder.tracks().choose(location.track)?;
+    let warning = tracks.warning().filter(|_| location.track.is_none());
+    let source = FileSource::new(location.to_string(), decoder);
+    Ok(Box::new(source.with_layout(stated_layout(location, tracks.chosen)?).with_warning(warning)))
 }
 
 /// Whether a file in a folder is meant as audio, by its name or else by its content.
@@ -69,14 +74,27 @@ fn open_built_in(location: &Location) -> Result<Box<dyn Decoder>, Refusal> {
     let bytes = Bytes::open(location)?;
     match location.raw {
         Some(format) => Ok(Box::new(Raw::open(bytes, format)?)),
-        None => recognise(bytes),
+        None => recognise(bytes, location),
     }
 }
 
-fn recognise(mut bytes: Bytes) -> Result<Box<dyn Decoder>, Refusal> {
+fn recognise(mut bytes: Bytes, location: &Location) -> Result<Box<dyn Decoder>, Refusal> {
     match Kind::of(&mut bytes)? {
         Kind::Wav => Ok(Box::new(Wav::open(bytes)?)),
-        kind => Ok(Box::new(without_panics(|| Container::open(bytes, kind))?)),
+        kind => Ok(Box::new(without_panics(|| Container::open(bytes, kind, location))?)),
+    }
+}
+
+/// The layout that a container states for a track, where neither symphonia nor ffmpeg keeps its order.
+fn stated_layout(location: &Location, track: usize) -> Result<Option<Layout>, AudioError> {
+    if location.is_stream() || location.raw.is_some() {
+        return Ok(None);
+    }
+    let mut bytes = Bytes::open(location)?;
+    match Kind::of(&mut bytes) {
+        Ok(Kind::Other("AIFF" | "CAF")) => apple::layout_in_chunks(&bytes),
+        Ok(Kind::Mp4) => Ok(container::Description::of(&mut bytes, track)?.layout()),
+        _ => Ok(None),
     }
 }
 
@@ -84,6 +102,10 @@ fn recognise(mut bytes: Bytes) -> Result<Box<dyn Decoder>, Refusal> {
 trait Decoder {
     /// The length, when it can be told without reading the audio.
     fn length(&self) -> Option<Frames>;
+
+    fn tracks(&self) -> Tracks {
+        Tracks::default()
+    }
 
     /// Reads on a little, and leaves any interleaved samples in `samples`, which comes empty.
     fn read(&mut self, samples: &mut Vec<f32>) -> Result<Decoded, AudioError>;
@@ -146,16 +168,6 @@ fn failed(message: impl Into<String>) -> AudioError {
 
 /// Turns a decoder's panic over a malformed file into an error, so that its reader isn't left waiting.
 fn without_panics<T, E: From<AudioError>>(read: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
-    // The error says it all. Rust's own report of a panic in symphonia would look like a crash.
-    static HUSH: Once = Once::new();
-    HUSH.call_once(|| {
-        let report = panic::take_hook();
-        panic::set_hook(Box::new(move |panic| {
-            if !panic.location().is_some_and(|place| place.file().contains("symphonia")) {
-                report(panic);
-            }
-        }));
-    });
     let outcome = panic::catch_unwind(AssertUnwindSafe(read));
     outcome.unwrap_or_else(|_| Err(failed("the file is malformed in a way that stopped its decoder").into()))
 }

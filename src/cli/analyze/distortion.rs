@@ -57,7 +57,7 @@ pub(super) struct Found {
     thd_percent: Option<f64>,
     thd_db: Option<Db>,
     thd_n_percent: Option<f64>,
-    thd_n_db: Option<Db>,
+    pub(super) thd_n_db: Option<Db>,
     snr_db: Option<Db>,
     sinad_db: Option<Db>,
     sfdr_db: Option<Db>,

@@ -4,6 +4,7 @@ use std::io;
 
 use serde::Serialize;
 
+use crate::analysis::loudness::Speakers;
 use super::measures::{Finding, UnderWay, boxed};
 use crate::analysis::gauge::Gauge;
 use crate::analysis::loudness::{Loudness, LoudnessGauge, Unmeasurable};
@@ -14,11 +15,14 @@ use crate::units::{Db, Frame};
 
 #[derive(Default, Serialize)]
 pub(super) struct Found {
-    integrated_lufs: Option<Db>,
+    pub(super) integrated_lufs: Option<Db>,
     range_lu: Option<f64>,
     max_momentary_lufs: Option<Db>,
     max_short_term_lufs: Option<Db>,
     true_peak_dbtp: Option<Db>,
+    /// The channels' positions, and whether those are only the usual ones for so many channels.
+    layout: String,
+    layout_assumed: bool,
     /// Why nothing could be measured.
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<String>,
@@ -27,7 +31,10 @@ pub(super) struct Found {
 }
 
 pub(super) fn start(_: &Request, format: Format, start: Frame) -> anyhow::Result<Box<dyn UnderWay>> {
-    Ok(boxed(LoudnessGauge::start(&(), format, start), |loudness| Finding::Loudness(Found::new(loudness))))
+    let speakers = Speakers::of(format);
+    Ok(boxed(LoudnessGauge::start(&(), format, start), move |loudness| {
+        Finding::Loudness(Found { layout: speakers.text(), layout_assumed: speakers.is_assumed, ..Found::new(loudness) })
+    }))
 }
 
 impl Found {
@@ -41,6 +48,7 @@ impl Found {
                 true_peak_dbtp: loudness.true_peak,
                 reason: None,
                 correlation: loudness.correlation,
+                ..Self::default()
             },
             Err(reason) => Self { reason: Some(reason.to_string()), ..Self::default() },
         }
@@ -62,6 +70,8 @@ impl Found {
             ("True peak, dBTP", self.true_peak_dbtp),
         ];
         let correlation = self.correlation.map(|value| ("Correlation of 1 and 2", Some(Db(value))));
-        print_table([TITLE, ""], 1, rows.into_iter().chain(correlation).map(row))
+        let name = if self.layout_assumed { "Layout, assumed" } else { "Layout" };
+        let layout = (self.layout.split(' ').count() > 2).then(|| [name.to_owned(), self.layout.clone()]);
+        print_table([TITLE, ""], 1, rows.into_iter().chain(correlation).map(row).chain(layout))
     }
 }

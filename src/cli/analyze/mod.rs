@@ -1,11 +1,13 @@
 //! `hertzfall analyze`: measurements of whole sources.
 
+mod bandwidth;
 mod distortion;
 mod loudness;
 mod measures;
 mod octaves;
 mod peaks;
 mod report;
+mod summary;
 mod transfer;
 
 use std::process::ExitCode;
@@ -16,6 +18,7 @@ use clap::Args;
 use self::distortion::DistortionFlags;
 use self::measures::{Finding, Measure};
 use self::report::Report;
+use self::summary::Summary;
 use super::flags::AnalysisFlags;
 use super::reader::Opening;
 use super::request::{Request, RequestFlags, Wanted};
@@ -68,6 +71,7 @@ impl Analyze {
         if self.measure.contains(&Measure::Transfer) {
             request.check_pair()?;
         }
+        terminal::take_warnings();
         let origins = self.sources.origins()?;
         let mut openings =
             origins.into_iter().map(|origin| origin.map(Opening::start_until_interrupted)).peekable();
@@ -75,41 +79,49 @@ impl Analyze {
         openings.peek();
         let mut compute = self.analysis.open_device()?;
 
-        let mut status = ExitCode::SUCCESS;
+        let (mut status, mut summary) = (ExitCode::SUCCESS, Summary::default());
         for opening in openings {
             let outcome = opening.and_then(|opening| {
                 let name = opening.origin.to_string();
-                self.analyze(opening, &request, &mut compute).context(name)
+                let outcome = self.analyze(opening, &request, &mut compute, &mut summary);
+summary.close_row(&name);
+outcome.context(name)
             });
             match outcome {
                 Ok(()) => {}
-                Err(error) if is_closed_pipe(&error) => break,
+                Err(error) if is_closed_pipe(&error) => return Ok(status),
                 Err(error) => {
+                    terminal::take_warnings();
                     terminal::report(&error);
                     status = ExitCode::FAILURE;
                 }
             }
         }
+        if !self.json {
+            summary.print()?;
+        }
         Ok(status)
     }
 
-    fn analyze(&self, opening: Opening, request: &Request, compute: &mut Compute) -> anyhow::Result<()> {
+    fn analyze(&self, opening: Opening, request: &Request, compute: &mut Compute, summary: &mut Summary) -> anyhow::Result<()> {
         // A transfer function checks its own channels, and doesn't use the mix.
         let channel =
             if self.measure == [Measure::Transfer] { Channel::Index(0) } else { request.analysis.channel };
-        let mut reader = opening.into_reader(self.sources.time, channel)?.in_whole_batches();
+        let mut reader = opening.into_reader(self.sources.time, channel)?.in_whole_batches().with_progress(&request.analysis);
         let findings = measures::take(&self.measure, &mut reader, request, compute)?;
         for finding in &findings {
             if let Finding::Distortion(found) = finding {
                 found.warnings().for_each(|warning| reader.warn(warning));
             }
         }
+        reader.give_last_warnings(compute);
+        summary.measure(&reader, &findings);
         let report = Report::new(&reader, request, compute, findings);
         if self.json {
             terminal::print_json(&report)
         } else {
             report.print(reader.tape().format(), request)
         }?;
-        reader.conclude(compute)
+        reader.check(compute)
     }
 }

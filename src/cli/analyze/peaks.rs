@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
+use crate::units::Hz;
 use crate::analysis::loudest::PerChannel;
 use super::measures::{Finding, UnderWay, boxed};
 use crate::analysis::gauge::Gauge;
@@ -39,6 +40,10 @@ pub(super) fn start(request: &Request, format: Format, start: Frame) -> anyhow::
 }
 
 impl Found {
+    pub(super) fn strongest(&self) -> Option<Hz> {
+        self.rows.first().map(|row| row.hz)
+    }
+
     pub(super) fn print(&self, request: &Request) -> io::Result<()> {
         let title = format!("Peaks, channel {}", request.analysis.channel);
         if self.rows.is_empty() {

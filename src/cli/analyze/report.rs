@@ -26,6 +26,8 @@ pub(super) struct Report {
     device: Device,
     settings: Settings,
     gaps: Vec<Gap>,
+    /// What has gone to standard error since the last source.
+    warnings: Vec<String>,
     #[serde(flatten)]
     findings: Findings,
 }
@@ -66,6 +68,8 @@ struct Settings {
     a4: Option<Hz>,
     #[serde(skip_serializing_if = "Option::is_none")]
     reference: Option<Channel>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    direct: bool,
     #[serde(flatten)]
     distortion: Option<DistortionSettings>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -100,6 +104,7 @@ impl Report {
                     settings.channel
                 },
                 reference: has_transfer.then_some(request.pair.reference),
+                direct: request.is_direct,
                 distortion: has_distortion.then_some(request.distortion),
                 crossovers: settings.crossovers,
                 start: rate.seconds_from_frames(span.start - Frame(0)),
@@ -111,6 +116,7 @@ impl Report {
                 spl_offset: request.calibration.spl_offset,
             },
             gaps: reader.gaps(),
+            warnings: terminal::take_warnings(),
             findings: Findings(findings),
         }
     }

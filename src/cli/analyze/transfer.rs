@@ -14,7 +14,7 @@ use crate::units::Frame;
 /// It serializes as the value of this measurement's key.
 #[derive(Default, Serialize)]
 pub(super) struct Found {
-    delay_ms: Option<f64>,
+    pub(super) delay_ms: Option<f64>,
     delay_frames: Option<i64>,
     /// Whether the impulse response's largest peak is negative. A held delay has no peak.
     inverted: Option<bool>,
@@ -28,7 +28,7 @@ pub(super) fn start(
     format: Format,
     start: Frame,
 ) -> Result<Box<dyn UnderWay>, NoResponse> {
-    let gauge = TransferGauge::of_span(request.pair, request.delay, format, start)?;
+    let gauge = TransferGauge::of_span(request.transfer(), format, start)?;
     Ok(boxed(gauge, |response| Finding::Transfer(Found::from(response))))
 }
 

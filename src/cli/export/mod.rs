@@ -10,8 +10,11 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Context;
+use bytesize::ByteSize;
+use std::io::IsTerminal;
 use clap::{Args, ValueEnum};
 
+use super::terminal;
 use super::WrongCall;
 use super::flags::AnalysisFlags;
 use super::output::OutputFile;
@@ -21,6 +24,9 @@ use super::sources::{Origin, SourceFlags};
 use crate::backend::Compute;
 use crate::export::{FileFormat, Quantity, Series, Sheet, Table, TransferFormat};
 use crate::settings::Channel;
+
+/// The user is told beforehand of a table of more bytes than this.
+const LARGE_OUTPUT: u64 = 1 << 30;
 
 const EXAMPLES: &str = "Examples:
   hertzfall export spectrogram song.flac -o song.npy --fft 8192
@@ -94,7 +100,10 @@ impl Export {
         let mut compute = self.analysis.open_device()?;
         // A transfer function checks its own channels, and doesn't use the mix.
         let channel = if is_transfer { Channel::Index(0) } else { request.analysis.channel };
-        let mut reader = opening.into_reader(self.sources.time, channel).with_context(name)?;
+        let reader = opening.into_reader(self.sources.time, channel).with_context(name)?;
+        // A bar would get between the rows of a live table.
+        let is_watched = self.is_piped() && io::stdout().is_terminal();
+        let mut reader = if is_watched { reader } else { reader.with_progress(&request.analysis) };
 
         let mut export = Exporting {
             request: &request,
@@ -161,6 +170,10 @@ impl Exporting<'_> {
         let mut series =
             Series::new(quantity, &request.analysis, reader.tape().format().rate, reader.span().start)
                 .calibrated(&request.calibration);
+        let bytes = reader.expected_length().map_or(0, |length| series.likely_bytes(length, *format));
+        if bytes > LARGE_OUTPUT {
+            terminal::note(&format!("{}: the table will take about {}", reader.name(), ByteSize(bytes)));
+        }
         // A source that has nothing to give fails before the header is out.
         let mut batch = reader.next_batch(series.needed_from()).with_context(name)?;
         let mut table = match destination {

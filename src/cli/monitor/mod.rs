@@ -13,6 +13,7 @@ use clap::builder::Resettable;
 use serde::Serialize;
 
 use self::bars::Bars;
+use crate::analysis::loudest::PerChannel;
 use super::calibration::{BandReading, CalibrationFlags, ChannelReading};
 use super::flags::{AnalysisFlags, parse_duration};
 use super::reader::{Opening, Reader};
@@ -122,7 +123,11 @@ impl Monitor {
         mut show: impl FnMut(&Line) -> io::Result<()>,
     ) -> anyhow::Result<()> {
         let (format, start) = (reader.tape().format(), reader.wanted().start);
-        let mut bands = IntervalBands::new(settings, calibration.response.as_ref(), format.rate, start);
+        let mut bands = PerChannel::new(settings.channel, format.channels, |channel| {
+            let settings = AnalysisSettings { channel, ..*settings };
+            IntervalBands::new(&settings, calibration.response.as_ref(), format.rate, start)
+        });
+        let lookahead = bands.iter().map(IntervalBands::lookahead).max().unwrap_or_default();
         // Edges are rounded one by one, so that the lines don't drift.
         let interval = self.interval.max(1.0 / format.rate.hz());
         let edge = |number: u64| start + format.rate.frames_from_seconds(number as f64 * interval);
@@ -131,13 +136,13 @@ impl Monitor {
             // A long interval is read in parts, in bounded memory.
             while span.end < edge(number + 1) {
                 let target = edge(number + 1).min(span.end + format.rate.frames_from_seconds(1.0));
-                reader.read_to(target + bands.lookahead(), span.end - bands.lookahead() * 2)?;
+                reader.read_to(target + lookahead, span.end - lookahead * 2)?;
                 let part = Span::new(span.end, target).intersect(reader.span());
                 if part.is_empty() {
                     break;
                 }
                 levels.add(reader.tape(), part);
-                bands.add(compute, reader.tape(), part, reader.span());
+                bands.iter_mut().for_each(|one| one.add(compute, reader.tape(), part, reader.span()));
                 span.end = part.end;
             }
             if span.is_empty() {
@@ -149,7 +154,7 @@ impl Monitor {
                 seconds: centre / format.rate.hz(),
                 levels: ChannelReading::all(levels.channels(), calibration.spl_offset),
                 bands: BandReading::all(
-                    bands.take(compute, reader.tape(), span, reader.span()),
+                    bands.greatest_mut(|one| one.take(compute, reader.tape(), span, reader.span())),
                     calibration.spl_offset,
                 ),
                 gaps: reader.tape().gaps_in(span),

@@ -1,7 +1,6 @@
 //! `hertzfall render`: spectrogram pictures of whole sources.
 
 mod names;
-mod progress;
 
 use std::io::{self, Write};
 use std::num::NonZero;
@@ -14,7 +13,7 @@ use anyhow::{Context, ensure};
 use clap::Args;
 use parking_lot::Mutex;
 
-use self::progress::SourceBar;
+use super::progress;
 use super::calibration::CalibrationFlags;
 use super::flags::{AnalysisFlags, DisplayFlags, Lanes};
 use super::output::{Inputs, OutputFile};
@@ -143,7 +142,7 @@ impl Render {
         let cores = thread::available_parallelism().map_or(1, NonZero::get);
         let workers =
             (MAX_PIXELS / (self.size[0] * self.size[1])).clamp(1, MAX_PICTURES).min(cores).min(tasks.len());
-        let (bar, has_failed) = (progress::batch_bar(tasks.len())?, AtomicBool::new(false));
+        let (bar, has_failed) = (progress::batch_bar(tasks.len()), AtomicBool::new(false));
         let queue = Mutex::new(tasks.into_iter());
         let next = || queue.lock().next();
         let work = || {
@@ -167,7 +166,7 @@ impl Render {
         // With a lane for each channel there is no mix to warn of.
         let channel = if shows_all { Channel::Index(0) } else { batch.analysis.channel };
         let mut reader =
-            Opening::start(origin.clone()).into_reader(self.sources.time, channel)?.for_picture();
+            Opening::start(origin.clone()).into_reader(self.sources.time, channel)?.for_picture().with_progress(&batch.analysis);
         warn_of_empty_range(&reader, &batch.display);
         let name = match origin {
             Origin::File(location) => location.short_name(),
@@ -187,10 +186,8 @@ impl Render {
         };
         let mut exposure = Exposure::new(figure, self.margins(), reader.span().start)?;
 
-        let bar = SourceBar::new(&name, &reader)?;
         while let Some(end) = reader.next_batch(exposure.needed_from())? {
             exposure.add(end, &mut batch.compute.lock());
-            bar.show(&reader);
         }
         reader.read_beyond(exposure.margin());
         exposure.finish(&mut batch.compute.lock());

@@ -164,13 +164,14 @@ impl<'a> Table<'a> {
             self.lines.iter().find(|line| has(&line.row))
         });
         let [point, comma] = [find(&|row| row.has_decimal_point), find(&|row| row.has_decimal_comma)];
-        let is_unsure = point.or(comma).is_none() && !self.header.contains("phase");
+        let names_columns = self.header.contains("phase") || self.header.split(',').count() == count;
+        let is_unsure = point.or(comma).is_none() && !names_columns;
         if let Some(line) = find(&|row| is_unsure && row.is_comma_separated && row.numbers.len() > 2) {
             return Err(line.fault(
                 "these commas could part the columns or mark decimals; part the columns with tabs or semicolons",
             ));
         }
-        if let Some(line) = find(&|row| !(2..=3).contains(&row.numbers.len())) {
+        if let Some(line) = find(&|row| row.numbers.len() < 2) {
             let hint = if line.number == first.number { TITLE_HINT } else { "" };
             return Err(line.fault(&format!("a row has a frequency, a level and perhaps a phase{hint}")));
         }
@@ -189,6 +190,16 @@ impl<'a> Table<'a> {
         }
     }
 
+    /// Whether a third column is the phase. It isn't under a header that calls it something else, nor among more.
+    fn has_phase(&self) -> bool {
+        let count = self.lines.first().map_or(0, |line| line.row.numbers.len());
+        let separator = ['\t', ';', ','].into_iter().find(|&mark| self.header.contains(mark));
+        let cells: Vec<_> = self.header.split(separator.unwrap_or(' ')).filter(|cell| !cell.is_empty()).collect();
+        let is_phase = |text: &str| ["phas", "fase", "deg", "°"].iter().any(|word| text.contains(word));
+        let names_columns = cells.len() == count && ["freq", "hz"].iter().any(|word| cells[0].contains(word));
+        if names_columns && count > 2 { is_phase(cells[2]) } else { count == 3 || is_phase(&self.header) }
+    }
+
     /// The rows in ascending frequency.
     fn points(&self) -> Result<Vec<Point>, Invalid> {
         let is_in_khz = self.header.contains("khz")
@@ -196,10 +207,11 @@ impl<'a> Table<'a> {
                 .lines
                 .iter()
                 .all(|line| line.row.numbers.first().is_none_or(|&number| number <= MOST_KHZ));
+        let has_phase = self.has_phase();
         let point = |line: &Line<'_>| {
             let number = |column: usize| line.row.numbers.get(column).copied().unwrap_or_default();
             let hz = number(0) * if is_in_khz { 1000.0 } else { 1.0 };
-            response::check([hz, number(1), number(2)]).map_err(|cause| line.fault(&cause))
+            response::check([hz, number(1), if has_phase { number(2) } else { 0.0 }]).map_err(|cause| line.fault(&cause))
         };
         let mut points = self.lines.iter().map(point).collect::<Result<Vec<_>, _>>()?;
         let steps =

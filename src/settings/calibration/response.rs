@@ -15,7 +15,7 @@ const GREATEST_DEGREES: f64 = 1e9;
 const USUAL_DB: f64 = 6.0;
 
 /// A frequency in hertz, a level in dB and a phase in degrees.
-pub(super) type Point = [f64; 3];
+pub(crate) type Point = [f64; 3];
 
 /// A response file's contents. It is cheap to clone, and to compare with a clone.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -38,6 +38,11 @@ impl Response {
     /// The name of the file that it came from.
     pub(crate) fn name(&self) -> &str {
         &self.0.name
+    }
+
+    /// Each row's frequency, level and phase, in ascending frequency.
+    pub(crate) fn points(&self) -> &[Point] {
+        &self.0.points
     }
 
     /// What a power at `hz` is multiplied by, to undo the response.

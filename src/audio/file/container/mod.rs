@@ -1,7 +1,9 @@
 //! The containers and bare streams that symphonia splits into packets.
 
+mod choice;
 mod flac;
 mod fragments;
+mod layout;
 mod length;
 mod mp4;
 mod ogg;
@@ -14,22 +16,23 @@ mod trim;
 use std::collections::VecDeque;
 use std::io::ErrorKind;
 
-use symphonia::core::codecs::audio::well_known::CODEC_ID_AAC;
+use symphonia::core::codecs::audio::well_known::{CODEC_ID_AAC, CODEC_ID_MP3};
 use symphonia::core::errors::Error;
 use symphonia::core::formats::FormatReader;
 use symphonia::core::formats::well_known::FORMAT_ID_MKV;
 use symphonia::core::packet::Packet;
 
+pub(super) use self::mp4::Description;
 use self::tap::Tap;
 use self::track::Track;
 use super::bytes::{Bytes, unreadable};
 use super::kind::Kind;
-use super::{Decoded, Decoder, Refusal, codec, cut, failed};
+use super::{Decoded, Decoder, Location, Refusal, Tracks, codec, cut, failed};
 use crate::audio::AudioError;
 use crate::units::Frames;
 
-/// How many packets of AAC are searched for signs of HE-AAC.
-const AAC_PACKETS: usize = 12;
+/// How many packets are searched for signs of another codec.
+const FIRST_PACKETS: usize = 12;
 /// After this many faults in a row, a container is not going to find its next packet.
 const MAX_FAULTS: usize = 10_000;
 /// How long a last packet that doesn't give its length may last.
@@ -40,6 +43,7 @@ pub(super) struct Container {
     reader: Box<dyn FormatReader>,
     kind: Kind,
     track: Track,
+    tracks: Tracks,
     tap: Tap,
     /// What was read while opening, or to find where a gap ends.
     ahead: VecDeque<Result<Option<Packet>, Error>>,
@@ -54,7 +58,7 @@ pub(super) struct Container {
 }
 
 impl Container {
-    pub(super) fn open(mut bytes: Bytes, kind: Kind) -> Result<Self, Refusal> {
+    pub(super) fn open(mut bytes: Bytes, kind: Kind, location: &Location) -> Result<Self, Refusal> {
         let cut = cut::warning(&bytes)?;
         let is_cut = cut.is_some() || kind == Kind::Mp4 && mp4::is_cut(&bytes)?;
         let is_length_credible = !is_cut && length::is_credible(&bytes, kind)?;
@@ -71,28 +75,34 @@ impl Container {
             _ if kind == Kind::Bare => Refusal::Unknown,
             _ => Refusal::foreign(format!("a damaged or unusual kind of {}", kind.name())),
         })?;
-        let track = Track::of(reader.as_mut(), kind, &edits)?;
+        let (tracks, id) = choice::choose(reader.as_ref(), kind, location)?;
+        let track = Track::of(reader.as_mut(), id, kind, &edits)?;
         let ogg_length =
             last_page.filter(|&(id, _)| id == track.id).and_then(|(_, end)| track.length_to(end));
         let ahead = VecDeque::new();
         let mut container =
-            Self { reader, kind, track, tap, ahead, is_length_credible, ogg_length, cut, reached: 0 };
-        match container.track.codec() == CODEC_ID_AAC && container.has_sbr() {
-            true => Err(Refusal::foreign("HE-AAC")),
-            false => Ok(container),
+            Self { reader, kind, track, tracks, tap, ahead, is_length_credible, ogg_length, cut, reached: 0 };
+        match container.track.codec() {
+            // Symphonia would leave out the upper octave unsaid.
+            CODEC_ID_AAC if container.most_packets(sbr::is_in) => Err(Refusal::foreign("HE-AAC")),
+            // A container has one name for all three layers of MPEG audio, and a frame's header tells them apart.
+            CODEC_ID_MP3 if kind != Kind::Bare && container.most_packets(is_below_layer_3) => {
+                Err(Refusal::foreign(format!("MP2 in {}", kind.name())))
+            }
+            _ => Ok(container),
         }
     }
 
-    /// Whether most of the first packets carry an upper octave, which symphonia would leave out unsaid.
-    fn has_sbr(&mut self) -> bool {
-        while self.ahead.len() < AAC_PACKETS
+    /// Whether most of the first packets pass `test`.
+    fn most_packets(&mut self, test: fn(&[u8]) -> bool) -> bool {
+        while self.ahead.len() < FIRST_PACKETS
             && self.ahead.back().is_none_or(|last| matches!(last, Ok(Some(_))))
         {
             let next = self.own_packet();
             self.ahead.push_back(next);
         }
         let packets = self.ahead.iter().flatten().flatten();
-        2 * packets.filter(|packet| sbr::is_in(&packet.data)).count() > self.ahead.len()
+        2 * packets.filter(|packet| test(&packet.data)).count() > self.ahead.len()
     }
 
     /// A warning, when a Matroska file has ended early and the track's own length doesn't show it.
@@ -131,7 +141,7 @@ impl Container {
     /// Goes on with the next stream of a chained Ogg file, or the next of joined FLAC files.
     fn begin_next_stream(&mut self) -> Result<Decoded, AudioError> {
         let warning = self.closing_warning(false);
-        self.track = Track::of(self.reader.as_mut(), self.kind, &[]).map_err(|_| failed(LATER_STREAM))?;
+        self.track = Track::of(self.reader.as_mut(), None, self.kind, &[]).map_err(|_| failed(LATER_STREAM))?;
         Ok(Decoded { warning, ..Decoded::default() })
     }
 
@@ -170,7 +180,15 @@ impl Container {
     }
 }
 
+fn is_below_layer_3(frame: &[u8]) -> bool {
+    matches!(frame, [0xff, second, ..] if second & 0x04 != 0)
+}
+
 impl Decoder for Container {
+    fn tracks(&self) -> Tracks {
+        self.tracks.clone()
+    }
+
     fn length(&self) -> Option<Frames> {
         self.ogg_length.or(self.track.declared_length().filter(|_| self.is_length_credible))
     }

@@ -1,10 +1,12 @@
-//! An MP4 file's edit lists, which say where the encoder's delay ends. Symphonia keeps them to itself.
+//! What symphonia keeps to itself of an MP4 file's index: the edit lists, and the details of a track's samples.
 
 use std::iter;
 use std::ops::Range;
 
 use crate::audio::AudioError;
+use crate::audio::file::apple;
 use crate::audio::file::bytes::{Bytes, field};
+use crate::tape::Layout;
 
 /// The longest index that is searched. Ten hours of video need less.
 const MAX_MOVIE_BYTES: u64 = 64 << 20;
@@ -27,6 +29,39 @@ pub(super) fn edits(bytes: &mut Bytes) -> Result<Vec<Edit>, AudioError> {
     let ticks_per_second = child(&movie, b"mvhd").and_then(number_after_dates).unwrap_or(0);
     let tracks = boxes(&movie).filter(|(id, _)| id == b"trak");
     Ok(tracks.filter_map(|(_, track)| edit(track, ticks_per_second)).collect())
+}
+
+/// An audio track's `stsd` box.
+pub(in crate::audio::file) struct Description(Vec<u8>);
+
+impl Description {
+    /// That of the audio track with this index, or an empty one.
+    pub(in crate::audio::file) fn of(bytes: &mut Bytes, index: usize) -> Result<Self, AudioError> {
+        let movie = movie(bytes)?;
+        let media = boxes(&movie).filter(|(id, _)| id == b"trak").filter_map(|(_, track)| child(track, b"mdia"));
+        let is_audio = |media: &&[u8]| child(media, b"hdlr").and_then(|handler| field(handler, 8)) == Some(*b"soun");
+        let found = media.filter(is_audio).nth(index);
+        let found = found.and_then(|media| [b"minf", b"stbl", b"stsd"].into_iter().try_fold(media, child));
+        Ok(Self(found.unwrap_or_default().to_vec()))
+    }
+
+    /// The positions of uncompressed channels. Those of spatial audio are ambisonic, whatever the codec says.
+    pub(in crate::audio::file) fn layout(&self) -> Option<Layout> {
+        let is_alac = field(&self.0, 12) == Some(*b"alac");
+        self.content(b"SA3D").map(|_| Layout::AUX).or_else(|| apple::layout(self.content(b"chan").filter(|_| !is_alac)?.get(4..)?))
+    }
+
+    /// ffmpeg's name for the samples that a `pcmC` box describes (ISO/IEC 23003-5).
+    pub(in crate::audio::file) fn pcm_codec(&self) -> Option<String> {
+        let [flags, bits] = field(self.content(b"pcmC")?, 4)?;
+        let kind = if field(&self.0, 12) == Some(*b"fpcm") { 'f' } else { 's' };
+        Some(format!("pcm_{kind}{bits}{}", if flags & 1 == 1 { "le" } else { "be" }))
+    }
+
+    /// What follows an inner box's id. Where those boxes begin depends on a version that writers misstate.
+    fn content(&self, id: &[u8; 4]) -> Option<&[u8]> {
+        self.0.get(self.0.array_windows().position(|found| found == id)? + id.len()..)
+    }
 }
 
 /// The content of the `moov` box. Of a stream's, only what has arrived.

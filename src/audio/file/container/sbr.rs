@@ -2,7 +2,7 @@
 //!
 //! Its upper octave (spectral band replication, SBR) travels in a fill element near the end of each packet
 //! (ISO/IEC 14496-3, 4.4.2.7). Reaching that from the front takes a decoder, so it is sought from the back.
-//! About one packet of AAC-LC in fifty looks the same by chance.
+//! About one packet of AAC-LC in twenty-five looks the same by chance.
 
 /// Elements' three-bit ids.
 const FILL: usize = 6;
@@ -15,8 +15,9 @@ const MAX_PADDING: usize = 4;
 
 pub(super) fn is_in(packet: &[u8]) -> bool {
     let Some(last) = packet.iter().rposition(|&byte| byte != 0) else { return false };
-    let used = 8 * (last + 1) - packet[last].trailing_zeros() as usize;
-    used >= 3 && bits(packet, used - 3, 3) == END && ends_before(packet, used - 3, MAX_PADDING)
+    // The bits that pad the last byte should be zeros, but some encoders leave anything there.
+    let mut ends = (8 * last + 1..=8 * (last + 1)).filter_map(|used| used.checked_sub(3));
+    ends.any(|end| bits(packet, end, 3) == END && ends_before(packet, end, MAX_PADDING))
 }
 
 /// Whether SBR data ends at bit `end`, or at most `padding` other fill elements before it.

@@ -3,7 +3,7 @@
 use std::mem;
 use std::ops::Range;
 
-use symphonia::core::audio::{Channels, GenericAudioBufferRef};
+use symphonia::core::audio::GenericAudioBufferRef;
 use symphonia::core::codecs::audio::well_known::{CODEC_ID_AAC, CODEC_ID_OPUS};
 use symphonia::core::codecs::audio::{AudioCodecId, AudioDecoder};
 use symphonia::core::errors::Error;
@@ -13,11 +13,11 @@ use symphonia::core::packet::Packet;
 use symphonia::core::units::Duration;
 
 use super::mp4::Edit;
-use super::trim;
+use super::{layout, trim};
 use crate::audio::AudioError;
 use crate::audio::file::kind::Kind;
 use crate::audio::file::{Decoded, Refusal, codec, failed};
-use crate::tape::{Encoding, Format, Layout};
+use crate::tape::{Encoding, Format};
 use crate::units::{Frames, SampleRate};
 
 /// A longer jump in the timestamps, in seconds, is a fault in the timestamps rather than lost audio.
@@ -26,6 +26,8 @@ const LONGEST_GAP: f64 = 3600.0;
 const COARSE_TOLERANCE: f64 = 0.1;
 /// The same for timestamps that count frames, in frames. No codec has a packet this short.
 const FINE_TOLERANCE: f64 = 15.0;
+/// A packet that claims this many times its frames is followed by a hole. Less is a recorder's jitter.
+const LEAST_HOLE: f64 = 1.9;
 /// The most frames in a packet. A decoder sets room aside for as many as the header claims.
 const LONGEST_PACKET: u64 = 65_536;
 
@@ -33,6 +35,13 @@ pub(super) struct Track {
     pub(super) id: u32,
     decoder: Box<dyn AudioDecoder>,
     rate: SampleRate,
+    gain: f32,
+    /// The WAV channel mask in the file's tags.
+    mask: Option<u32>,
+    /// Whether a packet's duration takes in any hole after it, as in MP4.
+    has_no_holes: bool,
+    /// The timestamp of the last packet, which the packets of one Matroska block share.
+    last_tick: Option<i64>,
     /// The length of a timestamp's unit.
     frames_per_tick: f64,
     /// Where the next packet should start by its timestamp, in frames.
@@ -56,13 +65,16 @@ pub(super) struct Track {
 }
 
 impl Track {
-    /// The container's default audio track.
-    pub(super) fn of(reader: &mut dyn FormatReader, kind: Kind, edits: &[Edit]) -> Result<Self, Refusal> {
+    /// The container's track with this id, or its default audio track.
+    pub(super) fn of(reader: &mut dyn FormatReader, id: Option<u32>, kind: Kind, edits: &[Edit]) -> Result<Self, Refusal> {
         let unusual = || Refusal::foreign(format!("{} with no audio in a built-in codec", kind.name()));
         let tagged = if kind == Kind::Mp4 { trim::by_tag(reader) } else { None };
-        let track = reader.default_track(TrackType::Audio).ok_or_else(unusual)?;
+        let mask = layout::tagged_mask(reader);
+        let chosen = reader.tracks().iter().find(|track| Some(track.id) == id);
+        let track = chosen.or_else(|| reader.default_track(TrackType::Audio)).ok_or_else(unusual)?;
         let mut codec =
             track.codec_params.as_ref().and_then(|codec| codec.audio()).ok_or_else(unusual)?.clone();
+        let gain = if codec.codec == CODEC_ID_OPUS { trim::opus_gain(&codec) } else { 1.0 };
         let after_delay =
             if codec.codec == CODEC_ID_OPUS { trim::prepare_opus(&mut codec) } else { trim::WHOLE };
         let channels = codec.channels.as_ref().map_or(1, |layout| layout.count());
@@ -82,7 +94,8 @@ impl Track {
 
         let container = reader.format_info().format;
         let ticks = if kind == Kind::Mp4 { track.duration.map(Duration::get) } else { track.num_frames };
-        let ticks = ticks.filter(|&ticks| ticks > 0 && container != FORMAT_ID_MKV);
+        // All ones stand for a length that the writer didn't know.
+        let ticks = ticks.filter(|ticks| ![0, u32::MAX.into(), u64::MAX].contains(ticks) && container != FORMAT_ID_MKV);
         let length = ticks.map(|ticks| (ticks as f64 * frames_per_tick).round() as u64);
         let edited = edits.iter().find(|edit| edit.track == track.id);
         let edited = edited.map(|&edit| trim::by_edit(edit, length, frames_per_tick, rate.hz()));
@@ -94,6 +107,10 @@ impl Track {
             id: track.id,
             decoder,
             rate,
+            gain,
+            mask,
+            has_no_holes: kind == Kind::Mp4,
+            last_tick: None,
             frames_per_tick,
             expected_start: (container == FORMAT_ID_FLAC).then_some(0.0),
             declared: length.map(|length| length.min(kept.end).saturating_sub(kept.start)),
@@ -129,7 +146,8 @@ impl Track {
         samples: &mut Vec<f32>,
     ) -> Result<Decoded, AudioError> {
         self.keep_audio_beyond_the_header(&mut packet);
-        let start = packet.pts.get() as f64 * self.frames_per_tick;
+        let is_laced = self.last_tick.replace(packet.pts.get()) == Some(packet.pts.get());
+        let start = self.expected_start.filter(|_| is_laced).unwrap_or(packet.pts.get() as f64 * self.frames_per_tick);
         let stated = self.frames_from_ticks(packet.block_dur());
         let mut lost = self.skipped_before(start)? + missing * self.packet_frames;
         let padding = self.take_padding(&mut packet);
@@ -145,6 +163,9 @@ impl Track {
             Ok(buffer) if buffer.is_empty() => {}
             Ok(buffer) => {
                 buffer.copy_to_vec_interleaved(samples);
+                if self.gain != 1.0 {
+                    samples.iter_mut().for_each(|sample| *sample *= self.gain);
+                }
                 frames = buffer.frames() as u64;
                 self.packet_frames = frames;
                 format = Some(self.format()?);
@@ -157,7 +178,8 @@ impl Track {
             }
             Err(error) => return Err(codec::describe(error)),
         }
-        self.expected_start = Some(start + stated.max(frames as f64));
+        let hides_hole = self.has_no_holes && frames > 0 && stated >= LEAST_HOLE * frames as f64;
+        self.expected_start = Some(start + if hides_hole { frames as f64 } else { stated.max(frames as f64) });
         let (lost, kept) = (self.advance(lost).len(), self.advance(frames.saturating_sub(padding)));
         let channels = format.map_or(0, |format| format.channels);
         samples.truncate(kept.end * channels);
@@ -232,13 +254,7 @@ impl Track {
             }
             _ => codec::integer_encoding(self.decoder.codec_params()),
         };
-        let layout = match buffer.spec().channels() {
-            // Where a container names no loudspeakers, symphonia takes the first ones in order.
-            Channels::Positioned(mask) if !(mask.bits() + 1).is_power_of_two() => {
-                Layout::from_mask(mask.bits() as u32)
-            }
-            _ => None,
-        };
+        let layout = layout::of(self.codec(), buffer.spec().channels(), self.mask);
         Ok(Format::new(SampleRate(buffer.spec().rate()), buffer.num_planes(), encoding)?.with_layout(layout))
     }
 }

@@ -21,14 +21,25 @@ pub(super) const WHOLE: Range<u64> = 0..u64::MAX;
 /// The decoder would remove no more of that delay than one packet holds.
 pub(super) fn prepare_opus(codec: &mut AudioCodecParameters) -> Range<u64> {
     let head = codec.extra_data.take().unwrap_or_default();
-    // MP4 stores this header in the other byte order, with a version of 0.
-    let is_big_endian = head.get(8) == Some(&0);
+    let is_big_endian = is_big_endian(&head);
     let delay =
         field(&head, 10).map_or(0, if is_big_endian { u16::from_be_bytes } else { u16::from_le_bytes });
     let original = field(&head, 12).map(if is_big_endian { u32::from_be_bytes } else { u32::from_le_bytes });
     let rate = original.filter(|rate| OPUS_RATES.contains(rate)).unwrap_or(OPUS_RATE);
     codec.with_sample_rate(rate);
     (u32::from(delay) / (OPUS_RATE / rate)).into()..u64::MAX
+}
+
+/// What Opus's header says to multiply every sample by (RFC 7845, section 5.1).
+pub(super) fn opus_gain(codec: &AudioCodecParameters) -> f32 {
+    let head = codec.extra_data.as_deref().unwrap_or_default();
+    let steps = field(head, 16).map_or(0, if is_big_endian(head) { i16::from_be_bytes } else { i16::from_le_bytes });
+    10_f32.powf(f32::from(steps) / (256.0 * 20.0))
+}
+
+/// MP4 stores Opus's header in the other byte order, with a version of 0.
+fn is_big_endian(head: &[u8]) -> bool {
+    head.get(8) == Some(&0)
 }
 
 /// The frames of an MP4 track that its edit selects, out of `length`.

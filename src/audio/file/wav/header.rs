@@ -16,6 +16,8 @@ const A_LAW: u32 = 6;
 const MU_LAW: u32 = 7;
 const IMA_ADPCM: u32 = 0x11;
 const EXTENSIBLE: u32 = 0xfffe;
+/// What follows the tag in the GUID of an ambisonic B-format file.
+const AMBISONIC: u32 = 0x0721;
 /// The most that is needed of a format chunk.
 const LONGEST_FIELDS: u64 = 40;
 /// The longest `spkr` chunk, in which Hertzfall's recordings name their channels' positions.
@@ -123,14 +125,20 @@ impl Fields {
         let sample = sample.ok_or_else(unusual)?;
         let has_spare_bits = is_extensible && tag == PCM && (2..bits).contains(&valid_bits);
         let format = format(if has_spare_bits { Encoding::Integer(valid_bits) } else { sample.encoding })?;
-        // Some writers give one sample's length for a frame's, or nothing. A longer frame has no one meaning.
-        if block_bytes as usize > sample.bytes * format.channels {
+        // Some writers give one sample's length for a frame's, or bits for bytes, or nothing. Any other longer frame has no one meaning.
+        let is_in_bits = [bits, bits * channels].contains(&block_bytes);
+        if block_bytes as usize > sample.bytes * format.channels && !is_in_bits {
             let sizes =
                 format!("{channels} samples of {bits} bits don't make a frame of {block_bytes} bytes");
             return Err(failed(format!("the file's header contradicts itself: {sizes}")).into());
         }
-        let mask = if is_extensible { self.number::<4>(20) } else { 0 };
-        Ok(Blocks::pcm(sample, format.with_layout(layout.or_else(|| Layout::from_mask(mask))))?)
+        let masked = match self.number::<4>(20) {
+            _ if !is_extensible => None,
+            // A mask of 0 says that the channels are for no loudspeakers.
+            mask if mask == 0 || self.number::<2>(28) == AMBISONIC => Some(Layout::AUX),
+            mask => Layout::from_mask(mask),
+        };
+        Ok(Blocks::pcm(sample, format.with_layout(layout.or(masked)))?)
     }
 
     /// Leaves a file to ffmpeg, unless it is big-endian, which ffmpeg may misread.

@@ -5,6 +5,7 @@ mod readouts;
 
 use egui::{DragValue, RichText, Ui};
 
+use crate::analysis::loudness::Speakers;
 use super::Tab;
 use super::watch::Watch;
 use crate::analysis::loudness::LoudnessGauge;
@@ -45,6 +46,11 @@ impl Tab for LoudnessTab {
             .on_hover_text("The integrated loudness to aim for. Drag or type.");
         *target = lufs.try_into().unwrap_or(*target);
         self.watch.reset_ui(ui, scene);
+        let speakers = scene.take.map(|take| Speakers::of(take.tape.format()));
+        if let Some(speakers) = speakers.filter(|speakers| speakers.is_assumed) {
+            ui.add(egui::Label::new(RichText::new(format!("Assuming {}", speakers.text())).color(theme::WARNING)).truncate())
+                .on_hover_text("The file names no layout. Surrounds weigh more, and the LFE channel is left out.");
+        }
     }
 
     fn ui(&mut self, ui: &mut Ui, scene: &mut Scene<'_>) {

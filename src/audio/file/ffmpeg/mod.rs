@@ -1,5 +1,7 @@
 //! Every format that isn't built in, decoded by an installed ffmpeg.
 
+mod probe;
+
 use std::env;
 use std::ffi::OsString;
 use std::fs::File;
@@ -8,39 +10,24 @@ use std::io::{self, BufRead, BufReader, ErrorKind, Seek};
 use std::os::fd::OwnedFd as OwnedPipe;
 #[cfg(windows)]
 use std::os::windows::io::OwnedHandle as OwnedPipe;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 
 use serde_json::Value;
 
 use super::bytes::Bytes;
+use super::container::Description;
 use super::wav::Wav;
-use super::{Decoded, Decoder, Location, Refusal, cut, failed};
+use super::{Decoded, Decoder, Location, Refusal, Tracks, cut, failed};
 use crate::audio::AudioError;
 use crate::tape::{Encoding, Format};
-use crate::units::{Frames, SampleRate};
+use crate::units::Frames;
 
 /// The demuxers that ffmpeg may use. None of them opens a second file or an address, as a playlist would.
 const DEMUXERS: &str = "ac3,amr,ape,asf,au,avi,dsf,dts,dtshd,eac3,flv,iff,ircam,loas,mlp,mpc,mpc8,mpeg,mpegts,\
                         mxf,nistsphere,oma,rm,shn,sox,tak,truehd,tta,voc,w64,wv,xwma";
 /// More, for files whose format is known. By its name alone, ffmpeg would take any bytes for MP3.
 const BUILT_IN_DEMUXERS: &str = "aac,aiff,caf,flac,matroska,mov,mp3,ogg,wav";
-/// Lossy codecs, by the start of ffprobe's name for them.
-const LOSSY: [(&str, &str); 13] = [
-    ("mp1", "MP1"),
-    ("mp3", "MP3"),
-    ("aac", "AAC"),
-    ("opus", "Opus"),
-    ("vorbis", "Vorbis"),
-    ("wmav", "WMA"),
-    ("wmapro", "WMA"),
-    ("ac3", "AC-3"),
-    ("eac3", "E-AC-3"),
-    ("dts", "DTS"),
-    ("amr", "AMR"),
-    ("speex", "Speex"),
-    ("atrac", "ATRAC"),
-];
 const MACOS_FOLDERS: [&str; 3] = ["/opt/homebrew/bin", "/usr/local/bin", "/opt/local/bin"];
 #[cfg(windows)]
 const CREATE_NO_WINDOW: u32 = 0x0800_0000;
@@ -52,6 +39,8 @@ pub(super) struct Ffmpeg {
     process: Process,
     /// How the file stores its samples. Those from ffmpeg are floats.
     encoding: Encoding,
+    has_layout: bool,
+    tracks: Tracks,
     /// The warning for a file that was cut short.
     cut: Option<String>,
 }
@@ -65,20 +54,25 @@ pub(super) fn open(location: &Location, name: Option<&str>) -> Result<Ffmpeg, Au
         }));
     }
     let cut = cut::warning(&Bytes::open(location)?)?;
-    // A name such as `/dev/stdin` would mean something else to another process.
-    let path = location.path.canonicalize().unwrap_or_else(|_| location.path.clone());
-    let reader = |program| reader(program, &path, name.is_some());
-    let (mut process, output) = Process::start(reader("ffmpeg")).map_err(|error| {
+    let streams = probe::streams(reader("ffprobe", &[], location, name.is_some()));
+    let tracks = probe::tracks(&streams);
+    let tracks = if streams.is_empty() { tracks } else { tracks.choose(location.track)? };
+    let stream = streams.get(tracks.chosen).unwrap_or(&Value::Null);
+    probe::check_limits(stream)?;
+    check_pcm(location, tracks.chosen, stream)?;
+    // AC-3 carries a range compression for the listener's room, which is no part of the audio.
+    let is_ac3 = stream["codec_name"].as_str().is_none_or(|codec| codec.ends_with("ac3"));
+    let options: &[&str] = if is_ac3 { &["-drc_scale", "0"] } else { &[] };
+    let ffmpeg = reader("ffmpeg", options, location, name.is_some());
+    let (mut process, output) = Process::start(ffmpeg, tracks.chosen).map_err(|error| {
         failed(match (error.kind(), name) {
             (ErrorKind::NotFound, Some(name)) => format!("to read {name}, {INSTALL}"),
             (ErrorKind::NotFound, None) => format!("{UNKNOWN}; for rare formats, {INSTALL}"),
             _ => format!("ffmpeg can't be started: {error}"),
         })
     })?;
-    let stream = describe(reader("ffprobe"));
-    check_limits(&stream)?;
     match (Wav::open(Bytes::stream(output)), name) {
-        (Ok(wav), _) => Ok(Ffmpeg { wav, process, encoding: encoding(&stream), cut }),
+        (Ok(wav), _) => Ok(Ffmpeg { wav, process, encoding: probe::encoding(stream), has_layout: probe::has_layout(stream), tracks, cut }),
         (Err(Refusal::Failed(limit @ AudioError::Unsupported(_))), _) => Err(limit),
         (Err(_), None) => Err(failed(UNKNOWN)),
         (Err(_), Some(name)) => {
@@ -89,7 +83,30 @@ pub(super) fn open(location: &Location, name: Option<&str>) -> Result<Ffmpeg, Au
     }
 }
 
+/// The audio tracks of a regular file in a built-in format, if ffprobe can tell them.
+pub(super) fn tracks(location: &Location) -> Option<Tracks> {
+    let streams = (!location.is_stream()).then(|| probe::streams(reader("ffprobe", &[], location, true)))?;
+    (!streams.is_empty()).then(|| probe::tracks(&streams))
+}
+
+/// Before version 6, ffmpeg takes all PCM in MP4 for 16 bits, and makes loud noise of any other.
+fn check_pcm(location: &Location, track: usize, stream: &Value) -> Result<(), AudioError> {
+    if !matches!(stream["codec_tag_string"].as_str(), Some("ipcm" | "fpcm")) {
+        return Ok(());
+    }
+    match Description::of(&mut Bytes::open(location)?, track)?.pcm_codec() {
+        Some(codec) if stream["codec_name"] != codec => Err(failed(format!(
+            "this MP4 holds uncompressed audio ({codec}) that the installed ffmpeg misreads; it needs ffmpeg 6.1 or later"
+        ))),
+        _ => Ok(()),
+    }
+}
+
 impl Decoder for Ffmpeg {
+    fn tracks(&self) -> Tracks {
+        self.tracks.clone()
+    }
+
     fn length(&self) -> Option<Frames> {
         None
     }
@@ -101,21 +118,23 @@ impl Decoder for Ffmpeg {
                 |complaint| format!("audio may be missing, with no gap to show it; ffmpeg says: {complaint}");
             return Ok(Decoded::end(self.process.finish()?.map(warn).or(self.cut.take())));
         }
-        let stored = |format: Format| Format { encoding: self.encoding, ..format };
+        let stored = |format: Format| Format { encoding: self.encoding, layout: format.layout.filter(|_| self.has_layout), ..format };
         Ok(Decoded { format: decoded.format.map(stored), ..decoded })
     }
 }
 
-/// A call of ffmpeg or ffprobe that can read nothing but the file at `path`.
-fn reader(program: &str, path: &Path, is_known: bool) -> Command {
+/// A call of ffmpeg or ffprobe that can read nothing but the file at `location`. `options` are for that file.
+fn reader(program: &str, options: &[&str], location: &Location, is_known: bool) -> Command {
     let demuxers = if is_known { format!("{DEMUXERS},{BUILT_IN_DEMUXERS}") } else { DEMUXERS.to_owned() };
     let mut input = OsString::from("file:");
-    input.push(path);
+    // A name such as `/dev/stdin` would mean something else to another process.
+    input.push(location.path.canonicalize().unwrap_or_else(|_| location.path.clone()));
     let mut command = Command::new(located(program));
     // A window without a console would get a new one for each call.
     #[cfg(windows)]
     std::os::windows::process::CommandExt::creation_flags(&mut command, CREATE_NO_WINDOW);
     command
+        .args(options)
         .args(["-v", "error", "-protocol_whitelist", "file", "-format_whitelist", &demuxers, "-i"])
         .arg(input);
     command.stdin(Stdio::null()).env("AV_LOG_FORCE_NOCOLOR", "1").env_remove("FFREPORT");
@@ -132,42 +151,6 @@ fn located(program: &str) -> PathBuf {
     folders.map(|folder| folder.join(program)).find(|file| file.is_file()).unwrap_or_else(|| program.into())
 }
 
-/// What ffprobe says of the first audio stream, or null.
-fn describe(mut ffprobe: Command) -> Value {
-    let output = ffprobe.args(["-select_streams", "a:0", "-show_streams", "-of", "json"]).output();
-    let report: Value =
-        output.ok().and_then(|output| serde_json::from_slice(&output.stdout).ok()).unwrap_or_default();
-    report["streams"][0].clone()
-}
-
-/// Refuses a format past our limits. With too many channels ffmpeg fails first, and doesn't say why.
-fn check_limits(stream: &Value) -> Result<(), AudioError> {
-    let rate = stream["sample_rate"].as_str().and_then(|rate| rate.parse().ok());
-    if let (Some(rate @ 1..), Some(channels @ 1..)) = (rate, stream["channels"].as_u64()) {
-        Format::new(SampleRate(rate), channels as usize, Encoding::Float)?;
-    }
-    Ok(())
-}
-
-/// The depth at which the file clips, as far as ffprobe can tell.
-fn encoding(stream: &Value) -> Encoding {
-    let text = |key| stream[key].as_str().unwrap_or_default();
-    let bits = match (text("codec_name"), text("sample_fmt").trim_end_matches('p')) {
-        ("pcm_alaw", _) => return Encoding::ALaw,
-        ("pcm_mulaw", _) => return Encoding::MuLaw,
-        ("mp2", _) => return Encoding::Lossy("MP2"),
-        (_, "u8") => 8,
-        (_, "s16") => 16,
-        (_, "s32") => 32,
-        (codec, _) => {
-            let lossy = LOSSY.iter().find(|(start, _)| codec.starts_with(start));
-            return lossy.map_or(Encoding::Float, |&(_, name)| Encoding::Lossy(name));
-        }
-    };
-    let used = text("bits_per_raw_sample").parse().ok();
-    Encoding::Integer(used.filter(|used| (2..bits).contains(used)).unwrap_or(bits))
-}
-
 /// A running ffmpeg, which ends when this is dropped.
 struct Process {
     child: Child,
@@ -177,13 +160,13 @@ struct Process {
 
 impl Process {
     /// Starts decoding, and returns the pipe that brings float WAV.
-    fn start(mut ffmpeg: Command) -> io::Result<(Self, File)> {
+    fn start(mut ffmpeg: Command, track: usize) -> io::Result<(Self, File)> {
         let no_log = |error| io::Error::other(format!("the temporary folder can't be written ({error})"));
         let (log, (output, input)) = (tempfile::tempfile().map_err(no_log)?, io::pipe()?);
         ffmpeg.args([
             "-nostdin",
             "-map",
-            "0:a:0",
+            &format!("0:a:{track}"),
             "-map_metadata",
             "-1",
             "-c:a",
