@@ -1,6 +1,7 @@
 //! Pure mathematics, with no input or output.
 
 mod band_pass;
+mod biquad;
 mod cells;
 mod grid;
 mod interpolator;
@@ -15,6 +16,7 @@ mod weighting;
 mod window;
 
 pub(crate) use band_pass::{BandPass, low_pass};
+pub(crate) use biquad::Cascade;
 pub(crate) use cells::Cells;
 pub(crate) use grid::{Grid, Windows};
 pub(crate) use interpolator::Interpolator;
@@ -22,4 +24,4 @@ pub(crate) use note::Note;
 pub(crate) use rows::{Bins, Pool, Row, RowMap};
 pub(crate) use scale::{FrequencyAxis, Scale};
 pub(crate) use weighting::Weighting;
-pub(crate) use window::Window;
+pub(crate) use window::{Window, hann_autocorrelation};

@@ -20,14 +20,24 @@ pub(crate) enum Weighting {
 }
 
 impl Weighting {
+    /// The poles of its first-order high-passes, in hertz and in pairs.
+    pub(crate) fn bass_poles(self) -> &'static [[f64; 2]] {
+        match self {
+            Self::Z => &[],
+            Self::A => &[[20.6, 20.6], [107.7, 737.9]],
+            Self::C => &[[20.6, 20.6]],
+        }
+    }
+
     /// What a power at `hz` is multiplied by.
     pub(crate) fn gain(self, hz: Hz) -> f64 {
         let high_pass = |pole: f64| hz.0 * hz.0 / (hz.0 * hz.0 + pole * pole);
-        let both = (high_pass(20.6) * (1.0 - high_pass(12_194.0))).powi(2);
+        let bass: f64 = self.bass_poles().as_flattened().iter().copied().map(high_pass).product();
+        let treble = (1.0 - high_pass(12_194.0)).powi(2);
         match self {
             Self::Z => 1.0,
-            Self::A => both * high_pass(107.7) * high_pass(737.9) * 10_f64.powf(0.2),
-            Self::C => both * 10_f64.powf(0.0062),
+            Self::A => bass * treble * 10_f64.powf(0.2),
+            Self::C => bass * treble * 10_f64.powf(0.0062),
         }
     }
 }

@@ -173,6 +173,11 @@ impl From<Window> for String {
     }
 }
 
+/// How much a Hann window overlaps itself. `lag` is a fraction of its length.
+pub(crate) fn hann_autocorrelation(lag: f64) -> f64 {
+    (1.0 - lag) * (2.0 + (TAU * lag).cos()) / 3.0 + (TAU * lag).sin() / TAU
+}
+
 #[cfg(test)]
 mod tests {
     use num_complex::Complex64;

@@ -1,6 +1,6 @@
 //! What is measured of a whole file, in the time that the picture leaves over.
 
-use crate::analysis::bandwidth::{Bandwidth, ShelfSearch};
+use crate::analysis::bandwidth::{Bandwidth, BandwidthSearch};
 use crate::analysis::levels::Levels;
 use crate::analysis::sweep::Measurement;
 use crate::backend::Compute;
@@ -27,7 +27,7 @@ pub(super) struct Inspection {
     pub(super) subject: (u64, Channel),
     pub(super) findings: Option<Findings>,
     /// `None` once it is finished.
-    search: Option<ShelfSearch>,
+    search: Option<BandwidthSearch>,
     levels: Levels,
     position: Frame,
 }
@@ -35,7 +35,7 @@ pub(super) struct Inspection {
 impl Inspection {
     pub(super) fn new(tape: &Tape, channel: Channel) -> Self {
         let (format, position) = (tape.format(), tape.span().start);
-        let search = Some(ShelfSearch::new(channel, format, position));
+        let search = Some(BandwidthSearch::new(channel, format, position));
         Self { subject: (tape.id(), channel), findings: None, search, levels: Levels::new(format), position }
     }
 

@@ -306,6 +306,7 @@ mod tests {
             transfer: TransferSettings {
                 reference: Channel::Index(3),
                 channel: Channel::Side,
+                direct: false,
                 seconds: 2.5.try_into().unwrap(),
                 endless: true,
                 smoothing: 6.try_into().unwrap(),

@@ -14,6 +14,8 @@ pub(crate) struct TransferSettings {
     pub(crate) seconds: AveragingTime,
     pub(crate) endless: bool,
     pub(crate) smoothing: Smoothing,
+    /// Whether the treble's windows stay short, and so leave out late reverberation.
+    pub(crate) direct: bool,
 }
 
 impl Default for TransferSettings {
@@ -23,6 +25,7 @@ impl Default for TransferSettings {
             channel: Channel::Index(1),
             seconds: AveragingTime::default(),
             endless: false,
+            direct: false,
             smoothing: Smoothing::try_from(24).unwrap_or_default(),
         }
     }

@@ -70,17 +70,19 @@ fn fields(scene: &Scene<'_>, tape: &Tape) -> [String; 4] {
     ]
 }
 
+/// The first finding stands in the bar, and the tooltip has them all.
 fn shelf_ui(ui: &mut Ui, bandwidth: Bandwidth) {
-    match bandwidth.label() {
-        Some(cutoff) => ui.label(text(format!("Shelf at {cutoff}")).color(theme::TEXT)).on_hover_text(format!(
-            "The file's mean spectrum drops steeply to a floor at {cutoff}. Lossy encoders such as MP3, AAC \
-             and Opus leave such a shelf, but so do resampling and steep filters. It is evidence, not proof."
-        )),
-        None => ui.label(text("No shelf")).on_hover_text(
-            "The file's mean spectrum has no steep drop to a floor, such as most lossy encoders leave. That \
-             doesn't prove it lossless: at high bit rates, some keep the whole band.",
-        ),
+    let evidence = bandwidth.evidence();
+    let mut found = evidence.iter().skip(usize::from(bandwidth.cutoff_hz.is_none())).map(|(heading, _)| heading);
+    let label = match (found.next(), found.count()) {
+        (None, _) => text("No shelf"),
+        (Some(first), 0) => text(first).color(theme::TEXT),
+        (Some(first), more) => text(format!("{first}, and {more} more")).color(theme::TEXT),
     };
+    ui.label(label).on_hover_ui(|ui| {
+        evidence.iter().for_each(|(heading, meaning)| drop(ui.label(format!("{heading}, {meaning}."))));
+        ui.weak("This is evidence of what the file has been through, and no proof.");
+    });
 }
 
 fn dropouts_ui(ui: &mut Ui, tape: &Tape) {

@@ -1,14 +1,15 @@
 //! Fractional-octave levels, with each band at the resolution that it needs.
 
+mod meter;
 mod plan;
 mod scale;
 #[cfg(test)]
 mod tests;
 mod tier;
 
-use std::ops::Add;
 
 pub(crate) use self::scale::{Band, nominal_third};
+use self::meter::{Meter, Needle};
 use self::tier::Tier;
 use crate::analysis::loudest::{Greatest, HasChannel};
 use super::gauge::Gauge;
@@ -32,6 +33,8 @@ pub(crate) struct Setup {
     /// Live, only windows that lie inside the audio and touch no gap count, since a cut would spread each tone
     /// over the other bands. Otherwise every window that overlaps the span does, so that no energy is lost.
     pub(crate) is_live: bool,
+    /// Whether only Leq is wanted, which takes far less work.
+    pub(crate) is_only_leq: bool,
 }
 
 /// A band's power under each [`Timing`].
@@ -44,6 +47,10 @@ pub(crate) struct Powers {
 }
 
 impl Powers {
+    fn new(leq: f64, Needle { fast, slow, maximum }: Needle) -> Self {
+        Self { fast, slow, leq, maximum }
+    }
+
     pub(crate) fn level(self, timing: Timing) -> Db {
         let power = match timing {
             Timing::Fast => self.fast,
@@ -53,19 +60,6 @@ impl Powers {
             Timing::Maximum => self.maximum.max(self.leq),
         };
         Power(power).db()
-    }
-}
-
-impl Add for Powers {
-    type Output = Self;
-
-    fn add(self, other: Self) -> Self {
-        Self {
-            fast: self.fast + other.fast,
-            slow: self.slow + other.slow,
-            leq: self.leq + other.leq,
-            maximum: self.maximum + other.maximum,
-        }
     }
 }
 
@@ -115,34 +109,27 @@ pub(crate) struct OctavesGauge {
     start: Frame,
     is_live: bool,
     tiers: Vec<Tier>,
-    /// Each tier's Fast total at the latest moment that all have reached.
-    totals: Vec<f64>,
-    greatest_total: f64,
+    meter: Option<Meter>,
 }
 
 impl OctavesGauge {
     fn sum(&mut self, compute: &mut Compute, tape: &Tape, extent: Extent) {
         self.tiers.iter_mut().for_each(|tier| tier.add(compute, tape, extent));
-        // Longer windows report later, so the tiers' totals are merged by their windows' centres.
-        let next_centre = |tier: &Tier| tier.totals.front().map(|&(centre, _)| centre);
-        while let Some(now) = self.tiers.iter().map(next_centre).min().flatten() {
-            for (tier, total) in self.tiers.iter_mut().zip(&mut self.totals) {
-                *total = tier.totals.pop_front_if(|(centre, _)| *centre == now).map_or(*total, |next| next.1);
-            }
-            self.greatest_total = self.greatest_total.max(self.totals.iter().sum());
-        }
+        let (Extent::SoFar(end) | Extent::Final(end)) = extent;
+        self.meter.iter_mut().for_each(|meter| meter.add(tape, end));
     }
 
     fn octaves(&self, heard: Option<Frames>) -> Octaves {
-        let empty = |&band: &Band| (band, (band.from < self.rate.nyquist()).then(Powers::default));
-        let mut bands: Vec<_> = self.bands.iter().map(empty).collect();
+        let mut leqs: Vec<_> = self.bands.iter().map(|band| (band.from < self.rate.nyquist()).then_some(0.0)).collect();
         for (index, part) in self.tiers.iter().flat_map(|tier| tier.parts(heard)) {
-            bands[index].1 = bands[index].1.zip(part).map(|(sum, part)| sum + part);
+            leqs[index] = leqs[index].zip(part).map(|(sum, part)| sum + part);
         }
-        let total = bands.iter().filter_map(|&(_, powers)| powers).reduce(Add::add);
+        let needles = self.meter.iter().flat_map(Meter::bands).chain(std::iter::repeat(Needle::default()));
+        let powers = leqs.iter().zip(needles).map(|(leq, needle)| leq.map(|leq| Powers::new(leq, needle)));
+        let total = leqs.iter().flatten().copied().reduce(|sum, leq| sum + leq);
         Octaves {
-            bands,
-            total: total.map(|total| Powers { maximum: self.greatest_total.max(total.fast), ..total }),
+            bands: self.bands.iter().copied().zip(powers).collect(),
+            total: total.map(|leq| Powers::new(leq, self.meter.as_ref().map(Meter::total).unwrap_or_default())),
             longest_window: self.tiers.last().map_or(0.0, |tier| self.rate.seconds_from_frames(tier.size())),
         }
     }
@@ -156,7 +143,8 @@ impl Measurement for OctavesGauge {
     }
 
     fn needed_from(&self) -> Frame {
-        self.tiers.iter().map(Tier::needed_from).fold(Frame(i64::MAX), Frame::min).max(self.start)
+        let metered = self.meter.as_ref().map_or(Frame(i64::MAX), |meter| meter.next);
+        self.tiers.iter().map(Tier::needed_from).fold(metered, Frame::min).max(self.start)
     }
 
     fn finish(mut self, compute: &mut Compute, tape: &Tape, end: Frame) -> Octaves {
@@ -171,9 +159,9 @@ impl Gauge for OctavesGauge {
     fn start(setup: &Setup, Format { rate, .. }: Format, start: Frame) -> Self {
         let bands = Band::all(setup.fraction);
         let plans = plan::plans(setup, &bands, rate);
-        let tiers: Vec<_> = plans.into_iter().map(|plan| Tier::new(plan, setup, rate, start)).collect();
-        let totals = vec![0.0; tiers.len()];
-        Self { bands, rate, start, is_live: setup.is_live, tiers, totals, greatest_total: 0.0 }
+        let tiers: Vec<_> = plans.into_iter().map(|plan| Tier::new(plan, setup, start)).collect();
+        let meter = (!setup.is_only_leq).then(|| Meter::new(setup, &bands, rate, start));
+        Self { bands, rate, start, is_live: setup.is_live, tiers, meter }
     }
 
     fn read(&mut self, _: &mut Compute, _: &Tape, _: Frame) -> Octaves {

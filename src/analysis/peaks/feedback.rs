@@ -18,7 +18,7 @@ const RELATIVE: f64 = 0.01;
 /// Where a note's other partials lie, as ratios to any one of the first few.
 const RELATIVES: [f64; 6] = [2.0, 3.0, 1.5, 1.0 / 2.0, 1.0 / 3.0, 2.0 / 3.0];
 /// A rise is judged in four parts. These are their lengths in windows, and the least step between two in dB.
-const RISES: [(usize, f64); 4] = [(1, 5.0), (2, 2.5), (4, 2.0), (8, 1.5)];
+const RISES: [(usize, f64); 6] = [(1, 5.0), (2, 2.0), (3, 2.0), (4, 2.0), (6, 1.5), (8, 1.5)];
 /// How many times the smallest of a rise's steps the largest may be. A note's attack is less even.
 const EVENNESS: f64 = 2.0;
 /// How far a tone may stray and remain the same, in bins whose noise differs.
@@ -49,6 +49,8 @@ struct Track {
     home: f64,
     /// In dB, the latest last.
     levels: VecDeque<f64>,
+    /// The columns since it last had no other partials. Speech lends it some, and so does the limit that it reaches.
+    impure_for: usize,
     ring: Option<Ring>,
 }
 
@@ -82,14 +84,14 @@ impl Listener {
         for (position, power) in prominent(powers, lobe) {
             let known =
                 earlier.iter().position(|track| (track.home - position).abs() < DRIFT * lobe.stride as f64);
-            let fresh = || Track { home: position, levels: VecDeque::new(), ring: None };
+            let fresh = || Track { home: position, levels: VecDeque::new(), impure_for: usize::MAX, ring: None };
             let mut track = known.map_or_else(fresh, |index| earlier.swap_remove(index));
             let level = Power(power).db().0;
-            track.follow(position, level, 4 * RISES[3].0 * self.columns_per_window);
+            track.follow(position, level, 4 * RISES[RISES.len() - 1].0 * self.columns_per_window);
             let (hz, level) = (Hz(position * self.spacing.0), Db(level));
             if track.ring.is_none() {
-                let growth = self.growth(&track).filter(|_| !is_note(powers, lobe, position));
-                track.ring = growth.map(|growth| Ring { hz, level, growth, seconds, is_ringing: true });
+                track.impure_for = if is_note(powers, lobe, position) { track.impure_for.saturating_add(1) } else { 0 };
+                track.ring = self.growth(&track).map(|growth| Ring { hz, level, growth, seconds, is_ringing: true });
             }
             if let Some(ring) = track.ring.as_mut().filter(|ring| level.0 > ring.level.0 - FALL) {
                 if level > ring.level {
@@ -103,11 +105,11 @@ impl Listener {
         }
     }
 
-    /// In dB a second, if the track has been rising evenly.
+    /// In dB a second, if the track has been rising evenly, and was pure at some moment of that.
     fn growth(&self, track: &Track) -> Option<f64> {
         RISES.into_iter().find_map(|(windows, least)| {
             let part = windows * self.columns_per_window;
-            let first = track.levels.len().checked_sub(4 * part)?;
+            let first = track.levels.len().checked_sub(4 * part).filter(|_| track.impure_for < 3 * part)?;
             let mean =
                 |index| track.levels.range(first + index * part..).take(part).sum::<f64>() / part as f64;
             let means = [0, 1, 2, 3].map(mean);
@@ -144,9 +146,11 @@ impl Track {
 fn prominent(powers: &[f64], lobe: &Lobe) -> Vec<(f64, f64)> {
     let strongest = powers.iter().fold(0.0, |most, &power| if power > most { power } else { most });
     let is_narrow = |&bin: &usize| {
-        let beside = [1, 2].map(|steps| lobe.reach + steps * lobe.stride).into_iter();
-        let beside = beside.flat_map(|distance| [bin.wrapping_sub(distance), bin + distance]);
-        beside.filter_map(|bin| powers.get(bin)).sum::<f64>() / 4.0 * PROMINENCE < powers[bin]
+        // A voice's harmonic, or a second ring, may lie on one side.
+        let distances = [1, 2].map(|steps| lobe.reach + steps * lobe.stride);
+        let side = |bins: [usize; 2]| bins.iter().map(|&bin| *powers.get(bin).unwrap_or(&f64::INFINITY)).sum::<f64>() / 2.0;
+        let sides = [distances.map(|distance| bin.wrapping_sub(distance)), distances.map(|distance| bin + distance)];
+        side(sides[0]).min(side(sides[1])) * PROMINENCE < powers[bin]
     };
     let mut bins: Vec<usize> = maxima(powers, strongest * RANGE).filter(is_narrow).collect();
     bins.sort_by(|&a, &b| powers[b].total_cmp(&powers[a]));

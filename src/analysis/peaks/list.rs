@@ -56,7 +56,7 @@ impl Lister<'_> {
             hz,
             level: Power(power * self.calibration.gain(hz)).db(),
             height: Power(1.0 + power / floor).db().0,
-            may_be_hum,
+            may_be_hum: may_be_hum && self.lasts(hz, power),
             harmonic: None,
         };
         let peaks: Vec<Peak> = entries.into_iter().map(peak).collect();
@@ -92,6 +92,14 @@ impl Lister<'_> {
         }
         let lines = lines.into_iter().filter(|line| self.sounds(line));
         entries.into_iter().chain(lines.map(|line| Entry { line, may_be_hum: true })).collect()
+    }
+
+    /// Whether half of a tone's power is still there a moment later, as hum's is and a drum's isn't.
+    fn lasts(&self, hz: Hz, power: f64) -> bool {
+        let position = hz.0 / self.bins.spacing().0;
+        let bin = position.round() as usize;
+        let in_bin = (power * self.lobe.leakage(bin, position).min(1.0)).min(self.mean.powers.get(bin).copied().unwrap_or(0.0));
+        self.mean.lasting.get(bin).is_some_and(|&lasting| lasting >= in_bin / 2.0)
     }
 
     /// Whether the spectrum has room for `line`. Live, the bass still remembers a tone that has stopped.

@@ -183,7 +183,7 @@ impl Measurement for PeaksGauge {
         let mean = match short.filter(|short| short.transform.size >= FftSize::MIN) {
             Some(short) => {
                 (self.transform, self.lobe) = (short.transform, Lobe::new(short.transform));
-                Some(Mean { counts: vec![1.0; short.powers.len()], powers: short.powers })
+                Some(Mean::of_one_window(short.powers))
             }
             None => self.tally.mean(),
         };

@@ -14,6 +14,9 @@ const LEAKAGE_MARGIN: f64 = 4.0;
 /// The bins on each side of a peak that give its floor.
 const FLOOR_BINS: usize = 32;
 
+/// No ripple that echoes give to noise stands this far above its troughs: 20 dB.
+const ABOVE_RIPPLE: f64 = 100.0;
+
 /// Which of the bins beside a peak stands for the floor.
 #[derive(Clone, Copy)]
 pub(super) enum Floor {
@@ -100,9 +103,32 @@ impl Picker<'_> {
         if powers[bin] <= bar * noise_quantile(CERTAINTY, self.mean.counts[bin]).max(LEAST_HEIGHT) {
             return None;
         }
+        if matches!(self.floor, Floor::LowerQuartile) && powers[bin] < ABOVE_RIPPLE * bar && self.is_ripple(bin, bar) {
+            return None;
+        }
         let (position, power) = self.lobe.fit(powers, bin, floors[0].min(floors[1]))?;
         let floor = floors[0].midpoint(floors[1]).max(self.least / 1000.0);
         power.is_finite().then_some(Tone { position, power, floor })
+    }
+
+    /// Whether `bin` is only a crest of noise that has echoes: no higher than the crests around it, and no steadier.
+    fn is_ripple(&self, bin: usize, floor: f64) -> bool {
+        let Mean { powers, counts, variations, columns, .. } = self.mean;
+        let distances = (self.lobe.reach..).step_by(self.lobe.stride).take(FLOOR_BINS);
+        let around = distances.flat_map(|distance| [bin.wrapping_sub(distance), bin + distance]);
+        let around: Vec<_> = around.filter(|&other| other < powers.len()).collect();
+        let quantile = |share: f64, value: &dyn Fn(usize) -> f64| {
+            let mut values: Vec<f64> = around.iter().map(|&other| value(other)).collect();
+            values.sort_by(f64::total_cmp);
+            values.get((share * values.len() as f64) as usize).copied().unwrap_or(0.0)
+        };
+        // The higher the crests, the further chance can take one of them beyond the rest.
+        let crest = quantile(0.9, &|other| powers[other] / noise_quantile(1.28, counts[other]));
+        let is_higher = powers[bin] > crest * (crest / floor).powf(1.5).max(LEAST_HEIGHT);
+        // A variation that is taken over n columns of noise strays by a ratio of about e^√(3.4 / n).
+        let chance = (-4.2 * (3.4 / columns).sqrt()).exp().min(0.75);
+        let is_steadier = variations[bin] < chance * quantile(0.7, &|other| variations[other]).min(1.0);
+        !(is_higher || is_steadier)
     }
 
     /// The mean power of the noise in the first of `bins`. `None` if there are too few.

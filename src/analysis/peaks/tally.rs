@@ -6,6 +6,9 @@ use std::ops::AddAssign;
 use crate::settings::Transform;
 use crate::units::Frames;
 
+/// The columns in a moment, which is a quarter of a second. A drum has died away by then.
+const MOMENT: usize = 3;
+
 /// The sum of every row, or of the last few, element by element.
 pub(super) struct Sums<T> {
     keep: Option<usize>,
@@ -47,12 +50,28 @@ pub(super) struct Mean {
     pub(super) powers: Vec<f64>,
     /// How many independent values each power is worth. A passing sound counts for few, however long the mean.
     pub(super) counts: Vec<f64>,
+    /// Each power's variance from column to column, over its square. A steady tone has less than the noise around it.
+    pub(super) variations: Vec<f64>,
+    /// How many columns those are taken over.
+    pub(super) columns: f64,
+    /// The mean of the lesser of each power and its value a moment earlier. Empty for very short audio.
+    pub(super) lasting: Vec<f64>,
+}
+
+impl Mean {
+    pub(super) fn of_one_window(powers: Vec<f64>) -> Self {
+        let [counts, variations] = [1.0, 0.0].map(|value| vec![value; powers.len()]);
+        Self { powers, counts, variations, columns: 1.0, lasting: Vec::new() }
+    }
 }
 
 /// Averages spectra in power.
 pub(super) struct Tally {
     powers: Sums<f64>,
     squares: Sums<f64>,
+    /// The lesser powers, and last, a 1 to count them by.
+    lesser: Sums<f64>,
+    earlier: VecDeque<Vec<f64>>,
     /// Of the weights, and of their squares.
     weights: Sums<f64>,
     /// The independent values that each further column brings.
@@ -65,7 +84,7 @@ impl Tally {
         // The powers of two windows are unrelated once they lie about this many frames apart.
         let apart = 0.75 * transform.size as f64 / transform.window.noise_bandwidth(transform.size.min(256));
         let news = group as f64 * (hop.0 as f64 / apart).min(1.0);
-        Self { powers: Sums::new(keep), squares: Sums::new(keep), weights: Sums::new(keep), news }
+        Self { powers: Sums::new(keep), squares: Sums::new(keep), lesser: Sums::new(keep), earlier: VecDeque::new(), weights: Sums::new(keep), news }
     }
 
     /// `weight` is 1 for a whole column.
@@ -73,10 +92,15 @@ impl Tally {
         self.powers.add(column.iter().map(|power| power * weight));
         self.squares.add(column.iter().map(|power| (power * weight) * (power * weight)));
         self.weights.add([weight, weight * weight].into_iter());
+        self.earlier.push_back(column.to_vec());
+        if self.earlier.len() > MOMENT && let Some(earlier) = self.earlier.pop_front() {
+            self.lesser.add(column.iter().zip(earlier).map(|(now, earlier)| now.min(earlier)).chain([1.0]));
+        }
     }
 
     pub(super) fn interrupt(&mut self) {
-        [&mut self.powers, &mut self.squares, &mut self.weights].into_iter().for_each(Sums::interrupt);
+        self.earlier.clear();
+        [&mut self.powers, &mut self.squares, &mut self.lesser, &mut self.weights].into_iter().for_each(Sums::interrupt);
     }
 
     /// `None` before the first column.
@@ -89,6 +113,10 @@ impl Tally {
             1.0 + self.news * ((sum * sum / square - 1.0) * allowance).min(columns - 1.0).max(0.0)
         };
         let counts = sums.iter().zip(&squares).map(count).collect();
-        Some(Mean { powers: sums.iter().map(|sum| sum / weight).collect(), counts })
+        let variations = sums.iter().zip(&squares).map(|(sum, square)| columns * square / (sum * sum) - 1.0).collect();
+        let mut lasting = self.lesser.total().unwrap_or_default();
+        let pairs = lasting.pop().unwrap_or(1.0);
+        lasting.iter_mut().for_each(|sum| *sum /= pairs);
+        Some(Mean { powers: sums.iter().map(|sum| sum / weight).collect(), counts, variations, columns, lasting })
     }
 }

@@ -150,7 +150,7 @@ fn series_are_grouped_and_hum_is_told_from_bass_notes() {
     let remarks = |frequencies: &[f64]| -> Vec<String> {
         let parts: Vec<_> =
             frequencies.iter().zip(1..).map(|(&hz, rank)| (hz, 0.2 / f64::from(rank))).collect();
-        rows(&with_noise(tones(RATE, 3.5, &parts), 0.001, 1)).iter().map(Row::remark).collect()
+        rows(&with_noise(tones(RATE, 3.5, &parts), 0.001, 1)).iter().map(|row| row.remark(false)).collect()
     };
     assert_eq!(remarks(&[49.97, 149.91, 1000.0]), ["50 Hz mains", "50 Hz mains × 3", ""]);
     assert_eq!(remarks(&[120.0, 240.0]), ["60 Hz mains × 2", "60 Hz mains × 4"]);

@@ -6,12 +6,10 @@ use std::sync::Arc;
 use num_complex::Complex32;
 use realfft::{ComplexToReal, RealFftPlanner};
 
-use super::RANGE;
+use crate::dsp::hann_autocorrelation;
 use crate::settings::Transform;
 use crate::units::{Hz, SampleRate};
 
-/// Harmonics fade out over the last quarter below this frequency, in hertz.
-const BANDWIDTH: f64 = 8000.0;
 /// The fewest lags in a period of the highest harmonic, so that a parabola fits a peak's top.
 const LAGS_PER_PERIOD: f64 = 8.0;
 /// Brown noise is made white below this frequency, in hertz.
@@ -39,11 +37,12 @@ pub(super) struct Candidate {
 
 impl Candidate {
     pub(super) fn merit(self) -> f64 {
-        self.strength + OCTAVE_COST * (self.hz.0 / RANGE[0].0).log2()
+        self.strength + OCTAVE_COST * (self.hz.0 / super::MAIN[0].0).log2()
     }
 }
 
 pub(super) struct PeriodFinder {
+    lowest: Hz,
     /// Hertz per bin.
     spacing: f64,
     /// Lags per second.
@@ -61,9 +60,10 @@ pub(super) struct PeriodFinder {
 }
 
 impl PeriodFinder {
-    /// `transform` has a Hann window, and is padded by at least the longest period.
-    pub(super) fn new(transform: Transform, rate: SampleRate) -> Self {
-        let (spacing, top) = (transform.bins(rate).spacing().0, BANDWIDTH.min(rate.nyquist().0));
+    /// `transform` has a Hann window, and is padded by at least the longest period. Harmonics fade out over the
+    /// last quarter below `bandwidth`.
+    pub(super) fn new(transform: Transform, rate: SampleRate, [lowest, bandwidth]: [Hz; 2]) -> Self {
+        let (spacing, top) = (transform.bins(rate).spacing().0, bandwidth.0.min(rate.nyquist().0));
         let length = ((LAGS_PER_PERIOD * top / spacing) as usize).next_power_of_two();
         let (lag_rate, seconds) = (length as f64 * spacing, transform.size as f64 / rate.hz());
         let fade = |bin| (TAU * (1.0 - bin as f64 * spacing / top).min(0.25)).sin().powi(2) as f32;
@@ -72,11 +72,12 @@ impl PeriodFinder {
             |bin| if bin == 0 { 1.0 } else { 4.0 * hann_response(bin as f64 * spacing * seconds) };
         let inverse = RealFftPlanner::new().plan_fft_inverse(length);
         Self {
+            lowest,
             spacing,
             lag_rate,
             fade: (0..(top / spacing) as usize).map(fade).collect(),
             dc_spread: (0..(top / spacing) as usize).map(dc_spread).collect(),
-            taper: (0..(lag_rate / RANGE[0].0) as usize + 3).map(taper).collect(),
+            taper: (0..(lag_rate / lowest.0) as usize + 3).map(taper).collect(),
             spectrum: inverse.make_input_vec(),
             lags: inverse.make_output_vec(),
             scratch: inverse.make_scratch_vec(),
@@ -84,12 +85,16 @@ impl PeriodFinder {
         }
     }
 
+    /// The power of a window whose bins have `powers`, without its offset.
+    pub(super) fn sound(&self, powers: &[f32]) -> f32 {
+        let (dc, total) = (powers[0], powers.iter().sum::<f32>());
+        (total - dc * self.dc_spread.iter().sum::<f32>()).max(dc * DC_RESIDUE)
+    }
+
     /// The best candidates for a window whose bins have `powers`.
     pub(super) fn candidates(&mut self, powers: &[f32]) -> Vec<Candidate> {
         let band = self.band(powers);
-        let (dc, total) = (powers[0], powers.iter().sum::<f32>());
-        let sound = (total - dc * self.dc_spread.iter().sum::<f32>()).max(dc * DC_RESIDUE);
-        if band.iter().sum::<f32>() < SILENCE.max(LEAKAGE * sound) {
+        if band.iter().sum::<f32>() < SILENCE.max(LEAKAGE * self.sound(powers)) {
             return Vec::new();
         }
         let step = (self.spacing / WHITENED_BELOW) as f32;
@@ -124,7 +129,7 @@ impl PeriodFinder {
             .zip(&self.fade)
             .map(|((power, spread), fade)| (power - powers[0] * spread).max(0.0) * fade)
             .collect();
-        let below = band.iter().take((RANGE[0].0 / self.spacing) as usize + 1).enumerate();
+        let below = band.iter().take((self.lowest.0 / self.spacing) as usize + 1).enumerate();
         let valley = below.min_by(|a, b| a.1.total_cmp(b.1)).map_or(0, |(bin, _)| bin);
         band[..valley].fill(0.0);
         band
@@ -146,11 +151,6 @@ fn hann_response(bins: f64) -> f32 {
     let has_limit = (bins - 1.0).abs() < 1e-6;
     let amplitude = if has_limit { 0.5 } else { (PI * bins).sin() / (PI * bins * (1.0 - bins * bins)) };
     amplitude.powi(2) as f32
-}
-
-/// `lag` is a fraction of the window's length.
-fn hann_autocorrelation(lag: f64) -> f64 {
-    (1.0 - lag) * (2.0 + (TAU * lag).cos()) / 3.0 + (TAU * lag).sin() / TAU
 }
 
 /// If the middle of three values is a peak, the offset and height of a parabola's top.

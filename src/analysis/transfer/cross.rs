@@ -1,5 +1,7 @@
 //! The running means of two channels' auto and cross power, at one window length.
 
+use std::ops::Range;
+
 use num_complex::Complex64;
 
 use super::Pair;
@@ -20,6 +22,9 @@ const SURELY_COHERENT: f64 = 0.9;
 /// The reference is a tone or two if all but its strongest bins hold less than this share of its power.
 const TONE_BINS: usize = 16;
 const BESIDE_TONES: f64 = 1e-3;
+
+/// The reference has next to nothing in a bin with less than this share of its mean power: −60 dB.
+const NEXT_TO_NOTHING: f64 = 1e-6;
 
 /// One bin's powers, summed over windows.
 #[derive(Clone, Copy, Debug, Default)]
@@ -136,6 +141,21 @@ impl CrossSpectrum {
         self.bins.chunks(STRETCH).map(move |bins| {
             (bins, bins.iter().map(|bin| bin.coherence()).sum::<f64>() > least * STRETCH as f64)
         })
+    }
+
+    pub(super) fn least_reference(&self) -> f64 {
+        NEXT_TO_NOTHING * self.bins.iter().map(|bin| bin.reference).sum::<f64>() / self.bins.len() as f64
+    }
+
+    /// The share of the measured power in these bins that the reference explains beyond chance, and how far chance
+    /// may have moved that.
+    pub(super) fn explained(&self, bins: Range<usize>) -> (f64, f64) {
+        let (bins, chance) = (&self.bins[bins], 1.0 / self.independent_windows());
+        let sum = |power: fn(&Powers) -> f64| bins.iter().map(power).sum::<f64>();
+        let (explained, measured) = (sum(|bin| bin.coherence() * bin.measured), sum(|bin| bin.measured));
+        let share = (explained / measured - chance) / (1.0 - chance);
+        let count = measured.powi(2) / sum(|bin| bin.measured.powi(2)) / 2.0;
+        (share, (1.0 - share) * (chance * (2.0 * share.max(0.0) + chance) / count).sqrt())
     }
 
     /// Whether the reference is a steady tone or two, which agree with themselves at many delays.

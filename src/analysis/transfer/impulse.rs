@@ -6,6 +6,7 @@ use std::sync::Arc;
 use num_complex::{Complex32, Complex64};
 use realfft::{ComplexToReal, RealFftPlanner};
 
+use crate::dsp::hann_autocorrelation;
 use super::cross::{CrossSpectrum, Powers};
 use crate::units::{Frames, SampleRate};
 
@@ -13,6 +14,9 @@ use crate::units::{Frames, SampleRate};
 const LEAST_CREST: f32 = 9.0;
 /// In the search, bins this far below the reference's mean power count less and less.
 const WEAK_REFERENCE: f64 = 0.01;
+
+/// The share of a window's length up to which its taper is undone. Beyond it there is only noise to raise.
+const LONGEST_UNDONE: f64 = 0.3;
 
 /// What the measured channel would have if the reference had a single sample of 1.
 #[derive(Clone, Debug, PartialEq)]
@@ -39,21 +43,19 @@ impl Inverter {
             [&|bin| (bin.reference * bin.measured).sqrt(), &|bin| bin.reference + floor];
         let peaks = scales.map(|scale| {
             let lags = self.invert(bins.iter().map(|bin| bin.cross / scale(bin).max(f64::MIN_POSITIVE)));
-            let (lag, height) = largest_peak(&lags);
-            let power = lags.iter().map(|&value| f64::from(value / height).powi(2)).sum::<f64>();
-            (lag, (lags.len() as f64 / power).sqrt() as f32)
+            clear_peak(&lags)
         });
-        let clear = peaks.into_iter().filter(|(_, crest)| *crest > LEAST_CREST);
-        clear.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(lag, _)| lag)
+        peaks.into_iter().flatten().max_by(|a, b| a.1.total_cmp(&b.1)).map(|(lag, _)| lag)
     }
 
     /// The impulse response, with lag 0 first and the negative lags last.
     ///
-    /// Where the channels agree no more than by chance, the gain is noise, and may be far greater than the
-    /// true one. Those frequencies are left out.
+    /// Where the channels agree no more than by chance, or the reference has next to nothing, the gain is noise,
+    /// and may be far greater than the true one. Those frequencies are left out.
     pub(super) fn response(&mut self, spectrum: &CrossSpectrum) -> Vec<f32> {
+        let floor = spectrum.least_reference();
         let gains = spectrum.stretches().flat_map(|(bins, is_coherent)| {
-            bins.iter().map(move |bin| if is_coherent { bin.gain() } else { Complex64::ZERO })
+            bins.iter().map(move |bin| if is_coherent && bin.reference > floor { bin.gain() } else { Complex64::ZERO })
         });
         self.invert(gains)
     }
@@ -70,20 +72,28 @@ impl Inverter {
     }
 }
 
-/// The lag and the size of the largest absolute value. The second half of `lags` are the negative ones.
-pub(super) fn largest_peak(lags: &[f32]) -> (Frames, f32) {
+/// The lag of the largest absolute value, and its ratio to the RMS, if it stands out. The second half of `lags` are
+/// the negative ones.
+pub(super) fn clear_peak(lags: &[f32]) -> Option<(Frames, f32)> {
     let higher = |best: (usize, f32), (index, value): (usize, &f32)| {
         if value.abs() > best.1 { (index, value.abs()) } else { best }
     };
     let (index, height) = lags.iter().enumerate().fold((0, 0.0), higher);
     let wrap = if 2 * index < lags.len() { 0 } else { lags.len() };
-    (Frames(index as i64 - wrap as i64), height)
+    let power = lags.iter().map(|&value| f64::from(value / height).powi(2)).sum::<f64>();
+    let crest = (lags.len() as f64 / power).sqrt() as f32;
+    (crest > LEAST_CREST).then_some((Frames(index as i64 - wrap as i64), crest))
 }
 
 impl Impulse {
     /// `lags` in the order of time, from a sixteenth of their length before `delay`.
     pub(super) fn around(mut lags: Vec<f32>, delay: Frames, rate: SampleRate) -> Self {
         let (length, origin) = (lags.len() as i64, lags.len() / 16);
+        // Windows overlap their own echoes less and less, which would make every decay look shorter.
+        for (index, sample) in (0..).zip(&mut lags) {
+            let lag = (index.min(length - index) as f64 / length as f64).min(LONGEST_UNDONE);
+            *sample /= hann_autocorrelation(lag) as f32;
+        }
         lags.rotate_left((delay.0 - origin as i64).rem_euclid(length) as usize);
         Self { rate, samples: lags, origin }
     }

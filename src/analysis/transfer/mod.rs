@@ -1,7 +1,7 @@
 //! The transfer function from a reference channel to a measured one, with the delay between them taken out.
 //!
 //! A search with one very long window finds the delay roughly. The channels are aligned by it, and averaged at
-//! three window lengths. The longest gives the impulse response, whose largest peak is the exact delay.
+//! four window lengths. The longest that the decay calls for gives the impulse response, whose largest peak is the exact delay.
 
 mod cross;
 mod impulse;
@@ -15,7 +15,7 @@ use num_complex::Complex64;
 
 use self::cross::CrossSpectrum;
 pub(crate) use self::impulse::Impulse;
-use self::impulse::{Inverter, largest_peak};
+use self::impulse::{Inverter, clear_peak};
 use self::tiers::Tiers;
 use super::gauge::Gauge;
 use super::sweep::{Ends, Extent, Measurement};
@@ -52,6 +52,8 @@ pub(crate) struct TransferRecipe {
     pub(crate) live_seconds: Option<f64>,
     /// The seconds to take out, in place of the delay that would be found.
     pub(crate) held_delay: Option<f64>,
+    /// Whether the treble keeps its short windows, which leave out late reverberation.
+    pub(crate) is_direct: bool,
 }
 
 impl TransferRecipe {
@@ -150,14 +152,9 @@ pub(crate) struct TransferGauge {
 
 impl TransferGauge {
     /// For the mean over the span that begins at `start`.
-    pub(crate) fn of_span(
-        pair: Pair,
-        held_delay: Option<f64>,
-        format: Format,
-        start: Frame,
-    ) -> Result<Self, NoResponse> {
-        pair.check(format.channels)?;
-        Ok(Self::start(&TransferRecipe { pair, live_seconds: None, held_delay }, format, start))
+    pub(crate) fn of_span(recipe: TransferRecipe, format: Format, start: Frame) -> Result<Self, NoResponse> {
+        recipe.pair.check(format.channels)?;
+        Ok(Self::start(&recipe, format, start))
     }
 
     fn windows(&self, count: usize) -> Frames {
@@ -176,7 +173,7 @@ impl TransferGauge {
 
     fn align(&mut self, lag: Frames) {
         let memory = self.settings.live_seconds.unwrap_or(f64::INFINITY) * self.rate.hz();
-        self.tiers = Some(Tiers::new(self.settings.pair, self.rate, lag, memory, self.from));
+        self.tiers = Some(Tiers::new(&self.settings, self.rate, lag, memory, self.from));
         self.impulse = None;
     }
 
@@ -233,7 +230,8 @@ impl TransferGauge {
     fn impulse(&mut self) -> Option<(Arc<Impulse>, Frames)> {
         if self.impulse.is_none() {
             let lags = self.inverter.response(self.tiers.as_ref()?.finest()?);
-            let rest = self.found.map_or(Frames(0), |_| largest_peak(&lags).0);
+            // A peak that doesn't stand out is noise, and the search's own delay holds.
+            let rest = self.found.and_then(|_| clear_peak(&lags)).map_or(Frames(0), |(lag, _)| lag);
             self.impulse = Some((Arc::new(Impulse::around(lags, rest, self.rate)), rest));
         }
         self.impulse.clone()

@@ -6,7 +6,7 @@ use crate::tape::GapCause;
 
 const PAIR: Pair =
     Pair { reference: Channel::Index(0), measured: Channel::Index(1), precision: Precision::F32 };
-const SPAN: TransferRecipe = TransferRecipe { pair: PAIR, live_seconds: None, held_delay: None };
+const SPAN: TransferRecipe = TransferRecipe { pair: PAIR, live_seconds: None, held_delay: None, is_direct: false };
 
 /// A biquad's numerator, and its denominator after the leading 1.
 type Section = ([f64; 3], [f64; 2]);

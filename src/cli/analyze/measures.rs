@@ -7,9 +7,9 @@ use serde::Serialize;
 
 use crate::settings::AnalysisSettings;
 use crate::analysis::loudest::PerChannel;
-use super::{distortion, loudness, octaves, peaks, transfer};
+use super::{bandwidth, distortion, loudness, octaves, peaks, transfer};
 use crate::analysis::bands::Bands;
-use crate::analysis::bandwidth::{Bandwidth, ShelfSearch};
+use crate::analysis::bandwidth::{Bandwidth, BandwidthSearch};
 use crate::analysis::sweep::Measurement;
 use crate::backend::Compute;
 use crate::cli::WrongCall;
@@ -70,7 +70,7 @@ pub(super) fn take(
 ) -> anyhow::Result<Vec<Finding>> {
     let wants = |measure| wanted.contains(&measure) || wanted.contains(&Measure::All);
     let (format, start, settings) = (reader.tape().format(), reader.span().start, &request.analysis);
-    let shelf = || ShelfSearch::new(settings.channel, format, start);
+    let shelf = || BandwidthSearch::new(settings.channel, format, start);
     let (offset, response) = (request.calibration.spl_offset, request.calibration.response.as_ref());
     let bands = || {
         let bands = PerChannel::new(settings.channel, format.channels, |channel| {
@@ -155,7 +155,7 @@ impl Finding {
             Self::Bands(bands) => {
                 print_table([&title("Band"), "From", "To", "dBFS"], 1, bands.iter().map(band_row))
             }
-            Self::Bandwidth(bandwidth) => print_table([&title("Bandwidth")], 1, [[shelf_row(*bandwidth)]]),
+            Self::Bandwidth(found) => bandwidth::print(*found, request),
         }
     }
 }
@@ -177,13 +177,6 @@ fn band_row(BandReading { level: band, .. }: &BandReading) -> [String; 4] {
 
 fn digits(level: Option<Db>) -> String {
     level.map_or("none".to_owned(), |level| format!("{level:.2}"))
-}
-
-fn shelf_row(bandwidth: Bandwidth) -> String {
-    match bandwidth.label() {
-        Some(cutoff) => format!("Shelf at {cutoff}, as a lossy encoder or a steep filter leaves"),
-        None => "No shelf found, which doesn't rule out lossy encoding".to_owned(),
-    }
 }
 
 /// A [`Measurement`] of any kind, so that one list can hold them all.

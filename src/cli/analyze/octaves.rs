@@ -43,6 +43,7 @@ impl Request {
             channel: self.analysis.channel,
             precision: self.analysis.precision,
             is_live: false,
+            is_only_leq: true,
         }
     }
 }

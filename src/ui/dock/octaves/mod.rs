@@ -79,6 +79,7 @@ impl Tab for OctavesTab {
             channel: analysis.channel,
             precision: analysis.precision,
             is_live: scene.dock_is_live(),
+            is_only_leq: false,
         };
         self.watch.want(scene, setup.clone());
         let reading = self.watch.reading_ui(ui, scene, &scene.snapshot.dock.octaves);

@@ -26,7 +26,13 @@ pub(super) fn ui(ui: &mut Ui, tab: &mut TransferTab, scene: &mut Scene<'_>) {
     menu(ui, "Channels", "The reference channel and the measured one", |ui| {
         channels_ui(ui, settings, channels)
     });
-    menu(ui, "View", "Smoothing and averaging", |ui| {
+    menu(ui, "View", "Smoothing, averaging and reverberation", |ui| {
+        let options = [
+            (false, "Whole room", "Windows as long as the decay, so that all of the reverberation counts"),
+            (true, "Direct sound", "Short windows in the treble, which leave out late reverberation and answer quickly"),
+        ];
+        let options = options.into_iter().map(|(is_direct, name, help)| (is_direct, name.to_owned(), help.to_owned()));
+        choice_ui(ui, "SOUND", &mut settings.direct, options);
         smoothing_ui(ui, &mut settings.smoothing);
         if is_live {
             averaging_ui(ui, settings);

@@ -61,7 +61,7 @@ impl Tab for TransferTab {
         }
         let seconds = if settings.endless { f64::INFINITY } else { settings.seconds.seconds() };
         let live_seconds = scene.dock_is_live().then_some(seconds);
-        self.watch.want(scene, TransferRecipe { pair, live_seconds, held_delay: self.held_delay });
+        self.watch.want(scene, TransferRecipe { pair, live_seconds, held_delay: self.held_delay, is_direct: settings.direct });
         let shown = &scene.snapshot.dock.transfer;
         let reading = self.watch.reading_ui(ui, scene, shown);
         self.follow(shown.reading.as_ref(), scene.calibration_of(pair.measured));

@@ -1,21 +1,8 @@
 //! The shelf that a lossy encoder leaves in a spectrum: a steep, lasting drop to a floor.
-//!
-//! docs/bandwidth.md describes the method and its limits.
 
-use serde::Serialize;
+use crate::analysis::average::MeanSpectrum;
+use crate::units::{Hz, Power, SampleRate};
 
-use super::average::{Average, MeanSpectrum};
-use super::sweep::Measurement;
-use crate::backend::Compute;
-use crate::dsp::Window;
-use crate::settings::{Channel, FftSize, Transform};
-use crate::tape::Tape;
-use crate::units::{Frame, Frames, Hz, Power, SampleRate};
-
-/// The window's length in seconds, which makes bins about 12 Hz wide at any rate.
-const WINDOW_SECONDS: f64 = 0.085;
-/// Its side lobes lie below [`DEPTH`], so that the skirts of tones can't pass for a plateau.
-const WINDOW: Window = Window::Kaiser(20.0);
 /// How far below the strongest bin a level still counts, in dB. Deeper down lies rounding noise.
 const DEPTH: f64 = 130.0;
 /// The width of the bands whose levels are compared, and the room that a shelf has to fall in, in hertz.
@@ -35,54 +22,22 @@ const RIPPLE: f64 = 8.0;
 /// A floor may fall away above this many hertz, as it does in audio upsampled from 44.1 kHz.
 const FLAT_UP_TO: f64 = 20_500.0;
 
+/// The least drop in the usual levels, in dB and as a share of the mean's. A glide or a call leaves none there.
+const LASTING_DROP: [f64; 2] = [8.0, 0.25];
+/// The least share of the bands below a shelf that stand above its floor, and by how many dB.
+const FILLED: [f64; 2] = [0.6, 6.0];
+/// An edge above this share of Nyquist is a resampler's. Encoders stop at 91% of it or less.
+const NEAR_NYQUIST: f64 = 0.93;
+
 /// Where a spectrum ends.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub(crate) struct Bandwidth {
-    /// `None` when the spectrum has no shelf.
-    pub(crate) cutoff_hz: Option<Hz>,
-}
-
-impl Bandwidth {
-    /// The cutoff to the 100 Hz that it is good for, such as `16.0 kHz`.
-    pub(crate) fn label(self) -> Option<String> {
-        self.cutoff_hz.map(|Hz(hz)| format!("{:.1} kHz", hz / 1000.0))
-    }
-}
-
-/// Looks for a shelf in a span's mean spectrum, with a transform of its own.
-pub(crate) struct ShelfSearch {
-    average: Average,
-}
-
-impl ShelfSearch {
-    /// The search of the span that begins at `start`.
-    pub(crate) fn new(channel: Channel, rate: SampleRate, start: Frame) -> Self {
-        let size = FftSize::near(WINDOW_SECONDS, rate, 256, FftSize::MAX).get();
-        Self { average: Average::new(Transform::plain(size, WINDOW), Frames::of(size / 2), channel, start) }
-    }
-}
-
-impl Measurement for ShelfSearch {
-    type Result = Bandwidth;
-
-    fn add(&mut self, compute: &mut Compute, tape: &Tape, end: Frame) {
-        self.average.add(compute, tape, end);
-    }
-
-    fn needed_from(&self) -> Frame {
-        self.average.needed_from()
-    }
-
-    /// Audio shorter than one window is too little evidence, and has no shelf.
-    fn finish(self, compute: &mut Compute, tape: &Tape, end: Frame) -> Bandwidth {
-        let spectrum = self.average.finish(compute, tape, end);
-        let spectrum = spectrum.filter(|spectrum| spectrum.transform.size == spectrum.transform.length);
-        Bandwidth { cutoff_hz: spectrum.and_then(|mean| Profile::of(&mean, tape.format().rate).cutoff()) }
-    }
+#[derive(Clone, Copy)]
+pub(super) enum End {
+    Shelf(Hz),
+    NearNyquist(Hz),
 }
 
 /// A spectrum's levels, in dBFS per hertz.
-struct Profile {
+pub(super) struct Profile {
     levels: Vec<f64>,
     /// In hertz, as are the other frequencies here.
     spacing: f64,
@@ -98,7 +53,7 @@ struct Shelf {
 }
 
 impl Profile {
-    fn of(MeanSpectrum { transform, powers }: &MeanSpectrum, rate: SampleRate) -> Self {
+    pub(super) fn of(MeanSpectrum { transform, powers }: &MeanSpectrum, rate: SampleRate) -> Self {
         let spacing = transform.bins(rate).spacing().0;
         let noise_width = transform.noise_bins() * spacing;
         let least = powers.iter().copied().fold(0.0, f64::max) * 10_f64.powf(-DEPTH / 10.0);
@@ -114,10 +69,35 @@ impl Profile {
         *levels.select_nth_unstable_by((last - first) / 2, f64::total_cmp).1
     }
 
+    /// `usual` has each bin's mean in dB, in which a passing sound counts for little.
+    pub(super) fn end(&self, usual: Vec<f64>) -> Option<End> {
+        match self.cutoff(&Self { levels: usual, ..*self }) {
+            Some(hz) if hz.0 < NEAR_NYQUIST * self.nyquist => Some(End::Shelf(hz)),
+            cutoff => cutoff.or_else(|| self.plunge()).map(End::NearNyquist),
+        }
+    }
+
+    /// Where a level spectrum plunges so near Nyquist that there is no room for a floor.
+    fn plunge(&self) -> Option<Hz> {
+        let level = |share: f64| self.level(share * self.nyquist, 0.01 * self.nyquist);
+        let plateau = level(0.88);
+        let is_plunge = plateau - level(0.99) >= LEAST_DROP && (level(0.75) - plateau).abs() < RIPPLE;
+        let edge = steps(0.88, 0.99, 0.002).filter(|&share| level(share - 0.005) > plateau - CUTOFF_DROP).last()?;
+        (is_plunge && edge >= NEAR_NYQUIST).then_some(Hz(edge * self.nyquist))
+    }
+
+    /// Whether a shelf is the end of broad and lasting sound, and not of a few notes, calls or glides.
+    fn is_lasting(&self, Shelf { edge, plateau, drop }: Shelf, usual: &Self) -> bool {
+        let band = |number: f64| usual.level(edge + number * BAND, BAND);
+        let is_filled = |&hz: &f64| self.level(hz, BAND) > plateau - drop + FILLED[1];
+        band(-1.0).max(band(-2.0)) - band(1.0) >= LASTING_DROP[0].max(LASTING_DROP[1] * drop)
+            && steps(0.0, edge - BAND, BAND).filter(is_filled).count() as f64 >= FILLED[0] * (edge / BAND).floor()
+    }
+
     /// The lowest shelf wins, since upsampling can add another above the encoder's.
-    fn cutoff(&self) -> Option<Hz> {
-        let edges = steps(LOWEST, self.nyquist - 2.0 * BAND, STEP);
-        let shelves: Vec<Shelf> = edges.filter_map(|edge| self.shelf_at(edge)).collect();
+    fn cutoff(&self, usual: &Self) -> Option<Hz> {
+        let shelves = steps(LOWEST, self.nyquist - 2.0 * BAND, STEP).filter_map(|edge| self.shelf_at(edge));
+        let shelves: Vec<Shelf> = shelves.filter(|&shelf| self.is_lasting(shelf, usual)).collect();
         let first = shelves.iter().find(|shelf| shelf.drop >= CLEAR_DROP).or(shelves.first())?;
         let same_slope = shelves.iter().filter(|shelf| (shelf.edge - first.edge).abs() <= BAND);
         let shelf = same_slope.max_by(|a, b| a.drop.total_cmp(&b.drop))?;
