@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use super::loudest::Greatest;
 use super::band_powers::BandPowers;
+use super::loudest::Greatest;
 use super::sweep::{Ends, Extent, Measurement, Sweep};
 use crate::backend::Compute;
 use crate::dsp::Grid;

@@ -1,8 +1,8 @@
 //! The live low, mid and high meters.
 
-use super::loudest::Greatest;
 use super::FAST;
 use super::band_powers::BandPowers;
+use super::loudest::Greatest;
 use crate::backend::Compute;
 use crate::dsp::Grid;
 use crate::settings::calibration::Response;
@@ -30,7 +30,8 @@ pub(crate) struct BandReading {
 
 impl Greatest for BandReading {
     fn greater(self, other: Self) -> Self {
-        let [bar, digits, held] = [self.bar, self.digits, self.held].greater([other.bar, other.digits, other.held]);
+        let [bar, digits, held] =
+            [self.bar, self.digits, self.held].greater([other.bar, other.digits, other.held]);
         Self { bar, digits, held }
     }
 }

@@ -1,7 +1,7 @@
 //! The level and the strongest frequency inside a box of time and frequency.
 
-use super::loudest::{Greatest, PerChannel};
 use super::bands::even_hop;
+use super::loudest::{Greatest, PerChannel};
 use super::peaks::Lobe;
 use super::sweep::{Ends, Extent, Sweep};
 use crate::backend::{Compute, Job, Values};
@@ -51,7 +51,8 @@ impl Survey {
     pub(crate) fn new(subject @ (selection, transform): (Selection, Transform), channels: usize) -> Self {
         let grid = Grid { size: Frames::of(transform.size), hop: even_hop(transform) };
         let sweep = Sweep::new(grid, Ends::Overlapping, selection.span.start, transform.length);
-        let sums = PerChannel::new(selection.channel, channels, |part| (part, vec![0.0; transform.bin_count()]));
+        let sums =
+            PerChannel::new(selection.channel, channels, |part| (part, vec![0.0; transform.bin_count()]));
         Self { subject, contents: None, hop: grid.hop, sweep, sums, values: Values::default() }
     }
 
@@ -68,7 +69,9 @@ impl Survey {
         for (channel, sums) in self.sums.iter_mut() {
             let job = Job::new(transform, Signal::from_tape(tape, *channel).within(selection.span), windows);
             compute.run(&job.pooled(windows.count, Pool::Mean), &mut self.values);
-            sums.iter_mut().zip(self.values.column(0)).for_each(|(sum, mean)| *sum += mean * windows.count as f64);
+            sums.iter_mut()
+                .zip(self.values.column(0))
+                .for_each(|(sum, mean)| *sum += mean * windows.count as f64);
         }
         true
     }
@@ -89,8 +92,7 @@ impl Survey {
         let [low, high] = selection.band.map(|hz| hz.0 / bins.spacing().0);
         let inside = sums.iter().enumerate().take(high as usize + 1).skip(low.ceil() as usize);
         let peak = inside.filter(|(_, sum)| **sum > 0.0).max_by(|a, b| a.1.total_cmp(b.1));
-        let refined =
-            |bin| Lobe::new(transform).fit(sums, bin, 0.0).map_or(bin as f64, |(tone, _)| tone);
+        let refined = |bin| Lobe::new(transform).fit(sums, bin, 0.0).map_or(bin as f64, |(tone, _)| tone);
         Contents {
             level,
             strongest: peak.map(|(bin, _)| Hz(refined(bin).clamp(low, high) * bins.spacing().0)),

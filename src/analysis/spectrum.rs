@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::loudest::Greatest;
 use super::FAST;
+use super::loudest::Greatest;
 use crate::backend::{Compute, Job, Values};
 use crate::dsp::{Bins, Grid, Pool};
 use crate::settings::{AnalysisSettings, Channel, Transform};

@@ -89,7 +89,8 @@ impl AnalysisFlags {
     pub(super) fn settings(&self) -> Result<AnalysisSettings, WrongCall> {
         if self.channel == Some(Lanes::All) {
             return Err(WrongCall(
-                "--channel all is for pictures; here a channel is loudest, mix, side or a number from 1".to_owned(),
+                "--channel all is for pictures; here a channel is loudest, mix, side or a number from 1"
+                    .to_owned(),
             ));
         }
         self.applied_to_defaults()

@@ -40,7 +40,14 @@ pub(super) struct Progress {
 impl Progress {
     pub(super) fn new(name: &str, rate: SampleRate) -> Self {
         let (name, started) = (name.to_owned(), Instant::now());
-        Self { name, rate, started, bar: None, next_note: NOTE_DELAY, earlier: [(Duration::ZERO, Frames(0)); 2] }
+        Self {
+            name,
+            rate,
+            started,
+            bar: None,
+            next_note: NOTE_DELAY,
+            earlier: [(Duration::ZERO, Frames(0)); 2],
+        }
     }
 
     pub(super) fn show(&mut self, read: Frames, expected: Option<Frames>) {
@@ -60,7 +67,9 @@ impl Progress {
             bar.set_length(expected.unwrap_or(read).max(read).count() as u64);
             bar.set_position(read.count() as u64);
             bar.set_message(position + &estimate);
-        } else if let Some(expected) = expected.filter(|_| elapsed > self.next_note && left > Some(NEARLY_DONE)) {
+        } else if let Some(expected) =
+            expected.filter(|_| elapsed > self.next_note && left > Some(NEARLY_DONE))
+        {
             self.next_note = 2 * elapsed;
             terminal::note(&format!("{}: {}% done{estimate}", self.name, 100 * read.0 / expected.0.max(1)));
         }
@@ -78,7 +87,8 @@ impl Progress {
 }
 
 fn add(template: &str, name: &str) -> ProgressBar {
-    let style = ProgressStyle::with_template(template).expect("the templates are valid").progress_chars("━╸━");
+    let style =
+        ProgressStyle::with_template(template).expect("the templates are valid").progress_chars("━╸━");
     let bar = ProgressBar::no_length().with_style(style).with_prefix(terminal::escaped(name));
     terminal::bars().add(bar.with_finish(ProgressFinish::AndClear))
 }
@@ -91,8 +101,15 @@ mod tests {
     fn the_estimate_forgets_a_quick_start() {
         let mut progress = Progress::new("a.wav", SampleRate(1000));
         let mut left = |seconds: u64| {
-            progress.time_left(Duration::from_secs(seconds), Frames(5000 + 10 * seconds as i64), Some(Frames(6000)))
+            progress.time_left(
+                Duration::from_secs(seconds),
+                Frames(5000 + 10 * seconds as i64),
+                Some(Frames(6000)),
+            )
         };
-        assert_eq!((1..=20).map(&mut left).last().flatten().map(|left| left.as_secs_f64().round()), Some(80.0));
+        assert_eq!(
+            (1..=20).map(&mut left).last().flatten().map(|left| left.as_secs_f64().round()),
+            Some(80.0)
+        );
     }
 }

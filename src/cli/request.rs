@@ -51,7 +51,7 @@ pub(super) struct Request {
     pub(super) a4: Hz,
     /// The channels of a transfer function.
     pub(super) pair: Pair,
-    delay: Option<f64>,
+    pub(super) delay: Option<f64>,
     pub(super) is_direct: bool,
     pub(super) distortion: DistortionSettings,
     pub(super) calibration: Calibration,
@@ -109,7 +109,12 @@ impl RequestFlags {
 
 impl Request {
     pub(super) fn transfer(&self) -> TransferRecipe {
-        TransferRecipe { pair: self.pair, live_seconds: None, held_delay: self.delay, is_direct: self.is_direct }
+        TransferRecipe {
+            pair: self.pair,
+            live_seconds: None,
+            held_delay: self.delay,
+            is_direct: self.is_direct,
+        }
     }
 
     /// Refuses a transfer function from a channel to itself.

@@ -1,14 +1,14 @@
 //! The files, folders or live input that a command was given.
 
-use std::path::{Path, PathBuf};
 use std::fmt;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use clap::Args;
 use walkdir::{DirEntry, WalkDir};
 
+use super::flags::{FileFlags, InputFlags, TimeFlags};
 use super::{WrongCall, terminal};
-use super::flags::{InputFlags, FileFlags, TimeFlags};
 use crate::audio::capture;
 use crate::audio::file::Location;
 use crate::audio::host::FormatRequest;
@@ -48,7 +48,9 @@ impl SourceFlags {
             return Err(WrongCall("standard input can be read only once".to_owned()));
         }
         let origins = |path: &PathBuf| match self.files_at(path).with_context(|| path.display().to_string()) {
-            Ok(files) => files.into_iter().map(|file| Ok(Origin::File(self.reading.location(file)))).collect(),
+            Ok(files) => {
+                files.into_iter().map(|file| Ok(Origin::File(self.reading.location(file)))).collect()
+            }
             Err(error) => vec![Err(error)],
         };
         Ok(self.paths.iter().flat_map(origins).collect())
@@ -76,23 +78,31 @@ impl SourceFlags {
             return Ok(vec![path.to_owned()]);
         }
         ensure!(!self.reading.is_raw(), "headerless audio can't be told from other files, so name each file");
-        let is_shown = |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
-        let walk = WalkDir::new(path).max_depth(if self.recursive { usize::MAX } else { 1 }).sort_by_file_name();
+        let is_shown =
+            |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
+        let walk =
+            WalkDir::new(path).max_depth(if self.recursive { usize::MAX } else { 1 }).sort_by_file_name();
         let (mut files, mut passed_over) = (Vec::new(), 0);
         for entry in walk.into_iter().filter_entry(is_shown) {
             match entry {
                 Ok(entry) if entry.path().is_dir() => {
-                    passed_over += usize::from(entry.depth() > 0 && (!self.recursive || entry.path_is_symlink()));
+                    passed_over +=
+                        usize::from(entry.depth() > 0 && (!self.recursive || entry.path_is_symlink()));
                 }
-                Ok(entry) if entry.path().is_file() && file::is_audio(entry.path()) => files.push(entry.into_path()),
+                Ok(entry) if entry.path().is_file() && file::is_audio(entry.path()) => {
+                    files.push(entry.into_path())
+                }
                 Ok(_) => {}
                 Err(error) if error.depth() == 0 => return Err(error.into()),
                 Err(error) => terminal::warn(&error.to_string()),
             }
         }
         if passed_over > 0 {
-            let (kind, advice) =
-                if self.recursive { ("linked folder", "name such a folder to read it") } else { ("subfolder", "--recursive reads subfolders") };
+            let (kind, advice) = if self.recursive {
+                ("linked folder", "name such a folder to read it")
+            } else {
+                ("subfolder", "--recursive reads subfolders")
+            };
             let verb = if passed_over == 1 { " was" } else { "s were" };
             terminal::warn(&format!("{}: {passed_over} {kind}{verb} passed over; {advice}", path.display()));
         }

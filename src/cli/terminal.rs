@@ -69,7 +69,11 @@ pub(super) fn print_table<const N: usize>(
 }
 
 /// The same, for columns that aren't known beforehand.
-pub(super) fn print_rows(headings: &[&str], numbers_from: usize, rows: impl Iterator<Item = Vec<String>>) -> io::Result<()> {
+pub(super) fn print_rows(
+    headings: &[&str],
+    numbers_from: usize,
+    rows: impl Iterator<Item = Vec<String>>,
+) -> io::Result<()> {
     let mut table = Table::new();
     table.load_style(presets::NOTHING).set_header(headings);
     table.add_rows(rows.map(|row| row.into_iter().map(|cell| escaped(&cell))));

@@ -7,7 +7,7 @@ use anyhow::Context;
 use clap::Args;
 
 use super::calibration::CalibrationFlags;
-use super::flags::{AnalysisFlags, DisplayFlags, InputFlags, Lanes, FileFlags, TuningFlag};
+use super::flags::{AnalysisFlags, DisplayFlags, FileFlags, InputFlags, Lanes, TuningFlag};
 use super::{WrongCall, interrupt, terminal};
 use crate::audio::file;
 use crate::engine::Launch;

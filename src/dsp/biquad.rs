@@ -38,12 +38,22 @@ impl Cascade {
     /// `order` is even. An edge near or above Nyquist needs no filter.
     pub(crate) fn low_pass(edge: f64, order: usize) -> Self {
         let section = |pole: Complex64| Biquad::with_pole([0.0, 0.0, pole.norm_sqr()], pole);
-        Self(poles(order).take(if edge < 0.49 { order / 2 } else { 0 }).map(|pole| section(pole * warped(edge))).collect())
+        Self(
+            poles(order)
+                .take(if edge < 0.49 { order / 2 } else { 0 })
+                .map(|pole| section(pole * warped(edge)))
+                .collect(),
+        )
     }
 
     /// `order` is even.
     pub(crate) fn high_pass(edge: f64, order: usize) -> Self {
-        Self(poles(order).take(order / 2).map(|pole| Biquad::with_pole([1.0, 0.0, 0.0], pole * warped(edge))).collect())
+        Self(
+            poles(order)
+                .take(order / 2)
+                .map(|pole| Biquad::with_pole([1.0, 0.0, 0.0], pole * warped(edge)))
+                .collect(),
+        )
     }
 
     /// Two high-passes of the first order.
@@ -75,7 +85,8 @@ impl Cascade {
     /// What a power at this frequency is multiplied by.
     pub(crate) fn gain(&self, frequency: f64) -> f64 {
         let z = Complex64::cis(-TAU * frequency);
-        let section = |Biquad { b, a, .. }: &Biquad| (b[0] + z * (b[1] + z * b[2])) / (1.0 + z * (a[0] + z * a[1]));
+        let section =
+            |Biquad { b, a, .. }: &Biquad| (b[0] + z * (b[1] + z * b[2])) / (1.0 + z * (a[0] + z * a[1]));
         self.0.iter().map(section).product::<Complex64>().norm_sqr()
     }
 
@@ -106,7 +117,12 @@ mod tests {
     #[test]
     fn each_edge_passes_half_the_power_and_a_tone_comes_out_at_the_stated_gain() {
         let mut band = Cascade::band_pass([0.01, 0.02], 4);
-        let edges = [band.gain(0.01), band.gain(0.02), Cascade::low_pass(0.2, 6).gain(0.2), Cascade::high_pass(0.1, 2).gain(0.1)];
+        let edges = [
+            band.gain(0.01),
+            band.gain(0.02),
+            Cascade::low_pass(0.2, 6).gain(0.2),
+            Cascade::high_pass(0.1, 2).gain(0.1),
+        ];
         assert!(edges.iter().all(|gain| (gain - 0.5).abs() < 1e-9), "{edges:?}");
         let output: Vec<_> = (0..8000).map(|n| band.next((TAU * 0.025 * f64::from(n)).sin())).collect();
         let power = output[4000..].iter().map(|y| y * y).sum::<f64>() / 2000.0;

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use crate::analysis::loudest::PerChannel;
 use super::follower::{Follower, Shown, Wish};
 use crate::analysis::distortion::DistortionGauge;
 use crate::analysis::gauge::Gauge;
+use crate::analysis::loudest::PerChannel;
 use crate::analysis::loudness::LoudnessGauge;
 use crate::analysis::octaves::OctavesGauge;
 use crate::analysis::peaks::PeaksGauge;

@@ -2,6 +2,7 @@
 
 use crate::analysis::bandwidth::{Bandwidth, BandwidthSearch};
 use crate::analysis::levels::Levels;
+use crate::analysis::loudest::PerChannel;
 use crate::analysis::sweep::Measurement;
 use crate::backend::Compute;
 use crate::settings::Channel;
@@ -27,7 +28,7 @@ pub(super) struct Inspection {
     pub(super) subject: (u64, Channel),
     pub(super) findings: Option<Findings>,
     /// `None` once it is finished.
-    search: Option<BandwidthSearch>,
+    search: Option<PerChannel<BandwidthSearch>>,
     levels: Levels,
     position: Frame,
 }
@@ -35,7 +36,7 @@ pub(super) struct Inspection {
 impl Inspection {
     pub(super) fn new(tape: &Tape, channel: Channel) -> Self {
         let (format, position) = (tape.format(), tape.span().start);
-        let search = Some(BandwidthSearch::new(channel, format, position));
+        let search = Some(BandwidthSearch::start(channel, format, position));
         Self { subject: (tape.id(), channel), findings: None, search, levels: Levels::new(format), position }
     }
 
@@ -53,7 +54,11 @@ impl Inspection {
         self.position = slice.end;
         if let Some(search) = self.search.take_if(|_| is_loaded && slice.end == end) {
             let bandwidth = search.finish(compute, tape, end);
-            self.findings = Some(Findings { bandwidth, leader: self.levels.leader(), louder_than_mix: self.levels.cancelled_mix() });
+            self.findings = Some(Findings {
+                bandwidth,
+                leader: self.levels.leader(),
+                louder_than_mix: self.levels.cancelled_mix(),
+            });
         }
         self.search.is_some()
     }

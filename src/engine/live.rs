@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::analysis::loudest::PerChannel;
 use crate::analysis::health::{Health, HealthWatch};
+use crate::analysis::loudest::PerChannel;
 use crate::analysis::meters::{BandReadings, Meters};
 use crate::analysis::spectrum::{LiveSpectrum, Spectrum};
 use crate::backend::Compute;
@@ -64,14 +64,15 @@ impl Live {
         let has_same_lanes = self.spectra.iter().map(|(channel, _)| channel).eq(lanes);
         if !has_same_lanes || (AnalysisSettings { crossovers: settings.crossovers, ..old }) != settings {
             let spectrum = |&channel| {
-                let of_part = |channel| LiveSpectrum::new(&self.tape, &AnalysisSettings { channel, ..settings });
-(channel, PerChannel::new(channel, self.tape.format().channels, of_part))
+                let of_part =
+                    |channel| LiveSpectrum::new(&self.tape, &AnalysisSettings { channel, ..settings });
+                (channel, PerChannel::new(channel, self.tape.format().channels, of_part))
             };
             self.spectra = lanes.iter().map(spectrum).collect();
         }
         self.health.advance(&self.tape);
         let spectra = self.spectra.iter_mut().flat_map(|(_, parts)| parts.iter_mut());
-spectra.for_each(|spectrum| spectrum.advance(&self.tape, compute));
+        spectra.for_each(|spectrum| spectrum.advance(&self.tape, compute));
         self.meters.iter_mut().fold(false, |has_more, meters| meters.advance(&self.tape, compute) | has_more)
     }
 

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::analysis::loudest::Greatest;
 use super::Responses;
 use super::long_column::LongColumn;
+use crate::analysis::loudest::Greatest;
 use crate::analysis::meters::{self, BandReadings};
 use crate::analysis::spectrum::Spectrum;
 use crate::backend::Compute;
@@ -60,7 +60,8 @@ impl Prober {
         if self.reading.as_ref().is_some_and(|reading| reading.probe == probe) {
             return false;
         }
-        let Some(mut channels) = LongColumn::advance(&mut self.work, (key, column), None, samples, tape, compute)
+        let Some(mut channels) =
+            LongColumn::advance(&mut self.work, (key, column), None, samples, tape, compute)
         else {
             self.reading = None;
             return true;

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use same_file::Handle;
 
-use crate::audio::file::Tracks;
 use super::Wake;
+use crate::audio::file::Tracks;
 use crate::audio::file::{self, Location};
 use crate::audio::{AudioError, Feed, Retention, Source, Status};
 use crate::plot::ticks::minutes_and_seconds;
@@ -122,7 +122,15 @@ impl Takes {
             for tape in feed.new_takes() {
                 self.captured = Some(tape.id());
                 let [name, source] = [feed.name(), feed.id()].map(Option::unwrap_or_default);
-                self.all.push(Take { tape, name, source, is_file: false, expected: None, location: None, tracks: Tracks::default() });
+                self.all.push(Take {
+                    tape,
+                    name,
+                    source,
+                    is_file: false,
+                    expected: None,
+                    location: None,
+                    tracks: Tracks::default(),
+                });
             }
             notices.extend(feed.new_warnings());
         }
@@ -147,7 +155,15 @@ impl Takes {
             let expected = feed.expected_length().filter(|_| !*is_pipe);
             let source = location.to_string();
             let (name, location) = (location.short_name(), Some(location.clone()));
-            self.all.push(Take { tape, name, source, is_file: !*is_pipe, expected, location, tracks: feed.tracks() });
+            self.all.push(Take {
+                tape,
+                name,
+                source,
+                is_file: !*is_pipe,
+                expected,
+                location,
+                tracks: feed.tracks(),
+            });
         }
         let mut notices = feed.new_warnings();
         match status {

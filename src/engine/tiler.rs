@@ -6,10 +6,10 @@ use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
-use crate::analysis::loudest::Greatest;
 use super::Wanted;
 use super::cache::Cache;
 use super::long_column::LongColumn;
+use crate::analysis::loudest::Greatest;
 use crate::backend::{Compute, Job, Route, Values};
 use crate::dsp::Windows;
 use crate::plot::{Column, Layer, LayerKey, Level, Reduction};

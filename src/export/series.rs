@@ -2,7 +2,6 @@
 
 use std::io;
 
-use crate::settings::Precision;
 use super::FileFormat;
 use super::levels::LevelRows;
 use super::pitch;
@@ -10,6 +9,7 @@ use super::table::{Columns, Table};
 use crate::analysis::pitch::Tracker;
 use crate::analysis::sweep::{Ends, Extent, Sweep};
 use crate::backend::Compute;
+use crate::settings::Precision;
 use crate::settings::calibration::Calibration;
 use crate::settings::{AnalysisSettings, Channel};
 use crate::tape::{Signal, Tape};
@@ -43,8 +43,8 @@ pub(crate) struct Series {
 }
 
 enum Rows {
-    Levels(LevelRows),
-    Pitch(Tracker, Hz),
+    Levels(Box<LevelRows>),
+    Pitch(Box<Tracker>, Hz),
 }
 
 impl Series {
@@ -57,10 +57,10 @@ impl Series {
     ) -> Self {
         let (grid, height, rows) = if let Quantity::Pitch(a4) = quantity {
             let tracker = Tracker::new(rate);
-            (tracker.grid(), VALUES_PER_PITCH, Rows::Pitch(tracker, a4))
+            (tracker.grid(), VALUES_PER_PITCH, Rows::Pitch(Box::new(tracker), a4))
         } else {
             let levels = LevelRows::new(quantity, settings, rate);
-            (settings.grid(rate), levels.width(), Rows::Levels(levels))
+            (settings.grid(rate), levels.width(), Rows::Levels(Box::new(levels)))
         };
         let sweep = Sweep::new(grid, Ends::Centred, start, height);
         Self { rate, channel: settings.channel, size: grid.size, hop: grid.hop, sweep, rows }

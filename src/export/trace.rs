@@ -8,9 +8,9 @@ use std::sync::Arc;
 use anyhow::{Context, bail, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::settings::calibration::Response;
 use super::{FileFormat, Sheet};
 use crate::analysis::trace::{LevelUnit, Trace};
+use crate::settings::calibration::Response;
 use crate::units::{Db, Power};
 
 const VERSION: u64 = 1;
@@ -126,8 +126,7 @@ pub(crate) fn load(path: &Path) -> anyhow::Result<(String, Trace)> {
 }
 
 fn from_json(bytes: &[u8]) -> anyhow::Result<Saved> {
-    let Versioned { version } =
-        serde_json::from_slice(bytes).context("it is not a whole trace file")?;
+    let Versioned { version } = serde_json::from_slice(bytes).context("it is not a whole trace file")?;
     ensure!(
         version == VERSION,
         "its format is version {version}, and this Hertzfall reads version {VERSION}"
@@ -140,7 +139,9 @@ fn from_curve(bytes: &[u8]) -> anyhow::Result<Saved> {
     let curve = Response::parse("", bytes)?;
     let column = |index: usize| curve.points().iter().map(|point| point[index]).collect::<Vec<_>>();
     let text = encoding_rs::UTF_8.decode(bytes).0.to_lowercase();
-    let is_named = |unit: &LevelUnit| text.split(|c: char| !c.is_alphabetic() && c != '_').any(|word| word == heading(*unit));
+    let is_named = |unit: &LevelUnit| {
+        text.split(|c: char| !c.is_alphabetic() && c != '_').any(|word| word == heading(*unit))
+    };
     Ok(Saved {
         unit: UNITS.into_iter().find(is_named).unwrap_or(LevelUnit::Db),
         hz: column(0),
@@ -251,18 +252,32 @@ mod tests {
     }
 
     #[test]
+    fn a_response_file_loads_as_a_relative_trace_and_a_spectrum_keeps_its_unit_in_any_spelling() {
+        let (_, frd) = loaded("woofer.frd", "* Freq(Hz) SPL(dB) Phase\n20 -10 45\n200 0 -5\n").unwrap();
+        assert_eq!(
+            (frd.unit, &*frd.hz, frd.phase.as_deref()),
+            (LevelUnit::Db, &[20.0, 200.0][..], Some(&[45.0, -5.0][..]))
+        );
+        assert!((frd.powers[0] - 0.1).abs() < 1e-12);
+        assert_eq!(
+            loaded("a.csv", "Mine\nHz;dBFS\n10;-3,5\n20;-6\n"),
+            loaded("a.csv", "hz,dbfs\n10,-3.5\n20,-6\n")
+        );
+    }
+
+    #[test]
     fn a_spreadsheets_csv_is_read_and_a_bad_file_is_explained() {
         let clean = loaded("a.csv", "hz,dbfs\n0,-300\n10,-20\n");
         assert!(
             clean.is_ok() && clean == loaded("a.csv", "\u{feff}\"Hz\", dBFS\r\n0, -300\r\n10, -2e1\r\n\r\n")
         );
         for (name, text, cause) in [
-            ("a.csv", "hz;dbfs\n0;-3,5\n", "first line must be hz,dbfs"),
+            ("a.csv", "hz;dbfs\n0;-3,5\n", "at least two frequencies"),
             ("a.csv", "hz,dbfs\n0,-3\n1,NaN\n", "line 3 has \"NaN\""),
             ("a.csv", "hz,dbfs\n5,-3\n1,-3\n", "1 Hz follows 5 Hz"),
             ("a.csv", "hz,dbfs\n", "fewer than two"),
             ("a.csv", "hz,dbfs\n0,0\n1,1e9\n", "beyond ±1000 dB"),
-            ("a.wav", "RIFF", "neither"),
+            ("a.wav", "RIFF", "not text with rows"),
             ("a.json", "{\"version\": 2}", "version 2"),
             ("a.json", &FIXTURE.replace("-90.0, ", ""), "differ in length"),
         ] {

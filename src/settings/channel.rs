@@ -26,7 +26,8 @@ impl Channel {
     /// The signals that are analysed for it, of audio with `channels` channels. There is at least one.
     pub(crate) fn parts(self, channels: usize) -> impl ExactSizeIterator<Item = Self> {
         let is_all = self == Self::Loudest;
-        (0..if is_all { channels.max(1) } else { 1 }).map(move |index| if is_all { Self::Index(index) } else { self })
+        (0..if is_all { channels.max(1) } else { 1 })
+            .map(move |index| if is_all { Self::Index(index) } else { self })
     }
 
     /// Its number as users count, if it is one of the audio's own channels.

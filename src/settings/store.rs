@@ -186,7 +186,10 @@ impl Store {
             return Ok(());
         }
         // Another window, or the user, may have changed the file since it was read.
-        self.saved = read(&self.path).as_ref().map_or(&self.saved, |(settings, _)| settings).with_changes(&before, after);
+        self.saved = read(&self.path)
+            .as_ref()
+            .map_or(&self.saved, |(settings, _)| settings)
+            .with_changes(&before, after);
         let written = self.write().inspect_err(|_| self.before_failure = Some(before));
         written.with_context(|| self.path.display().to_string())
     }
@@ -220,7 +223,8 @@ fn from_version_1(mut settings: Settings) -> (Settings, Option<String>) {
     let channel = &mut settings.analysis.channel;
     let was_mix = *channel == Channel::Mix;
     if was_mix || *channel == Channel::Loudest {
-        *channel = if settings.calibrations.has_any_for(Channel::Mix) { Channel::Mix } else { Channel::Loudest };
+        *channel =
+            if settings.calibrations.has_any_for(Channel::Mix) { Channel::Mix } else { Channel::Loudest };
     }
     let notice = (was_mix && *channel == Channel::Loudest).then(|| NOW_LOUDEST.to_owned());
     (settings, notice)
@@ -340,9 +344,42 @@ mod tests {
         let (_folder, path) = folder_with(text.as_bytes());
         let (store, message) = Store::open(path);
         assert_eq!((store.saved(), message), (&version_1(), None));
-        let mut written = Table::try_from(version_1()).unwrap();
-        written.insert("version".to_owned(), 1.into());
+    }
+
+    #[test]
+    fn a_version_2_file_has_every_key() {
+        let text = include_str!("../../tests/fixtures/settings-v2.toml");
+        let mut settings = version_1();
+        (settings.analysis.channel, settings.transfer.direct) = (Channel::Loudest, true);
+        let (_folder, path) = folder_with(text.as_bytes());
+        assert_eq!(Store::open(path).0.saved(), &settings);
+        let mut written = Table::try_from(settings).unwrap();
+        written.insert("version".to_owned(), 2.into());
         assert_eq!(text.parse(), Ok(written));
+    }
+
+    #[test]
+    fn the_mix_of_version_1_becomes_the_loudest_with_one_notice_unless_it_has_a_calibration() {
+        for (text, channel, is_told) in [
+            ("version = 1\n[analysis]\nchannel = 'mix'", Channel::Loudest, true),
+            (
+                "version = 1\n[analysis]\nchannel = 'mix'\n[calibrations.usb.1]\nspl_offset = 99",
+                Channel::Loudest,
+                true,
+            ),
+            (
+                "version = 1\n[analysis]\nchannel = 'mix'\n[calibrations.usb.mix]\nspl_offset = 99",
+                Channel::Mix,
+                false,
+            ),
+            ("version = 2\n[analysis]\nchannel = 'mix'", Channel::Mix, false),
+        ] {
+            let (_folder, path) = folder_with(text.as_bytes());
+            for is_told in [is_told, false] {
+                let (store, message) = Store::open(path.clone());
+                assert_eq!((store.saved().analysis.channel, message.is_some()), (channel, is_told), "{text}");
+            }
+        }
     }
 
     #[test]

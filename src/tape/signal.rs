@@ -32,7 +32,10 @@ impl<'a> Signal<'a> {
     /// The signals that are analysed for it: each channel for the loudest, and otherwise itself.
     pub(crate) fn parts(self) -> Vec<Self> {
         let Origin::Tape(tape, channel) = self.origin else { return vec![self] };
-        channel.parts(tape.format().channels).map(|part| Self { origin: Origin::Tape(tape, part), ..self }).collect()
+        channel
+            .parts(tape.format().channels)
+            .map(|part| Self { origin: Origin::Tape(tape, part), ..self })
+            .collect()
     }
 
     /// This signal with zeros outside `span`.

@@ -93,7 +93,8 @@ impl Scene<'_> {
             (&self.tools.listening, self.take.is_some_and(|take| take.tape.format().channels == 2));
         let listening = Listening {
             span: selection.span,
-            channel: Some(selection.channel).filter(|channel| !(is_stereo && matches!(channel, Channel::Loudest | Channel::Mix))),
+            channel: Some(selection.channel)
+                .filter(|channel| !(is_stereo && matches!(channel, Channel::Loudest | Channel::Mix))),
             band: style.is_limited.then_some(selection.band),
             is_looped: style.is_looped,
             is_slowed: style.is_slowed,

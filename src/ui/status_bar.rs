@@ -73,7 +73,8 @@ fn fields(scene: &Scene<'_>, tape: &Tape) -> [String; 4] {
 /// The first finding stands in the bar, and the tooltip has them all.
 fn shelf_ui(ui: &mut Ui, bandwidth: Bandwidth) {
     let evidence = bandwidth.evidence();
-    let mut found = evidence.iter().skip(usize::from(bandwidth.cutoff_hz.is_none())).map(|(heading, _)| heading);
+    let mut found =
+        evidence.iter().skip(usize::from(bandwidth.cutoff_hz.is_none())).map(|(heading, _)| heading);
     let label = match (found.next(), found.count()) {
         (None, _) => text("No shelf"),
         (Some(first), 0) => text(first).color(theme::TEXT),

@@ -4,12 +4,12 @@ use clap::ValueEnum;
 use egui::containers::menu::{MenuButton, MenuConfig};
 use egui::{PopupCloseBehavior, ProgressBar, ScrollArea, Ui};
 
-use crate::audio::file::Location;
 use super::screen::Scene;
 use super::stage::marker_row_ui;
 use super::theme;
 use super::timeline::whole_end;
 use super::widgets::{Picker, entry, purpose, switch_ui};
+use crate::audio::file::Location;
 use crate::engine::{Command, Take};
 use crate::plot::ticks::minutes_and_seconds;
 use crate::settings::Mode;

@@ -145,7 +145,8 @@ fn channel_ui(ui: &mut Ui, scene: &mut Scene<'_>) {
         let mix = (Channel::Mix, "mean of all".to_owned());
         let side = (count > 1).then(|| (Channel::Side, "(1 − 2) / 2".to_owned()));
         let each = (0..count).map(|index| (Channel::Index(index), level(index)));
-        for (channel, details) in [(Channel::Loudest, leads)].into_iter().chain(each).chain([mix]).chain(side) {
+        for (channel, details) in [(Channel::Loudest, leads)].into_iter().chain(each).chain([mix]).chain(side)
+        {
             if entry(ui, channel == in_use && !is_all, &channel.label(), &details).clicked() {
                 (scene.settings.analysis.channel, scene.settings.display.all_channels) = (channel, false);
             }

@@ -86,7 +86,7 @@ fn a_report_has_every_field_that_scripts_rely_on() {
         "device": { "id": "cpu", "name": null },
         "settings": {
             "fft": 512, "overlap": 75.0, "hop": 128, "window": "hann", "pad": 1, "precision": "f32",
-            "channel": "mix", "crossovers": [250.0, 4000.0], "start": 0.0, "duration": 0.5,
+            "channel": "loudest", "crossovers": [250.0, 4000.0], "start": 0.0, "duration": 0.5,
         },
         "levels": [{ "channel": 1, "rms_dbfs": null, "peak_dbfs": null, "dc_offset": 0.0, "clipped": 0 }],
         "bands": [

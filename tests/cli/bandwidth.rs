@@ -131,10 +131,70 @@ fn a_gentle_roll_off_or_a_notch_is_no_shelf() {
 }
 
 #[test]
-fn channels_that_cancel_have_a_shelf_only_alone() {
+fn channels_that_cancel_have_a_shelf_except_in_their_mix() {
     let folder = Folder::with(&music());
     convert(&folder, &format!("{MONO} -b:a 128k -cutoff 15000 -f adts"));
     folder.encode("-af pan=stereo|c0=c0|c1=-1*c0 -c:a pcm_f32le opposed.wav");
-    assert_eq!(cutoff(&folder, "opposed.wav"), Value::Null);
-    assert_near(&cutoff(&folder, "opposed.wav --channel 2"), 15_000.0, TOLERANCE);
+    assert_eq!(cutoff(&folder, "opposed.wav --channel mix"), Value::Null);
+    assert_near(&cutoff(&folder, "opposed.wav"), 15_000.0, TOLERANCE);
+}
+
+fn evidence(folder: &Folder, name: &str) -> Value {
+    folder.analyze(&format!("{name} --measure bandwidth --device cpu"))["bandwidth"].clone()
+}
+
+#[test]
+fn glides_and_calls_over_hiss_have_no_shelf() {
+    // Each goes between two frequencies, for so many frames, over and over.
+    for (from, to, period, length) in
+        [(7000.0, 9000.0, FRAMES, FRAMES), (200.0, 9000.0, FRAMES, FRAMES), (18e3, 9e3, 4000, 200)]
+    {
+        let glide = |(n, hiss): (usize, f32)| {
+            let (time, way) = ((n % period) as f64 / f64::from(RATE), (n % period) as f64 / length as f64);
+            let level = if way < 1.0 { 0.2 * (50.0 * way.min(1.0 - way)).min(1.0) } else { 0.0 };
+            (level * (TAU * time * (from + (to - from) * way / 2.0)).sin()) as f32 + 0.002 * hiss
+        };
+        let folder = Folder::with(&noise(FRAMES).into_iter().enumerate().map(glide).collect::<Vec<_>>());
+        assert_eq!(cutoff(&folder, "in.wav"), Value::Null, "{from} to {to} Hz");
+    }
+}
+
+#[test]
+fn a_resamplers_edge_is_named_as_that() {
+    let folder = Folder::with(&music());
+    assert_eq!(evidence(&folder, "in.wav")["resampler_edge_hz"], Value::Null);
+    folder.encode("-af aresample=44100:filter_size=256:cutoff=0.95 -c:a pcm_s24le a.wav");
+    let found = evidence(&folder, "a.wav");
+    assert_eq!(found["cutoff_hz"], Value::Null);
+    assert_near(&found["resampler_edge_hz"], 0.95 * 22_050.0, 200.0);
+}
+
+#[test]
+fn treble_that_comes_and_goes_is_holes_and_a_steady_shelf_is_not() {
+    let folder = Folder::with(&music());
+    assert_eq!(evidence(&folder, "in.wav")["holes_from_hz"], Value::Null);
+    folder.encode("-af firequalizer=gain='-60*gt(f,16000)':zero_phase=on -c:a pcm_s16le dull.wav");
+    assert_eq!(evidence(&folder, "dull.wav")["holes_from_hz"], Value::Null);
+    // A third of the time, the dull copy takes the original's place.
+    let dull: Vec<i16> =
+        hound::WavReader::open(folder.path("dull.wav")).unwrap().into_samples().flatten().collect();
+    let choose = |(n, (full, dull)): (usize, (f32, i16))| {
+        if n / 8192 % 3 == 0 { f32::from(dull) / 32_768.0 } else { full }
+    };
+    let found = evidence(
+        &Folder::with(&music().into_iter().zip(dull).enumerate().map(choose).collect::<Vec<_>>()),
+        "in.wav",
+    );
+    assert_near(&found["holes_from_hz"], 16_000.0, 800.0);
+    assert_near(&found["holes_share"], 1.0 / 3.0, 0.08);
+}
+
+#[test]
+fn padding_shows_in_the_bits_that_are_used() {
+    let folder = Folder::with(&music());
+    let bits = |name| ["bits_used", "bits_stored"].map(|key| evidence(&folder, name)[key].as_u64());
+    assert_eq!(bits("in.wav"), [None, None]);
+    folder.encode("-c:a pcm_s24le true.wav -af aformat=s16 -c:a pcm_s24le padded.wav");
+    assert_eq!([bits("true.wav"), bits("padded.wav")], [[Some(24), Some(24)], [Some(16), Some(24)]]);
+    assert!(folder.run("analyze padded.wav --measure bandwidth", 0).out.contains("16 of 24 bits in use"));
 }

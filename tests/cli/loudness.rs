@@ -42,7 +42,7 @@ fn silence_and_a_rate_too_low_give_nulls() {
     folder.wav("slow.wav", 10, 1, &[0.5; 100]);
     let mut nulls = json!({
         "integrated_lufs": null, "range_lu": null, "max_momentary_lufs": null,
-        "max_short_term_lufs": null, "true_peak_dbtp": null,
+        "max_short_term_lufs": null, "true_peak_dbtp": null, "layout": "FC", "layout_assumed": false,
     });
     assert_eq!(folder.analyze(&format!("silence.wav {LOUDNESS}"))["loudness"], nulls);
     nulls["reason"] = "Loudness needs a sample rate of at least 4 kHz, and this audio has 10 Hz".into();

@@ -8,6 +8,7 @@ mod bandwidth;
 mod bench;
 mod calibration;
 mod calls;
+mod containers;
 #[cfg(target_os = "linux")]
 mod disk;
 mod distortion;
@@ -18,6 +19,7 @@ mod export;
 #[path = "../support/faulty_driver.rs"]
 mod faulty_driver;
 mod files;
+mod folders;
 mod formats;
 mod generate;
 mod kernels;
@@ -25,6 +27,7 @@ mod kernels;
 mod limits;
 #[cfg(target_os = "linux")]
 mod live;
+mod loudest;
 mod loudness;
 #[cfg(target_os = "linux")]
 mod machine;

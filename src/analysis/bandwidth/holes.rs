@@ -64,7 +64,8 @@ impl HoleSearch {
         let borders: Vec<_> = (0..=bands).map(|index| Hz(RANGE[0] + index as f64 * BAND)).collect();
         Self {
             windows: WholeWindows::new(transform, Frames::of(2 * size), channel, start),
-            rows: (bands > 2 * SIDE).then(|| RowMap::bands(transform.bins(rate), &borders, transform.noise_bins())),
+            rows: (bands > 2 * SIDE)
+                .then(|| RowMap::bands(transform.bins(rate), &borders, transform.noise_bins())),
             edges: vec![Edge::default(); bands.saturating_sub(2 * SIDE)],
             count: 0,
             values: Values::default(),
@@ -77,7 +78,10 @@ impl HoleSearch {
             compute.run(&job.reduced_to(rows).in_decibels(), &mut self.values);
             for column in self.values.columns() {
                 let levels: Vec<f64> = column.collect();
-                self.edges.iter_mut().zip(levels.windows(2 * SIDE + 1)).for_each(|(edge, around)| edge.add(around));
+                self.edges
+                    .iter_mut()
+                    .zip(levels.windows(2 * SIDE + 1))
+                    .for_each(|(edge, around)| edge.add(around));
                 self.count += 1;
             }
         });
@@ -94,16 +98,23 @@ impl HoleSearch {
         let has_holes = |(_, Edge { stops, goes_on }): &(usize, &Edge)| {
             stops.count.min(goes_on.count) >= fewest && goes_on.level() - stops.level() >= DEPTH
         };
-        let (index, edge) = self.edges.iter().enumerate().filter(has_holes).max_by_key(|(_, edge)| edge.stops.count)?;
-        Some((Hz(RANGE[0] + ((index + SIDE) as f64 + 0.5) * BAND), edge.stops.count as f64 / self.count as f64))
+        let (index, edge) =
+            self.edges.iter().enumerate().filter(has_holes).max_by_key(|(_, edge)| edge.stops.count)?;
+        Some((
+            Hz(RANGE[0] + ((index + SIDE) as f64 + 0.5) * BAND),
+            edge.stops.count as f64 / self.count as f64,
+        ))
     }
 }
 
 impl Edge {
     /// Takes in one window's levels around the edge's own band.
     fn add(&mut self, levels: &[f64]) {
-        let extremes = |bands: &[f64]| bands.iter().fold([f64::MAX, f64::MIN], |[low, high], &x| [low.min(x), high.max(x)]);
-        let ([below, below_top], [above_foot, above]) = (extremes(&levels[..SIDE]), extremes(&levels[SIDE + 1..]));
+        let extremes = |bands: &[f64]| {
+            bands.iter().fold([f64::MAX, f64::MIN], |[low, high], &x| [low.min(x), high.max(x)])
+        };
+        let ([below, below_top], [above_foot, above]) =
+            (extremes(&levels[..SIDE]), extremes(&levels[SIDE + 1..]));
         if below_top - below > FLAT {
             return;
         }

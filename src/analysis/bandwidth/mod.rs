@@ -10,7 +10,7 @@ use self::depth::Depth;
 use self::holes::HoleSearch;
 use self::shelf::{End, Profile};
 use super::average::{Average, WholeWindows};
-use super::loudest::PerChannel;
+use super::loudest::{Greatest, PerChannel};
 use super::sweep::Measurement;
 use crate::backend::{Compute, Values};
 use crate::dsp::Window;
@@ -51,7 +51,10 @@ impl Bandwidth {
             None => ("No shelf found".to_owned(), "which doesn't rule out lossy encoding"),
         };
         let edge = self.resampler_edge_hz.map(|hz| {
-            (format!("Edge at {}", kilohertz(hz)), "just under Nyquist, as an honest resampler or converter leaves")
+            (
+                format!("Edge at {}", kilohertz(hz)),
+                "just under Nyquist, as an honest resampler or converter leaves",
+            )
         });
         let holes = self.holes_from_hz.zip(self.holes_share).map(|(hz, share)| {
             let heading = format!("Holes above {} for {:.0}% of the time", kilohertz(hz), 100.0 * share);
@@ -66,6 +69,19 @@ impl Bandwidth {
     }
 }
 
+impl Greatest for Bandwidth {
+    /// Evidence in either counts.
+    fn greater(self, other: Self) -> Self {
+        let higher = |a: Option<Hz>, b: Option<Hz>| if b > a { b } else { a };
+        Self {
+            cutoff_hz: higher(self.cutoff_hz, other.cutoff_hz),
+            resampler_edge_hz: higher(self.resampler_edge_hz, other.resampler_edge_hz),
+            bits_used: self.bits_used.max(other.bits_used),
+            ..if other.holes_share > self.holes_share { other } else { self }
+        }
+    }
+}
+
 /// To the 100 Hz that these frequencies are good for.
 fn kilohertz(Hz(hz): Hz) -> String {
     format!("{:.1} kHz", hz / 1000.0)
@@ -74,7 +90,7 @@ fn kilohertz(Hz(hz): Hz) -> String {
 /// Gathers the evidence in a span, with transforms of its own.
 pub(crate) struct BandwidthSearch {
     format: Format,
-    average: PerChannel<Average>,
+    average: Average,
     /// A sample of the windows, and the sum of each bin's level in them.
     sampled: WholeWindows,
     level_sums: Vec<f64>,
@@ -86,18 +102,21 @@ pub(crate) struct BandwidthSearch {
 
 impl BandwidthSearch {
     /// The search of the span that begins at `start`.
-    pub(crate) fn new(channel: Channel, format: Format, start: Frame) -> Self {
+    pub(crate) fn start(channel: Channel, format: Format, start: Frame) -> PerChannel<Self> {
+        PerChannel::new(channel, format.channels, |channel| Self::new(channel, format, start))
+    }
+
+    fn new(channel: Channel, format: Format, start: Frame) -> Self {
         let size = FftSize::near(WINDOW_SECONDS, format.rate, 256, FftSize::MAX).get();
         let transform = Transform::plain(size, WINDOW);
-        let average = |channel| Average::new(transform, Frames::of(size / 2), channel, start);
         Self {
             format,
-            average: PerChannel::new(channel, format.channels, average),
+            average: Average::new(transform, Frames::of(size / 2), channel, start),
             sampled: WholeWindows::new(transform, Frames::of(2 * size), channel, start),
             level_sums: vec![0.0; transform.bin_count()],
             sample_size: 0,
             holes: HoleSearch::new(channel, format.rate, start),
-            depth: Depth::new(start),
+            depth: Depth::new(channel, start),
             values: Values::default(),
         }
     }
@@ -126,13 +145,17 @@ impl Measurement for BandwidthSearch {
     /// Audio shorter than one window is too little evidence, and has no shelf.
     fn finish(mut self, compute: &mut Compute, tape: &Tape, end: Frame) -> Bandwidth {
         self.add(compute, tape, end);
-        let mean = self.average.finish(compute, tape, end).filter(|mean| mean.transform.size == mean.transform.length);
+        let mean = self
+            .average
+            .finish(compute, tape, end)
+            .filter(|mean| mean.transform.size == mean.transform.length);
         let usual = self.level_sums.iter().map(|sum| sum / self.sample_size.max(1) as f64).collect();
         let end = mean.and_then(|mean| Profile::of(&mean, self.format.rate).end(usual));
         let (holes_from_hz, holes_share) = self.holes.holes().unzip();
         Bandwidth {
             cutoff_hz: end.and_then(|end| if let End::Shelf(hz) = end { Some(hz) } else { None }),
-            resampler_edge_hz: end.and_then(|end| if let End::NearNyquist(hz) = end { Some(hz) } else { None }),
+            resampler_edge_hz: end
+                .and_then(|end| if let End::NearNyquist(hz) = end { Some(hz) } else { None }),
             holes_from_hz,
             holes_share,
             bits_used: self.depth.bits(),

@@ -23,7 +23,7 @@ const RIPPLE: f64 = 8.0;
 const FLAT_UP_TO: f64 = 20_500.0;
 
 /// The least drop in the usual levels, in dB and as a share of the mean's. A glide or a call leaves none there.
-const LASTING_DROP: [f64; 2] = [8.0, 0.25];
+const LASTING_DROP: [f64; 2] = [4.0, 0.2];
 /// The least share of the bands below a shelf that stand above its floor, and by how many dB.
 const FILLED: [f64; 2] = [0.6, 6.0];
 /// An edge above this share of Nyquist is a resampler's. Encoders stop at 91% of it or less.
@@ -82,7 +82,8 @@ impl Profile {
         let level = |share: f64| self.level(share * self.nyquist, 0.01 * self.nyquist);
         let plateau = level(0.88);
         let is_plunge = plateau - level(0.99) >= LEAST_DROP && (level(0.75) - plateau).abs() < RIPPLE;
-        let edge = steps(0.88, 0.99, 0.002).filter(|&share| level(share - 0.005) > plateau - CUTOFF_DROP).last()?;
+        let edge =
+            steps(0.88, 0.99, 0.002).filter(|&share| level(share - 0.005) > plateau - CUTOFF_DROP).last()?;
         (is_plunge && edge >= NEAR_NYQUIST).then_some(Hz(edge * self.nyquist))
     }
 
@@ -91,7 +92,8 @@ impl Profile {
         let band = |number: f64| usual.level(edge + number * BAND, BAND);
         let is_filled = |&hz: &f64| self.level(hz, BAND) > plateau - drop + FILLED[1];
         band(-1.0).max(band(-2.0)) - band(1.0) >= LASTING_DROP[0].max(LASTING_DROP[1] * drop)
-            && steps(0.0, edge - BAND, BAND).filter(is_filled).count() as f64 >= FILLED[0] * (edge / BAND).floor()
+            && steps(0.0, edge - BAND, BAND).filter(is_filled).count() as f64
+                >= FILLED[0] * (edge / BAND).floor()
     }
 
     /// The lowest shelf wins, since upsampling can add another above the encoder's.

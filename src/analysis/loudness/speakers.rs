@@ -16,7 +16,11 @@ pub(crate) struct Speakers {
 impl Speakers {
     pub(crate) fn of(Format { layout, channels, .. }: Format) -> Self {
         let is_assumed = layout.is_none() && channels > 2;
-        Self { layout: layout.or_else(|| usual_layout(channels)).unwrap_or(Layout::AUX), channels, is_assumed }
+        Self {
+            layout: layout.or_else(|| usual_layout(channels)).unwrap_or(Layout::AUX),
+            channels,
+            is_assumed,
+        }
     }
 
     /// Such as `FL FR FC LFE BL BR`.

@@ -40,6 +40,7 @@ impl Needle {
     }
 }
 
+#[derive(Clone)]
 struct Lane {
     filter: Cascade,
     /// What of the weighting and the microphone's response the filters leave undone, at the band's centre.
@@ -65,6 +66,8 @@ pub(super) struct Meter {
     /// From the full rate down.
     stages: Vec<Stage>,
     total: Lane,
+    /// The weighted samples of the unfinished block.
+    waiting: Vec<f64>,
     scratch: Vec<f32>,
 }
 
@@ -80,11 +83,15 @@ impl Meter {
                 stages.push(Stage::new(stage_rate));
             }
             let centre = Hz(band.hz.0.min(rate.nyquist().0));
-            let gain = setup.weighting.gain(centre) * setup.calibration.gain(centre) / weighting.gain(centre.0 / rate.hz());
+            let gain = setup.weighting.gain(centre) * setup.calibration.gain(centre)
+                / weighting.gain(centre.0 / rate.hz());
             let filter = Cascade::band_pass([band.from.0, band.to.0].map(|hz| hz / stage_rate), BAND_ORDER);
             stages.last_mut().into_iter().for_each(|stage| stage.lanes.push(Lane::new(filter.clone(), gain)));
         }
-        let edges = bands.first().zip(bands.last()).map(|(lowest, highest)| [lowest.from.0, highest.to.0].map(|hz| hz / rate.hz()));
+        let edges = bands
+            .first()
+            .zip(bands.last())
+            .map(|(lowest, highest)| [lowest.from.0, highest.to.0].map(|hz| hz / rate.hz()));
         let whole = edges.map(|[low, high]| Cascade::high_pass(low, 4).then(Cascade::low_pass(high, 6)));
         Self {
             channel: setup.channel,
@@ -93,35 +100,45 @@ impl Meter {
             weighting,
             stages,
             total: Lane::new(whole.unwrap_or_default(), 1.0),
+            waiting: Vec::new(),
             scratch: Vec::new(),
         }
     }
 
     /// A gap is left out, so the needles hold through it.
     pub(super) fn add(&mut self, tape: &Tape, end: Frame) {
-        let (signal, mut samples) = (Signal::from_tape(tape, self.channel), Vec::new());
+        let (signal, mut samples, mut halved) =
+            (Signal::from_tape(tape, self.channel), Vec::new(), Vec::new());
         for mut rest in stretches(tape, Span::new(self.next, end)) {
             while !rest.is_empty() {
-                let block = Span::at(rest.start, Frames(BLOCK - rest.start.0.rem_euclid(BLOCK))).intersect(rest);
+                let block =
+                    Span::at(rest.start, Frames(BLOCK - rest.start.0.rem_euclid(BLOCK))).intersect(rest);
                 samples.clear();
-                samples.extend(signal.borrow(block, &mut self.scratch).iter().map(|&x| self.weighting.next(x.into())));
-                self.total.add(&samples, self.stages[0].steps);
-                self.stages.iter_mut().for_each(|stage| stage.add(&mut samples));
-                if block.end.0 % BLOCK == 0 {
-                    self.end_block(block.end);
-                }
+                samples.extend(
+                    signal.borrow(block, &mut self.scratch).iter().map(|&x| self.weighting.next(x.into())),
+                );
+                halved.clone_from(&samples);
+                self.stages.iter_mut().for_each(|stage| stage.add(&mut halved));
+                self.add_total(&samples, block.end);
                 rest.start = block.end;
             }
         }
         self.next = self.next.max(end);
     }
 
-    fn end_block(&mut self, end: Frame) {
+    /// Adds the samples that end at `end`. The total takes whole blocks, so that it is the same however audio arrives.
+    fn add_total(&mut self, samples: &[f64], end: Frame) {
+        self.waiting.extend_from_slice(samples);
+        if end.0 % BLOCK != 0 {
+            return;
+        }
         // The total has every band's remaining gain, by that band's share of the sound.
         let lanes = || self.stages.iter().flat_map(|stage| &stage.lanes);
         let gain = lanes().map(|lane| lane.needle.fast).sum::<f64>()
             / lanes().map(|lane| lane.needle.fast / lane.gain).sum::<f64>();
         self.total.gain = if gain.is_finite() { gain } else { 1.0 };
+        self.total.add(&self.waiting, self.stages[0].steps);
+        self.waiting.clear();
         if end <= self.settled {
             let lanes = self.stages.iter_mut().flat_map(|stage| &mut stage.lanes).chain([&mut self.total]);
             lanes.for_each(|Lane { needle, .. }| (needle.slow, needle.maximum) = (needle.fast, 0.0));
@@ -134,7 +151,9 @@ impl Meter {
     }
 
     pub(super) fn total(&self) -> Needle {
-        self.total.needle
+        let mut total = self.total.clone();
+        total.add(&self.waiting, self.stages[0].steps);
+        total.needle
     }
 }
 

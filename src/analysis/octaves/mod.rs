@@ -7,13 +7,12 @@ mod scale;
 mod tests;
 mod tier;
 
-
-pub(crate) use self::scale::{Band, nominal_third};
 use self::meter::{Meter, Needle};
+pub(crate) use self::scale::{Band, nominal_third};
 use self::tier::Tier;
-use crate::analysis::loudest::{Greatest, HasChannel};
 use super::gauge::Gauge;
 use super::sweep::{Extent, Measurement};
+use crate::analysis::loudest::{Greatest, HasChannel};
 use crate::backend::Compute;
 use crate::dsp::Weighting;
 use crate::settings::calibration::Calibration;
@@ -120,7 +119,8 @@ impl OctavesGauge {
     }
 
     fn octaves(&self, heard: Option<Frames>) -> Octaves {
-        let mut leqs: Vec<_> = self.bands.iter().map(|band| (band.from < self.rate.nyquist()).then_some(0.0)).collect();
+        let mut leqs: Vec<_> =
+            self.bands.iter().map(|band| (band.from < self.rate.nyquist()).then_some(0.0)).collect();
         for (index, part) in self.tiers.iter().flat_map(|tier| tier.parts(heard)) {
             leqs[index] = leqs[index].zip(part).map(|(sum, part)| sum + part);
         }
@@ -129,7 +129,8 @@ impl OctavesGauge {
         let total = leqs.iter().flatten().copied().reduce(|sum, leq| sum + leq);
         Octaves {
             bands: self.bands.iter().copied().zip(powers).collect(),
-            total: total.map(|leq| Powers::new(leq, self.meter.as_ref().map(Meter::total).unwrap_or_default())),
+            total: total
+                .map(|leq| Powers::new(leq, self.meter.as_ref().map(Meter::total).unwrap_or_default())),
             longest_window: self.tiers.last().map_or(0.0, |tier| self.rate.seconds_from_frames(tier.size())),
         }
     }

@@ -193,10 +193,12 @@ fn fast_and_slow_decay_at_their_rates_in_every_band_while_the_maximum_holds() {
             gauge.add(&mut compute, &tape, tape.span().end);
             gauge.read(&mut compute, &tape, tape.span().end)
         });
-    for band in [1, 17] {
+    for (band, hz) in [(1, 25.12), (17, 1000.0)] {
+        // As on any meter, Fast ripples at twice a tone's frequency.
+        let ripple = Power(1.0 + 1.0 / (2.0 * TAU * hz * 0.125)).db().0;
         let level = |octaves: &Octaves, timing| octaves.bands[band].1.unwrap().level(timing).0;
         for (timing, rate) in [(Timing::Fast, 34.7), (Timing::Slow, 4.34), (Timing::Maximum, 0.0)] {
-            assert_near(level(&steady, timing), 0.0, 0.01);
+            assert_near(level(&steady, timing), 0.0, 0.01 + ripple);
             assert_near(level(&early, timing) - level(&late, timing), rate, 0.002 * rate);
         }
     }
@@ -272,4 +274,33 @@ fn every_rate_is_planned_within_the_longest_transform() {
         plans.iter().map(|plan| plan.transform.size).collect::<Vec<_>>()
     };
     assert_eq!((sizes(1), sizes(1_536_000)), (vec![], vec![1 << 16, 1 << 18, 1 << 20]));
+}
+
+#[test]
+fn a_tone_bursts_maximum_is_that_of_a_sound_level_meter() {
+    // IEC 61672-1, table 4: the Fast maximum of bursts of 200, 50, 10 and 2 ms, against the steady tone.
+    for (frames, response) in [(9600, -1.0), (2400, -4.8), (480, -11.1), (96, -18.0)] {
+        let burst = (0..frames).map(|n| (TAU * f64::from(n) / 12.0).sin() as f32);
+        let samples: Vec<_> = [0.0; 4800].into_iter().chain(burst).chain([0.0; 48_000]).collect();
+        for (weighting, gain) in [(Weighting::Z, 0.0), (Weighting::A, 1.0)] {
+            let octaves = measure(&Setup { weighting, ..setup(1) }, &Tape::of(48_000, 1, &samples));
+            assert_near(total(&octaves, Timing::Maximum), response + gain, 0.15);
+        }
+    }
+}
+
+#[test]
+fn a_thump_in_the_bass_is_as_fast_as_any_sound() {
+    let thump =
+        (0..4000).map(|n| f64::from(n) / 4000.0).map(|t| ((-20.0 * t).exp() * (TAU * 63.0 * t).sin()) as f32);
+    let samples: Vec<_> = [0.0; 4000].into_iter().chain(thump).collect();
+    let follow = |fast: &mut f64, &x: &f32| {
+        *fast += (2.0 * f64::from(x * x) - *fast) / 500.0;
+        Some(*fast)
+    };
+    let by_definition = Power(samples.iter().scan(0.0, follow).fold(0.0, f64::max)).db().0;
+    let octaves = measure(&setup(1), &Tape::of(4000, 1, &samples));
+    assert_near(total(&octaves, Timing::Maximum), by_definition, 0.2);
+    // The band lacks what the thump has outside it.
+    assert_near(octaves.bands[1].1.unwrap().level(Timing::Maximum).0, by_definition - 0.4, 0.4);
 }

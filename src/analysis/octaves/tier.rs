@@ -24,7 +24,8 @@ pub(super) struct Tier {
 
 impl Tier {
     pub(super) fn new(plan: Plan, setup: &Setup, start: Frame) -> Self {
-        let (size, hop, rows) = (Frames::of(plan.transform.size), even_hop(plan.transform), plan.band_of_row.len());
+        let (size, hop, rows) =
+            (Frames::of(plan.transform.size), even_hop(plan.transform), plan.band_of_row.len());
         let ends = if setup.is_live { Ends::Inside } else { Ends::Overlapping };
         Self {
             plan,
@@ -52,9 +53,14 @@ impl Tier {
             let job = Job::new(self.plan.transform, signal, windows).reduced_to(&self.plan.rows);
             compute.run(&job, &mut self.values);
             for (index, powers) in self.values.columns().enumerate() {
-                if !(self.is_live && tape.has_gap_in(windows.part(index..index + 1).span(self.plan.transform.size))) {
+                if !(self.is_live
+                    && tape.has_gap_in(windows.part(index..index + 1).span(self.plan.transform.size)))
+                {
                     // One window that overflows would otherwise spoil the band for good.
-                    self.sums.iter_mut().zip(powers).for_each(|(sum, power)| *sum += power.min(f32::MAX.into()));
+                    self.sums
+                        .iter_mut()
+                        .zip(powers)
+                        .for_each(|(sum, power)| *sum += power.min(f32::MAX.into()));
                     self.window_count += 1;
                 }
             }

@@ -20,7 +20,8 @@ impl Greatest for Peaks {
         let spectrum = self.spectrum.greater(other.spectrum);
         let spacing = spectrum.as_ref().map_or(0.0, |spectrum| spectrum.bins.spacing().0);
         let is_same = |a: &Peak, b: &Peak| {
-            a.channel != b.channel && (a.hz.0 - b.hz.0).abs() <= (SAME_TONE[0] * spacing).min(SAME_TONE[1] * a.hz.0)
+            a.channel != b.channel
+                && (a.hz.0 - b.hz.0).abs() <= (SAME_TONE[0] * spacing).min(SAME_TONE[1] * a.hz.0)
         };
         self.list.extend(other.list);
         self.list.sort_by(|a, b| b.level.0.total_cmp(&a.level.0));

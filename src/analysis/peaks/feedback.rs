@@ -84,14 +84,17 @@ impl Listener {
         for (position, power) in prominent(powers, lobe) {
             let known =
                 earlier.iter().position(|track| (track.home - position).abs() < DRIFT * lobe.stride as f64);
-            let fresh = || Track { home: position, levels: VecDeque::new(), impure_for: usize::MAX, ring: None };
+            let fresh =
+                || Track { home: position, levels: VecDeque::new(), impure_for: usize::MAX, ring: None };
             let mut track = known.map_or_else(fresh, |index| earlier.swap_remove(index));
             let level = Power(power).db().0;
             track.follow(position, level, 4 * RISES[RISES.len() - 1].0 * self.columns_per_window);
             let (hz, level) = (Hz(position * self.spacing.0), Db(level));
             if track.ring.is_none() {
-                track.impure_for = if is_note(powers, lobe, position) { track.impure_for.saturating_add(1) } else { 0 };
-                track.ring = self.growth(&track).map(|growth| Ring { hz, level, growth, seconds, is_ringing: true });
+                track.impure_for =
+                    if is_note(powers, lobe, position) { track.impure_for.saturating_add(1) } else { 0 };
+                track.ring =
+                    self.growth(&track).map(|growth| Ring { hz, level, growth, seconds, is_ringing: true });
             }
             if let Some(ring) = track.ring.as_mut().filter(|ring| level.0 > ring.level.0 - FALL) {
                 if level > ring.level {
@@ -148,8 +151,11 @@ fn prominent(powers: &[f64], lobe: &Lobe) -> Vec<(f64, f64)> {
     let is_narrow = |&bin: &usize| {
         // A voice's harmonic, or a second ring, may lie on one side.
         let distances = [1, 2].map(|steps| lobe.reach + steps * lobe.stride);
-        let side = |bins: [usize; 2]| bins.iter().map(|&bin| *powers.get(bin).unwrap_or(&f64::INFINITY)).sum::<f64>() / 2.0;
-        let sides = [distances.map(|distance| bin.wrapping_sub(distance)), distances.map(|distance| bin + distance)];
+        let side = |bins: [usize; 2]| {
+            bins.iter().map(|&bin| *powers.get(bin).unwrap_or(&f64::INFINITY)).sum::<f64>() / 2.0
+        };
+        let sides =
+            [distances.map(|distance| bin.wrapping_sub(distance)), distances.map(|distance| bin + distance)];
         side(sides[0]).min(side(sides[1])) * PROMINENCE < powers[bin]
     };
     let mut bins: Vec<usize> = maxima(powers, strongest * RANGE).filter(is_narrow).collect();

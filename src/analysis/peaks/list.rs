@@ -1,6 +1,5 @@
 //! One ranked list, from the chosen transform's tones and the finer ones of the bass.
 
-use crate::settings::Channel;
 use super::bass::{self, Bass, Line};
 use super::lobe::Lobe;
 use super::pick::{Floor, Picker, Tone};
@@ -8,6 +7,7 @@ use super::tally::Mean;
 use super::{Peak, series};
 use crate::backend::{Compute, Runs};
 use crate::dsp::Bins;
+use crate::settings::Channel;
 use crate::settings::Precision;
 use crate::settings::calibration::Calibration;
 use crate::units::{Hz, Power};
@@ -98,7 +98,8 @@ impl Lister<'_> {
     fn lasts(&self, hz: Hz, power: f64) -> bool {
         let position = hz.0 / self.bins.spacing().0;
         let bin = position.round() as usize;
-        let in_bin = (power * self.lobe.leakage(bin, position).min(1.0)).min(self.mean.powers.get(bin).copied().unwrap_or(0.0));
+        let in_bin = (power * self.lobe.leakage(bin, position).min(1.0))
+            .min(self.mean.powers.get(bin).copied().unwrap_or(0.0));
         self.mean.lasting.get(bin).is_some_and(|&lasting| lasting >= in_bin / 2.0)
     }
 

@@ -20,13 +20,13 @@ pub(super) use self::lobe::Lobe;
 pub(crate) use self::row::Row;
 use self::series::Harmonic;
 use self::tally::{Mean, Tally};
-use crate::settings::Channel;
 use super::average::{Average, inside, stretches};
 use super::gauge::Gauge;
 use super::spectrum::Spectrum;
 use super::sweep::Measurement;
 use crate::backend::{Compute, Job, Values};
 use crate::dsp::{Grid, Pool, Windows};
+use crate::settings::Channel;
 use crate::settings::calibration::Calibration;
 use crate::settings::{AnalysisSettings, FftSize, Transform};
 use crate::tape::{Format, Signal, Tape};
@@ -149,8 +149,14 @@ impl PeaksGauge {
     fn conclude(&self, mean: Option<Mean>, compute: &mut Compute) -> Peaks {
         let (bins, calibration) = (self.transform.bins(self.rate), &self.settings.calibration);
         let Some(mean) = mean else { return Peaks::default() };
-        let lister =
-            Lister { channel: self.settings.analysis.channel, mean: &mean, lobe: &self.lobe, bins, precision: self.transform.precision, calibration };
+        let lister = Lister {
+            channel: self.settings.analysis.channel,
+            mean: &mean,
+            lobe: &self.lobe,
+            bins,
+            precision: self.transform.precision,
+            calibration,
+        };
         let gain = |bin: u32| calibration.gain(Hz(f64::from(bin) * bins.spacing().0));
         let powers = (0..).zip(&mean.powers).map(|(bin, power)| power * gain(bin)).collect();
         Peaks {

@@ -16,6 +16,8 @@ const FLOOR_BINS: usize = 32;
 
 /// No ripple that echoes give to noise stands this far above its troughs: 20 dB.
 const ABOVE_RIPPLE: f64 = 100.0;
+/// Noise has ripples if its crests stand this far above its floor: 1 dB.
+const RIPPLED: f64 = 1.26;
 
 /// Which of the bins beside a peak stands for the floor.
 #[derive(Clone, Copy)]
@@ -103,7 +105,10 @@ impl Picker<'_> {
         if powers[bin] <= bar * noise_quantile(CERTAINTY, self.mean.counts[bin]).max(LEAST_HEIGHT) {
             return None;
         }
-        if matches!(self.floor, Floor::LowerQuartile) && powers[bin] < ABOVE_RIPPLE * bar && self.is_ripple(bin, bar) {
+        if matches!(self.floor, Floor::LowerQuartile)
+            && powers[bin] < ABOVE_RIPPLE * bar
+            && self.is_ripple(bin, bar)
+        {
             return None;
         }
         let (position, power) = self.lobe.fit(powers, bin, floors[0].min(floors[1]))?;
@@ -111,7 +116,7 @@ impl Picker<'_> {
         power.is_finite().then_some(Tone { position, power, floor })
     }
 
-    /// Whether `bin` is only a crest of noise that has echoes: no higher than the crests around it, and no steadier.
+    /// Whether `bin` is only a crest of noise that has echoes: no higher than the crests around it, and it varies as they do.
     fn is_ripple(&self, bin: usize, floor: f64) -> bool {
         let Mean { powers, counts, variations, columns, .. } = self.mean;
         let distances = (self.lobe.reach..).step_by(self.lobe.stride).take(FLOOR_BINS);
@@ -126,9 +131,18 @@ impl Picker<'_> {
         let crest = quantile(0.9, &|other| powers[other] / noise_quantile(1.28, counts[other]));
         let is_higher = powers[bin] > crest * (crest / floor).powf(1.5).max(LEAST_HEIGHT);
         // A variation that is taken over n columns of noise strays by a ratio of about e^√(3.4 / n).
-        let chance = (-4.2 * (3.4 / columns).sqrt()).exp().min(0.75);
-        let is_steadier = variations[bin] < chance * quantile(0.7, &|other| variations[other]).min(1.0);
-        !(is_higher || is_steadier)
+        let (spread, usual) = ((3.4 / columns).sqrt(), quantile(0.7, &|other| variations[other]));
+        let chance = (-4.2 * spread).exp().min(0.75);
+        let is_steadier = variations[bin] < chance * usual.min(1.0);
+        // A room's ripples have no greatest height. Among them, a high peak must vary more as a tone would than as noise.
+        let height = powers[bin] / floor;
+        let as_tone = (2.0 * height - 1.0) / (height * height);
+        let is_like_noise =
+            crest > RIPPLED * floor && variations[bin] > usual * as_tone.sqrt() * (0.5 * spread).exp();
+        // A note comes and goes by itself.
+        let is_livelier =
+            variations[bin] * chance.powf(1.5).min(0.5) > quantile(0.3, &|other| variations[other]);
+        !(is_higher && !is_like_noise || is_steadier || is_livelier)
     }
 
     /// The mean power of the noise in the first of `bins`. `None` if there are too few.

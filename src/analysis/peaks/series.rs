@@ -8,7 +8,9 @@ const GRIDS: [u32; 2] = [50, 60];
 /// How far a grid strays, as a ratio: the 1% that EN 50160 allows. The nearest notes, G1 and B1, are 2% and 3% away.
 const GRID_TOLERANCE: f64 = 0.0105;
 /// A tone above this level whose harmonics lie this many dB lower is a test tone, if nothing is louder.
-const TEST_TONE: [f64; 2] = [-26.0, 50.0];
+const TEST_TONE: [f64; 2] = [-26.0, 30.0];
+/// How far a test tone strays from its round frequency between two sound cards' clocks, as a ratio.
+const CLOCK_TOLERANCE: f64 = 0.0003;
 /// How far a harmonic may lie from its place, as a ratio of its frequency and of the fundamental.
 const TOLERANCES: [f64; 2] = [0.004, 0.03];
 /// The greatest step from one order that is present to the next. Anything lies near some high harmonic.
@@ -39,13 +41,17 @@ pub(super) fn group(peaks: &mut [Peak]) {
     }
 }
 
-/// A loud, pure tone is no hum, and nor are its faint harmonics. Hum that loud always has strong ones.
+/// A loud, pure tone at a round frequency is no hum, and nor are its faint harmonics. Hum that loud always has strong ones.
 fn exempt_test_tone(peaks: &mut [Peak]) {
     let loudest = peaks.iter().copied().max_by(|a, b| a.level.0.total_cmp(&b.level.0));
     let Some(tone) = loudest.filter(|tone| tone.level.0 > TEST_TONE[0]) else { return };
-    let Some(Harmonic { fundamental, .. }) = mains_place(&tone) else { return };
-    let is_multiple = |peak: &Peak, of: Hz| (peak.hz.0 / of.0 - (peak.hz.0 / of.0).round()).abs() < TOLERANCES[1];
-    let is_strong = |peak: &&Peak| is_multiple(peak, fundamental) && peak.level.0 > tone.level.0 - TEST_TONE[1];
+    let is_round =
+        |place: &Harmonic| (place.fundamental.0 / place.fundamental.0.round() - 1.0).abs() < CLOCK_TOLERANCE;
+    let Some(Harmonic { fundamental, .. }) = mains_place(&tone).filter(is_round) else { return };
+    let is_multiple =
+        |peak: &Peak, of: Hz| (peak.hz.0 / of.0 - (peak.hz.0 / of.0).round()).abs() < TOLERANCES[1];
+    let is_strong =
+        |peak: &&Peak| is_multiple(peak, fundamental) && peak.level.0 > tone.level.0 - TEST_TONE[1];
     if peaks.iter().filter(is_strong).count() == 1 {
         peaks.iter_mut().filter(|peak| is_multiple(peak, tone.hz)).for_each(|peak| peak.may_be_hum = false);
     }

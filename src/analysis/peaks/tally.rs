@@ -54,7 +54,7 @@ pub(super) struct Mean {
     pub(super) variations: Vec<f64>,
     /// How many columns those are taken over.
     pub(super) columns: f64,
-    /// The mean of the lesser of each power and its value a moment earlier. Empty for very short audio.
+    /// The mean of each bin's least power in the last moment. Empty for very short audio.
     pub(super) lasting: Vec<f64>,
 }
 
@@ -69,7 +69,7 @@ impl Mean {
 pub(super) struct Tally {
     powers: Sums<f64>,
     squares: Sums<f64>,
-    /// The lesser powers, and last, a 1 to count them by.
+    /// Those least powers, and last, a 1 to count them by.
     lesser: Sums<f64>,
     earlier: VecDeque<Vec<f64>>,
     /// Of the weights, and of their squares.
@@ -84,7 +84,14 @@ impl Tally {
         // The powers of two windows are unrelated once they lie about this many frames apart.
         let apart = 0.75 * transform.size as f64 / transform.window.noise_bandwidth(transform.size.min(256));
         let news = group as f64 * (hop.0 as f64 / apart).min(1.0);
-        Self { powers: Sums::new(keep), squares: Sums::new(keep), lesser: Sums::new(keep), earlier: VecDeque::new(), weights: Sums::new(keep), news }
+        Self {
+            powers: Sums::new(keep),
+            squares: Sums::new(keep),
+            lesser: Sums::new(keep),
+            earlier: VecDeque::new(),
+            weights: Sums::new(keep),
+            news,
+        }
     }
 
     /// `weight` is 1 for a whole column.
@@ -93,14 +100,21 @@ impl Tally {
         self.squares.add(column.iter().map(|power| (power * weight) * (power * weight)));
         self.weights.add([weight, weight * weight].into_iter());
         self.earlier.push_back(column.to_vec());
-        if self.earlier.len() > MOMENT && let Some(earlier) = self.earlier.pop_front() {
-            self.lesser.add(column.iter().zip(earlier).map(|(now, earlier)| now.min(earlier)).chain([1.0]));
+        if self.earlier.len() > MOMENT
+            && let Some(mut least) = self.earlier.pop_front()
+        {
+            for later in &self.earlier {
+                least.iter_mut().zip(later).for_each(|(least, power)| *least = least.min(*power));
+            }
+            self.lesser.add(least.into_iter().chain([1.0]));
         }
     }
 
     pub(super) fn interrupt(&mut self) {
         self.earlier.clear();
-        [&mut self.powers, &mut self.squares, &mut self.lesser, &mut self.weights].into_iter().for_each(Sums::interrupt);
+        [&mut self.powers, &mut self.squares, &mut self.lesser, &mut self.weights]
+            .into_iter()
+            .for_each(Sums::interrupt);
     }
 
     /// `None` before the first column.
@@ -113,10 +127,17 @@ impl Tally {
             1.0 + self.news * ((sum * sum / square - 1.0) * allowance).min(columns - 1.0).max(0.0)
         };
         let counts = sums.iter().zip(&squares).map(count).collect();
-        let variations = sums.iter().zip(&squares).map(|(sum, square)| columns * square / (sum * sum) - 1.0).collect();
+        let variations =
+            sums.iter().zip(&squares).map(|(sum, square)| columns * square / (sum * sum) - 1.0).collect();
         let mut lasting = self.lesser.total().unwrap_or_default();
         let pairs = lasting.pop().unwrap_or(1.0);
         lasting.iter_mut().for_each(|sum| *sum /= pairs);
-        Some(Mean { powers: sums.iter().map(|sum| sum / weight).collect(), counts, variations, columns, lasting })
+        Some(Mean {
+            powers: sums.iter().map(|sum| sum / weight).collect(),
+            counts,
+            variations,
+            columns,
+            lasting,
+        })
     }
 }

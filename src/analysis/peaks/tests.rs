@@ -226,3 +226,75 @@ fn sliders_have_their_nominal_names() {
     let sliders = [5.0, 33.0, 111.0, 113.0, 3300.0, 12_000.0, 40_000.0].map(|hz| feedback::slider(Hz(hz)).0);
     assert_eq!(sliders, [20.0, 31.5, 100.0, 125.0, 3150.0, 12_500.0, 20_000.0]);
 }
+
+#[test]
+fn a_howl_counts_under_a_voice_and_once_it_clips() {
+    // The voice has ten harmonics, a wandering pitch, and three syllables a second.
+    let voice = |t: f64| {
+        let turns = 170.0 * t + 4.0 * (TAU * 1.3 * t).sin();
+        (TAU * 1.5 * t).sin().powi(2)
+            * (1..=10).map(|k| 0.01 * (TAU * f64::from(k) * turns).sin()).sum::<f64>()
+    };
+    for growth in [12.0, 30.0, 90.0] {
+        let howl = |t: f64| 0.001 * 10_f64.powf(growth * (t - 1.0) / 20.0).min(1e4) * (TAU * 785.0 * t).sin();
+        let samples = sound(RATE, 8.0, |t| (howl(t) + voice(t)).clamp(-0.45, 0.45));
+        assert_eq!(
+            rows(&with_noise(samples, 0.001, 1))[0].feedback_slider_hz,
+            Some(Hz(800.0)),
+            "{growth} dB/s"
+        );
+    }
+}
+
+#[test]
+fn echoes_give_noise_no_tones_and_hide_no_true_one() {
+    for (seconds, delay, gain) in
+        [(3.0, 40, 0.5), (30.0, 40, 0.5), (30.0, 80, 0.9), (10.0, 130, -0.9), (30.0, 9, 0.9)]
+    {
+        let dry = with_noise(tones(RATE, seconds, &[]), 0.1, delay as u64);
+        let wet: Vec<f32> = dry.iter().zip(&dry[delay..]).map(|(late, now)| now + gain * late).collect();
+        assert!(rows(&wet).is_empty(), "{seconds} s, {delay} frames: {:?}", rows(&wet));
+        // The noise has −42 dBFS in a bin before the echo, and the tone −28.
+        for hz in [1000.0, 1100.0] {
+            let with_tone: Vec<f32> =
+                wet.iter().zip(tones(RATE, seconds, &[(hz, 0.04)])).map(|(a, b)| a + b).collect();
+            let found: Vec<_> = rows(&with_tone).iter().map(|row| row.hz.0).collect();
+            assert!(
+                matches!(found[..], [lone] if (lone - hz).abs() < 2.0),
+                "{seconds} s, {delay} frames: {found:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_reverberant_room_gives_noise_no_tones() {
+    for seed in 0..6 {
+        let room = with_noise(vec![0.0; 1600], 1.0, 100 + seed).into_iter().zip(0_u16..);
+        let room: Vec<f32> =
+            room.map(|(noise, n)| 0.1 * noise * 10_f32.powf(-f32::from(n) / 800.0)).collect();
+        let dry = with_noise(tones(RATE, 10.0, &[]), 0.1, seed);
+        let wet: Vec<f32> = dry
+            .windows(room.len())
+            .map(|past| past.iter().rev().zip(&room).map(|(x, h)| x * h).sum())
+            .collect();
+        assert!(rows(&wet).is_empty(), "seed {seed}: {:?}", rows(&wet));
+    }
+}
+
+#[test]
+fn drums_and_test_tones_are_no_hum_and_a_slow_grid_is() {
+    let grids = |samples: Vec<f32>| {
+        rows(&with_noise(samples, 1e-4, 1)).iter().filter_map(|row| row.mains_hz).collect::<Vec<_>>()
+    };
+    for (seconds, beat) in [(1.0, 1.0), (2.0, 2.0), (8.0, 0.5), (8.0, 0.4)] {
+        let kick =
+            sound(RATE, seconds, |t| 0.04 * (-6.0 * (t % beat)).exp() * (TAU * 50.0 * (t % beat)).sin());
+        assert_eq!(grids(kick), [0; 0], "a beat of {beat} s");
+    }
+    for hz in [50.0, 60.0, 100.0, 120.0] {
+        assert_eq!(grids(tones(RATE, 3.0, &[(hz, 0.5), (3.0 * hz, 0.005)])), [0; 0], "{hz} Hz");
+    }
+    assert_eq!(grids(tones(RATE, 3.0, &[(49.8, 0.1)])), [50]);
+    assert_eq!(grids(tones(RATE, 3.0, &[(49.6, 0.3), (148.8, 0.03)])), [50, 50]);
+}

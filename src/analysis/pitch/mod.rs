@@ -57,16 +57,26 @@ impl Tracker {
     }
 
     /// The pitch at each of `points`, which are windows of one of this tracker's grids. `signal` is of `tape`.
-    pub(crate) fn track(&mut self, compute: &mut Compute, tape: &Tape, signal: Signal<'_>, points: Windows) -> Vec<Option<Pitch>> {
+    pub(crate) fn track(
+        &mut self,
+        compute: &mut Compute,
+        tape: &Tape,
+        signal: Signal<'_>,
+        points: Windows,
+    ) -> Vec<Option<Pitch>> {
         let start = points.start + Frames(self.grid.size.0 / 2 - self.main.length().0 / 2);
         let main = self.main.track(compute, tape, signal, Windows { start, ..points });
         let deep = self.deep.track(compute, tape, signal, points);
         let choose = |(main, deep): (Option<Pitch>, Option<Pitch>)| {
             // Every note repeats at its subharmonics too, so the deep pitch has to explain more.
             let is_better = |deep: &Pitch| {
-                main.is_none_or(|main| main.hz < HANDOVER || 1.0 - deep.confidence < DEEP_REST * (0.98 - main.confidence))
+                main.is_none_or(|main| {
+                    main.hz < HANDOVER || 1.0 - deep.confidence < DEEP_REST * (0.98 - main.confidence)
+                })
             };
-            deep.filter(|deep| deep.hz < HANDOVER && deep.confidence >= DEEP_CONFIDENCE).filter(is_better).or(main)
+            deep.filter(|deep| deep.hz < HANDOVER && deep.confidence >= DEEP_CONFIDENCE)
+                .filter(is_better)
+                .or(main)
         };
         main.into_iter().zip(deep).map(choose).collect()
     }

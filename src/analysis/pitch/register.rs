@@ -37,7 +37,12 @@ impl Register {
         let size = rate.frames_from_seconds(PERIODS / lowest.0).count().max(FftSize::MIN);
         let length = (size + size / 3).next_power_of_two();
         let transform = Transform { length, ..Transform::plain(size, Window::Hann) };
-        Self { transform, hop, finder: PeriodFinder::new(transform, rate, [lowest, bandwidth]), values: Vec::new() }
+        Self {
+            transform,
+            hop,
+            finder: PeriodFinder::new(transform, rate, [lowest, bandwidth]),
+            values: Vec::new(),
+        }
     }
 
     /// All the audio that one point depends on.
@@ -73,7 +78,13 @@ impl Register {
     }
 
     /// A window that touches a gap or an end of the audio has no candidates. Of several channels, it takes the strongest.
-    fn candidates(&mut self, compute: &mut Compute, tape: &Tape, signal: Signal<'_>, windows: Windows) -> Vec<Vec<Candidate>> {
+    fn candidates(
+        &mut self,
+        compute: &mut Compute,
+        tape: &Tape,
+        signal: Signal<'_>,
+        windows: Windows,
+    ) -> Vec<Vec<Candidate>> {
         let (mut found, signals) = (Vec::new(), signal.parts());
         let most = (VALUES_PER_JOB / self.transform.bin_count() / signals.len()).max(1);
         self.values.resize_with(signals.len(), Values::default);

@@ -73,6 +73,19 @@ fn steady_tones_read_within_2_cents() {
 }
 
 #[test]
+fn the_ends_of_a_pianos_range_read_within_2_cents() {
+    for (name, timbre) in TIMBRES {
+        // Above 3 kHz, a fundamental is the only harmonic that is looked at.
+        let highest = if timbre(1.0) == 1.0 { &[2637.0, 3520.0, 4186.0][..] } else { &[] };
+        for &hz in [27.5, 30.87, 41.2, 46.25, 49.0, 51.9].iter().chain(highest) {
+            let tape = Tape::of(48_000, 1, &voice(48_000, 0.3, timbre, |_| hz));
+            let error = worst_error(&mut Compute::cpu(), &tape, |_| hz);
+            assert!(error < 2.0, "{name} of {hz} Hz: {error} cents");
+        }
+    }
+}
+
+#[test]
 fn vibrato_in_noise_reads_within_20_cents_at_every_point() {
     let (mut backends, mut worst) = (backends(), 0.0_f64);
     for (name, timbre) in TIMBRES {
@@ -114,8 +127,8 @@ fn noise_silence_and_tones_out_of_range_have_no_pitch() {
         ("brown", coloured(&[5.0], 192_000)),
         ("DC", vec![0.5; 12_000]),
         ("silence", vec![0.0; 12_000]),
-        ("30 Hz", sine(30.0)),
-        ("3 kHz", sine(3000.0)),
+        ("18 Hz", sine(18.0)),
+        ("5 kHz", sine(5000.0)),
         ("12 kHz", sine(12_000.0)),
     ];
     for compute in &mut backends() {

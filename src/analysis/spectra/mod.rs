@@ -9,11 +9,11 @@ use std::sync::Arc;
 
 pub(super) use self::mean::Mean;
 use self::percentiles::Percentiles;
-use crate::analysis::loudest::{Greatest, HasChannel};
 use super::average::WholeWindows;
 use super::gauge::Gauge;
 use super::sweep::Measurement;
 use super::trace::{Trace, Tracer};
+use crate::analysis::loudest::{Greatest, HasChannel};
 use crate::backend::{Compute, Job, Values};
 use crate::settings::calibration::Calibration;
 use crate::settings::spectrum::{Averaging, SpectrumSettings};

@@ -143,6 +143,11 @@ impl CrossSpectrum {
         })
     }
 
+    /// The reference's mean power in a bin, on a scale that is the same for every window length.
+    pub(super) fn reference_density(&self, bin: usize) -> f64 {
+        self.bins[bin].reference / self.weights[0] * self.transform.size as f64
+    }
+
     pub(super) fn least_reference(&self) -> f64 {
         NEXT_TO_NOTHING * self.bins.iter().map(|bin| bin.reference).sum::<f64>() / self.bins.len() as f64
     }

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use num_complex::{Complex32, Complex64};
 use realfft::{ComplexToReal, RealFftPlanner};
 
-use crate::dsp::hann_autocorrelation;
 use super::cross::{CrossSpectrum, Powers};
+use crate::dsp::hann_autocorrelation;
 use crate::units::{Frames, SampleRate};
 
 /// A peak is a delay if it stands this many times above the RMS of all lags. Chance reaches 5.
@@ -15,6 +15,9 @@ const LEAST_CREST: f32 = 9.0;
 /// In the search, bins this far below the reference's mean power count less and less.
 const WEAK_REFERENCE: f64 = 0.01;
 
+/// A reference repeats if this share of it does, once its spectrum is levelled over so many bins at a time.
+const REPEATING: f64 = 0.6;
+const WHITENED_BINS: usize = 256;
 /// The share of a window's length up to which its taper is undone. Beyond it there is only noise to raise.
 const LONGEST_UNDONE: f64 = 0.3;
 
@@ -48,6 +51,19 @@ impl Inverter {
         peaks.into_iter().flatten().max_by(|a, b| a.1.total_cmp(&b.1)).map(|(lag, _)| lag)
     }
 
+    /// The frames after which the reference repeats itself, if it does within the window's reach.
+    pub(super) fn period(&mut self, spectrum: &CrossSpectrum) -> Option<Frames> {
+        let whitened = spectrum.bins.chunks(WHITENED_BINS).flat_map(|bins| {
+            let sum = bins.iter().map(|bin| bin.reference).sum::<f64>().max(f64::MIN_POSITIVE);
+            bins.iter().map(move |bin| Complex64::from(bin.reference / sum))
+        });
+        let lags = self.invert(whitened);
+        let share = |lag: usize| lag as f64 / lags.len() as f64;
+        let repeats =
+            |&lag: &usize| f64::from(lags[lag] / lags[0]) > REPEATING * hann_autocorrelation(share(lag));
+        (lags.len() / WHITENED_BINS..lags.len() * 2 / 5).find(repeats).map(Frames::of)
+    }
+
     /// The impulse response, with lag 0 first and the negative lags last.
     ///
     /// Where the channels agree no more than by chance, or the reference has next to nothing, the gain is noise,
@@ -55,7 +71,9 @@ impl Inverter {
     pub(super) fn response(&mut self, spectrum: &CrossSpectrum) -> Vec<f32> {
         let floor = spectrum.least_reference();
         let gains = spectrum.stretches().flat_map(|(bins, is_coherent)| {
-            bins.iter().map(move |bin| if is_coherent && bin.reference > floor { bin.gain() } else { Complex64::ZERO })
+            bins.iter().map(
+                move |bin| if is_coherent && bin.reference > floor { bin.gain() } else { Complex64::ZERO },
+            )
         });
         self.invert(gains)
     }

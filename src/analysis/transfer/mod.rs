@@ -102,6 +102,8 @@ pub(crate) enum NoDelay {
     Unrelated,
     #[error("a steady tone has no one delay; use pink noise")]
     Tonal,
+    #[error("the signal repeats too soon to tell one delay from the next; use pink noise or a longer sweep")]
+    Repeating,
 }
 
 /// Why there is no transfer function.
@@ -143,6 +145,8 @@ pub(crate) struct TransferGauge {
     search: Option<CrossSpectrum>,
     /// The lag that the search last led to.
     found: Option<Frames>,
+    /// The period of a reference that repeats.
+    period: Option<Frames>,
     /// `None` while a span is being searched.
     tiers: Option<Tiers>,
     /// The impulse response and its delay beyond the alignment, until more audio outdates them.
@@ -186,7 +190,11 @@ impl TransferGauge {
     /// Searches up to `extent`, and gives the lag if that brought new windows and one stands out.
     fn search(&mut self, compute: &mut Compute, tape: &Tape, extent: Extent) -> Option<Frames> {
         let search = self.search.as_mut()?;
-        search.add(compute, tape, extent).then(|| self.inverter.likely_lag(search))?
+        if !search.add(compute, tape, extent) {
+            return None;
+        }
+        self.period = self.inverter.period(search);
+        self.inverter.likely_lag(search)
     }
 
     /// Averages up to `end`, and does so again if the impulse response's peak lies far from the alignment.
@@ -249,6 +257,14 @@ impl TransferGauge {
                     false if tiers.finest().is_some_and(CrossSpectrum::is_tonal) => Err(NoDelay::Tonal),
                     // The search also finds a peak in very short audio, and for a delay beyond its reach.
                     false if self.found.is_none() || !tiers.agree() => Err(NoDelay::Unrelated),
+                    // Only a short delay is likelier than those a period away.
+                    false
+                        if self.period.is_some_and(|Frames(period)| {
+                            !(-period / 64..period / 4).contains(&(tiers.lag + rest).0)
+                        }) =>
+                    {
+                        Err(NoDelay::Repeating)
+                    }
                     _ => Ok(self.rate.seconds_from_frames(tiers.lag + rest)),
                 };
                 let is_inverted = (delay.is_ok() && !is_held).then(|| impulse.samples[impulse.origin] < 0.0);
@@ -292,8 +308,8 @@ impl Gauge for TransferGauge {
     type Settings = TransferRecipe;
 
     fn start(&settings: &TransferRecipe, Format { rate, .. }: Format, start: Frame) -> Self {
-        let (search, found, tiers, impulse, inverter) = Default::default();
-        let mut gauge = Self { settings, rate, from: start, search, found, tiers, impulse, inverter };
+        let (search, found, period, tiers, impulse, inverter) = Default::default();
+        let mut gauge = Self { settings, rate, from: start, search, found, period, tiers, impulse, inverter };
         if settings.held_delay.is_none() {
             gauge.start_search();
         }

@@ -6,7 +6,8 @@ use crate::tape::GapCause;
 
 const PAIR: Pair =
     Pair { reference: Channel::Index(0), measured: Channel::Index(1), precision: Precision::F32 };
-const SPAN: TransferRecipe = TransferRecipe { pair: PAIR, live_seconds: None, held_delay: None, is_direct: false };
+const SPAN: TransferRecipe =
+    TransferRecipe { pair: PAIR, live_seconds: None, held_delay: None, is_direct: false };
 
 /// A biquad's numerator, and its denominator after the leading 1.
 type Section = ([f64; 3], [f64; 2]);
@@ -203,7 +204,94 @@ fn no_delay_is_made_up_for_short_noise_a_delay_out_of_reach_or_a_tone() {
     }
     let long = noise(160_000, 11);
     assert_eq!(delay_of(&long, &long, 18_000), Err(NoDelay::Unrelated));
+    let looped = long[..4000].repeat(20);
+    assert_eq!(
+        [80, 2400].map(|delay| delay_of(&looped, &looped, delay)),
+        [Ok(0.01), Err(NoDelay::Repeating)]
+    );
     let sine: Vec<_> =
         (0..80_000).map(|frame| 0.5 * (TAU * 997.0 * f64::from(frame) / 8000.0).sin()).collect();
     assert_eq!(delay_of(&sine, &sine[..], 0), Err(NoDelay::Tonal));
+}
+
+fn convolved(one: &[f64], other: &[f64]) -> Vec<f64> {
+    let (length, planner) = ((one.len() + other.len()).next_power_of_two(), &mut rustfft::FftPlanner::new());
+    let [mut product, factor] = [one, other].map(|samples| {
+        let mut bins: Vec<_> = samples.iter().map(Complex64::from).collect();
+        bins.resize(length, Complex64::ZERO);
+        planner.plan_fft_forward(length).process(&mut bins);
+        bins
+    });
+    product.iter_mut().zip(factor).for_each(|(bin, factor)| *bin *= factor / length as f64);
+    planner.plan_fft_inverse(length).process(&mut product);
+    product[..one.len()].iter().map(|sample| sample.re).collect()
+}
+
+/// At 8 kHz: a direct sound, and a tail with four times its energy that falls by 60 dB in `seconds`.
+fn room(seconds: f64) -> Vec<f64> {
+    let frames = (8000.0 * seconds) as usize;
+    let decay = |(frame, noise): (usize, f64)| noise * 10_f64.powf(-3.0 * frame as f64 / frames as f64);
+    let tail: Vec<_> = noise(frames, 12).into_iter().enumerate().map(decay).collect();
+    let scale = 2.0 / tail.iter().map(|x| x * x).sum::<f64>().sqrt();
+    [1.0].into_iter().chain(tail.iter().map(|x| scale * x)).collect()
+}
+
+/// A response's mean power between two frequencies, in dB, by its definition.
+fn true_level(response: &[f64], low: f64, high: f64) -> f64 {
+    let mut bins: Vec<_> = response.iter().map(Complex64::from).collect();
+    bins.resize(32_000, Complex64::ZERO);
+    rustfft::FftPlanner::new().plan_fft_forward(bins.len()).process(&mut bins);
+    let band = &bins[4 * low as usize..4 * high as usize];
+    10.0 * (band.iter().map(Complex64::norm_sqr).sum::<f64>() / band.len() as f64).log10()
+}
+
+#[test]
+fn the_windows_and_the_impulse_response_fit_a_rooms_decay_unless_the_direct_sound_is_asked_for() {
+    let reference = noise(8000 * 40, 13);
+    for seconds in [0.3, 2.5] {
+        let tape = Tape::of(8000, 2, &interleaved(&reference, &convolved(&reference, &room(seconds)), 80));
+        let [whole, direct] =
+            [false, true].map(|is_direct| measure(&tape, TransferRecipe { is_direct, ..SPAN }).unwrap());
+        let level = |response, low, high| {
+            10.0 * mean(&between(response, low, high), |point| point.gain.norm_sqr()).log10()
+        };
+        for (low, high) in [(260.0, 990.0), (1010.0, 3900.0)] {
+            assert!(
+                (level(&whole, low, high) - true_level(&room(seconds), low, high)).abs() < 0.25,
+                "{seconds} s: {}",
+                level(&whole, low, high)
+            );
+        }
+        assert!(level(&direct, 1010.0, 3900.0) < level(&whole, 1010.0, 3900.0) - 0.3);
+        assert_eq!(whole.delay, Ok(0.01));
+        assert!((seconds..4.0 * seconds + 1.0).contains(&(whole.impulse.samples.len() as f64 / 8000.0)));
+    }
+}
+
+#[test]
+fn a_sweep_with_no_lead_in_has_its_true_delay() {
+    let growth = (3600.0_f64 / 20.0).ln() / 10.0;
+    let sweep =
+        (0..80_000).map(|n| 0.5 * (TAU * 20.0 / growth * (growth * f64::from(n) / 8000.0).exp_m1()).sin());
+    let reference: Vec<_> = sweep.chain([0.0; 32_000]).collect();
+    let tape = Tape::of(8000, 2, &interleaved(&reference, &convolved(&reference, &room(0.6)), 80));
+    let response = measure(&tape, SPAN).unwrap();
+    assert_eq!(response.delay, Ok(0.01));
+    let level = 10.0 * mean(&between(&response, 1010.0, 3400.0), |point| point.gain.norm_sqr()).log10();
+    assert!((level - true_level(&room(0.6), 1010.0, 3400.0)).abs() < 0.25, "{level}");
+}
+
+#[test]
+fn the_end_of_a_sweep_with_no_tail_is_not_blown_up_by_long_windows() {
+    let growth = (3900.0_f64 / 20.0).ln() / 10.0;
+    let sweep =
+        (0..80_000).map(|n| 0.5 * (TAU * 20.0 / growth * (growth * f64::from(n) / 8000.0).exp_m1()).sin());
+    let reference: Vec<_> = sweep.collect();
+    let tape = Tape::of(8000, 2, &interleaved(&reference, &convolved(&reference, &room(0.6)), 80));
+    // The room's mean power is 5, and chance takes no frequency 15 dB above that.
+    let greatest = between(&measure(&tape, SPAN).unwrap(), 1000.0, 3600.0)
+        .iter()
+        .map(|point| point.gain.norm_sqr())
+        .fold(0.0, f64::max);
+    assert!(greatest < 5.0 * 32.0, "{greatest}");
 }

@@ -8,11 +8,11 @@ use std::ops::Range;
 
 use num_complex::Complex64;
 
-use crate::settings::FftSize;
 use super::cross::CrossSpectrum;
-use super::{TransferRecipe, Point};
+use super::{Point, TransferRecipe};
 use crate::analysis::sweep::{Ends, Extent};
 use crate::backend::Compute;
+use crate::settings::FftSize;
 use crate::tape::Tape;
 use crate::units::{Frame, Frames, Hz, SampleRate};
 
@@ -21,6 +21,8 @@ const LENGTHS: [usize; 4] = [64, 16, 4, 1];
 /// A longer window is taken if it explains this much more power, which is 0.05 dB, and more than chance could.
 const WORTHWHILE: f64 = 1.012;
 const CERTAINTY: f64 = 4.0;
+/// It has missed a frequency if it has less than this share of the reference that the shorter one has there.
+const MISSED: f64 = 0.05;
 /// The ranges of frequencies. Each of the last so many windows has the resolution for one, from the bass up.
 const RANGES: usize = 3;
 /// A shorter window takes over from this bin of its own on.
@@ -47,18 +49,35 @@ impl Tiers {
     }
 
     /// `memory` is in frames, and may be infinite.
-    pub(super) fn new(recipe: &TransferRecipe, rate: SampleRate, lag: Frames, memory: f64, start: Frame) -> Self {
+    pub(super) fn new(
+        recipe: &TransferRecipe,
+        rate: SampleRate,
+        lag: Frames,
+        memory: f64,
+        start: Frame,
+    ) -> Self {
         let spectrum = |size: usize| {
-            CrossSpectrum::new(recipe.pair, size, lag, memory.max(LEAST_MEMORY * size as f64), Ends::Inside, start)
+            CrossSpectrum::new(
+                recipe.pair,
+                size,
+                lag,
+                memory.max(LEAST_MEMORY * size as f64),
+                Ends::Inside,
+                start,
+            )
         };
-        let sizes = LENGTHS.into_iter().skip(usize::from(recipe.is_direct)).map(|multiple| multiple * Self::shortest(rate));
+        let sizes = LENGTHS
+            .into_iter()
+            .skip(usize::from(recipe.is_direct))
+            .map(|multiple| multiple * Self::shortest(rate));
         let spectra = sizes.filter(|&size| size <= FftSize::MAX).map(spectrum).collect();
         Self { lag, rate, spectra, chosen: Vec::new(), is_direct: recipe.is_direct }
     }
 
     /// Takes in the audio up to `end`, and says whether [`Self::finest`] has changed.
     pub(super) fn add(&mut self, compute: &mut Compute, tape: &Tape, end: Frame) -> bool {
-        let changes: Vec<_> = self.spectra.iter_mut().map(|one| one.add(compute, tape, Extent::SoFar(end))).collect();
+        let changes: Vec<_> =
+            self.spectra.iter_mut().map(|one| one.add(compute, tape, Extent::SoFar(end))).collect();
         let (before, first) = (self.chosen.iter().min().copied(), self.spectra.len() - self.usable().len());
         // The choice is made again whenever the longest usable window, or the next, has more to say.
         if changes.iter().skip(first).take(2).any(|&has_changed| has_changed) {
@@ -119,10 +138,15 @@ impl Tiers {
     pub(super) fn points(&self, rest: Frames) -> Vec<Point> {
         let mut points = Vec::new();
         for (range, &index) in self.chosen.iter().enumerate() {
-            let spectrum = &self.spectra[index];
+            let (spectrum, own) =
+                (&self.spectra[index], &self.spectra[index.max(self.spectra.len() - RANGES + range)]);
             let size = spectrum.transform.size;
             points.extend(self.bins(range, index).map(|bin| {
-                let (turns, powers) = (bin as f64 / size as f64, spectrum.bins[bin]);
+                let turns = bin as f64 / size as f64;
+                // A long window misses the audio's ends, and so the frequencies that a sweep has only there.
+                let nearest = (turns * own.transform.size as f64).round() as usize;
+                let has_missed = spectrum.reference_density(bin) < MISSED * own.reference_density(nearest);
+                let powers = if has_missed { own.bins[nearest] } else { spectrum.bins[bin] };
                 let gain = powers.gain() * Complex64::cis(TAU * turns * rest.0 as f64);
                 Point { hz: Hz(turns * self.rate.hz()), gain, coherence: powers.coherence() }
             }));

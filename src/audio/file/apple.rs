@@ -21,7 +21,9 @@ pub(super) fn layout_in_chunks(bytes: &Bytes) -> Result<Option<Layout>, AudioErr
         let header = bytes.at(offset, header_bytes)?;
         let length = match is_caf {
             true => field(&header, 4).map(u64::from_be_bytes),
-            false => field(&header, 4).map(|length| u64::from(u32::from_be_bytes(length)).next_multiple_of(2)),
+            false => {
+                field(&header, 4).map(|length| u64::from(u32::from_be_bytes(length)).next_multiple_of(2))
+            }
         };
         let Some(length) = length.filter(|&length| Some(length) < bytes.length()) else { break };
         if header[..4].eq_ignore_ascii_case(b"chan") {
@@ -115,7 +117,8 @@ mod tests {
     #[test]
     fn labels_in_any_order_are_read_back_and_any_bytes_are_harmless() {
         // From CoreAudioBaseTypes.h. 200 is the ambisonic W.
-        let labels = [(1, "FL"), (2, "FR"), (3, "FC"), (4, "LFE"), (5, "SL"), (6, "SR"), (33, "BL"), (200, "AUX")];
+        let labels =
+            [(1, "FL"), (2, "FR"), (3, "FC"), (4, "LFE"), (5, "SL"), (6, "SR"), (33, "BL"), (200, "AUX")];
         for seed in seeds("HERTZFALL_CASES", 200) {
             let mut random = fastrand::Rng::with_seed(seed);
             let chosen: Vec<_> = (0..random.usize(3..=8)).map(|_| random.choice(labels).unwrap()).collect();

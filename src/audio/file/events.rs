@@ -82,7 +82,9 @@ impl FileSource {
         let is_empty = self.samples.is_empty() && decoded.cause == GapCause::Damaged;
         if let Some(format) = decoded.format.filter(|format| !is_empty && is_new(format)) {
             // A lossy codec has an order of its own, which its decoder undoes.
-            let stated = self.layout.filter(|&layout| layout == Layout::AUX || !matches!(format.encoding, Encoding::Lossy(_)));
+            let stated = self
+                .layout
+                .filter(|&layout| layout == Layout::AUX || !matches!(format.encoding, Encoding::Lossy(_)));
             let format = format.with_layout(stated.or(format.layout));
             self.format = Some(format);
             self.queue.push_back(Event::Format(format));

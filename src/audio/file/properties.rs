@@ -48,7 +48,10 @@ fn samples_of(decoder: Box<dyn Decoder>) -> Vec<f32> {
 
 /// What the built-in readers make of a file, and of a pipe that brings the same bytes.
 fn read_both_ways(path: &Path) -> [Vec<f32>; 2] {
-    let ways = [open_built_in(&path.to_owned().into()), recognise(Bytes::stream(File::open(path).unwrap()), &pipe())];
+    let ways = [
+        open_built_in(&path.to_owned().into()),
+        recognise(Bytes::stream(File::open(path).unwrap()), &pipe()),
+    ];
     ways.map(|opened| opened.map(samples_of).unwrap_or_default())
 }
 
@@ -124,7 +127,9 @@ fn an_mp4_fragment_that_claims_billions_of_packets_is_refused() {
     bytes[run + 4..run + 12].copy_from_slice(&[0, 0, 0, 1, 0xff, 0xff, 0xff, 0xff]);
     let file = NamedTempFile::new().unwrap();
     fs::write(&file, bytes).unwrap();
-    let Ok(piped) = recognise(Bytes::stream(file.reopen().unwrap()), &pipe()) else { panic!("it starts well") };
+    let Ok(piped) = recognise(Bytes::stream(file.reopen().unwrap()), &pipe()) else {
+        panic!("it starts well")
+    };
     let mut piped = FileSource::new(String::new(), piped);
     let errors = [open(&file.path().to_owned().into()).err(), (0..100).find_map(|_| piped.next().err())];
     for error in errors.map(|error| error.unwrap().to_string()) {
@@ -175,7 +180,9 @@ fn any_raw_format_that_is_accepted_reads_every_whole_frame() {
     let originals = ["s16le:44100:2", "F64BE:48k:1", "s24_3le:96kHz:64", "mulaw:8000:1", "float:1.5MHz:3"];
     fuzz::check_text(&originals, 1000, move |text| {
         let Ok(raw) = text.parse() else { return };
-        let decoder = open_built_in(&Location { path: file.path().to_owned(), raw: Some(raw), track: None }).ok().unwrap();
+        let decoder = open_built_in(&Location { path: file.path().to_owned(), raw: Some(raw), track: None })
+            .ok()
+            .unwrap();
         let (frames, channels) = (decoder.length().unwrap(), text.rsplit(':').next().unwrap().trim());
         // Random bytes are refused as 24 bits in 4 bytes.
         assert!(

@@ -17,13 +17,16 @@ impl Tracks {
     pub(super) fn choose(self, number: Option<usize>) -> Result<Self, AudioError> {
         match number {
             None => Ok(self),
-            Some(number) if (1..=self.names.len().max(1)).contains(&number) => Ok(Self { chosen: number - 1, ..self }),
+            Some(number) if (1..=self.names.len().max(1)).contains(&number) => {
+                Ok(Self { chosen: number - 1, ..self })
+            }
             Some(number) if self.names.len() < 2 => {
                 Err(failed(format!("there is no audio track {number}; the file has only one")))
             }
-            Some(number) => {
-                Err(failed(format!("there is no audio track {number}; the tracks are {}", self.listed(|_| true))))
-            }
+            Some(number) => Err(failed(format!(
+                "there is no audio track {number}; the tracks are {}",
+                self.listed(|_| true)
+            ))),
         }
     }
 
@@ -42,6 +45,7 @@ impl Tracks {
 
 /// A track's name, from those of its details that say something.
 pub(super) fn name<'a>(details: impl IntoIterator<Item = Option<&'a str>>) -> String {
-    let known: Vec<_> = details.into_iter().flatten().filter(|detail| !["", "und"].contains(detail)).collect();
+    let known: Vec<_> =
+        details.into_iter().flatten().filter(|detail| !["", "und"].contains(detail)).collect();
     if known.is_empty() { "unnamed".to_owned() } else { known.join(", ") }
 }

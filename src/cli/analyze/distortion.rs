@@ -5,12 +5,12 @@ use std::io;
 use clap::Args;
 use serde::Serialize;
 
-use crate::analysis::loudest::PerChannel;
 use super::measures::{Finding, UnderWay, boxed};
 use crate::analysis::distortion::{
     Distortion, DistortionGauge, DistortionRecipe, Figures, Line, Warning, percent,
 };
 use crate::analysis::gauge::Gauge;
+use crate::analysis::loudest::PerChannel;
 use crate::cli::WrongCall;
 use crate::cli::request::Request;
 use crate::cli::terminal::print_table;

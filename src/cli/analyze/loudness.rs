@@ -4,9 +4,9 @@ use std::io;
 
 use serde::Serialize;
 
-use crate::analysis::loudness::Speakers;
 use super::measures::{Finding, UnderWay, boxed};
 use crate::analysis::gauge::Gauge;
+use crate::analysis::loudness::Speakers;
 use crate::analysis::loudness::{Loudness, LoudnessGauge, Unmeasurable};
 use crate::cli::request::Request;
 use crate::cli::terminal::print_table;
@@ -33,7 +33,11 @@ pub(super) struct Found {
 pub(super) fn start(_: &Request, format: Format, start: Frame) -> anyhow::Result<Box<dyn UnderWay>> {
     let speakers = Speakers::of(format);
     Ok(boxed(LoudnessGauge::start(&(), format, start), move |loudness| {
-        Finding::Loudness(Found { layout: speakers.text(), layout_assumed: speakers.is_assumed, ..Found::new(loudness) })
+        Finding::Loudness(Found {
+            layout: speakers.text(),
+            layout_assumed: speakers.is_assumed,
+            ..Found::new(loudness)
+        })
     }))
 }
 

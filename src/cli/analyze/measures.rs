@@ -5,11 +5,10 @@ use std::io;
 use clap::ValueEnum;
 use serde::Serialize;
 
-use crate::settings::AnalysisSettings;
-use crate::analysis::loudest::PerChannel;
 use super::{bandwidth, distortion, loudness, octaves, peaks, transfer};
 use crate::analysis::bands::Bands;
 use crate::analysis::bandwidth::{Bandwidth, BandwidthSearch};
+use crate::analysis::loudest::PerChannel;
 use crate::analysis::sweep::Measurement;
 use crate::backend::Compute;
 use crate::cli::WrongCall;
@@ -17,6 +16,7 @@ use crate::cli::calibration::{BandReading, CalibrationFlags, ChannelReading};
 use crate::cli::reader::Reader;
 use crate::cli::request::Request;
 use crate::cli::terminal::print_table;
+use crate::settings::AnalysisSettings;
 use crate::tape::Tape;
 use crate::units::{Db, Frame};
 
@@ -70,7 +70,7 @@ pub(super) fn take(
 ) -> anyhow::Result<Vec<Finding>> {
     let wants = |measure| wanted.contains(&measure) || wanted.contains(&Measure::All);
     let (format, start, settings) = (reader.tape().format(), reader.span().start, &request.analysis);
-    let shelf = || BandwidthSearch::new(settings.channel, format, start);
+    let shelf = || BandwidthSearch::start(settings.channel, format, start);
     let (offset, response) = (request.calibration.spl_offset, request.calibration.response.as_ref());
     let bands = || {
         let bands = PerChannel::new(settings.channel, format.channels, |channel| {

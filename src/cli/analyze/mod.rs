@@ -84,8 +84,8 @@ impl Analyze {
             let outcome = opening.and_then(|opening| {
                 let name = opening.origin.to_string();
                 let outcome = self.analyze(opening, &request, &mut compute, &mut summary);
-summary.close_row(&name);
-outcome.context(name)
+                summary.close_row(&name);
+                outcome.context(name)
             });
             match outcome {
                 Ok(()) => {}
@@ -103,11 +103,20 @@ outcome.context(name)
         Ok(status)
     }
 
-    fn analyze(&self, opening: Opening, request: &Request, compute: &mut Compute, summary: &mut Summary) -> anyhow::Result<()> {
+    fn analyze(
+        &self,
+        opening: Opening,
+        request: &Request,
+        compute: &mut Compute,
+        summary: &mut Summary,
+    ) -> anyhow::Result<()> {
         // A transfer function checks its own channels, and doesn't use the mix.
         let channel =
             if self.measure == [Measure::Transfer] { Channel::Index(0) } else { request.analysis.channel };
-        let mut reader = opening.into_reader(self.sources.time, channel)?.in_whole_batches().with_progress(&request.analysis);
+        let mut reader = opening
+            .into_reader(self.sources.time, channel)?
+            .in_whole_batches()
+            .with_progress(&request.analysis);
         let findings = measures::take(&self.measure, &mut reader, request, compute)?;
         for finding in &findings {
             if let Finding::Distortion(found) = finding {

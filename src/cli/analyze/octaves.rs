@@ -4,9 +4,9 @@ use std::io;
 
 use serde::Serialize;
 
-use crate::analysis::loudest::PerChannel;
 use super::measures::{Finding, UnderWay, boxed};
 use crate::analysis::gauge::Gauge;
+use crate::analysis::loudest::PerChannel;
 use crate::analysis::octaves::{Band, Octaves, OctavesGauge, Setup};
 use crate::cli::request::Request;
 use crate::cli::terminal::print_table;
@@ -49,8 +49,10 @@ impl Request {
 }
 
 pub(super) fn start(request: &Request, format: Format, start: Frame) -> anyhow::Result<Box<dyn UnderWay>> {
-    let (gauge, offset) =
-        (PerChannel::<OctavesGauge>::start(&request.octaves(), format, start), request.calibration.spl_offset);
+    let (gauge, offset) = (
+        PerChannel::<OctavesGauge>::start(&request.octaves(), format, start),
+        request.calibration.spl_offset,
+    );
     Ok(boxed(gauge, move |octaves| Finding::Octaves(Found::new(&octaves, offset))))
 }
 

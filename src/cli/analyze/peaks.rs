@@ -4,15 +4,15 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use crate::units::Hz;
-use crate::analysis::loudest::PerChannel;
 use super::measures::{Finding, UnderWay, boxed};
 use crate::analysis::gauge::Gauge;
+use crate::analysis::loudest::PerChannel;
 use crate::analysis::peaks::{Peaks, PeaksGauge, PeaksSettings, Ring, Row, Scope};
 use crate::cli::request::Request;
 use crate::cli::terminal::print_table;
 use crate::tape::Format;
 use crate::units::Frame;
+use crate::units::Hz;
 
 /// The peaks that the table shows, besides hum. JSON has them all.
 const PRINTED: usize = 10;
@@ -34,7 +34,11 @@ pub(super) fn start(request: &Request, format: Format, start: Frame) -> anyhow::
     let gauge = PerChannel::<PeaksGauge>::start(&settings, format, start);
     let names_channels = request.analysis.channel.parts(format.channels).len() > 1;
     let found = move |peaks: Peaks| {
-        Finding::Peaks(Found { rows: peaks.rows(a4, settings.calibration.spl_offset), rings: peaks.rings, names_channels })
+        Finding::Peaks(Found {
+            rows: peaks.rows(a4, settings.calibration.spl_offset),
+            rings: peaks.rings,
+            names_channels,
+        })
     };
     Ok(boxed(gauge, found))
 }

@@ -22,7 +22,8 @@ pub(super) struct Summary {
 impl Summary {
     pub(super) fn measure(&mut self, reader: &Reader, findings: &[Finding]) {
         let (format, levels) = (reader.tape().format(), reader.levels().channels());
-        let greatest = |levels: &mut dyn Iterator<Item = Db>| digits(levels.max_by(|a, b| a.0.total_cmp(&b.0)));
+        let greatest =
+            |levels: &mut dyn Iterator<Item = Db>| digits(levels.max_by(|a, b| a.0.total_cmp(&b.0)));
         self.cells = vec![
             ("Format", format.to_string()),
             ("Length", minutes_and_seconds(format.rate.seconds_from_frames(reader.span().length()), 1)),
@@ -32,7 +33,9 @@ impl Summary {
             ("Gaps", reader.gaps().len().to_string()),
         ];
         self.cells.extend(findings.iter().filter_map(|finding| match finding {
-            Finding::Peaks(found) => Some(("Peak Hz", found.strongest().map_or("none".to_owned(), |hz| format!("{:.1}", hz.0)))),
+            Finding::Peaks(found) => {
+                Some(("Peak Hz", found.strongest().map_or("none".to_owned(), |hz| format!("{:.1}", hz.0))))
+            }
             Finding::Bandwidth(found) => Some(("Shelf", found.label().unwrap_or_else(|| "none".to_owned()))),
             Finding::Loudness(found) => Some(("LUFS", digits(found.integrated_lufs))),
             Finding::Distortion(found) => Some(("THD+N dB", digits(found.thd_n_db))),
@@ -49,7 +52,9 @@ impl Summary {
     /// Prints nothing for a single source, or if none could be read.
     pub(super) fn print(&self) -> io::Result<()> {
         let widest = self.rows.iter().map(|(_, cells)| cells).max_by_key(|cells| cells.len());
-        let Some(widest) = widest.filter(|cells| self.rows.len() > 1 && !cells.is_empty()) else { return Ok(()) };
+        let Some(widest) = widest.filter(|cells| self.rows.len() > 1 && !cells.is_empty()) else {
+            return Ok(());
+        };
         let row = |(name, cells): &(String, Cells)| {
             let failure = cells.is_empty().then(|| "not read".to_owned());
             [name.clone()].into_iter().chain(failure).chain(cells.iter().map(|cell| cell.1.clone())).collect()

@@ -11,16 +11,16 @@ use std::process::ExitCode;
 
 use anyhow::Context;
 use bytesize::ByteSize;
-use std::io::IsTerminal;
 use clap::{Args, ValueEnum};
+use std::io::IsTerminal;
 
-use super::terminal;
 use super::WrongCall;
 use super::flags::AnalysisFlags;
 use super::output::OutputFile;
 use super::reader::{Opening, Reader};
 use super::request::{Request, RequestFlags, Wanted};
 use super::sources::{Origin, SourceFlags};
+use super::terminal;
 use crate::backend::Compute;
 use crate::export::{FileFormat, Quantity, Series, Sheet, Table, TransferFormat};
 use crate::settings::Channel;

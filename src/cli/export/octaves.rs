@@ -1,7 +1,7 @@
 //! `export octaves`: each band's Leq.
 
-use crate::analysis::loudest::PerChannel;
 use crate::analysis::gauge::Gauge;
+use crate::analysis::loudest::PerChannel;
 use crate::analysis::octaves::OctavesGauge;
 use crate::backend::Compute;
 use crate::cli::reader::Reader;
@@ -10,6 +10,7 @@ use crate::export::Sheet;
 use crate::settings::octaves::Timing;
 
 pub(super) fn sheet(request: &Request, reader: &mut Reader, compute: &mut Compute) -> anyhow::Result<Sheet> {
-    let gauge = PerChannel::<OctavesGauge>::start(&request.octaves(), reader.tape().format(), reader.span().start);
+    let gauge =
+        PerChannel::<OctavesGauge>::start(&request.octaves(), reader.tape().format(), reader.span().start);
     Ok(reader.measure(gauge, compute)?.sheet(Timing::Leq, request.calibration.spl_offset))
 }

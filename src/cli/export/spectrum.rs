@@ -2,8 +2,8 @@
 
 use anyhow::Context;
 
-use crate::analysis::loudest::PerChannel;
 use crate::analysis::average::Average;
+use crate::analysis::loudest::PerChannel;
 use crate::analysis::trace::{LevelUnit, Presentation, Tracer};
 use crate::backend::Compute;
 use crate::cli::reader::Reader;

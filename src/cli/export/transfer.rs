@@ -13,8 +13,7 @@ pub(super) fn bytes(
     reader: &mut Reader,
     compute: &mut Compute,
 ) -> anyhow::Result<Vec<u8>> {
-    let gauge =
-        TransferGauge::of_span(request.transfer(), reader.tape().format(), reader.span().start)?;
+    let gauge = TransferGauge::of_span(request.transfer(), reader.tape().format(), reader.span().start)?;
     let response = reader.measure(gauge, compute)??;
     if let Err(reason) = response.delay {
         terminal::warn(&format!("{}: {reason}", reader.name()));

@@ -13,7 +13,6 @@ use clap::builder::Resettable;
 use serde::Serialize;
 
 use self::bars::Bars;
-use crate::analysis::loudest::PerChannel;
 use super::calibration::{BandReading, CalibrationFlags, ChannelReading};
 use super::flags::{AnalysisFlags, parse_duration};
 use super::reader::{Opening, Reader};
@@ -21,6 +20,7 @@ use super::sources::SourceFlags;
 use super::terminal;
 use crate::analysis::interval::IntervalBands;
 use crate::analysis::levels::Levels;
+use crate::analysis::loudest::PerChannel;
 use crate::backend::Compute;
 use crate::settings::AnalysisSettings;
 use crate::settings::calibration::Calibration;

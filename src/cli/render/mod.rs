@@ -13,10 +13,10 @@ use anyhow::{Context, ensure};
 use clap::Args;
 use parking_lot::Mutex;
 
-use super::progress;
 use super::calibration::CalibrationFlags;
 use super::flags::{AnalysisFlags, DisplayFlags, Lanes};
 use super::output::{Inputs, OutputFile};
+use super::progress;
 use super::reader::{Opening, Reader};
 use super::sources::{Origin, SourceFlags};
 use super::{WrongCall, terminal};
@@ -165,8 +165,10 @@ impl Render {
         let shows_all = self.analysis.channel.map_or(batch.display.all_channels, |lanes| lanes == Lanes::All);
         // With a lane for each channel there is no mix to warn of.
         let channel = if shows_all { Channel::Index(0) } else { batch.analysis.channel };
-        let mut reader =
-            Opening::start(origin.clone()).into_reader(self.sources.time, channel)?.for_picture().with_progress(&batch.analysis);
+        let mut reader = Opening::start(origin.clone())
+            .into_reader(self.sources.time, channel)?
+            .for_picture()
+            .with_progress(&batch.analysis);
         warn_of_empty_range(&reader, &batch.display);
         let name = match origin {
             Origin::File(location) => location.short_name(),

@@ -170,7 +170,7 @@ fn caption(Figure { tape, lanes, calibrations, analysis, display, .. }: &Figure)
     responses.dedup();
     let offset = Calibration::shared(calibrations).spl_offset;
     let parts = [
-        (lanes.len() == 1 && tape.format().channels > 1).then(|| name_of(lanes[0])),
+        (lanes.len() == 1 && tape.format().channels > 1).then(|| lanes[0].label()),
         (display.mode != Mode::Standard).then(|| display.mode.to_string()),
         Some(format!("FFT {}", analysis.transform(rate).size)),
         (analysis.pad > 1).then(|| format!("padded × {}", analysis.pad)),

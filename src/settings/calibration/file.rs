@@ -194,7 +194,8 @@ impl<'a> Table<'a> {
     fn has_phase(&self) -> bool {
         let count = self.lines.first().map_or(0, |line| line.row.numbers.len());
         let separator = ['\t', ';', ','].into_iter().find(|&mark| self.header.contains(mark));
-        let cells: Vec<_> = self.header.split(separator.unwrap_or(' ')).filter(|cell| !cell.is_empty()).collect();
+        let cells: Vec<_> =
+            self.header.split(separator.unwrap_or(' ')).filter(|cell| !cell.is_empty()).collect();
         let is_phase = |text: &str| ["phas", "fase", "deg", "°"].iter().any(|word| text.contains(word));
         let names_columns = cells.len() == count && ["freq", "hz"].iter().any(|word| cells[0].contains(word));
         if names_columns && count > 2 { is_phase(cells[2]) } else { count == 3 || is_phase(&self.header) }
@@ -211,7 +212,8 @@ impl<'a> Table<'a> {
         let point = |line: &Line<'_>| {
             let number = |column: usize| line.row.numbers.get(column).copied().unwrap_or_default();
             let hz = number(0) * if is_in_khz { 1000.0 } else { 1.0 };
-            response::check([hz, number(1), if has_phase { number(2) } else { 0.0 }]).map_err(|cause| line.fault(&cause))
+            response::check([hz, number(1), if has_phase { number(2) } else { 0.0 }])
+                .map_err(|cause| line.fault(&cause))
         };
         let mut points = self.lines.iter().map(point).collect::<Result<Vec<_>, _>>()?;
         let steps =

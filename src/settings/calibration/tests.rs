@@ -56,6 +56,9 @@ fn the_layouts_of_vendors_and_spreadsheets_read_alike() {
         (b"* values in Hz (not kHz)\n20 -1.5\n1000 0.25", None),
         (b"* Minimum phase frequency response, dB\n20 -1.5\n1000 0.25", None),
         (b"1000 0.25\n20 -1.5\n20 -1.5", None),
+        (b"frequency,raw,error,smoothed\n20,-1.5,0.5,2.0\n1000,0.25,0.1,2.0", None),
+        (b"Frequency;Raw;Error\n20;-1,5;7\n1000;0,25;3", None),
+        (b"20 -1.5 3 4 5\n1000 0.25 6 7 8", None),
     ];
     for (file, sensitivity) in files {
         assert_eq!(points(file), [[20.0, -1.5, 0.0], [1000.0, 0.25, 0.0]]);

@@ -51,7 +51,7 @@ impl Scene<'_> {
     }
 
     /// The analysis settings, with the channel that the dock measures.
-    pub(super) fn dock_analysis(&self) -> AnalysisSettings {
+    pub(in crate::ui) fn dock_analysis(&self) -> AnalysisSettings {
         match Subject::of(self) {
             Some(Subject::Selection(_, channel)) => AnalysisSettings { channel, ..self.analysis() },
             _ => self.analysis(),

@@ -9,7 +9,6 @@ use crate::plot::ticks::{self, typeset};
 use crate::settings::DisplaySettings;
 use crate::settings::calibration::Calibration;
 use crate::ui::theme;
-use crate::ui::top_bar::channel_label;
 
 const TICK: f32 = 4.0;
 const TICK_STROKE: Stroke = Stroke { width: 1.0, color: theme::DIM };
@@ -68,13 +67,7 @@ pub(super) fn frequency_unit_ui(painter: &Painter, corner: Pos2) {
 
 pub(super) fn lane_name_ui(painter: &Painter, view: &View) {
     let at = view.rect.right_top() + vec2(-4.0, 4.0);
-    badge(
-        &painter.with_clip_rect(view.rect),
-        at,
-        Align2::RIGHT_TOP,
-        &channel_label(view.key.channel),
-        theme::TEXT,
-    );
+    badge(&painter.with_clip_rect(view.rect), at, Align2::RIGHT_TOP, &view.key.channel.label(), theme::TEXT);
 }
 
 pub(super) fn time_ui(painter: &Painter, view: &View) {

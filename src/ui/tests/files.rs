@@ -42,6 +42,8 @@ fn a_file_shows_its_shelf_and_a_mix_that_cancels() {
     let (mut harness, folder) = (desk_with_tone(), tempfile::tempdir().unwrap());
     fs::write(folder.path().join("a.wav"), wav(2, &opposed)).unwrap();
     open(&mut harness, &folder.path().join("a.wav"));
+    wait_for(&mut harness, "Shelf at 12.0 kHz");
+    pick(&mut harness, "Channel", "Mix");
     wait_for(&mut harness, "No shelf");
     click(&mut harness, "Use channel 1");
     wait_for(&mut harness, "Shelf at 12.0 kHz");

@@ -5,7 +5,7 @@ fn the_tuner_names_the_note_in_the_chosen_tuning_and_leaves_no_line_when_off() {
     let mut harness = desk(Rig::new(1), &sine(415.0, 0.1, 48_000));
     click(&mut harness, "Pitch");
     harness.get_by_label("Tuner: G#4 −1¢, 415.0 Hz");
-    assert_eq!(harness.state_mut().rig.settle().pitch.contours[&Channel::Mix].strokes().count(), 1);
+    assert_eq!(harness.state_mut().rig.settle().pitch.contours[&Channel::Loudest].strokes().count(), 1);
     type_into(&mut harness, "Tuning of A4", "415");
     harness.get_by_label("Tuner: A4 +0¢, 415.0 Hz");
 

@@ -12,8 +12,10 @@ use crate::tape::Layout;
 pub(super) fn tagged_mask(reader: &mut dyn FormatReader) -> Option<u32> {
     let mut metadata = reader.metadata();
     let latest = metadata.skip_to_latest()?;
-    let mut tags = latest.media.tags.iter().chain(latest.per_track.iter().flat_map(|track| &track.metadata.tags));
-    let tag = tags.find(|tag| tag.raw.key.to_ascii_uppercase().ends_with("WAVEFORMATEXTENSIBLE_CHANNEL_MASK"))?;
+    let mut tags =
+        latest.media.tags.iter().chain(latest.per_track.iter().flat_map(|track| &track.metadata.tags));
+    let tag =
+        tags.find(|tag| tag.raw.key.to_ascii_uppercase().ends_with("WAVEFORMATEXTENSIBLE_CHANNEL_MASK"))?;
     u32::from_str_radix(tag.raw.value.to_string().trim().to_lowercase().strip_prefix("0x")?, 16).ok()
 }
 

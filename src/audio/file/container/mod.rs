@@ -141,7 +141,8 @@ impl Container {
     /// Goes on with the next stream of a chained Ogg file, or the next of joined FLAC files.
     fn begin_next_stream(&mut self) -> Result<Decoded, AudioError> {
         let warning = self.closing_warning(false);
-        self.track = Track::of(self.reader.as_mut(), None, self.kind, &[]).map_err(|_| failed(LATER_STREAM))?;
+        self.track =
+            Track::of(self.reader.as_mut(), None, self.kind, &[]).map_err(|_| failed(LATER_STREAM))?;
         Ok(Decoded { warning, ..Decoded::default() })
     }
 

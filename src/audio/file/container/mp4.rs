@@ -38,8 +38,10 @@ impl Description {
     /// That of the audio track with this index, or an empty one.
     pub(in crate::audio::file) fn of(bytes: &mut Bytes, index: usize) -> Result<Self, AudioError> {
         let movie = movie(bytes)?;
-        let media = boxes(&movie).filter(|(id, _)| id == b"trak").filter_map(|(_, track)| child(track, b"mdia"));
-        let is_audio = |media: &&[u8]| child(media, b"hdlr").and_then(|handler| field(handler, 8)) == Some(*b"soun");
+        let media =
+            boxes(&movie).filter(|(id, _)| id == b"trak").filter_map(|(_, track)| child(track, b"mdia"));
+        let is_audio =
+            |media: &&[u8]| child(media, b"hdlr").and_then(|handler| field(handler, 8)) == Some(*b"soun");
         let found = media.filter(is_audio).nth(index);
         let found = found.and_then(|media| [b"minf", b"stbl", b"stsd"].into_iter().try_fold(media, child));
         Ok(Self(found.unwrap_or_default().to_vec()))
@@ -48,7 +50,9 @@ impl Description {
     /// The positions of uncompressed channels. Those of spatial audio are ambisonic, whatever the codec says.
     pub(in crate::audio::file) fn layout(&self) -> Option<Layout> {
         let is_alac = field(&self.0, 12) == Some(*b"alac");
-        self.content(b"SA3D").map(|_| Layout::AUX).or_else(|| apple::layout(self.content(b"chan").filter(|_| !is_alac)?.get(4..)?))
+        self.content(b"SA3D")
+            .map(|_| Layout::AUX)
+            .or_else(|| apple::layout(self.content(b"chan").filter(|_| !is_alac)?.get(4..)?))
     }
 
     /// ffmpeg's name for the samples that a `pcmC` box describes (ISO/IEC 23003-5).

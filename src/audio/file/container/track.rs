@@ -39,11 +39,13 @@ pub(super) struct Track {
     /// The WAV channel mask in the file's tags.
     mask: Option<u32>,
     /// Whether a packet's duration takes in any hole after it, as in MP4.
-    has_no_holes: bool,
+    durations_hide_holes: bool,
     /// The timestamp of the last packet, which the packets of one Matroska block share.
     last_tick: Option<i64>,
     /// The length of a timestamp's unit.
     frames_per_tick: f64,
+    /// How many frames a timestamp may stray with no audio lost.
+    tolerance: f64,
     /// Where the next packet should start by its timestamp, in frames.
     expected_start: Option<f64>,
     /// The length in the header, without delay and padding.
@@ -66,7 +68,12 @@ pub(super) struct Track {
 
 impl Track {
     /// The container's track with this id, or its default audio track.
-    pub(super) fn of(reader: &mut dyn FormatReader, id: Option<u32>, kind: Kind, edits: &[Edit]) -> Result<Self, Refusal> {
+    pub(super) fn of(
+        reader: &mut dyn FormatReader,
+        id: Option<u32>,
+        kind: Kind,
+        edits: &[Edit],
+    ) -> Result<Self, Refusal> {
         let unusual = || Refusal::foreign(format!("{} with no audio in a built-in codec", kind.name()));
         let tagged = if kind == Kind::Mp4 { trim::by_tag(reader) } else { None };
         let mask = layout::tagged_mask(reader);
@@ -95,7 +102,8 @@ impl Track {
         let container = reader.format_info().format;
         let ticks = if kind == Kind::Mp4 { track.duration.map(Duration::get) } else { track.num_frames };
         // All ones stand for a length that the writer didn't know.
-        let ticks = ticks.filter(|ticks| ![0, u32::MAX.into(), u64::MAX].contains(ticks) && container != FORMAT_ID_MKV);
+        let ticks = ticks
+            .filter(|ticks| ![0, u32::MAX.into(), u64::MAX].contains(ticks) && container != FORMAT_ID_MKV);
         let length = ticks.map(|ticks| (ticks as f64 * frames_per_tick).round() as u64);
         let edited = edits.iter().find(|edit| edit.track == track.id);
         let edited = edited.map(|&edit| trim::by_edit(edit, length, frames_per_tick, rate.hz()));
@@ -109,9 +117,15 @@ impl Track {
             rate,
             gain,
             mask,
-            has_no_holes: kind == Kind::Mp4,
+            durations_hide_holes: kind == Kind::Mp4,
             last_tick: None,
             frames_per_tick,
+            // Matroska's timestamps count no frames, however fine they are.
+            tolerance: if frames_per_tick <= 1.0 && container != FORMAT_ID_MKV {
+                FINE_TOLERANCE
+            } else {
+                COARSE_TOLERANCE * rate.hz()
+            },
             expected_start: (container == FORMAT_ID_FLAC).then_some(0.0),
             declared: length.map(|length| length.min(kept.end).saturating_sub(kept.start)),
             rounding: match container {
@@ -147,7 +161,10 @@ impl Track {
     ) -> Result<Decoded, AudioError> {
         self.keep_audio_beyond_the_header(&mut packet);
         let is_laced = self.last_tick.replace(packet.pts.get()) == Some(packet.pts.get());
-        let start = self.expected_start.filter(|_| is_laced).unwrap_or(packet.pts.get() as f64 * self.frames_per_tick);
+        let start = self
+            .expected_start
+            .filter(|_| is_laced)
+            .unwrap_or(packet.pts.get() as f64 * self.frames_per_tick);
         let stated = self.frames_from_ticks(packet.block_dur());
         let mut lost = self.skipped_before(start)? + missing * self.packet_frames;
         let padding = self.take_padding(&mut packet);
@@ -178,8 +195,9 @@ impl Track {
             }
             Err(error) => return Err(codec::describe(error)),
         }
-        let hides_hole = self.has_no_holes && frames > 0 && stated >= LEAST_HOLE * frames as f64;
-        self.expected_start = Some(start + if hides_hole { frames as f64 } else { stated.max(frames as f64) });
+        let hides_hole = self.durations_hide_holes && frames > 0 && stated >= LEAST_HOLE * frames as f64;
+        self.expected_start =
+            Some(start + if hides_hole { frames as f64 } else { stated.max(frames as f64) });
         let (lost, kept) = (self.advance(lost).len(), self.advance(frames.saturating_sub(padding)));
         let channels = format.map_or(0, |format| format.channels);
         samples.truncate(kept.end * channels);
@@ -233,12 +251,10 @@ impl Track {
     /// The frames missing before a packet. FLAC and Ogg readers pass over what fails its checksum.
     fn skipped_before(&self, start: f64) -> Result<u64, AudioError> {
         let jump = self.expected_start.map_or(0.0, |expected| start - expected);
-        let tolerance =
-            if self.frames_per_tick <= 1.0 { FINE_TOLERANCE } else { COARSE_TOLERANCE * self.rate.hz() };
         if jump > LONGEST_GAP * self.rate.hz() {
             return Err(failed("the file is damaged: its timestamps jump by more than an hour"));
         }
-        Ok(if jump > tolerance { jump.round() as u64 } else { 0 })
+        Ok(if jump > self.tolerance { jump.round() as u64 } else { 0 })
     }
 
     fn frames_from_ticks(&self, duration: Duration) -> f64 {

@@ -33,7 +33,8 @@ pub(super) fn prepare_opus(codec: &mut AudioCodecParameters) -> Range<u64> {
 /// What Opus's header says to multiply every sample by (RFC 7845, section 5.1).
 pub(super) fn opus_gain(codec: &AudioCodecParameters) -> f32 {
     let head = codec.extra_data.as_deref().unwrap_or_default();
-    let steps = field(head, 16).map_or(0, if is_big_endian(head) { i16::from_be_bytes } else { i16::from_le_bytes });
+    let steps =
+        field(head, 16).map_or(0, if is_big_endian(head) { i16::from_be_bytes } else { i16::from_le_bytes });
     10_f32.powf(f32::from(steps) / (256.0 * 20.0))
 }
 

@@ -1,7 +1,9 @@
 //! Every format that isn't built in, decoded by an installed ffmpeg.
 
+mod holes;
 mod probe;
 
+use std::collections::VecDeque;
 use std::env;
 use std::ffi::OsString;
 use std::fs::File;
@@ -41,6 +43,12 @@ pub(super) struct Ffmpeg {
     encoding: Encoding,
     has_layout: bool,
     tracks: Tracks,
+    /// Lists the packets of a lossy codec, once there is audio to place the holes in.
+    ffprobe: Option<Command>,
+    holes: VecDeque<[Frames; 2]>,
+    /// The frames passed on so far, and those that follow a hole and wait for the next call.
+    position: Frames,
+    waiting: Option<(Vec<f32>, Format)>,
     /// The warning for a file that was cut short.
     cut: Option<String>,
 }
@@ -72,7 +80,13 @@ pub(super) fn open(location: &Location, name: Option<&str>) -> Result<Ffmpeg, Au
         })
     })?;
     match (Wav::open(Bytes::stream(output)), name) {
-        (Ok(wav), _) => Ok(Ffmpeg { wav, process, encoding: probe::encoding(stream), has_layout: probe::has_layout(stream), tracks, cut }),
+        (Ok(wav), _) => {
+            let (encoding, has_layout) = (probe::encoding(stream), probe::has_layout(stream));
+            let ffprobe = matches!(encoding, Encoding::Lossy(_))
+                .then(|| reader("ffprobe", &[], location, name.is_some()));
+            let (holes, position, waiting) = (VecDeque::new(), Frames(0), None);
+            Ok(Ffmpeg { wav, process, encoding, has_layout, tracks, ffprobe, holes, position, waiting, cut })
+        }
         (Err(Refusal::Failed(limit @ AudioError::Unsupported(_))), _) => Err(limit),
         (Err(_), None) => Err(failed(UNKNOWN)),
         (Err(_), Some(name)) => {
@@ -112,14 +126,46 @@ impl Decoder for Ffmpeg {
     }
 
     fn read(&mut self, samples: &mut Vec<f32>) -> Result<Decoded, AudioError> {
+        if let Some((waiting, format)) = self.waiting.take() {
+            *samples = waiting;
+            return Ok(self.up_to_next_hole(samples, format));
+        }
         let decoded = self.wav.read(samples)?;
         if decoded.is_end {
             let warn =
                 |complaint| format!("audio may be missing, with no gap to show it; ffmpeg says: {complaint}");
             return Ok(Decoded::end(self.process.finish()?.map(warn).or(self.cut.take())));
         }
-        let stored = |format: Format| Format { encoding: self.encoding, layout: format.layout.filter(|_| self.has_layout), ..format };
-        Ok(Decoded { format: decoded.format.map(stored), ..decoded })
+        let stored = |format: Format| Format {
+            encoding: self.encoding,
+            layout: format.layout.filter(|_| self.has_layout),
+            ..format
+        };
+        Ok(match decoded.format {
+            Some(format) => self.up_to_next_hole(samples, stored(format)),
+            None => decoded,
+        })
+    }
+}
+
+impl Ffmpeg {
+    /// Reports a hole that comes before `samples`, and keeps back those that follow the next one.
+    fn up_to_next_hole(&mut self, samples: &mut Vec<f32>, format: Format) -> Decoded {
+        if let Some(ffprobe) = self.ffprobe.take() {
+            self.holes = holes::find(ffprobe, self.tracks.chosen, format.rate);
+        }
+        let lost = self
+            .holes
+            .pop_front_if(|[before, _]| *before <= self.position)
+            .map_or(Frames(0), |[_, lost]| lost);
+        let room = self
+            .holes
+            .front()
+            .map(|[before, _]| Frames(before.0 - self.position.0).count() * format.channels);
+        self.waiting =
+            room.filter(|&room| room < samples.len()).map(|room| (samples.split_off(room), format));
+        self.position = self.position + Frames::of(samples.len() / format.channels);
+        Decoded { lost, format: Some(format), ..Decoded::default() }
     }
 }
 

@@ -29,7 +29,8 @@ const LOSSY: [(&str, &str); 13] = [
 /// Each audio stream's fields. There are none if ffprobe is missing or fails.
 pub(super) fn streams(mut ffprobe: Command) -> Vec<Value> {
     let output = ffprobe.args(["-select_streams", "a", "-show_streams", "-of", "json"]).output();
-    let report: Value = output.ok().and_then(|output| serde_json::from_slice(&output.stdout).ok()).unwrap_or_default();
+    let report: Value =
+        output.ok().and_then(|output| serde_json::from_slice(&output.stdout).ok()).unwrap_or_default();
     report["streams"].as_array().cloned().unwrap_or_default()
 }
 

@@ -5,11 +5,11 @@ mod readouts;
 
 use egui::{DragValue, RichText, Ui};
 
-use crate::analysis::loudest::PerChannel;
 use super::Tab;
 use super::chart::Zoom;
 use super::watch::Watch;
 use crate::analysis::distortion::{DistortionGauge, DistortionRecipe};
+use crate::analysis::loudest::PerChannel;
 use crate::settings::distortion::HighestOrder;
 use crate::settings::{DisplaySettings, FrequencyRange};
 use crate::ui::screen::Scene;
@@ -50,7 +50,8 @@ impl Tab for DistortionTab {
         };
         picker.choose(ui, &mut settings.freq, options, name);
         self.watch.reset_ui(ui, scene);
-        let reading = scene.snapshot.dock.distortion.reading.as_ref().filter(|reading| reading.figures.is_ok());
+        let reading =
+            scene.snapshot.dock.distortion.reading.as_ref().filter(|reading| reading.figures.is_ok());
         if let Some(worst) = reading.filter(|_| scene.dock_compares_channels()) {
             ui.label(RichText::new(format!("Worst: channel {}", worst.channel)).color(theme::DIM))
                 .on_hover_text("Of the channels that have the tone, this one has the greatest THD+N");

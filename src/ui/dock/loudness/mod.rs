@@ -5,10 +5,10 @@ mod readouts;
 
 use egui::{DragValue, RichText, Ui};
 
-use crate::analysis::loudness::Speakers;
 use super::Tab;
 use super::watch::Watch;
 use crate::analysis::loudness::LoudnessGauge;
+use crate::analysis::loudness::Speakers;
 use crate::plot::ticks::typeset;
 use crate::settings::loudness::Target;
 use crate::ui::screen::Scene;
@@ -48,8 +48,15 @@ impl Tab for LoudnessTab {
         self.watch.reset_ui(ui, scene);
         let speakers = scene.take.map(|take| Speakers::of(take.tape.format()));
         if let Some(speakers) = speakers.filter(|speakers| speakers.is_assumed) {
-            ui.add(egui::Label::new(RichText::new(format!("Assuming {}", speakers.text())).color(theme::WARNING)).truncate())
-                .on_hover_text("The file names no layout. Surrounds weigh more, and the LFE channel is left out.");
+            ui.add(
+                egui::Label::new(
+                    RichText::new(format!("Assuming {}", speakers.text())).color(theme::WARNING),
+                )
+                .truncate(),
+            )
+            .on_hover_text(
+                "The file names no layout. Surrounds weigh more, and the LFE channel is left out.",
+            );
         }
     }
 

@@ -6,10 +6,10 @@ use clap::ValueEnum;
 use egui::{Button, Ui};
 
 use self::bars::Bars;
-use crate::analysis::loudest::PerChannel;
 use super::Tab;
 use super::chart::Zoom;
 use super::watch::Watch;
+use crate::analysis::loudest::PerChannel;
 use crate::analysis::octaves::{OctavesGauge, Setup};
 use crate::dsp::Weighting;
 use crate::settings::octaves::{Fraction, Timing};

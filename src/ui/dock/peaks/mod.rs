@@ -8,9 +8,9 @@ use std::io;
 use egui::{Color32, Frame, Margin, RichText, ScrollArea, Ui, UiBuilder};
 
 use self::plot::Plot;
-use crate::analysis::loudest::PerChannel;
 use super::Tab;
 use super::watch::Watch;
+use crate::analysis::loudest::PerChannel;
 use crate::analysis::peaks::{Peaks, PeaksGauge, PeaksSettings, Ring, Row, Scope};
 use crate::plot::ticks::{minutes_and_seconds, typeset};
 use crate::ui::screen::Scene;
@@ -79,7 +79,13 @@ impl Tab for PeaksTab {
             ranked.sort_by(|a, b| a.1.hz.0.total_cmp(&b.1.hz.0));
         }
         let table = &mut ui.new_child(UiBuilder::new().max_rect(left));
-        let pointed = table::ui(table, &ranked, scene.dock_compares_channels(), calibration.unit(), advice(peaks, scope));
+        let pointed = table::ui(
+            table,
+            &ranked,
+            scene.dock_compares_channels(),
+            calibration.unit(),
+            advice(peaks, scope),
+        );
         if let Some(spectrum) = peaks.spectrum.as_ref().filter(|_| has_chart) {
             self.plot.ui(ui, right.with_min_x(right.left() + 16.0), scene, spectrum, &rows, pointed);
         }

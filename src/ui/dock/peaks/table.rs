@@ -21,7 +21,13 @@ const COLUMNS: [(f32, Align2); 6] = [
 ];
 
 /// Draws `rows` with their ranks, or `advice` if there are none. Returns the rank under the pointer.
-pub(super) fn ui(ui: &mut Ui, rows: &[(usize, &Row)], names_channels: bool, unit: &str, advice: &str) -> Option<usize> {
+pub(super) fn ui(
+    ui: &mut Ui,
+    rows: &[(usize, &Row)],
+    names_channels: bool,
+    unit: &str,
+    advice: &str,
+) -> Option<usize> {
     ui.spacing_mut().item_spacing.y = 0.0;
     let size = vec2(ui.available_width(), ROW_HEIGHT);
     let (header, _) = ui.allocate_exact_size(size, Sense::hover());
@@ -39,7 +45,9 @@ pub(super) fn ui(ui: &mut Ui, rows: &[(usize, &Row)], names_channels: bool, unit
     }
     let list = ScrollArea::vertical().id_salt("peaks").min_scrolled_height(0.0).auto_shrink(false);
     list.show(ui, |ui| {
-        rows.iter().filter(|(rank, row)| row_ui(ui, *rank, row, names_channels, unit)).fold(None, |_, row| Some(row.0))
+        rows.iter()
+            .filter(|(rank, row)| row_ui(ui, *rank, row, names_channels, unit))
+            .fold(None, |_, row| Some(row.0))
     })
     .inner
 }

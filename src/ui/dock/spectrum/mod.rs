@@ -7,10 +7,10 @@ mod plot;
 use egui::{Button, Ui};
 
 use self::lines::{Lines, Role};
-use crate::analysis::loudest::PerChannel;
 use super::chart::{Axes, Chart, Zoom};
 use super::watch::Watch;
 use super::{Tab, traces};
+use crate::analysis::loudest::PerChannel;
 use crate::analysis::spectra::{Recipe, SpectrumGauge};
 use crate::analysis::trace::{LevelUnit, Presentation};
 use crate::dsp::Weighting;

@@ -29,9 +29,14 @@ pub(super) fn ui(ui: &mut Ui, tab: &mut TransferTab, scene: &mut Scene<'_>) {
     menu(ui, "View", "Smoothing, averaging and reverberation", |ui| {
         let options = [
             (false, "Whole room", "Windows as long as the decay, so that all of the reverberation counts"),
-            (true, "Direct sound", "Short windows in the treble, which leave out late reverberation and answer quickly"),
+            (
+                true,
+                "Direct sound",
+                "Short windows in the treble, which leave out late reverberation and answer quickly",
+            ),
         ];
-        let options = options.into_iter().map(|(is_direct, name, help)| (is_direct, name.to_owned(), help.to_owned()));
+        let options =
+            options.into_iter().map(|(is_direct, name, help)| (is_direct, name.to_owned(), help.to_owned()));
         choice_ui(ui, "SOUND", &mut settings.direct, options);
         smoothing_ui(ui, &mut settings.smoothing);
         if is_live {

@@ -61,7 +61,10 @@ impl Tab for TransferTab {
         }
         let seconds = if settings.endless { f64::INFINITY } else { settings.seconds.seconds() };
         let live_seconds = scene.dock_is_live().then_some(seconds);
-        self.watch.want(scene, TransferRecipe { pair, live_seconds, held_delay: self.held_delay, is_direct: settings.direct });
+        self.watch.want(
+            scene,
+            TransferRecipe { pair, live_seconds, held_delay: self.held_delay, is_direct: settings.direct },
+        );
         let shown = &scene.snapshot.dock.transfer;
         let reading = self.watch.reading_ui(ui, scene, shown);
         self.follow(shown.reading.as_ref(), scene.calibration_of(pair.measured));
@@ -127,7 +130,7 @@ fn delay_label(response: &Response) -> String {
     let seconds = match response.delay {
         Ok(seconds) => seconds,
         Err(NoDelay::Unrelated) => return "No delay: channels differ".to_owned(),
-        Err(NoDelay::Tonal) => return "No delay: use pink noise".to_owned(),
+        Err(NoDelay::Tonal | NoDelay::Repeating) => return "No delay: use pink noise".to_owned(),
     };
     let remark = match response.is_inverted {
         None => " · held",
