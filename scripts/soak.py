@@ -18,6 +18,7 @@ from typing import IO, Literal, NamedTuple
 RATE, CHANNELS, BLOCK = 192_000, 8, 1 << 16
 FRAME_BYTES = 4 * CHANNELS
 STEP = 2.0**-17
+NEAR = RATE // 8
 RAMPS = array("f", (((n + 1000 * c) % BLOCK + 1) * STEP for n in range(BLOCK) for c in range(CHANNELS)))
 
 
@@ -124,7 +125,7 @@ def check(path: str, notes: str, seconds: float) -> bool:
         heard = [Heard(*map(int, line.split())) for line in lines]
     gaps = marked_gaps(path)
     frames, counted, breaks = read_recording(path)
-    missed = false_gaps = 0
+    missed = false_gaps = unmarked = 0
     for place, missing in breaks:
         marked = sum(length for frame, length in gaps.items() if frame in place)
         if not (missing or marked):
@@ -135,12 +136,16 @@ def check(path: str, notes: str, seconds: float) -> bool:
             f"the witness has {witnessed} of them, and fell {behind} frames behind the clock",
         )
         missed += witnessed
-        # When the server misses a cycle for the player too, time is lost and yet the count goes on.
-        false_gaps += behind is not None and max(len(missing), behind) < marked / 2
+        # Arrival times place a gap only to within a few cycles. And when the server misses a cycle for the
+        # player too, time is lost and yet the count goes on.
+        nearby = sum(len(other.missing) for other in breaks if abs(other.frames.start - place.start) < NEAR)
+        false_gaps += behind is not None and max(nearby, behind) < marked / 2
+        unmarked += 0 if place else max(0, len(missing) - sum(n for at, n in gaps.items() if abs(at - place.start) < NEAR))
     witnessed = sum(run.length for run in heard)
     print(f"{frames} frames ({frames / RATE:.1f} s) were recorded, of which {counted} hold the count")
     print(f"The witness heard {witnessed}, of which the recording lacks {missed}")
     print(f"{len(gaps)} gaps were marked, of which {false_gaps} are false")
+    print(f"{unmarked} frames that the witness lacks too are missing, with no gap or zeros in their place")
     # The player may be late, which leaves zeros, but a run with little else proves nothing.
     is_long_enough = frames >= seconds * RATE and min(counted, witnessed) >= 0.9 * seconds * RATE
     return missed == false_gaps == 0 and is_long_enough and all(b.missing.start <= b.missing.stop for b in breaks)

@@ -26,6 +26,10 @@ const JITTER: f64 = 0.1;
 const PRECISION: f64 = 0.0025;
 /// How far the input's clock may run slow, as a fraction.
 const DRIFT: f64 = 0.01;
+/// The same once a host with cycles has run for some seconds. More would follow a busy machine's delays, and hide a
+/// lost cycle among them.
+const CARD_DRIFT: f64 = 0.0005;
+const STEADY_AFTER: f64 = 3.0;
 /// How long a new stream's latency takes to settle.
 const SETTLING: f64 = 0.5;
 /// How far a growing gap stays behind the clock, to leave room for the audio that is on its way.
@@ -193,7 +197,9 @@ impl Timeline {
         if arrived - self.reached - self.seconds(self.held_frames) <= self.allowed_lateness() {
             self.release(self.held.len());
             // Following punctual blocks a little keeps up with an input whose clock runs slow.
-            self.reached = arrived.min(self.reached + DRIFT * self.seconds(frames));
+            let is_steady = self.cycle.is_some() && self.reached > self.opened + STEADY_AFTER;
+            let drift = if is_steady { CARD_DRIFT } else { DRIFT };
+            self.reached = arrived.min(self.reached + drift * self.seconds(frames));
             self.state = State::Flowing;
         }
     }

@@ -101,6 +101,14 @@ fn a_short_step_is_a_loss_only_if_it_is_whole_cycles_of_the_host() {
 }
 
 #[test]
+fn a_lost_cycle_is_found_after_a_busy_spell() {
+    let mut rig = Rig::running();
+    rig.timeline.reopen(Format::float(1000, 1), Some(Frames(10)), at(0));
+    rig.deliver((1010..=4000).step_by(10).chain((4016..=5006).step_by(10)).chain((5020..=6010).step_by(10)));
+    assert_eq!(rig.story(), ["frames 4000", "stalled 10", "frames 1000"]);
+}
+
+#[test]
 fn zeros_that_make_up_for_a_stall_of_the_graph_are_lost_but_a_silent_backlog_is_not() {
     for (was_running, story) in [(true, vec!["stalled 300", "frames 1000"]), (false, vec!["frames 1300"])] {
         let mut rig = Rig::running();
