@@ -260,8 +260,8 @@ mod tests {
         );
         assert!((frd.powers[0] - 0.1).abs() < 1e-12);
         assert_eq!(
-            loaded("a.csv", "Mine\nHz;dBFS\n10;-3,5\n20;-6\n"),
-            loaded("a.csv", "hz,dbfs\n10,-3.5\n20,-6\n")
+            loaded("a.csv", "Mine\nHz;dBFS\n100;-3,5\n2000;-6\n"),
+            loaded("a.csv", "hz,dbfs\n100,-3.5\n2000,-6\n")
         );
     }
 

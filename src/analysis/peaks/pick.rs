@@ -7,6 +7,8 @@ use super::tally::Mean;
 const MOST: usize = 64;
 /// A peak stands this many standard deviations above the noise.
 const CERTAINTY: f64 = 7.0;
+/// And this many above the bins right beside it, where those are looked at.
+const NARROW_CERTAINTY: f64 = 5.0;
 /// The least ratio of a peak to the floor, and to the dip between it and a higher one: 3 dB.
 const LEAST_HEIGHT: f64 = 2.0;
 /// The least ratio of a peak to what stronger ones can leak into it: 6 dB.
@@ -105,15 +107,26 @@ impl Picker<'_> {
         if powers[bin] <= bar * noise_quantile(CERTAINTY, self.mean.counts[bin]).max(LEAST_HEIGHT) {
             return None;
         }
-        if matches!(self.floor, Floor::LowerQuartile)
-            && powers[bin] < ABOVE_RIPPLE * bar
-            && self.is_ripple(bin, bar)
-        {
+        let is_ripple = || match self.floor {
+            Floor::LowerQuartile => self.is_ripple(bin, bar),
+            Floor::Median => self.is_broad(bin),
+        };
+        if powers[bin] < ABOVE_RIPPLE * bar && is_ripple() {
             return None;
         }
         let (position, power) = self.lobe.fit(powers, bin, floors[0].min(floors[1]))?;
         let floor = floors[0].midpoint(floors[1]).max(self.least / 1000.0);
         power.is_finite().then_some(Tone { position, power, floor })
+    }
+
+    /// Whether the bins right beside the lobe come near `bin`. In bins of under a hertz, a room's ripples are that wide.
+    fn is_broad(&self, bin: usize) -> bool {
+        let distances = self.lobe.reach..self.lobe.reach + 4;
+        let beside = distances.flat_map(|distance| [bin.wrapping_sub(distance), bin + distance]);
+        let mut beside: Vec<f64> = beside.filter_map(|other| self.mean.powers.get(other).copied()).collect();
+        beside.sort_by(f64::total_cmp);
+        let bar = noise_quantile(NARROW_CERTAINTY, self.mean.counts[bin]);
+        beside.get(beside.len() / 2).is_some_and(|median| self.mean.powers[bin] < bar * median)
     }
 
     /// Whether `bin` is only a crest of noise that has echoes: no higher than the crests around it, and it varies as they do.
@@ -132,16 +145,15 @@ impl Picker<'_> {
         let is_higher = powers[bin] > crest * (crest / floor).powf(1.5).max(LEAST_HEIGHT);
         // A variation that is taken over n columns of noise strays by a ratio of about e^√(3.4 / n).
         let (spread, usual) = ((3.4 / columns).sqrt(), quantile(0.7, &|other| variations[other]));
-        let chance = (-4.2 * spread).exp().min(0.75);
+        let chance = (-4.2 * spread).exp().min(0.55);
         let is_steadier = variations[bin] < chance * usual.min(1.0);
         // A room's ripples have no greatest height. Among them, a high peak must vary more as a tone would than as noise.
         let height = powers[bin] / floor;
         let as_tone = (2.0 * height - 1.0) / (height * height);
-        let is_like_noise =
-            crest > RIPPLED * floor && variations[bin] > usual * as_tone.sqrt() * (0.5 * spread).exp();
+        let is_like_noise = crest > RIPPLED * floor
+            && variations[bin] > quantile(0.5, &|other| variations[other]) * as_tone.sqrt();
         // A note comes and goes by itself.
-        let is_livelier =
-            variations[bin] * chance.powf(1.5).min(0.5) > quantile(0.3, &|other| variations[other]);
+        let is_livelier = variations[bin] * chance.powf(1.5) > quantile(0.3, &|other| variations[other]);
         !(is_higher && !is_like_noise || is_steadier || is_livelier)
     }
 

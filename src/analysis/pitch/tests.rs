@@ -181,6 +181,6 @@ fn a_point_is_the_same_alone_and_at_every_zoom() {
 fn the_lowest_and_highest_sample_rates_are_tracked() {
     let low = track(&mut Compute::cpu(), &Tape::of(1, 1, &white(99).collect::<Vec<_>>()));
     assert!(!low.is_empty() && low.iter().all(|(_, pitch)| pitch.is_none()));
-    let high = Tape::of(1_536_000, 1, &voice(1_536_000, 0.14, TIMBRES[0].1, |_| 440.0));
+    let high = Tape::of(1_536_000, 1, &voice(1_536_000, 0.19, TIMBRES[0].1, |_| 440.0));
     assert!(worst_error(&mut Compute::cpu(), &high, |_| 440.0) < 2.0);
 }

@@ -254,6 +254,8 @@ fn silence_a_lone_channel_and_dropouts_are_said() {
     harness.state_mut().rig.play(&right_only);
     harness.state_mut().rig.play(&right_only);
     harness.run_steps(2);
+    harness.get_by_label("Mid band: −20.0 dBFS");
+    pick(&mut harness, "Channel", "Mix");
     harness.get_by_label_contains("Only channel 2 carries signal");
     click(&mut harness, "Use channel 2");
     assert_eq!(harness.state().screen.settings.analysis.channel, Channel::Index(1));
