@@ -82,7 +82,7 @@ fn a_report_has_every_field_that_scripts_rely_on() {
     let mut report = folder.analyze("quiet.wav --device cpu --measure LEVELS,bands,bandwidth");
     assert!(report["device"]["name"].take().is_string());
     let expected = json!({
-        "source": "quiet.wav", "sample_rate": 6000, "channels": 1, "frames": 3000, "gaps": [],
+        "source": "quiet.wav", "sample_rate": 6000, "channels": 1, "frames": 3000, "gaps": [], "warnings": [],
         "device": { "id": "cpu", "name": null },
         "settings": {
             "fft": 512, "overlap": 75.0, "hop": 128, "window": "hann", "pad": 1, "precision": "f32",
@@ -94,7 +94,10 @@ fn a_report_has_every_field_that_scripts_rely_on() {
             { "name": "mid", "from_hz": 250.0, "to_hz": 3000.0, "dbfs": null },
             { "name": "high", "from_hz": 3000.0, "to_hz": 3000.0, "dbfs": null },
         ],
-        "bandwidth": { "cutoff_hz": null },
+        "bandwidth": {
+            "cutoff_hz": null, "resampler_edge_hz": null, "holes_from_hz": null, "holes_share": null,
+            "bits_used": null, "bits_stored": null,
+        },
     });
     assert_eq!(report, expected);
     assert!(folder.analyze("quiet.wav --measure levels").get("bands").is_none());

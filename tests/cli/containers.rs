@@ -145,13 +145,9 @@ fn a_hole_is_a_gap_in_a_codec_that_ffmpeg_decodes_too() {
     let folder = folder();
     folder.encode(&format!("{MONO} -c:a ac3 a.mp4"));
     assert_eq!(levels(&folder, "a.mp4")["gaps"], json!([]));
+    run(&folder, "ffmpeg -v error -i a.mp4 -c copy -bsf:a setts=ts='if(gte(PTS*TB,1),PTS+2/TB,PTS)' b.mp4");
+    run(&folder, "ffmpeg -v error -i b.mp4 -c copy b.mkv");
     for name in ["b.mp4", "b.mkv"] {
-        run(
-            &folder,
-            &format!(
-                "ffmpeg -v error -i a.mp4 -c copy -bsf:a setts=ts='if(gte(PTS*TB,1),PTS+2/TB,PTS)' {name}"
-            ),
-        );
         let report = levels(&folder, name);
         let [gap] = &report["gaps"].as_array().unwrap()[..] else { panic!("{report}") };
         // A packet has 1536 frames, and Matroska's timestamps are whole milliseconds.

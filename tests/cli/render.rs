@@ -123,7 +123,12 @@ fn each_channel_has_a_lane_and_only_a_cancelled_mix_is_warned_of() {
     assert_all_near(&rows[49 - 3000 / 480][20..180], -20.0);
     assert_all_near(&rows[99 - 3000 / 480][20..180], -40.0);
     assert_eq!(folder.run(&format!("render in.wav -o a.png {GRAY} --channel all"), 0).err, "");
-    assert!(folder.run(&format!("render in.wav -o b.png {GRAY}"), 0).err.contains("try --channel 1"));
+    assert!(
+        folder
+            .run(&format!("render in.wav -o b.png {GRAY} --channel mix"), 0)
+            .err
+            .contains("try --channel 1")
+    );
 }
 
 #[test]

@@ -11,7 +11,7 @@ use crate::rig::{Window, settings_file};
 use crate::support::sound_server::wait_until;
 
 /// A pipe has a history like an input's, and fills it as fast as it is written to.
-const PIPE: &str = "--device cpu --raw u8:1536000:64 -";
+const PIPE: &str = "--device cpu --channel mix --raw u8:1536000:64 -";
 /// More samples than the history's 256 MiB of memory hold. The rest need the spool.
 const SPILLING: u64 = 72 << 20;
 const FULL: &str = "File too large";

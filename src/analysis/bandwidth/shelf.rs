@@ -136,7 +136,7 @@ impl Profile {
 
 /// The level that 16-bit dither stays under, in dBFS per hertz. Noise shaping piles it up at the top.
 fn dither_ceiling(hz: f64) -> f64 {
-    if hz < 12_000.0 { -125.0 } else { -105.0 }
+    if hz < 12_000.0 { -125.0 } else { -102.0 }
 }
 
 fn steps(from: f64, to: f64, step: f64) -> impl Iterator<Item = f64> {
