@@ -8,6 +8,7 @@ cargo bench --quiet --features benchmarks --bench main --no-run
 folder=$(mktemp -d)
 trap 'jobs -p | xargs -r kill; wait; rm -rf "$folder"' EXIT
 export PULSE_SERVER=unix:$folder/native PULSE_COOKIE=$folder/cookie XDG_CONFIG_HOME=$folder
+export HERTZFALL_DATA_DIR=$folder/data
 HOME=$folder XDG_RUNTIME_DIR=$folder DBUS_SESSION_BUS_ADDRESS=unix:path=$folder/no-bus \
     pulseaudio -n --daemonize=no --exit-idle-time=-1 --use-pid-file=no --disable-shm=yes --realtime=no \
     -L "module-native-protocol-unix socket=$folder/native auth-anonymous=1" \

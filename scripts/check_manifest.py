@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Checks that Hertzfall reads every file in a folder as the folder's MANIFEST.tsv says.
 
-docs/formats.md describes the manifest. The exit status is 1 when any file differs.
+docs/development/methods.md describes the manifest. The exit status is 1 when any file differs.
 """
 
 import argparse

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Plays a counting signal into the window at 192 kHz on 8 channels while its settings and views change. Then checks
-# its recording against `parec`, and that memory stayed flat. docs/faults.md gives the method.
+# its recording against `parec`, and that memory stayed flat. docs/development/faults.md gives the method.
 #
 #   scripts/soak.sh [--pipewire] PROGRAM [SECONDS]
 #
@@ -24,6 +24,7 @@ install_packages pulseaudio-utils xvfb xdotool ffmpeg python3
 folder=$(mktemp -d)
 trap 'jobs -p | xargs -r kill 2>/dev/null || true; wait; rm -rf "$folder"' EXIT
 export HOME=$folder XDG_RUNTIME_DIR=$folder XDG_CONFIG_HOME=$folder XDG_STATE_HOME=$folder
+export HERTZFALL_DATA_DIR=$folder/data
 export HERTZFALL_CACHE_DIR=$folder/cache PULSE_SERVER=unix:$folder/pulse/native
 export DBUS_SESSION_BUS_ADDRESS=unix:path=$folder/no-bus DBUS_SYSTEM_BUS_ADDRESS=unix:path=$folder/no-bus
 unset WAYLAND_DISPLAY PIPEWIRE_REMOTE PIPEWIRE_RUNTIME_DIR PULSE_RUNTIME_PATH
@@ -106,7 +107,8 @@ while elapsed=$((SECONDS - started)) && ((elapsed <= seconds)); do
 done
 kill "$parec"
 wait "$witness"
-xdotool sleep 1 key ctrl+q
+# Quitting asks first, since it is recording.
+xdotool sleep 1 key ctrl+q sleep 3 key Return
 wait "$window" || fail "the program ended with status $?"
 
 echo "The most resident memory in each quarter of the run, in MiB: ${peaks[*]}"

@@ -10,7 +10,7 @@ use std::{env, fs, thread};
 use fastrand::Rng;
 
 /// Only a hang takes this long over one small input.
-const PATIENCE: Duration = Duration::from_secs(20);
+const TIMEOUT: Duration = Duration::from_secs(20);
 /// No small input is a reason to hold more memory than this.
 const MOST_BYTES: u64 = 64 << 20;
 
@@ -55,7 +55,7 @@ pub(crate) fn check(
             format!("{}: {message}", path.display())
         };
         inputs.send(input.clone()).unwrap();
-        match faults.recv_timeout(PATIENCE) {
+        match faults.recv_timeout(TIMEOUT) {
             Ok(None) => {}
             Ok(Some((place, message))) => _ = found.entry(place).or_insert_with(|| report(&message)),
             Err(_) => panic!("{}\n{found:#?}", report("it hangs")),

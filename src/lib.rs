@@ -19,15 +19,23 @@
 //! # Ok::<(), hertzfall::Error>(())
 //! ```
 
-// A module imports only from those listed above it. `docs/architecture.md` gives the reasons.
+// A module imports only from those listed above it. `docs/development/architecture.md` gives the reasons.
+mod invalid;
+
 mod units;
+
+mod threads;
 
 #[cfg(test)]
 mod fuzz;
 
 mod pending;
 
+mod protected;
+
 mod dsp;
+
+mod calibration;
 
 mod settings;
 
@@ -37,13 +45,17 @@ mod audio;
 
 mod backend;
 
-mod analysis;
+mod table;
+
+mod measure;
 
 mod library;
 
 mod plot;
 
-mod export;
+mod spectrogram;
+
+mod workspace;
 
 mod engine;
 

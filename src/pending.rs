@@ -3,8 +3,23 @@
 use std::fs::{File, Metadata, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use tempfile::NamedTempFile;
+
+/// Why a file was not written.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("can't write {}: {cause}", path.display())]
+pub(crate) struct WriteError {
+    path: PathBuf,
+    cause: Arc<dyn std::error::Error + Send + Sync>,
+}
+
+impl WriteError {
+    pub(crate) fn new(path: &Path, cause: impl std::error::Error + Send + Sync + 'static) -> Self {
+        Self { path: path.to_owned(), cause: Arc::new(cause) }
+    }
+}
 
 /// A file being written under a temporary name, beside its destination. Dropping it deletes it.
 pub(crate) struct PendingFile {

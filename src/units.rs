@@ -6,7 +6,7 @@ use std::ops::{Add, AddAssign, Mul, Sub};
 use serde::{Deserialize, Serialize};
 
 /// An instant: the index of a frame, counted from the start of its take.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct Frame(pub(crate) i64);
 
 /// A length of time, in frames.
@@ -67,7 +67,7 @@ impl Mul<i64> for Frames {
 }
 
 /// The frames from `start` up to, and not including, `end`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Span {
     pub(crate) start: Frame,
     pub(crate) end: Frame,
@@ -80,6 +80,15 @@ impl Span {
 
     pub(crate) fn at(start: Frame, length: Frames) -> Self {
         Self::new(start, start + length)
+    }
+
+    /// Every frame from `start` on.
+    pub(crate) fn onwards(start: Frame) -> Self {
+        Self::new(start, Frame(i64::MAX / 2))
+    }
+
+    pub(crate) fn moved(self, by: Frames) -> Self {
+        Self { start: self.start + by, end: self.end + by }
     }
 
     pub(crate) fn length(self) -> Frames {
@@ -135,6 +144,12 @@ impl fmt::Display for SampleRate {
 /// A frequency.
 #[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd, Serialize, Deserialize)]
 pub(crate) struct Hz(pub(crate) f64);
+
+impl Hz {
+    pub(crate) fn max(self, other: Self) -> Self {
+        Self(self.0.max(other.0))
+    }
+}
 
 impl fmt::Display for Hz {
     /// Writes `250 Hz` or `44.1 kHz`, to the nearest thousandth of the unit.

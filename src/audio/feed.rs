@@ -9,8 +9,9 @@ use std::time::Duration;
 use parking_lot::Mutex;
 
 use super::file::Tracks;
-use super::{AudioError, Event, Source, Status, spawn};
+use super::{AudioError, Event, Source, Status};
 use crate::tape::{Format, History, Tape};
+use crate::threads::spawn;
 use crate::units::{Frame, Frames};
 
 /// How far a source that can wait runs ahead of its reader.
@@ -192,6 +193,7 @@ impl Pump {
     fn record(&mut self, event: Event<'_>) {
         match (event, &self.tape) {
             (Event::Format(format), _) => {
+                tracing::info!(%format, "a take starts");
                 let tape = self.retention.start(format);
                 // A reader that finds a take finished can then tell whether another follows.
                 self.shared.report.lock().new_takes.push(Arc::clone(&tape));
@@ -203,7 +205,10 @@ impl Pump {
                 tape.append(samples, arrived);
                 self.shared.report.lock().status = Status::Running;
             }
-            (Event::Gap { lost, cause }, Some(tape)) => tape.append_gap(lost, cause),
+            (Event::Gap { lost, cause }, Some(tape)) => {
+                tracing::debug!(frames = lost.0, %cause, "gap");
+                tape.append_gap(lost, cause);
+            }
             (Event::Clock(time), Some(tape)) => tape.set_time(time),
             (Event::Waiting(reason), _) => self.shared.report.lock().status = Status::Waiting(reason),
             (Event::Warning(warning), _) => self.shared.report.lock().new_warnings.push(warning),

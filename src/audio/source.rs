@@ -2,8 +2,9 @@
 
 use std::time::{Instant, SystemTime};
 
+use super::Cue;
 use super::file::Tracks;
-use crate::settings::Invalid;
+use crate::invalid::Invalid;
 use crate::tape::{Format, GapCause};
 use crate::units::Frames;
 
@@ -23,6 +24,10 @@ pub(crate) trait Source {
     /// The length, when it can be told beforehand. A damaged file may still end elsewhere.
     fn expected_length(&self) -> Option<Frames> {
         None
+    }
+
+    fn cues(&self) -> Vec<Cue> {
+        Vec::new()
     }
 
     fn tracks(&self) -> Tracks {

@@ -2,8 +2,8 @@
 
 use std::cmp::Reverse;
 
-use super::opencl::Device;
-use super::{BackendError, DeviceKind};
+use super::opencl::{Device, crash};
+use super::{BackendError, DeviceInfo, DeviceKind};
 use crate::settings::DeviceChoice;
 
 /// Those of `devices` that `choice` allows, the best first. Only `auto` and `cpu` can do without any.
@@ -50,4 +50,12 @@ fn keep_named(devices: &mut Vec<Device>, name: &str) -> Result<(), BackendError>
 fn names(devices: &[Device]) -> String {
     let names = devices.iter().map(|device| format!("{} ({})", device.info.id, device.info.name));
     names.collect::<Vec<_>>().join(", ")
+}
+
+/// The CPU backend, then every OpenCL device. This may take a second, while drivers load.
+pub(crate) fn list_devices() -> Vec<DeviceInfo> {
+    [DeviceInfo::cpu()]
+        .into_iter()
+        .chain(crash::watch(Device::all).into_iter().map(|device| device.info))
+        .collect()
 }

@@ -2,8 +2,6 @@
 
 use serde::Serialize;
 
-use super::opencl::{Device, crash};
-
 /// What kind of processor a device is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -39,12 +37,4 @@ impl DeviceInfo {
             memory_bytes: None,
         }
     }
-}
-
-/// The CPU backend, then every OpenCL device. This may take a second, while drivers load.
-pub(crate) fn list_devices() -> Vec<DeviceInfo> {
-    [DeviceInfo::cpu()]
-        .into_iter()
-        .chain(crash::watch(Device::all).into_iter().map(|device| device.info))
-        .collect()
 }

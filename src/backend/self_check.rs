@@ -51,26 +51,25 @@ pub(super) fn self_check(
             Product::Powers => compare_levels(&actual, &expected, TOLERANCE_DB),
             Product::Reassigned => compare_levels(&actual, &expected, REASSIGNED_TOLERANCE_DB),
             Product::CrossPowers => compare_cross_powers(&actual, &expected),
-        }
-        .map_err(|reading| BackendError::Failed(format!("its self-check read {reading}")))?;
+        }?;
     }
     Ok(())
 }
 
-fn compare_levels(actual: &Values, expected: &Values, tolerance: f64) -> Result<(), String> {
+fn compare_levels(actual: &Values, expected: &Values, tolerance: f64) -> Result<(), BackendError> {
     let floor = expected.columns().flatten().fold(f64::MIN, f64::max) - DEPTH_DB;
     let is_wrong = |&(a, b): &(f64, f64)| a.is_nan() || (a.max(floor) - b.max(floor)).abs() > tolerance;
     let mut levels = actual.columns().flatten().zip(expected.columns().flatten());
-    levels
-        .find(is_wrong)
-        .map_or(Ok(()), |(actual, expected)| Err(format!("{actual:.2} dB for {expected:.2} dB")))
+    levels.find(is_wrong).map_or(Ok(()), |(actual, expected)| {
+        Err(BackendError::Failed(format!("its self-check read {actual:.2} dB for {expected:.2} dB")))
+    })
 }
 
-fn compare_cross_powers(actual: &Values, expected: &Values) -> Result<(), String> {
+fn compare_cross_powers(actual: &Values, expected: &Values) -> Result<(), BackendError> {
     let tolerance = CROSS_TOLERANCE * expected.columns().flatten().fold(0.0, f64::max);
     let is_wrong = |&(a, b): &(f64, f64)| a.is_nan() || (a - b).abs() > tolerance;
     let mut values = actual.columns().flatten().zip(expected.columns().flatten());
-    values
-        .find(is_wrong)
-        .map_or(Ok(()), |(actual, expected)| Err(format!("a power of {actual:e} for {expected:e}")))
+    values.find(is_wrong).map_or(Ok(()), |(actual, expected)| {
+        Err(BackendError::Failed(format!("its self-check read a power of {actual:e} for {expected:e}")))
+    })
 }

@@ -5,11 +5,12 @@ use std::time::Instant;
 use anyhow::ensure;
 use serde_json::json;
 
-use super::{noise, percentile_ms};
+use super::common::percentile_ms;
 use crate::backend::Compute;
-use crate::engine::{Tiler, Wanted};
-use crate::plot::{LayerKey, TimeAxis};
+use crate::dsp::test_signals::noise;
+use crate::plot::TimeAxis;
 use crate::settings::{AnalysisSettings, Channel, DeviceChoice, DisplaySettings, Mode};
+use crate::spectrogram::{LayerKey, TileRequest, Tiler};
 use crate::tape::{Format, Tape};
 
 #[derive(clap::Args)]
@@ -52,14 +53,14 @@ pub(super) fn run(options: &Options) -> anyhow::Result<()> {
         }
     };
     let keys = (0..options.channels).flat_map(lane).map(|part| part.key);
-    let wanted: Vec<_> = keys.map(|key| Wanted { key, columns: key.complete_columns(&tape) }).collect();
+    let wanted: Vec<_> = keys.map(|key| TileRequest { key, columns: key.complete_columns(&tape) }).collect();
 
     // Every run uploads the samples. The first also builds the programs, and isn't counted.
     let mut compute = Compute::open(&options.device)?;
     let time = |_| {
         let (start, mut tiler) = (Instant::now(), Tiler::without_drafts());
         tiler.want(wanted.clone());
-        while tiler.step(&tape, &mut compute) {}
+        tiler.finish(&tape, &mut compute);
         start.elapsed()
     };
     let mut times: Vec<_> = (0..=options.runs).map(time).collect();

@@ -4,8 +4,9 @@ use std::time::Instant;
 
 use serde_json::json;
 
-use super::{RATE, noise, percentile_ms};
+use super::common::{RATE, percentile_ms};
 use crate::backend::{Compute, Job, Values};
+use crate::dsp::test_signals::noise;
 use crate::settings::{AnalysisSettings, FftSize};
 use crate::tape::Signal;
 

@@ -6,8 +6,9 @@ use std::time::Instant;
 use anyhow::{Context, ensure};
 use serde_json::json;
 
-use super::{RATE, noise, percentile_ms};
+use super::common::{RATE, percentile_ms};
 use crate::audio::{AudioError, Event, Feed, Retention, Source};
+use crate::dsp::test_signals::noise;
 use crate::settings::{Channel, HistorySettings, parse_bytes, parse_history};
 use crate::tape::{Format, History, Signal, Tape};
 use crate::units::Frames;

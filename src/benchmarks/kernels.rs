@@ -2,8 +2,9 @@
 
 use serde_json::json;
 
-use super::{RATE, noise, percentile_ms, picture_rows};
+use super::common::{RATE, percentile_ms, picture_rows};
 use crate::backend::{Compute, Job, Stopwatch, Values};
+use crate::dsp::test_signals::noise;
 use crate::dsp::{Grid, Pool, RowMap, Window};
 use crate::settings::{DeviceChoice, Precision, Transform};
 use crate::tape::Signal;

@@ -1,5 +1,6 @@
 //! What live analysis costs: processor time, the delay to a drawable column, and the UI's time per frame.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
@@ -9,15 +10,18 @@ use egui::{Key, Modifiers};
 use parking_lot::Mutex;
 use serde_json::json;
 
-use super::percentile_ms;
+use super::common::percentile_ms;
 use super::screen::Headless;
-use crate::analysis::transfer::{NoResponse, Response};
-use crate::audio::capture;
 use crate::audio::host::FormatRequest;
-use crate::audio::{AudioError, Event, Source};
-use crate::engine::{Command, Shown, Snapshot, Wanted, Worker};
-use crate::plot::LayerKey;
+use crate::audio::{AudioError, Event, Source, capture};
+use crate::engine::{Command, MeasureRequest, Snapshot, Worker};
+use crate::measure::distortion::DistortionGauge;
+use crate::measure::distortion::settings::DistortionRecipe;
+use crate::measure::loudest::PerChannel;
+use crate::measure::spectrum::settings::SpectrumSettings;
+use crate::measure::transfer::{NoTransfer, TransferFunction, TransferGauge};
 use crate::settings::{DeviceChoice, InputChoice, Mode, Settings};
+use crate::spectrogram::LayerKey;
 use crate::units::{Frame, Frames};
 
 #[derive(clap::Args)]
@@ -31,6 +35,9 @@ pub(super) struct Options {
     /// The keys of the dock's tabs to run, such as 1,2,3,4. The spectrum has its percentiles on.
     #[arg(long, value_delimiter = ',')]
     tabs: Vec<String>,
+    /// A long file to keep off screen, and to measure in the background all the while
+    #[arg(long)]
+    background: Option<PathBuf>,
     /// The length of each of the two measurements
     #[arg(long, default_value_t = 20)]
     seconds: u64,
@@ -38,8 +45,6 @@ pub(super) struct Options {
 
 /// The end of each block of audio, and when the callback had it.
 type Arrivals = Arc<Mutex<Vec<(Frame, Instant)>>>;
-
-type Transfer = Shown<Result<Response, NoResponse>>;
 
 struct Logged {
     source: Box<dyn Source>,
@@ -79,15 +84,26 @@ struct Delays {
     key: Option<LayerKey>,
     next_column: Option<i64>,
     delays: Vec<Duration>,
-    /// The latest transfer function, and how many there have been.
-    transfer: (Transfer, usize),
+    /// The open tab's request, its latest result, and how many results there have been.
+    tab: Option<MeasureRequest>,
+    result: Option<Arc<Result<TransferFunction, NoTransfer>>>,
+    results: usize,
+    /// For each block, the time from its callback to the snapshot whose meters have it.
+    meter_waits: Vec<Duration>,
+    /// The first block that the meters have yet to get.
+    next_block: usize,
 }
 
 impl Delays {
     fn note(&mut self, snapshot: &Snapshot, arrivals: &[(Frame, Instant)]) {
-        let address = |shown: &Transfer| shown.reading.as_ref().map(Arc::as_ptr);
-        let is_new = address(&snapshot.dock.transfer) != address(&self.transfer.0);
-        self.transfer = (snapshot.dock.transfer.clone(), self.transfer.1 + usize::from(is_new));
+        let result = self.tab.as_ref().and_then(|request| snapshot.reading::<TransferGauge>(request).result);
+        self.results +=
+            usize::from(result.as_ref().map(Arc::as_ptr) != self.result.as_ref().map(Arc::as_ptr));
+        self.result = result;
+        let served = arrivals.partition_point(|(end, _)| *end <= snapshot.live.end).max(self.next_block);
+        self.meter_waits
+            .extend(arrivals[self.next_block..served].iter().map(|(_, arrived)| arrived.elapsed()));
+        self.next_block = served;
         let is_picture = |key| Some(key) == self.key;
         let Some(layer) = snapshot.layers.iter().find(|layer| is_picture(layer.key)) else { return };
         let Some(next) = &mut self.next_column else { return };
@@ -117,7 +133,8 @@ pub(super) fn run(options: &Options) -> anyhow::Result<()> {
 
     // The picture fills first, so that the frames measured are full ones.
     let mut settings = Settings::default();
-    (settings.display.mode, settings.spectrum.percentiles) = (options.mode, true);
+    settings.display.mode = options.mode;
+    settings.sections.set(&SpectrumSettings { percentiles: true, ..SpectrumSettings::default() });
     let (mut screen, length) = (Headless::new(settings), Duration::from_secs(options.seconds));
     screen.draw_for(Duration::from_secs(13), &worker, |_| {});
     for name in &options.tabs {
@@ -136,16 +153,34 @@ pub(super) fn run(options: &Options) -> anyhow::Result<()> {
 
     // With the drawing stopped, all of the process's time is capture and analysis.
     let tape = worker.snapshot().take.clone().context("no audio arrived")?.tape;
-    let endless = |wanted: &Wanted| Wanted { key: wanted.key, columns: wanted.columns.start..i64::MAX / 2 };
-    worker.send(Command::Show(screen.wanted.iter().map(endless).collect()));
-    delays.lock().key = Some(screen.wanted[0].key);
-    delays.lock().next_column = Some(screen.wanted[0].key.complete_columns(&tape).end + 1);
-    let (before, transfers_before) = (processor_seconds()?, delays.lock().transfer.1);
+    let mut request = screen.screen.request.clone();
+    request.tiles.iter_mut().for_each(|wanted| wanted.columns.end = i64::MAX / 2);
+    let key = request.tiles[0].key;
+    let background = options.background.as_ref().map(|path| load(path, &worker)).transpose()?;
+    request.measurements.extend(background.clone());
+    let tab = request.measurements.iter().rfind(|request| request.tape == tape.id()).cloned();
+    worker.send(Command::Want(Box::new(request)));
+    let next_block = delays.lock().next_block;
+    *delays.lock() = Delays {
+        key: Some(key),
+        next_column: Some(key.complete_columns(&tape).end + 1),
+        tab,
+        next_block,
+        ..Delays::default()
+    };
+    let before = processor_seconds()?;
     thread::sleep(length);
     let share = (processor_seconds()? - before) / length.as_secs_f64();
 
-    let transfers = delays.lock().transfer.1 - transfers_before;
-    let delays = &mut std::mem::take(&mut delays.lock().delays);
+    let is_finished = |request: &MeasureRequest| {
+        worker.snapshot().reading::<PerChannel<DistortionGauge>>(request).progress.is_none()
+    };
+    anyhow::ensure!(
+        !background.as_ref().is_some_and(is_finished),
+        "the background task has ended, so its file is too short"
+    );
+    let Delays { mut delays, mut meter_waits, results: transfers, .. } = std::mem::take(&mut *delays.lock());
+    let delays = &mut delays;
     let report = json!({
         "format": tape.format().to_string(),
         "device": worker.snapshot().compute.in_use,
@@ -154,10 +189,32 @@ pub(super) fn run(options: &Options) -> anyhow::Result<()> {
         "transfer_updates_per_second": transfers as f64 / length.as_secs_f64(),
         "columns": delays.len(),
         "column_delay_ms": { "median": percentile_ms(delays, 50), "p99": percentile_ms(delays, 99) },
+        "meter_wait_ms": { "median": percentile_ms(&mut meter_waits, 50), "p99": percentile_ms(&mut meter_waits, 99) },
         "frame": frames.report(),
     });
     println!("{report}");
     Ok(())
+}
+
+/// Loads a file, and gives the request for the slowest measurement of all of it.
+fn load(path: &Path, worker: &Worker) -> anyhow::Result<MeasureRequest> {
+    worker.send(Command::Open(path.to_owned().into()));
+    loop {
+        let snapshot = worker.snapshot();
+        anyhow::ensure!(snapshot.notices.is_empty(), "{:?}", snapshot.notices);
+        if let Some(file) = snapshot.takes.iter().find(|take| take.is_file && take.tape.is_finished()) {
+            let recipe = DistortionRecipe {
+                settings: Default::default(),
+                channel: Default::default(),
+                calibration: Default::default(),
+                is_live: false,
+            };
+            return Ok(
+                MeasureRequest::new::<PerChannel<DistortionGauge>>(file.tape.id(), recipe).in_background()
+            );
+        }
+        thread::sleep(Duration::from_millis(100));
+    }
 }
 
 /// The user and system time of all of this process's threads. Linux counts it in hundredths of a second.

@@ -1,8 +1,9 @@
-//! Measurements of speed. Each prints one JSON object a line; `docs/performance.md` has the results.
+//! Measurements of speed. Each prints one JSON object a line; `docs/development/performance.md` has the results.
 //!
 //! Run one with `cargo bench --features benchmarks -- NAME`. To add one, give it a file and a variant.
 
 mod channels;
+mod common;
 mod cpu;
 mod history;
 mod kernels;
@@ -13,18 +14,10 @@ mod screen;
 mod sort;
 mod streaming;
 mod takeover;
+mod workspace;
 mod zoom;
 
-use std::time::Duration;
-
 use clap::Parser;
-
-use crate::dsp::test_signals::noise;
-use crate::dsp::{FrequencyAxis, Pool, RowMap, Scale};
-use crate::settings::Transform;
-use crate::units::{Hz, SampleRate};
-
-const RATE: SampleRate = SampleRate(48_000);
 
 #[derive(Parser)]
 struct Arguments {
@@ -59,6 +52,8 @@ enum Benchmark {
     Streaming(streaming::Options),
     /// The time until a device takes over a new length from the CPU
     Takeover(takeover::Options),
+    /// Opening a workspace of many annotations
+    Workspace(workspace::Options),
 }
 
 /// Runs the benchmark that this process's arguments name.
@@ -78,17 +73,6 @@ pub fn main() -> anyhow::Result<()> {
         Benchmark::Sort(options) => sort::run(&options),
         Benchmark::Streaming(options) => streaming::run(&options),
         Benchmark::Takeover(options) => takeover::run(&options),
+        Benchmark::Workspace(options) => workspace::run(&options),
     }
-}
-
-/// The time in milliseconds that `percent` of `times` don't exceed.
-fn percentile_ms(times: &mut [Duration], percent: usize) -> f64 {
-    times.sort_unstable();
-    times[(times.len() * percent).div_ceil(100) - 1].as_secs_f64() * 1e3
-}
-
-/// The rows of a picture 1080 pixels high, on a log scale.
-fn picture_rows(transform: Transform) -> RowMap {
-    let axis = FrequencyAxis { scale: Scale::Log, low: Hz(20.0), high: RATE.nyquist() };
-    RowMap::pixels(transform.bins(RATE), axis, 1080, Pool::Max)
 }

@@ -5,12 +5,14 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, ensure};
 use serde_json::json;
 
-use super::{RATE, noise, percentile_ms};
+use super::common::{RATE, percentile_ms};
 use crate::backend::Compute;
+use crate::dsp::test_signals::noise;
 use crate::dsp::{FrequencyAxis, Pool, Scale, Window};
-use crate::engine::{Tiler, Wanted};
-use crate::plot::{Column, Layer, LayerKey, Rows, TimeAxis};
+use crate::engine::STEP;
+use crate::plot::TimeAxis;
 use crate::settings::{Channel, DeviceChoice, Mode, Transform};
+use crate::spectrogram::{Column, Layer, LayerKey, Rows, TileRequest, Tiler};
 use crate::tape::{Format, Tape};
 use crate::units::{Frames, Hz};
 
@@ -73,7 +75,7 @@ pub(super) fn run(options: &Options) -> anyhow::Result<()> {
 }
 
 /// The whole tape at 75% overlap. Each run's axis differs a little, so that no tile is found in the cache.
-fn view(tape: &Tape, mode: Mode, fft: usize, run: usize) -> Vec<Wanted> {
+fn view(tape: &Tape, mode: Mode, fft: usize, run: usize) -> Vec<TileRequest> {
     let axis = FrequencyAxis { scale: Scale::Log, low: Hz(20.0 + run as f64 * 1e-6), high: RATE.nyquist() };
     let key = LayerKey {
         tape: tape.id(),
@@ -88,17 +90,22 @@ fn view(tape: &Tape, mode: Mode, fft: usize, run: usize) -> Vec<Wanted> {
     };
     let time = TimeAxis::ending_at(HOUR as f64, HOUR as f64, 1920);
     let keys = key.fitted_to(time).parts(time).into_iter().map(|part| part.key);
-    keys.map(|key| Wanted { key, columns: key.complete_columns(tape) }).collect()
+    keys.map(|key| TileRequest { key, columns: key.complete_columns(tape) }).collect()
 }
 
-fn column_count(wanted: &[Wanted]) -> usize {
+fn column_count(wanted: &[TileRequest]) -> usize {
     wanted.iter().map(|wanted| wanted.columns.clone().count()).sum()
 }
 
-fn show(tiler: &mut Tiler, wanted: &[Wanted], tape: &Tape, compute: &mut Compute) -> anyhow::Result<Timing> {
+fn show(
+    tiler: &mut Tiler,
+    wanted: &[TileRequest],
+    tape: &Tape,
+    compute: &mut Compute,
+) -> anyhow::Result<Timing> {
     let (start, count, mut draft) = (Instant::now(), column_count(wanted), None);
     tiler.want(wanted.to_vec());
-    while tiler.step(tape, compute) {
+    while tiler.step(tape, compute, STEP) {
         draft =
             draft.or_else(|| (columns(&tiler.layers(), wanted).count() == count).then(|| start.elapsed()));
     }
@@ -107,7 +114,7 @@ fn show(tiler: &mut Tiler, wanted: &[Wanted], tape: &Tape, compute: &mut Compute
     Ok(Timing { draft: draft.context("columns are missing")?, finished })
 }
 
-fn columns<'a>(layers: &'a [Layer], wanted: &'a [Wanted]) -> impl Iterator<Item = &'a Column> {
+fn columns<'a>(layers: &'a [Layer], wanted: &'a [TileRequest]) -> impl Iterator<Item = &'a Column> {
     wanted.iter().flat_map(|wanted| {
         layers
             .iter()
@@ -118,7 +125,7 @@ fn columns<'a>(layers: &'a [Layer], wanted: &'a [Wanted]) -> impl Iterator<Item 
 
 /// Every level must be within one step of the CPU backend's. Rounding sends a few reassigned bins to the next
 /// cell, so there one level in a thousand may differ.
-fn check_against_cpu(actual: &Tiler, wanted: &[Wanted], tape: &Tape) -> anyhow::Result<()> {
+fn check_against_cpu(actual: &Tiler, wanted: &[TileRequest], tape: &Tape) -> anyhow::Result<()> {
     let mut expected = Tiler::default();
     show(&mut expected, wanted, tape, &mut Compute::cpu())?;
     let [ours, theirs] = [actual, &expected].map(|tiler| -> Vec<_> {

@@ -4,8 +4,9 @@ use std::time::Instant;
 
 use serde_json::json;
 
-use super::{noise, percentile_ms, picture_rows};
+use super::common::{percentile_ms, picture_rows};
 use crate::backend::{Compute, Job, Values};
+use crate::dsp::test_signals::noise;
 use crate::dsp::{Window, Windows};
 use crate::settings::{DeviceChoice, Transform};
 use crate::tape::Signal;

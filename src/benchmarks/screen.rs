@@ -5,19 +5,18 @@ use std::time::{Duration, Instant};
 use egui::{RawInput, Rect, pos2};
 use serde_json::json;
 
-use super::percentile_ms;
-use crate::engine::{Command, Wanted, Worker};
+use super::common::percentile_ms;
+use crate::engine::Worker;
 use crate::settings::Settings;
 use crate::ui::{Screen, install_theme};
+use crate::workspace::Workspace;
 
 const FRAME: Duration = Duration::from_micros(16_667);
 
 pub(super) struct Headless {
     context: egui::Context,
-    screen: Screen,
+    pub(super) screen: Screen,
     started: Instant,
-    /// The columns on screen.
-    pub(super) wanted: Vec<Wanted>,
 }
 
 #[derive(Default)]
@@ -39,7 +38,7 @@ impl Headless {
     pub(super) fn new(settings: Settings) -> Self {
         let context = egui::Context::default();
         install_theme(&context);
-        Self { context, screen: Screen::new(settings), started: Instant::now(), wanted: Vec::new() }
+        Self { context, screen: Screen::new(settings, Workspace::default()), started: Instant::now() }
     }
 
     /// Draws 60 frames a second. `act` adds the user's input to each.
@@ -66,12 +65,7 @@ impl Headless {
             output.textures_delta.clear();
             std::hint::black_box(self.context.tessellate(output.shapes, output.pixels_per_point));
             times.with_egui.push(frame_started.elapsed());
-            for command in commands {
-                if let Command::Show(wanted) = &command {
-                    self.wanted.clone_from(wanted);
-                }
-                worker.send(command);
-            }
+            commands.into_iter().for_each(|command| worker.send(command));
             std::thread::sleep(FRAME.saturating_sub(frame_started.elapsed()));
         }
         times

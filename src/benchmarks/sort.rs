@@ -4,8 +4,9 @@ use std::time::Instant;
 
 use serde_json::json;
 
-use super::{noise, percentile_ms};
+use super::common::percentile_ms;
 use crate::backend::{Compute, Runs};
+use crate::dsp::test_signals::noise;
 use crate::settings::DeviceChoice;
 
 #[derive(clap::Args)]

@@ -4,8 +4,8 @@ use std::time::{Duration, Instant};
 
 use serde_json::json;
 
-use super::noise;
 use crate::backend::{Compute, Job, Values};
+use crate::dsp::test_signals::noise;
 use crate::dsp::{Window, Windows};
 use crate::settings::{DeviceChoice, Transform};
 use crate::tape::Signal;

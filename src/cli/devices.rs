@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use super::terminal;
 use crate::audio::host::{self, InputInfo, OutputInfo};
 use crate::backend::{self, DeviceInfo};
+use crate::table::TextTable;
 
 #[derive(Args)]
 #[command(after_help = "Examples:\n  hertzfall devices\n  hertzfall devices --json")]
@@ -51,7 +52,10 @@ fn print_section<T, const N: usize>(
 ) -> io::Result<()> {
     match items {
         [] => writeln!(io::stdout(), " No {} was found.\n", headings[0].to_lowercase()),
-        _ => terminal::print_table(headings, N, items.iter().map(row)),
+        _ => terminal::print_table(&TextTable {
+            numbers_from: N,
+            ..TextTable::new(&headings, items.iter().map(row))
+        }),
     }
 }
 

@@ -4,14 +4,15 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::WrongCall;
+use super::exit::UsageError;
 use crate::audio::file::{Location, RawFormat};
 use crate::audio::host::FormatRequest;
 use crate::backend::{Compute, read_kernels_from};
 use crate::dsp::{Note, Pool, Scale, Window};
+use crate::invalid::Invalid;
 use crate::settings::{
     AnalysisSettings, Channel, Crossovers, DeviceChoice, DisplaySettings, FftSize, FrequencyRange,
-    InputChoice, Invalid, LevelRange, Mode, Palette, Precision, Preset, Step, Tilt, parse_hz, parse_seconds,
+    InputChoice, LevelRange, Mode, Palette, Precision, Preset, Step, Tilt, parse_hz, parse_seconds,
 };
 use crate::tape::{Encoding, Format};
 use crate::units::{Hz, SampleRate};
@@ -86,9 +87,9 @@ impl AnalysisFlags {
     }
 
     /// The settings for a measurement of one channel.
-    pub(super) fn settings(&self) -> Result<AnalysisSettings, WrongCall> {
+    pub(super) fn settings(&self) -> Result<AnalysisSettings, UsageError> {
         if self.channel == Some(Lanes::All) {
-            return Err(WrongCall(
+            return Err(UsageError(
                 "--channel all is for pictures; here a channel is loudest, mix, side or a number from 1"
                     .to_owned(),
             ));
@@ -97,7 +98,7 @@ impl AnalysisFlags {
     }
 
     /// The preset's or the default settings, with these flags applied.
-    pub(super) fn applied_to_defaults(&self) -> Result<AnalysisSettings, WrongCall> {
+    pub(super) fn applied_to_defaults(&self) -> Result<AnalysisSettings, UsageError> {
         let mut settings = self.preset.map(Preset::analysis).unwrap_or_default();
         self.apply(&mut settings);
         settings.check()?;
@@ -118,7 +119,7 @@ impl AnalysisFlags {
         let choice = self.device().unwrap_or_default();
         if let Some(folder) = &self.kernel_dir {
             let needs_opencl =
-                || WrongCall("--kernel-dir needs an OpenCL device, not --device cpu".to_owned());
+                || UsageError("--kernel-dir needs an OpenCL device, not --device cpu".to_owned());
             anyhow::ensure!(choice != DeviceChoice::Cpu, needs_opencl());
             read_kernels_from(folder);
         }
@@ -186,7 +187,7 @@ impl DisplayFlags {
         &self,
         display: &mut DisplaySettings,
         spl_offset: Option<f64>,
-    ) -> Result<(), WrongCall> {
+    ) -> Result<(), UsageError> {
         display.scale = self.scale.unwrap_or(display.scale);
         display.freq = self.freq.or(display.freq);
         display.mode = self.mode.unwrap_or(display.mode);
@@ -194,7 +195,7 @@ impl DisplayFlags {
         display.auto_range = self.range.map_or(display.auto_range, |range| range == RangeChoice::Auto);
         if let Some(RangeChoice::Fixed(range)) = self.range {
             let in_dbfs = range.raised(-spl_offset.unwrap_or(0.0)).get().try_into();
-            display.range = in_dbfs.map_err(|reason| WrongCall(format!("less --spl-offset, {reason}")))?;
+            display.range = in_dbfs.map_err(|reason| UsageError(format!("less --spl-offset, {reason}")))?;
         }
         display.palette = self.palette.unwrap_or(display.palette);
         display.pool = self.pool.unwrap_or(display.pool);
@@ -211,7 +212,7 @@ pub(super) struct TuningFlag {
 }
 
 fn parse_tuning(text: &str) -> Result<Hz, Invalid> {
-    Note::check_tuning(parse_hz(text)?).map_err(Invalid)
+    Note::check_tuning(parse_hz(text)?)
 }
 
 #[derive(Args, Clone, Copy, Debug)]

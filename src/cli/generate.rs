@@ -7,13 +7,15 @@ use std::time::Duration;
 use anyhow::Context;
 use clap::{ArgGroup, Args};
 
+use super::exit::UsageError;
 use super::flags::{parse_channel_count, parse_duration, parse_rate};
 use super::output::{OutputFile, check_is_wav};
-use super::{WrongCall, interrupt, terminal};
+use super::{interrupt, terminal};
 use crate::audio::generator::{Clip, Destination, Generator, Opened};
 use crate::audio::host::{self, FormatRequest};
+use crate::invalid::Invalid;
 use crate::settings::generator::{GeneratorSettings, Level, Routing, SignalKind, Sound};
-use crate::settings::{Invalid, parse_hz};
+use crate::settings::parse_hz;
 use crate::tape::Format;
 use crate::units::{Hz, SampleRate};
 
@@ -70,7 +72,7 @@ pub(super) struct Generate {
 
 impl Generate {
     pub(super) fn run(&self) -> anyhow::Result<ExitCode> {
-        let sound = self.sound().map_err(WrongCall::from)?;
+        let sound = self.sound().map_err(UsageError::from)?;
         match &self.output {
             Some(path) => self.write(sound, path)?,
             None => self.play(sound, self.play.as_deref().unwrap_or_default())?,
@@ -119,7 +121,7 @@ impl Generate {
         let channels = self.channels.unwrap_or(sound.routing.channels_needed());
         let format = Format::float(self.rate.unwrap_or(FILE_RATE).0, channels);
         let clip =
-            Clip::new(sound, format, self.duration.unwrap_or(FILE_SECONDS)).map_err(WrongCall::from)?;
+            Clip::new(sound, format, self.duration.unwrap_or(FILE_SECONDS)).map_err(UsageError::from)?;
         let (output, file) = OutputFile::create(path, self.force)?;
         let peak = clip.write(file).with_context(|| output.failure())?;
         output.commit()?;
@@ -132,7 +134,7 @@ impl Generate {
     }
 
     fn play(&self, sound: Sound, device: &str) -> anyhow::Result<()> {
-        sound.check_headroom().map_err(WrongCall::from)?;
+        sound.check_headroom().map_err(UsageError::from)?;
         let output = Some(host::list().choose_output(device)?.id.clone());
         let interrupts = interrupt::channel();
         let format = FormatRequest { rate: self.rate, channels: self.channels };
@@ -147,6 +149,6 @@ impl Generate {
             }
         }
         generator.finish();
-        generator.outcome().unwrap_or(Ok(())).map_err(anyhow::Error::msg)
+        Ok(generator.outcome().unwrap_or(Ok(()))?)
     }
 }

@@ -6,15 +6,16 @@ use std::sync::mpsc::{self, Receiver};
 use anyhow::anyhow;
 use parking_lot::Mutex;
 
+use super::exit::end_process;
 use super::{output, terminal};
-use crate::engine::Response;
+use crate::engine::InterruptHandler;
 
-static RESPONSE: Mutex<Option<Response>> = Mutex::new(None);
+static HANDLER: Mutex<Option<InterruptHandler>> = Mutex::new(None);
 static HAS_ENDED_READING: AtomicBool = AtomicBool::new(false);
 
-/// Leaves interrupts to `response`, which must see to it that the program ends.
-pub(super) fn divert(response: Response) {
-    *RESPONSE.lock() = Some(response);
+/// Leaves interrupts to `handler`, which must see to it that the program ends.
+pub(super) fn divert(handler: InterruptHandler) {
+    *HANDLER.lock() = Some(handler);
 }
 
 /// Turns interrupts into messages.
@@ -67,8 +68,8 @@ pub(super) fn listen() -> anyhow::Result<()> {
 }
 
 fn respond() {
-    match &*RESPONSE.lock() {
-        Some(response) => response(),
+    match &*HANDLER.lock() {
+        Some(handler) => handler(),
         None => abort(),
     }
 }
@@ -76,5 +77,5 @@ fn respond() {
 fn abort() -> ! {
     let _no_more_files = output::abandon_all();
     terminal::report(&anyhow!("interrupted"));
-    super::end_process(1);
+    end_process(1);
 }

@@ -5,6 +5,7 @@ mod bench;
 mod calibration;
 mod completions;
 mod devices;
+mod exit;
 mod export;
 mod flags;
 mod generate;
@@ -12,25 +13,25 @@ mod interrupt;
 mod monitor;
 mod output;
 mod progress;
-#[cfg(test)]
-mod properties;
 mod reader;
 mod record;
 mod render;
 mod request;
 mod sources;
 mod terminal;
+#[cfg(test)]
+mod tests;
 mod window;
 
 use std::ffi::OsString;
-use std::io;
 use std::process::ExitCode;
 
 use clap::error::{ContextKind, ErrorKind};
 use clap::{CommandFactory, Parser, Subcommand};
 
+use self::exit::{UsageError, is_closed_pipe};
+use self::request::Offer;
 use crate::engine::Launch;
-use crate::settings::Invalid;
 
 const EXAMPLES: &str = "Examples:
   hertzfall
@@ -45,6 +46,7 @@ const EXAMPLES: &str = "Examples:
 #[derive(Parser)]
 #[command(name = "hertzfall", version, max_term_width = 110, args_conflicts_with_subcommands = true)]
 #[command(after_help = EXAMPLES)]
+#[command(mut_subcommands = with_measurements_flags)]
 struct Arguments {
     #[command(subcommand)]
     command: Option<Command>,
@@ -60,7 +62,7 @@ enum Command {
     Analyze(analyze::Analyze),
     /// Draw spectrograms as PNG files
     Render(render::Render),
-    /// Write measurements as CSV or NPY
+    /// Write measurements as CSV or NPY, or annotations as CSV or JSON
     Export(export::Export),
     /// Show levels as they happen, or print them as JSON lines
     Monitor(monitor::Monitor),
@@ -76,21 +78,11 @@ enum Command {
     Man(completions::Man),
 }
 
-/// A mistake in the call itself, as opposed to something that failed.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-struct WrongCall(String);
-
-impl WrongCall {
-    /// Refuses a `flag` that would change nothing. It applies to `uses`.
-    fn if_idle(is_idle: bool, flag: &str, uses: &str) -> Result<(), Self> {
-        if is_idle { Err(Self(format!("{flag} applies to {uses}"))) } else { Ok(()) }
-    }
-}
-
-impl From<Invalid> for WrongCall {
-    fn from(Invalid(reason): Invalid) -> Self {
-        Self(reason)
+fn with_measurements_flags(command: clap::Command) -> clap::Command {
+    match command.get_name() {
+        "analyze" => Offer::Analyze.add_flags(command),
+        "export" => Offer::Export.add_flags(command),
+        _ => command,
     }
 }
 
@@ -99,6 +91,7 @@ pub(crate) fn run(
     words: Vec<OsString>,
     open_window: impl FnOnce(Launch<'_>) -> anyhow::Result<()>,
 ) -> ExitCode {
+    terminal::start_log();
     let arguments = Arguments::try_parse_from(words).unwrap_or_else(|error| explained(error).exit());
     let outcome = interrupt::listen().and_then(|()| match arguments.command {
         Some(Command::Devices(devices)) => devices.run(),
@@ -119,19 +112,13 @@ pub(crate) fn run(
             return ExitCode::SUCCESS;
         }
         terminal::report(&error);
-        if error.is::<WrongCall>() { ExitCode::from(2) } else { ExitCode::FAILURE }
+        if error.is::<UsageError>() { ExitCode::from(2) } else { ExitCode::FAILURE }
     });
     if interrupt::has_ended_reading() {
         terminal::report(&anyhow::anyhow!("interrupted"));
         return ExitCode::FAILURE;
     }
     status
-}
-
-/// Ends the program at once, whatever its other threads are doing.
-fn end_process(status: i32) -> ! {
-    crate::audio::host::restore_rates();
-    crate::backend::end_process(status)
 }
 
 /// clap takes any word after the window's arguments for a misplaced command. More often it follows a mistyped one.
@@ -146,19 +133,4 @@ fn explained(error: clap::Error) -> clap::Error {
         names.join(", ")
     );
     program.error(ErrorKind::InvalidSubcommand, advice)
-}
-
-/// Whether the reader of standard output has had enough, as `head` does.
-fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_flags_are_consistent() {
-        Arguments::command().debug_assert();
-    }
 }

@@ -27,7 +27,7 @@ pub(super) fn batch_bar(pictures: usize) -> ProgressBar {
 }
 
 /// How far one source has been read.
-pub(super) struct Progress {
+pub(super) struct ProgressReport {
     name: String,
     rate: SampleRate,
     started: Instant,
@@ -37,7 +37,7 @@ pub(super) struct Progress {
     earlier: [(Duration, Frames); 2],
 }
 
-impl Progress {
+impl ProgressReport {
     pub(super) fn new(name: &str, rate: SampleRate) -> Self {
         let (name, started) = (name.to_owned(), Instant::now());
         Self {
@@ -99,7 +99,7 @@ mod tests {
 
     #[test]
     fn the_estimate_forgets_a_quick_start() {
-        let mut progress = Progress::new("a.wav", SampleRate(1000));
+        let mut progress = ProgressReport::new("a.wav", SampleRate(1000));
         let mut left = |seconds: u64| {
             progress.time_left(
                 Duration::from_secs(seconds),

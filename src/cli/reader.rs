@@ -7,13 +7,13 @@ use std::time::{Duration, Instant};
 use anyhow::{bail, ensure};
 
 use super::flags::TimeFlags;
-use super::progress::Progress;
+use super::progress::ProgressReport;
 use super::sources::Origin;
 use super::{interrupt, terminal};
-use crate::analysis::levels::Levels;
-use crate::analysis::sweep::Measurement;
 use crate::audio::{Feed, Retention, Status};
 use crate::backend::Compute;
+use crate::measure::levels::Levels;
+use crate::measure::{Batches, Start};
 use crate::settings::{AnalysisSettings, Channel};
 use crate::tape::{Gap, GapCause, Tape};
 use crate::units::{Frame, Frames, Span};
@@ -80,11 +80,9 @@ impl Opening {
         Ok(Reader {
             name: self.feed.name().unwrap_or_else(|| self.origin.to_string()),
             feed: self.feed,
-            levels: Levels::new(format),
-            measures_levels: true,
+            mix_levels: (channel == Channel::Mix && format.channels > 1).then(|| Levels::new(format)),
             tape,
             has_later_take: takes.len() > 1,
-            channel,
             wanted: Span::new(start, length.map_or(ENDLESS, |length| start + length)),
             position: Frame(0),
             batch,
@@ -117,15 +115,14 @@ impl Opening {
     }
 }
 
-/// The part of a source that `--start` and `--duration` select. It measures levels on the way.
+/// The part of a source that `--start` and `--duration` select.
 pub(super) struct Reader {
     name: String,
     feed: Feed,
     tape: Arc<Tape>,
     has_later_take: bool,
-    channel: Channel,
-    levels: Levels,
-    measures_levels: bool,
+    /// They are measured only for the warning that the mix cancels.
+    mix_levels: Option<Levels>,
     wanted: Span,
     /// The end of the last batch.
     position: Frame,
@@ -139,17 +136,14 @@ pub(super) struct Reader {
     interruption: Option<(Frame, Instant)>,
     /// Why the input is away, as last told to the user.
     waiting_for: Option<String>,
-    progress: Option<Progress>,
+    progress: Option<ProgressReport>,
 }
 
 impl Reader {
-    /// Reads in smaller batches, and measures [`Self::levels`] only if the mix warning needs them.
+    /// Reads in smaller batches.
     pub(super) fn for_picture(self) -> Self {
-        let channels = self.tape.format().channels;
-        let batch = self.batch.min(Frames::of(PICTURE_BATCH / channels));
         Self {
-            batch,
-            measures_levels: self.channel == Channel::Mix && channels > 1,
+            batch: self.batch.min(Frames::of(PICTURE_BATCH / self.tape.format().channels)),
             ..self.in_whole_batches()
         }
     }
@@ -159,7 +153,7 @@ impl Reader {
         let rate = self.tape.format().rate;
         let work = analysis.transform(rate).length / analysis.grid(rate).hop.count();
         let batch = Frames::of((self.batch.count() / (work / BATCH_WORK).max(1)).max(1));
-        Self { batch, progress: Some(Progress::new(&self.name, rate)), ..self }
+        Self { batch, progress: Some(ProgressReport::new(&self.name, rate)), ..self }
     }
 
     /// For results that come only at the end. A pipe then has a file's batches, and so its very sums.
@@ -171,12 +165,8 @@ impl Reader {
         &self.name
     }
 
-    pub(super) fn tape(&self) -> &Arc<Tape> {
-        &self.tape
-    }
-
-    pub(super) fn levels(&self) -> &Levels {
-        &self.levels
+    pub(super) fn start(&self) -> Start {
+        Start { format: self.tape.format(), frame: self.wanted.start }
     }
 
     /// The selected frames. With no `--duration`, they end beyond any audio.
@@ -200,40 +190,18 @@ impl Reader {
         self.tape.gaps_in(self.span())
     }
 
-    /// Reads on by a batch, and returns where it ends. The frames before `needed_from` are let go.
-    pub(super) fn next_batch(&mut self, needed_from: Frame) -> anyhow::Result<Option<Frame>> {
-        self.next_batch_before(self.wanted.end, needed_from)
-    }
-
-    /// Reads to the end, and takes one measurement on the way.
-    pub(super) fn measure<M: Measurement>(
-        &mut self,
-        mut measurement: M,
-        compute: &mut Compute,
-    ) -> anyhow::Result<M::Result> {
-        while let Some(end) = self.next_batch(measurement.needed_from())? {
-            measurement.add(compute, &self.tape, end);
-        }
-        Ok(measurement.finish(compute, &self.tape, self.span().end))
-    }
-
     /// Reads up to `end`, or as far as the audio goes, and waits for nothing after it.
     pub(super) fn read_to(&mut self, end: Frame, needed_from: Frame) -> anyhow::Result<()> {
         while self.position < end && self.next_batch_before(end, needed_from)?.is_some() {}
         Ok(())
     }
 
-    /// Waits until the tape has ended, or holds `margin` frames after those that have been read.
-    pub(super) fn read_beyond(&mut self, margin: Frames) {
-        self.feed.want(self.position + margin);
-        // A failure out there ends the tape, and spoils nothing that was selected.
-        self.wait_for(self.position + margin).ok();
-    }
-
     fn next_batch_before(&mut self, end: Frame, needed_from: Frame) -> anyhow::Result<Option<Frame>> {
         loop {
             let (read, expected) = (self.span().length(), self.expected_length());
-            self.progress.iter_mut().for_each(|progress| progress.show(read, expected));
+            if let Some(progress) = &mut self.progress {
+                progress.show(read, expected);
+            }
             self.tape.forget_before(needed_from.min(self.position));
             let from = self.position;
             let target = (from + self.batch).min(self.wanted.end).min(end);
@@ -249,8 +217,8 @@ impl Reader {
                 return Ok(None);
             }
             if !self.span().is_empty() {
-                if self.measures_levels {
-                    self.levels.add(&self.tape, Span::new(from, self.position).intersect(self.wanted));
+                if let Some(levels) = &mut self.mix_levels {
+                    levels.add(&self.tape, Span::new(from, self.position).intersect(self.wanted));
                 }
                 return Ok(Some(self.position));
             }
@@ -334,7 +302,7 @@ impl Reader {
     pub(super) fn give_last_warnings(&self, compute: &mut Compute) {
         compute.new_notices().iter().for_each(|notice| terminal::warn(notice));
         self.gaps().into_iter().for_each(|gap| self.warn_of_gap(gap));
-        if let (Channel::Mix, Some(loudest)) = (self.channel, self.levels.cancelled_mix()) {
+        if let Some(loudest) = self.mix_levels.as_ref().and_then(Levels::cancelled_mix) {
             self.warn(&format!("the mix lies 5 dB or more below channel {loudest}; try --channel {loudest}"));
         }
     }
@@ -369,5 +337,26 @@ impl Reader {
 
     fn seconds(&self, frame: Frame) -> f64 {
         self.tape.format().rate.seconds_from_frames(frame - Frame(0))
+    }
+}
+
+impl Batches for Reader {
+    type Error = anyhow::Error;
+
+    fn tape(&self) -> &Arc<Tape> {
+        &self.tape
+    }
+
+    fn next_batch(&mut self, needed_from: Frame) -> anyhow::Result<Option<Frame>> {
+        self.next_batch_before(self.wanted.end, needed_from)
+    }
+
+    fn end(&mut self, margin: Frames) -> Frame {
+        if margin > Frames(0) {
+            self.feed.want(self.position + margin);
+            // A failure out there ends the tape, and spoils nothing that was selected.
+            self.wait_for(self.position + margin).ok();
+        }
+        self.span().end
     }
 }

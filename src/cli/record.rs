@@ -13,7 +13,8 @@ use super::output::{OutputFile, check_is_wav};
 use super::reader::{Opening, Reader};
 use super::sources::Origin;
 use super::{interrupt, terminal};
-use crate::audio::record::{Progress, Recorder};
+use crate::audio::record::{Recorder, RecordingStatus};
+use crate::measure::Batches;
 use crate::settings::{Channel, InputChoice};
 use crate::units::Frame;
 
@@ -50,14 +51,14 @@ impl Record {
 
         let (path, format) = (self.output.display(), reader.tape().format());
         let recorder =
-            Recorder::start_in_place(Arc::clone(reader.tape()), reader.wanted(), &self.output, self.force)
+            Recorder::record(Arc::clone(reader.tape()), reader.wanted(), &self.output, self.force, || {})
                 .with_context(|| format!("can't write {path}"))?;
         terminal::note(&format!("recording {} ({format}); Ctrl-C ends it", reader.name()));
         let (progress, input_outcome) = follow(&recorder, &mut reader, &interrupts);
 
         let seconds = progress.rate.seconds_from_frames(progress.written);
         terminal::note(&format!("{path} holds {seconds:.3} s"));
-        progress.outcome.transpose().map_err(anyhow::Error::msg)?;
+        progress.outcome.transpose()?;
         input_outcome.and(reader.check_format_held()).with_context(|| reader.name().to_owned())?;
         Ok(ExitCode::SUCCESS)
     }
@@ -75,7 +76,7 @@ fn follow(
     recorder: &Recorder,
     reader: &mut Reader,
     interrupts: &mpsc::Receiver<()>,
-) -> (Progress, anyhow::Result<()>) {
+) -> (RecordingStatus, anyhow::Result<()>) {
     let mut warned = 0;
     loop {
         if interrupts.recv_timeout(POLL).is_ok() {

@@ -1,19 +1,79 @@
-//! What `analyze` and `export` are asked to measure with.
+//! The flags of measurements, and which of them a call may use.
 
-use std::path::PathBuf;
+use clap::parser::ValueSource;
+use clap::{ArgMatches, Args, FromArgMatches};
 
-use clap::Args;
-
-use super::WrongCall;
 use super::calibration::CalibrationFlags;
+use super::exit::UsageError;
 use super::flags::{AnalysisFlags, TuningFlag};
-use crate::analysis::transfer::{Pair, TransferRecipe};
 use crate::dsp::{Note, Weighting};
-use crate::settings::calibration::Calibration;
-use crate::settings::distortion::DistortionSettings;
-use crate::settings::octaves::Fraction;
-use crate::settings::{AnalysisSettings, Channel, Invalid, parse_seconds};
-use crate::units::Hz;
+use crate::measure::{self, Measure, Request, SharedFlag};
+use crate::settings::Channel;
+
+/// Which of the two commands that take measurements.
+#[derive(Clone, Copy)]
+pub(super) enum Offer {
+    Analyze,
+    Export,
+}
+
+impl Offer {
+    /// The shared flags that a measurement uses in this command, if the command has it.
+    fn uses(self, measure: &Measure) -> Option<&'static [SharedFlag]> {
+        match self {
+            Self::Analyze => Some(measure.analyze.as_ref()?.uses),
+            Self::Export => Some(measure.export.as_ref()?.uses),
+        }
+    }
+
+    pub(super) fn measures(self) -> impl Iterator<Item = &'static Measure> {
+        measure::ALL.iter().filter(move |measure| self.uses(measure).is_some())
+    }
+
+    pub(super) fn add_flags(self, command: clap::Command) -> clap::Command {
+        self.measures().fold(command, |command, measure| (measure.add_flags)(command))
+    }
+
+    /// The long names of every flag that changes a measurement's result here.
+    fn flags_of(self, measure: &Measure) -> Vec<String> {
+        let shared = self.uses(measure).unwrap_or_default().iter().map(SharedFlag::to_string);
+        own_flags(measure).into_iter().map(|(_, long)| long).chain(shared).collect()
+    }
+}
+
+/// The id and the long name of each flag that is a measurement's alone.
+fn own_flags(measure: &Measure) -> Vec<(clap::Id, String)> {
+    let command = (measure.add_flags)(clap::Command::new(measure.name));
+    command
+        .get_arguments()
+        .filter_map(|flag| Some((flag.get_id().clone(), flag.get_long()?.to_owned())))
+        .collect()
+}
+
+/// All of the command line. It adds no flags, so each command calls [`Offer::add_flags`].
+#[derive(Clone, Debug)]
+pub(super) struct CommandLine(ArgMatches);
+
+impl FromArgMatches for CommandLine {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        Ok(Self(matches.clone()))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        self.0.clone_from(matches);
+        Ok(())
+    }
+}
+
+impl Args for CommandLine {
+    fn augment_args(command: clap::Command) -> clap::Command {
+        command
+    }
+
+    fn augment_args_for_update(command: clap::Command) -> clap::Command {
+        command
+    }
+}
 
 #[derive(Args, Clone, Debug)]
 #[command(next_help_heading = "Readings")]
@@ -21,120 +81,68 @@ pub(super) struct RequestFlags {
     /// Give a spectrum's or a spectrogram's levels per hertz
     #[arg(long)]
     density: bool,
-    /// The bands in an octave: 1, 3, 6, 12, 24 or 48 [default: 3]
-    #[arg(long, value_name = "COUNT")]
-    fraction: Option<Fraction>,
     /// The weighting of octaves and the spectrum [default: z]
     #[arg(long, ignore_case = true, hide_possible_values = true, value_name = "z|a|c")]
     weighting: Option<Weighting>,
-    /// The reference channel of a transfer function, whose measured channel is then 2 by default [default: 1]
-    #[arg(long, value_name = "CHANNEL")]
-    reference: Option<Channel>,
-    /// The delay that a transfer function takes out, such as 12.5ms [default: the one it finds]
-    #[arg(long, value_name = "TIME", allow_hyphen_values = true, value_parser = parse_delay)]
-    delay: Option<f64>,
-    /// Give a transfer function of the direct sound: short treble windows, which leave out late reverberation
-    #[arg(long)]
-    direct: bool,
     #[command(flatten)]
     tuning: TuningFlag,
     #[command(flatten)]
     pub(super) calibration: CalibrationFlags,
-}
-
-/// Everything that a measurement may depend on.
-pub(super) struct Request {
-    pub(super) analysis: AnalysisSettings,
-    pub(super) density: bool,
-    pub(super) fraction: Fraction,
-    pub(super) weighting: Weighting,
-    pub(super) a4: Hz,
-    /// The channels of a transfer function.
-    pub(super) pair: Pair,
-    pub(super) delay: Option<f64>,
-    pub(super) is_direct: bool,
-    pub(super) distortion: DistortionSettings,
-    pub(super) calibration: Calibration,
-    /// Where its response came from.
-    pub(super) calibration_file: Option<PathBuf>,
-}
-
-/// Which of the results that have flags of their own a call asks for.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Wanted {
-    pub(super) spectrogram: bool,
-    pub(super) spectrum: bool,
-    pub(super) octaves: bool,
-    pub(super) transfer: bool,
+    #[command(flatten)]
+    command_line: CommandLine,
 }
 
 impl RequestFlags {
-    /// Refuses a flag that would change nothing, so that no one takes a plain level for a weighted one.
-    pub(super) fn check_used(
-        &self,
-        Wanted { spectrogram, spectrum, octaves, transfer }: Wanted,
-    ) -> Result<(), WrongCall> {
-        [
-            (self.density && !(spectrogram || spectrum), "--density", "a spectrogram or a spectrum"),
-            (self.weighting.is_some() && !(octaves || spectrum), "--weighting", "octaves or a spectrum"),
-            (self.fraction.is_some() && !octaves, "--fraction", "octaves"),
-            (self.reference.is_some() && !transfer, "--reference", "a transfer function"),
-            (self.delay.is_some() && !transfer, "--delay", "a transfer function"),
-            (self.direct && !transfer, "--direct", "a transfer function"),
-        ]
-        .into_iter()
-        .try_for_each(|(is_idle, flag, uses)| WrongCall::if_idle(is_idle, flag, uses))
+    /// Refuses a flag that would change nothing of `wanted`, so that no one takes a plain level for a weighted one.
+    pub(super) fn check_used(&self, offer: Offer, wanted: &[&Measure]) -> Result<(), UsageError> {
+        let shared = [
+            (SharedFlag::Density, self.density),
+            (SharedFlag::Weighting, self.weighting.is_some()),
+            (SharedFlag::Calibration, self.calibration.file.is_some()),
+            (SharedFlag::SplOffset, self.calibration.spl_offset.is_some()),
+        ];
+        let shared = shared.into_iter().filter(|(_, is_given)| *is_given).map(|(flag, _)| flag.to_string());
+        let is_given = |(id, _): &(clap::Id, _)| {
+            self.command_line.0.value_source(id.as_str()) == Some(ValueSource::CommandLine)
+        };
+        for flag in offer.measures().flat_map(own_flags).filter(is_given).map(|(_, long)| long).chain(shared)
+        {
+            if wanted.iter().any(|measure| offer.flags_of(measure).contains(&flag)) {
+                continue;
+            }
+            let users = |offer: Offer| -> Vec<_> {
+                offer
+                    .measures()
+                    .filter(|measure| offer.flags_of(measure).contains(&flag))
+                    .map(|measure| measure.name)
+                    .collect()
+            };
+            let users = match users(offer) {
+                own if own.is_empty() => format!("the exports {}", users(Offer::Export).join(", ")),
+                own => own.join(", "),
+            };
+            return Err(UsageError(format!("--{flag} applies to {users}")));
+        }
+        Ok(())
     }
 
     pub(super) fn request(&self, analysis: &AnalysisFlags) -> anyhow::Result<Request> {
-        let (settings, reference) = (analysis.settings()?, self.reference.unwrap_or(Channel::Index(0)));
-        let other = Channel::Index(usize::from(reference != Channel::Index(1)));
-        // The loudest is no one signal, so it can't be a part of a pair.
-        let measured = if settings.channel == Channel::Loudest { other } else { settings.channel };
+        let plain =
+            Request::new(analysis.settings()?, self.calibration.read()?, self.tuning.a4.unwrap_or(Note::A4));
         Ok(Request {
-            analysis: settings,
-            pair: Pair { reference, measured, precision: settings.precision },
-            delay: self.delay,
-            is_direct: self.direct,
-            distortion: DistortionSettings::default(),
             density: self.density,
-            fraction: self.fraction.unwrap_or_default(),
             weighting: self.weighting.unwrap_or_default(),
-            a4: self.tuning.a4.unwrap_or(Note::A4),
-            calibration: self.calibration.read()?,
-            calibration_file: self.calibration.file.clone(),
+            command_line: Some(self.command_line.0.clone()),
+            ..plain
         })
     }
 }
 
-impl Request {
-    pub(super) fn transfer(&self) -> TransferRecipe {
-        TransferRecipe {
-            pair: self.pair,
-            live_seconds: None,
-            held_delay: self.delay,
-            is_direct: self.is_direct,
-        }
-    }
-
-    /// Refuses a transfer function from a channel to itself.
-    pub(super) fn check_pair(&self) -> Result<(), WrongCall> {
-        let Pair { reference, measured, .. } = self.pair;
-        if reference == Channel::Loudest {
-            return Err(WrongCall("--reference is one signal: mix, side or a number from 1".to_owned()));
-        }
-        let refusal = || WrongCall(format!("channel {measured} can't be both --reference and --channel"));
-        (reference != measured).then_some(()).ok_or_else(refusal)
-    }
-}
-
-fn parse_delay(text: &str) -> Result<f64, Invalid> {
-    let (sign, size) = text.trim().strip_prefix(['-', '−']).map_or((1.0, text), |size| (-1.0, size));
-    match parse_seconds(size)? {
-        seconds @ ..=TransferRecipe::LONGEST_DELAY => Ok(sign * seconds),
-        _ => Err(Invalid(format!(
-            "a delay is at most {} s; for milliseconds, write 12.5ms",
-            TransferRecipe::LONGEST_DELAY
-        ))),
+/// The channel that a source must have for these measurements.
+pub(super) fn channel_needed(wanted: &[&Measure], request: &Request) -> Channel {
+    if wanted.iter().all(|measure| measure.has_own_channels) {
+        Channel::Index(0)
+    } else {
+        request.analysis.channel
     }
 }

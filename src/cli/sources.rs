@@ -7,12 +7,12 @@ use anyhow::{Context, ensure};
 use clap::Args;
 use walkdir::{DirEntry, WalkDir};
 
+use super::exit::UsageError;
 use super::flags::{FileFlags, InputFlags, TimeFlags};
-use super::{WrongCall, terminal};
-use crate::audio::capture;
-use crate::audio::file::Location;
+use super::terminal;
+use crate::audio::file::{self, Location};
 use crate::audio::host::FormatRequest;
-use crate::audio::{AudioError, Source, file};
+use crate::audio::{AudioError, Source, capture};
 use crate::settings::InputChoice;
 
 #[derive(Args, Clone, Debug)]
@@ -37,15 +37,15 @@ pub(super) struct SourceFlags {
 
 impl SourceFlags {
     /// Every source, in order. A folder that gives none leaves an error in its place.
-    pub(super) fn origins(&self) -> Result<Vec<anyhow::Result<Origin>>, WrongCall> {
+    pub(super) fn origins(&self) -> Result<Vec<anyhow::Result<Origin>>, UsageError> {
         if let Some(choice) = &self.live.input {
             return match self.time.duration {
                 Some(_) => Ok(vec![Ok(Origin::Input(choice.clone(), self.live.format()))]),
-                None => Err(WrongCall("--input needs --duration, such as --duration 10s".to_owned())),
+                None => Err(UsageError("--input needs --duration, such as --duration 10s".to_owned())),
             };
         }
         if self.paths.iter().filter(|path| path.as_os_str() == "-").count() > 1 {
-            return Err(WrongCall("standard input can be read only once".to_owned()));
+            return Err(UsageError("standard input can be read only once".to_owned()));
         }
         let origins = |path: &PathBuf| match self.files_at(path).with_context(|| path.display().to_string()) {
             Ok(files) => {
@@ -60,7 +60,7 @@ impl SourceFlags {
     pub(super) fn one(&self, command: &str) -> anyhow::Result<Origin> {
         match <[_; 1]>::try_from(self.origins()?) {
             Ok([origin]) => origin,
-            Err(all) => Err(WrongCall(format!("{command} takes one source, not {}", all.len())).into()),
+            Err(all) => Err(UsageError(format!("{command} takes one source, not {}", all.len())).into()),
         }
     }
 
@@ -129,7 +129,6 @@ impl Origin {
     /// The file that no output may replace.
     pub(super) fn path(&self) -> Option<&Path> {
         match self {
-            Self::File(location) if location.is_standard_input() => Some(Path::new("/dev/stdin")),
             Self::File(location) => Some(&location.path),
             Self::Input(..) => None,
         }

@@ -9,6 +9,7 @@ use parking_lot::Mutex;
 use serde::Serialize;
 
 use crate::backend::BackendError;
+use crate::table::TextTable;
 
 /// `text` with its control characters spelt out, so that a name can't steer the terminal.
 pub(super) fn escaped(text: &str) -> String {
@@ -59,27 +60,28 @@ pub(super) fn print_json(value: &impl Serialize) -> io::Result<()> {
     writeln!(io::stdout(), "{}", serde_json::to_string(value)?)
 }
 
-/// Prints aligned columns and an empty line. Those from `numbers_from` on are aligned to the right.
-pub(super) fn print_table<const N: usize>(
-    headings: [&str; N],
-    numbers_from: usize,
-    rows: impl IntoIterator<Item = [String; N]>,
-) -> io::Result<()> {
-    print_rows(&headings, numbers_from, rows.into_iter().map(Vec::from))
-}
-
-/// The same, for columns that aren't known beforehand.
-pub(super) fn print_rows(
-    headings: &[&str],
-    numbers_from: usize,
-    rows: impl Iterator<Item = Vec<String>>,
-) -> io::Result<()> {
+/// Prints aligned columns and an empty line.
+pub(super) fn print_table(text: &TextTable) -> io::Result<()> {
     let mut table = Table::new();
-    table.load_style(presets::NOTHING).set_header(headings);
-    table.add_rows(rows.map(|row| row.into_iter().map(|cell| escaped(&cell))));
+    table.load_style(presets::NOTHING).set_header(&text.headings);
+    table.add_rows(text.rows.iter().map(|row| row.iter().map(|cell| escaped(cell))));
     table
         .column_iter_mut()
-        .skip(numbers_from)
+        .skip(text.numbers_from)
         .for_each(|column| column.set_cell_alignment(CellAlignment::Right));
     writeln!(io::stdout(), "{}\n", table.trim_fmt())
+}
+
+/// Writes the program's own trace to standard error, as far as `HERTZFALL_LOG` asks for it.
+pub(super) fn start_log() {
+    if let Some(level) =
+        std::env::var("HERTZFALL_LOG").ok().and_then(|level| level.parse::<tracing::Level>().ok())
+    {
+        tracing_subscriber::fmt()
+            .with_max_level(level)
+            .with_thread_names(true)
+            .with_writer(io::stderr)
+            .try_init()
+            .ok();
+    }
 }

@@ -7,8 +7,9 @@ use anyhow::Context;
 use clap::Args;
 
 use super::calibration::CalibrationFlags;
+use super::exit::{UsageError, end_process};
 use super::flags::{AnalysisFlags, DisplayFlags, FileFlags, InputFlags, Lanes, TuningFlag};
-use super::{WrongCall, interrupt, terminal};
+use super::{interrupt, terminal};
 use crate::audio::file;
 use crate::engine::Launch;
 use crate::settings::{DeviceChoice, InputSettings, Preset, Settings, parse_bytes, parse_history};
@@ -62,7 +63,7 @@ impl Window {
             warn: terminal::warn,
             on_interrupt: interrupt::divert,
         })?;
-        super::end_process(0)
+        end_process(0)
     }
 
     fn apply(&self, settings: &mut Settings) -> anyhow::Result<()> {
@@ -86,6 +87,6 @@ impl Window {
         }
         self.display.apply(display, self.calibration.spl_offset)?;
         self.analysis.apply(analysis);
-        Ok(analysis.check().and(history.check()).map_err(WrongCall::from)?)
+        Ok(analysis.check().and(history.check()).map_err(UsageError::from)?)
     }
 }

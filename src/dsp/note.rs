@@ -3,6 +3,7 @@
 use std::fmt;
 use std::ops::RangeInclusive;
 
+use crate::invalid::Invalid;
 use crate::units::Hz;
 
 /// The note nearest a frequency.
@@ -21,9 +22,13 @@ impl Note {
     /// The frequencies that A4 may have, in hertz.
     pub(crate) const TUNINGS: RangeInclusive<f64> = 300.0..=600.0;
 
-    pub(crate) fn check_tuning(a4: Hz) -> Result<Hz, String> {
+    pub(crate) fn check_tuning(a4: Hz) -> Result<Hz, Invalid> {
         let (low, high) = Self::TUNINGS.into_inner();
-        if Self::TUNINGS.contains(&a4.0) { Ok(a4) } else { Err(format!("A4 runs from {low} to {high} Hz")) }
+        if Self::TUNINGS.contains(&a4.0) {
+            Ok(a4)
+        } else {
+            Err(Invalid(format!("A4 runs from {low} to {high} Hz")))
+        }
     }
 
     /// `None` below C0, where notes have no names.

@@ -13,3 +13,13 @@ pub(crate) fn noise(frames: usize) -> Vec<f32> {
     let mut random = fastrand::Rng::with_seed(5);
     (0..frames).map(|_| random.f32() - 0.5).collect()
 }
+
+/// Writes mono samples at 48 kHz.
+#[cfg(test)]
+pub(crate) fn write_wav(path: &std::path::Path, samples: &[f32]) {
+    let sample_format = hound::SampleFormat::Float;
+    let spec = hound::WavSpec { channels: 1, sample_rate: 48_000, bits_per_sample: 32, sample_format };
+    let mut writer = hound::WavWriter::create(path, spec).unwrap();
+    samples.iter().for_each(|&sample| writer.write_sample(sample).unwrap());
+    writer.finalize().unwrap();
+}

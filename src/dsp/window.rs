@@ -6,6 +6,8 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+use crate::invalid::Invalid;
+
 /// The taper that samples are multiplied by before a transform.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
@@ -147,22 +149,24 @@ impl fmt::Display for Window {
 }
 
 impl FromStr for Window {
-    type Err = String;
+    type Err = Invalid;
 
-    fn from_str(text: &str) -> Result<Self, String> {
+    fn from_str(text: &str) -> Result<Self, Invalid> {
         let text = text.trim().to_lowercase();
         if let Some(beta) = text.strip_prefix("kaiser:") {
             let beta = beta.trim().parse().ok().filter(|beta| (0.0..=Self::MAX_BETA).contains(beta));
-            return beta.map(Self::Kaiser).ok_or(format!("Kaiser's beta runs from 0 to {}", Self::MAX_BETA));
+            return beta
+                .map(Self::Kaiser)
+                .ok_or(Invalid(format!("Kaiser's beta runs from 0 to {}", Self::MAX_BETA)));
         }
         let found = Self::ALL.into_iter().find(|window| window.key() == text);
-        found.ok_or_else(|| format!("the windows are {}", Self::ALL.map(Self::key).join(", ")))
+        found.ok_or_else(|| Invalid(format!("the windows are {}", Self::ALL.map(Self::key).join(", "))))
     }
 }
 
 impl TryFrom<String> for Window {
-    type Error = String;
-    fn try_from(text: String) -> Result<Self, String> {
+    type Error = Invalid;
+    fn try_from(text: String) -> Result<Self, Invalid> {
         text.parse()
     }
 }

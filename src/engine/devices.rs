@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
-use std::thread;
 
-use super::Wake;
 use crate::backend::{self, BackendError, Compute, DeviceInfo};
 use crate::settings::DeviceChoice;
+use crate::threads::{Wake, spawn};
 
 /// What the window shows about compute devices.
 #[derive(Clone, Debug, Default)]
@@ -40,7 +39,7 @@ impl Devices {
 
     /// The present device works on until the chosen one is ready.
     pub(super) fn choose(&mut self, choice: DeviceChoice) {
-        self.opening = Some(self.in_background(move || {
+        self.opening = Some(self.in_background("open device", move || {
             Compute::open(&choice).map(|compute| compute.build_in_background().keep_samples())
         }));
     }
@@ -48,13 +47,17 @@ impl Devices {
     pub(super) fn list(&mut self) {
         let list =
             || if backend::driver_has_crashed() { vec![DeviceInfo::cpu()] } else { backend::list_devices() };
-        self.listing = Some(self.in_background(list));
+        self.listing = Some(self.in_background("list devices", list));
     }
 
-    fn in_background<T: Send + 'static>(&self, task: impl FnOnce() -> T + Send + 'static) -> Receiver<T> {
+    fn in_background<T: Send + 'static>(
+        &self,
+        name: &str,
+        task: impl FnOnce() -> T + Send + 'static,
+    ) -> Receiver<T> {
         let ((sender, receiver), wake) = (mpsc::channel(), Arc::clone(&self.wake));
         // Sending fails when a newer choice has replaced this one.
-        thread::spawn(move || sender.send(task()).map(|()| wake()).ok());
+        spawn(name, move || sender.send(task()).map(|()| wake()).ok());
         receiver
     }
 
@@ -69,9 +72,10 @@ impl Devices {
                 notices.push(format!("The CPU is doing the analysis: {error}."));
                 Compute::cpu()
             });
+            tracing::info!(device = opened.chosen().name, "switching device");
             let replaced = std::mem::replace(&mut self.compute, opened);
             // Closing a device waits for any program that it is building.
-            thread::spawn(move || drop(replaced));
+            spawn("close device", move || drop(replaced));
             notices.extend(self.compute.new_notices());
         }
         notices

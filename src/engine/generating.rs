@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::Wake;
 use crate::audio::generator::{Destination, Generator, Opened};
 use crate::settings::generator::GeneratorSettings;
+use crate::threads::Wake;
 
 /// Something that the generator is asked to do.
 #[derive(Clone, Debug, PartialEq)]

@@ -1,178 +1,167 @@
 //! Audio, pictures and tables on their way out: listening, recording and saving. Each has a thread of its own.
 
-use std::io::Write;
+use std::fs::File;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::mpsc::{self, Receiver, Sender};
-use std::thread;
+use std::sync::mpsc::{self, Receiver};
+use std::thread::JoinHandle;
 use std::time::Instant;
 
-use super::figure::{self, Figure};
-use super::{Take, Wake};
+use parking_lot::Mutex;
+
+use crate::audio::Cue;
 use crate::audio::playback::{Listening, Player};
-use crate::audio::record::{Progress, Recorder};
+use crate::audio::record::{Recorder, RecordingStatus};
 use crate::backend::Compute;
-use crate::export::{self, Quantity, Series};
-use crate::pending::PendingFile;
+use crate::invalid::Invalid;
+use crate::measure::{
+    AudioGone, Batches, Destination, Export, HeldAudio, MeasureError, Request, Start, run_through,
+};
+use crate::pending::{PendingFile, WriteError};
 use crate::plot::ticks::minutes_and_seconds;
-use crate::settings::calibration::Calibration;
-use crate::settings::{AnalysisSettings, Channel, DisplaySettings};
-use crate::tape::Hold;
-use crate::units::Frame;
+use crate::protected::{IsProtected, Protected};
+use crate::spectrogram::figure::{Figure, FigureSpec, Margins};
+use crate::tape::{Tape, TapeId};
+use crate::threads::{Wake, spawn};
+use crate::units::Span;
 
-const PICTURE_SIZE: [usize; 2] = [1920, 1080];
-
-/// Something to make of a take.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Output {
-    Listen(Listening),
-    /// Write from the held frame on, until told to stop. The hold keeps it while the user picks a name.
-    Record(Arc<Hold>, PathBuf),
-    /// Write from the held frame up to this one.
-    SaveAudio(Arc<Hold>, Frame, PathBuf),
-    SavePicture(Box<ViewToSave>, PathBuf),
-    SaveTable(TableToSave, PathBuf),
-    /// Write a small file that is ready, or report why it couldn't be made.
-    SaveBytes(Result<Vec<u8>, String>, PathBuf),
+/// Something to write to a file. Its audio stays on the tape while the user picks a name.
+pub(crate) enum Save {
+    /// From the audio's start on, until told to stop.
+    Recording(HeldAudio),
+    Audio(HeldAudio, Vec<Cue>),
+    Picture(HeldAudio, Box<FigureSpec>),
+    Table(HeldAudio, &'static Export, Box<Request>),
+    /// A small file, made to suit its name.
+    Bytes(MakeBytes),
 }
 
-impl Output {
-    /// The file that it writes.
-    pub(super) fn path(&self) -> Option<&Path> {
-        match self {
-            Self::Listen(_) => None,
-            Self::Record(_, path)
-            | Self::SaveAudio(.., path)
-            | Self::SavePicture(_, path)
-            | Self::SaveBytes(_, path)
-            | Self::SaveTable(_, path) => Some(path),
-        }
-    }
+type MakeBytes = Box<dyn FnOnce(&Path) -> io::Result<Vec<u8>> + Send>;
+
+#[derive(Debug, thiserror::Error)]
+pub(super) enum SaveError {
+    #[error("{0}. Choose another name")]
+    Protected(#[from] IsProtected),
+    #[error(transparent)]
+    Write(#[from] WriteError),
 }
 
-/// Levels over time, from the held frame up to `until`.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct TableToSave {
-    pub(crate) quantity: Quantity,
-    pub(crate) analysis: AnalysisSettings,
-    pub(crate) calibration: Calibration,
-    pub(crate) from: Arc<Hold>,
-    pub(crate) until: Frame,
-}
-
-/// What is on screen.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct ViewToSave {
-    pub(crate) lanes: Vec<Channel>,
-    pub(crate) calibrations: Vec<Calibration>,
-    pub(crate) analysis: AnalysisSettings,
-    pub(crate) display: DisplaySettings,
-    pub(crate) frames: [f64; 2],
+/// What may stop a picture or a table.
+#[derive(Debug, thiserror::Error)]
+#[error(transparent)]
+enum Obstacle {
+    Invalid(#[from] Invalid),
+    Gone(#[from] AudioGone),
+    Measure(#[from] MeasureError),
+    System(#[from] io::Error),
 }
 
 /// What the window shows about outputs.
 #[derive(Clone, Default)]
 pub(crate) struct OutputStatus {
-    /// The id of the tape that is being heard, and its player.
-    pub(crate) player: Option<(u64, Arc<Player>)>,
-    pub(crate) recording: Option<Progress>,
+    /// The tape that is being heard, and its player.
+    pub(crate) player: Option<(TapeId, Arc<Player>)>,
+    /// The tape that is being recorded, and how far that has got.
+    pub(crate) recording: Option<(TapeId, RecordingStatus)>,
     pub(crate) is_saving: bool,
     /// The last file that was completed, and when.
     pub(crate) saved: Option<(PathBuf, Instant)>,
 }
 
 /// A file, and how writing it ended.
-type Ended = (PathBuf, Result<(), String>);
+type Ended = (PathBuf, Result<(), WriteError>);
 
 pub(super) struct Outputs {
     wake: Wake,
-    player: Option<(u64, Arc<Player>)>,
-    recording: Option<Recorder>,
+    player: Option<(TapeId, Arc<Player>)>,
+    recording: Option<(TapeId, Recorder)>,
     saves: Vec<Recorder>,
-    /// The pictures and tables that are being written.
-    under_way: usize,
-    ended: (Sender<Ended>, Receiver<Ended>),
+    /// The threads that write pictures and tables. Each sends how that ended.
+    writers: Vec<(JoinHandle<()>, Receiver<Ended>)>,
     saved: Option<(PathBuf, Instant)>,
 }
 
 impl Outputs {
     pub(super) fn new(wake: Wake) -> Self {
-        let (player, recording, saves, saved) = Default::default();
-        Self { wake, player, recording, saves, under_way: 0, ended: mpsc::channel(), saved }
+        Self { wake, player: None, recording: None, saves: Vec::new(), writers: Vec::new(), saved: None }
     }
 
-    /// Returns what the user should be told, if it can't start.
-    pub(super) fn start(&mut self, take: &Take, output: Output) -> Result<(), String> {
-        let (tape, wake) = (Arc::clone(&take.tape), Arc::clone(&self.wake));
-        let wake = move || wake();
-        match output {
-            Output::Listen(listening) => {
-                self.player = Some((tape.id(), Arc::new(Player::start(tape, listening, wake))))
-            }
-            Output::Record(from, path) => {
-                let recorder = Recorder::start(tape, from.start(), None, &path, wake)
-                    .map_err(|error| failure(&path, error))?;
+    fn waker(&self) -> impl Fn() + Send + 'static {
+        let wake = Arc::clone(&self.wake);
+        move || wake()
+    }
+
+    pub(super) fn listen(&mut self, tape: Arc<Tape>, listening: Listening) {
+        self.player = Some((tape.id(), Arc::new(Player::start(tape, listening, self.waker()))));
+    }
+
+    /// Refuses to replace one of the `open` files, or one that audio is on its way into.
+    pub(super) fn save(&mut self, save: Save, path: PathBuf, open: Vec<PathBuf>) -> Result<(), SaveError> {
+        let recorders = self.recording.iter().map(|(_, recorder)| recorder).chain(&self.saves);
+        Protected::new(recorders.map(|recorder| recorder.progress().path).chain(open)).check(&path)?;
+        let failure = |error| WriteError::new(&path, error);
+        match save {
+            Save::Recording(audio) => {
+                let (tape, span) = (Arc::clone(audio.tape()), Span::onwards(audio.span().start));
+                let recorder = Recorder::record(tape, span, &path, true, self.waker()).map_err(failure)?;
                 self.stop_recording();
-                self.recording = Some(recorder);
+                self.recording = Some((audio.tape().id(), recorder));
             }
-            Output::SaveAudio(from, until, path) => {
-                let recorder = Recorder::start(tape, from.start(), Some(until), &path, wake);
-                self.saves.push(recorder.map_err(|error| failure(&path, error))?);
+            Save::Audio(audio, cues) => {
+                let recorder =
+                    Recorder::save(Arc::clone(audio.tape()), audio.span(), cues, &path, self.waker());
+                self.saves.push(recorder.map_err(failure)?);
             }
-            Output::SavePicture(view, path) => {
-                let ViewToSave { lanes, calibrations, analysis, display, frames } = *view;
-                let figure = Figure {
-                    tape,
-                    title: take.name.clone(),
-                    lanes,
-                    calibrations,
-                    analysis,
-                    display,
-                    frames,
-                    size: PICTURE_SIZE,
-                };
-                self.save(path, move |path| figure::save(&figure, &mut Compute::cpu(), path));
-            }
-            Output::SaveBytes(bytes, path) => self.save(path, move |path| {
-                let (bytes, file) = (bytes.map_err(anyhow::Error::msg)?, PendingFile::create(path)?);
-                file.writer()?.write_all(&bytes)?;
-                Ok(file.commit(true)?)
+            Save::Picture(mut audio, spec) => self.write(path, move |file, _| {
+                let figure = Figure::new(*spec, Margins::Labelled, audio.span().start)?;
+                Ok(run_through(figure, &mut audio, &Mutex::new(Compute::cpu()))?.write(file)?)
             }),
-            Output::SaveTable(TableToSave { quantity, analysis, calibration, from, until }, path) => {
-                self.save(path, move |path| {
-                    let series = Series::new(quantity, &analysis, tape.format().rate, from.start());
-                    Ok(export::save(series.calibrated(&calibration), &tape, &from, until, path)?)
-                });
-            }
+            Save::Table(mut audio, export, request) => self.write(path, move |file, path| {
+                export.check_name(path)?;
+                let start = Start { format: audio.tape().format(), frame: audio.span().start };
+                let exporter = (export.start)(&request, start, Destination::File(file, path.to_owned()))?;
+                let outcomes =
+                    run_through(vec![exporter.measurement], &mut audio, &Mutex::new(Compute::cpu()))?;
+                Ok(outcomes.into_iter().try_for_each(|outcome| outcome.map(drop))?)
+            }),
+            Save::Bytes(make) => self.write(path, move |mut file, path| Ok(file.write_all(&make(path)?)?)),
         }
         Ok(())
     }
 
-    /// Writes a picture or a table on a thread of its own.
-    fn save(&mut self, path: PathBuf, write: impl FnOnce(&Path) -> anyhow::Result<()> + Send + 'static) {
-        let (ended, wake) = (self.ended.0.clone(), Arc::clone(&self.wake));
-        self.under_way += 1;
-        thread::spawn(move || {
-            let explain =
-                |error: anyhow::Error| format!("can't write {}: {}", path.display(), error.root_cause());
-            let outcome = write(&path).map_err(explain);
-            ended.send((path, outcome)).map(|()| wake()).ok()
+    /// Fills a file on a thread of its own. The file takes its name only if that works.
+    fn write(
+        &mut self,
+        path: PathBuf,
+        fill: impl FnOnce(File, &Path) -> Result<(), Obstacle> + Send + 'static,
+    ) {
+        let ((sender, ended), wake) = (mpsc::channel(), self.waker());
+        let write = |path: &Path| {
+            let pending = PendingFile::create(path)?;
+            fill(pending.writer()?, path)?;
+            Ok::<_, Obstacle>(pending.commit(true)?)
+        };
+        let thread = spawn("save", move || {
+            let outcome = write(&path).map_err(|obstacle| WriteError::new(&path, obstacle));
+            sender.send((path, outcome)).ok();
+            wake();
         });
+        self.writers.push((thread, ended));
+    }
+
+    pub(super) fn set_cues(&self, cues: Vec<Cue>) {
+        if let Some((_, recorder)) = &self.recording {
+            recorder.set_cues(cues);
+        }
     }
 
     pub(super) fn is_writing(&self) -> bool {
         self.recording.is_some() || self.is_saving()
     }
 
-    /// Whether audio is on its way into this file, under any of its names.
-    pub(super) fn is_writing_to(&self, path: &Path) -> bool {
-        let mut targets = self.recording.iter().chain(&self.saves).map(|recorder| recorder.progress().path);
-        // Comparing opens both files, which would block on a named pipe.
-        path.is_file() && targets.any(|target| same_file::is_same_file(target, path).unwrap_or(false))
-    }
-
     fn is_saving(&self) -> bool {
-        !self.saves.is_empty() || self.under_way > 0
+        !self.saves.is_empty() || !self.writers.is_empty()
     }
 
     pub(super) fn stop_listening(&mut self) {
@@ -180,25 +169,29 @@ impl Outputs {
     }
 
     pub(super) fn stop_recording(&mut self) {
-        self.saves.extend(self.recording.take().inspect(Recorder::stop));
+        if let Some((_, recorder)) = self.recording.take() {
+            recorder.stop();
+            self.saves.push(recorder);
+        }
     }
 
     /// Clears away what has ended. Returns what the user should be told.
     pub(super) fn poll(&mut self) -> Vec<String> {
-        let mut notices = Vec::new();
+        let (mut notices, mut ended) = (Vec::new(), Vec::new());
         if let Some(outcome) = self.player.as_ref().and_then(|(_, player)| player.outcome()) {
             notices.extend(outcome.err().map(|error| format!("The audio can't be played: {error}.")));
             self.player = None;
         }
+        self.writers.retain(|(_, receiver)| {
+            receiver.try_recv().map(|outcome| ended.push(outcome)) == Err(mpsc::TryRecvError::Empty)
+        });
         let has_ended = |recorder: &mut Recorder| recorder.progress().outcome.is_some();
-        let mut ended: Vec<Ended> = self.ended.1.try_iter().collect();
-        self.under_way -= ended.len();
-        if let Some(recorder) = self.recording.take_if(has_ended) {
+        if let Some((_, recorder)) = self.recording.take_if(|(_, recorder)| has_ended(recorder)) {
             notices.push(format!("The recording to {} has stopped.", recorder.progress().path.display()));
             self.saves.push(recorder);
         }
         for recorder in self.saves.extract_if(.., has_ended) {
-            let Progress { path, rate, mut gaps, outcome, .. } = recorder.progress();
+            let RecordingStatus { path, rate, mut gaps, outcome, .. } = recorder.progress();
             gaps.retain(|gap| gap.cause.is_a_loss());
             if let Some(first) = gaps.first() {
                 let (count, at) = (gaps.len(), minutes_and_seconds(first.frame.0 as f64 / rate.hz(), 2));
@@ -221,7 +214,7 @@ impl Outputs {
     pub(super) fn status(&self) -> OutputStatus {
         OutputStatus {
             player: self.player.clone(),
-            recording: self.recording.as_ref().map(Recorder::progress),
+            recording: self.recording.as_ref().map(|(tape, recorder)| (*tape, recorder.progress())),
             is_saving: self.is_saving(),
             saved: self.saved.clone(),
         }
@@ -231,12 +224,9 @@ impl Outputs {
 impl Drop for Outputs {
     /// Waits for pictures and tables, as each recorder does for its file.
     fn drop(&mut self) {
-        // Without this sender, the wait also ends if a thread has died.
-        self.ended.0 = mpsc::channel().0;
-        self.ended.1.iter().take(self.under_way).for_each(drop);
+        for (thread, _) in self.writers.drain(..) {
+            // A panic has been printed already.
+            thread.join().ok();
+        }
     }
-}
-
-fn failure(path: &Path, error: impl std::fmt::Display) -> String {
-    format!("{} can't be written: {error}.", path.display())
 }

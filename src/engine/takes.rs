@@ -1,18 +1,16 @@
 //! The sources that are running, and every take that can still be viewed.
 
-use std::path::Path;
-use std::sync::Arc;
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
 
-use same_file::Handle;
-
-use super::Wake;
-use crate::audio::file::Tracks;
-use crate::audio::file::{self, Location};
+use crate::audio::file::{self, Location, Tracks};
 use crate::audio::{AudioError, Feed, Retention, Source, Status};
 use crate::plot::ticks::minutes_and_seconds;
 use crate::settings::HistorySettings;
-use crate::tape::{History, Tape};
+use crate::tape::{History, Tape, TapeId};
+use crate::threads::Wake;
 use crate::units::{Frame, Frames};
+use crate::workspace::FileIdentity;
 
 /// A tape, and where it came from.
 #[derive(Clone, Debug)]
@@ -28,6 +26,8 @@ pub(crate) struct Take {
     /// `None` for an input.
     pub(crate) location: Option<Location>,
     pub(crate) tracks: Tracks,
+    /// How the workspace knows it in a later run. An input and a pipe have none.
+    pub(crate) identity: Option<Arc<FileIdentity>>,
 }
 
 /// A file or a pipe that is being read.
@@ -35,8 +35,10 @@ struct Loading {
     feed: Feed,
     location: Location,
     is_pipe: bool,
+    /// It is set before the first take starts.
+    identity: Arc<OnceLock<FileIdentity>>,
     /// The ids of its tapes. It is filling the last.
-    tapes: Vec<u64>,
+    tapes: Vec<TapeId>,
 }
 
 pub(super) struct Takes {
@@ -45,9 +47,9 @@ pub(super) struct Takes {
     /// Capture goes on while a file is viewed.
     capture: Option<Feed>,
     /// The id of the take that is being captured.
-    captured: Option<u64>,
+    captured: Option<TapeId>,
     /// The id of a pipe's take, which is the live one until it ends or an input is chosen.
-    piped: Option<u64>,
+    piped: Option<TapeId>,
     loading: Vec<Loading>,
     /// The oldest first.
     pub(super) all: Vec<Take>,
@@ -60,8 +62,12 @@ impl Takes {
         Self { wake, history, capture, captured, piped, loading, all }
     }
 
-    pub(super) fn find(&self, tape: u64) -> Option<&Take> {
+    fn find(&self, tape: TapeId) -> Option<&Take> {
         self.all.iter().find(|take| take.tape.id() == tape)
+    }
+
+    pub(super) fn tape(&self, id: TapeId) -> Option<&Arc<Tape>> {
+        Some(&self.find(id)?.tape)
     }
 
     pub(super) fn live(&self) -> Option<&Take> {
@@ -79,16 +85,9 @@ impl Takes {
         silent.map(|loading| loading.location.short_name())
     }
 
-    /// Whether `path` is an open file, under any of its names.
-    pub(super) fn is_open(&self, path: &Path) -> bool {
-        // Comparing opens both files, which would block on a named pipe.
-        let handle = |path: &Path| path.is_file().then(|| Handle::from_path(path).ok()).flatten();
-        let Some(target) = handle(path) else { return false };
-        let source = |location: &Location| match location.is_standard_input() {
-            true => Handle::stdin().ok(),
-            false => handle(&location.path),
-        };
-        self.all.iter().filter_map(|take| source(take.location.as_ref()?)).any(|source| source == target)
+    /// The files that are open.
+    pub(super) fn paths(&self) -> Vec<PathBuf> {
+        self.all.iter().filter_map(|take| Some(take.location.as_ref()?.path.clone())).collect()
     }
 
     pub(super) fn capture(
@@ -104,13 +103,21 @@ impl Takes {
     pub(super) fn load(&mut self, location: Location) {
         let (wake, history, is_pipe) = (Arc::clone(&self.wake), self.history.clone(), location.is_stream());
         let retention = if is_pipe { Retention::History(history) } else { Retention::Whole(history) };
-        let opened = location.clone();
-        let feed = Feed::spawn(move || file::open(&opened), retention, move || wake());
-        self.loading.push(Loading { feed, location, is_pipe, tapes: Vec::new() });
+        let (opened, identity) = (location.clone(), Arc::<OnceLock<_>>::default());
+        let identified = Arc::clone(&identity);
+        let open = move || {
+            let source = file::open(&opened)?;
+            if !is_pipe && let Ok(identity) = FileIdentity::of(&opened, &*source) {
+                identified.get_or_init(|| identity);
+            }
+            Ok(source)
+        };
+        let feed = Feed::spawn(open, retention, move || wake());
+        self.loading.push(Loading { feed, location, is_pipe, identity, tapes: Vec::new() });
     }
 
     /// Lets go of a file, and stops loading it.
-    pub(super) fn close(&mut self, tape: u64) {
+    pub(super) fn close(&mut self, tape: TapeId) {
         self.all.retain(|take| !take.is_file || take.tape.id() != tape);
         self.loading.retain(|loading| loading.tapes.last() != Some(&tape));
     }
@@ -130,6 +137,7 @@ impl Takes {
                     expected: None,
                     location: None,
                     tracks: Tracks::default(),
+                    identity: None,
                 });
             }
             notices.extend(feed.new_warnings());
@@ -146,10 +154,14 @@ impl Takes {
 
     /// Takes over its new takes, and puts it back unless it has ended.
     fn poll_loading(&mut self, mut loading: Loading) -> Vec<String> {
-        let Loading { feed, location, is_pipe, tapes } = &mut loading;
+        let Loading { feed, location, is_pipe, identity, tapes } = &mut loading;
         // The status is read first, so that a source that has ended has shown all its takes.
         let status = feed.status();
         for tape in feed.new_takes() {
+            let earlier = tapes.iter().filter_map(|&id| self.tape(id));
+            let seconds_before = earlier
+                .fold(0.0, |sum, tape| sum + tape.format().rate.seconds_from_frames(tape.span().length()));
+            let identity = identity.get().map(|file| Arc::new(file.part(tapes.len(), seconds_before)));
             tapes.push(tape.id());
             self.piped = is_pipe.then_some(tape.id()).or(self.piped);
             let expected = feed.expected_length().filter(|_| !*is_pipe);
@@ -163,6 +175,7 @@ impl Takes {
                 expected,
                 location,
                 tracks: feed.tracks(),
+                identity,
             });
         }
         let mut notices = feed.new_warnings();
@@ -177,7 +190,7 @@ impl Takes {
     }
 
     /// Makes files of the tapes of a source that has ended, and says so if one has lost its start.
-    fn settle(&mut self, tapes: &[u64]) -> Option<String> {
+    fn settle(&mut self, tapes: &[TapeId]) -> Option<String> {
         self.piped.take_if(|piped| tapes.contains(piped));
         self.all.iter_mut().for_each(|take| take.is_file |= tapes.contains(&take.tape.id()));
         let tape = &self.find(*tapes.last()?)?.tape;

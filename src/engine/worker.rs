@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 
 use super::{Command, Engine, Snapshot};
+use crate::threads::spawn;
 
 /// How long the engine has to end by itself.
 const LAST_WAIT: Duration = Duration::from_secs(1);
@@ -45,7 +46,7 @@ impl Worker {
         let (commands, received) = mpsc::channel();
         let latest = Arc::new(Mutex::new(Arc::default()));
         let published = Arc::clone(&latest);
-        let handle = thread::spawn(move || {
+        let handle = spawn("engine", move || {
             let this_thread = thread::current();
             let mut engine = Engine::new(Arc::new(move || this_thread.unpark()));
             prepare(&mut engine);

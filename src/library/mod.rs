@@ -1,5 +1,6 @@
 //! The public API. Every item here is a lasting promise, so it wraps the crate's own types.
 
+mod error;
 mod options;
 mod spectrogram;
 
@@ -9,30 +10,16 @@ use std::time::Instant;
 pub use options::Options;
 pub use spectrogram::Spectrogram;
 
-use crate::analysis::bands::Bands;
-use crate::analysis::sweep::Measurement;
+pub use self::error::Error;
 use crate::backend::Compute;
+use crate::measure::Measurement;
+use crate::measure::bands::Bands;
 use crate::settings::{AnalysisSettings, DeviceChoice};
 use crate::tape::{Format, Tape};
 use crate::units::{Db, Frame, SampleRate};
 
 /// The samples that [`Analyzer::bands`] copies at a time.
 const BLOCK: usize = 1 << 22;
-
-/// Why an analysis can't be done.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum Error {
-    /// The device is missing, or can't do the work.
-    #[error("{0}")]
-    Device(String),
-    /// An option lies outside its limits.
-    #[error("{0}")]
-    Options(String),
-    /// The sample at this index is infinite or NaN.
-    #[error("sample {0} is not a finite number")]
-    NotFinite(usize),
-}
 
 /// The RMS level of one band.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,7 +1,8 @@
 //! The settings of an analysis, as another program gives them.
 
 use super::Error;
-use crate::settings::{AnalysisSettings, Invalid, Precision, Step};
+use crate::invalid::Invalid;
+use crate::settings::{AnalysisSettings, Precision, Step};
 use crate::tape::{Encoding, Format};
 use crate::units::{Hz, SampleRate};
 
@@ -41,7 +42,7 @@ impl Options {
     /// The window function: `hann` (the default), `rectangular`, `hamming`, `blackman`, `blackman-harris`,
     /// `nuttall`, `flat-top`, `kaiser`, `kaiser:BETA` or `gaussian`.
     pub fn window(self, name: &str) -> Self {
-        self.with(|settings| Ok(AnalysisSettings { window: name.parse().map_err(Invalid)?, ..settings }))
+        self.with(|settings| Ok(AnalysisSettings { window: name.parse()?, ..settings }))
     }
 
     /// Pads each window with zeros to this many times its length, from 1 to 16.

@@ -1,8 +1,8 @@
 //! The levels of every window of some samples.
 
-use crate::analysis::sweep::{Ends, Extent, Sweep};
 use crate::backend::{Compute, Job, Values};
 use crate::dsp::Bins;
+use crate::measure::cursor::{Ends, Extent, WindowCursor};
 use crate::settings::AnalysisSettings;
 use crate::tape::Signal;
 use crate::units::{Frame, Frames, SampleRate};
@@ -26,9 +26,9 @@ impl Spectrogram {
     ) -> Self {
         let (transform, grid, signal) =
             (settings.transform(rate), settings.grid(rate), Signal::from_slice(samples));
-        let mut sweep = Sweep::new(grid, Ends::Centred, Frame(0), transform.bin_count());
+        let mut cursor = WindowCursor::new(grid, Ends::Centred, Frame(0), transform.bin_count());
         let (mut levels, mut values) = (Vec::new(), Values::default());
-        while let Some(windows) = sweep.next_run(Extent::Final(signal.span().end)) {
+        while let Some(windows) = cursor.next_run(Extent::Final(signal.span().end)) {
             compute.run(&Job::new(transform, signal, windows).in_decibels(), &mut values);
             values.columns().for_each(|column| levels.extend(column.map(|level| level as f32)));
         }

@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Channel, Crossovers, FftSize, Invalid, Precision, Transform};
+use super::{Channel, Crossovers, FftSize, Precision, Transform};
 use crate::dsp::{Grid, Window};
+use crate::invalid::Invalid;
 use crate::units::{Frames, SampleRate};
 
 /// The distance from one window to the next.

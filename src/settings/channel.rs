@@ -3,7 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::{Invalid, stored_as_text};
+use super::text::stored_as_text;
+use crate::invalid::Invalid;
 
 /// One signal made from a take's channels, or all of them side by side.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

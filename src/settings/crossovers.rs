@@ -4,8 +4,9 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Invalid, Transform, parse_hz, parse_pair};
+use super::{Transform, parse_hz, parse_pair};
 use crate::dsp::RowMap;
+use crate::invalid::Invalid;
 use crate::units::{Hz, SampleRate};
 
 /// Two ascending frequencies above 0 Hz.

@@ -4,7 +4,7 @@ use std::convert::Infallible;
 use std::fmt;
 use std::str::FromStr;
 
-use super::stored_as_text;
+use super::text::stored_as_text;
 
 /// Where transforms run.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -4,8 +4,9 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Invalid, Tilt, parse_hz, parse_pair};
+use super::{Tilt, parse_hz, parse_pair};
 use crate::dsp::{FrequencyAxis, Pool, Scale};
+use crate::invalid::Invalid;
 use crate::units::{Hz, SampleRate};
 
 /// The colours that stand for levels.

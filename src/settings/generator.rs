@@ -6,8 +6,10 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Channel, Invalid, stored_as_text};
+use super::Channel;
+use super::text::stored_as_text;
 use crate::dsp::signals::Wave;
+use crate::invalid::Invalid;
 use crate::units::{Db, Hz};
 
 #[derive(

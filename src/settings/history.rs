@@ -3,8 +3,9 @@
 use bytesize::ByteSize;
 use serde::{Deserialize, Serialize};
 
+use super::parse_seconds;
 use super::quantity::YEAR;
-use super::{Invalid, parse_seconds};
+use crate::invalid::Invalid;
 
 const MAX_BYTES: u64 = bytesize::PIB;
 

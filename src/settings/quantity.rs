@@ -1,6 +1,6 @@
 //! Times and frequencies as users type them.
 
-use super::Invalid;
+use crate::invalid::Invalid;
 use crate::units::Hz;
 
 /// The longest time, in seconds.

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::Invalid;
+use crate::invalid::Invalid;
 use crate::units::Hz;
 
 /// What is added to a level before it is coloured, in dB for each octave above 1 kHz.

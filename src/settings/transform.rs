@@ -4,8 +4,8 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::Invalid;
 use crate::dsp::{Bins, Window};
+use crate::invalid::Invalid;
 use crate::units::SampleRate;
 
 /// A window length that users may choose: 16 to 1048576, with no prime factor above 13.

@@ -5,7 +5,8 @@ use std::fmt;
 use serde::Serialize;
 
 use super::Layout;
-use crate::settings::{Channel, Invalid};
+use crate::invalid::Invalid;
+use crate::settings::Channel;
 use crate::units::{Frame, Frames, SampleRate, Span};
 
 /// How the source stored its samples before they became `f32`.

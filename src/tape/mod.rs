@@ -7,6 +7,8 @@ mod history;
 mod hold;
 mod layout;
 mod signal;
+mod size;
+mod spilling;
 mod spool;
 
 use std::collections::VecDeque;
@@ -15,32 +17,33 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, AtomicU64, Ordering};
 use std::time::{Duration, Instant, SystemTime};
 
-use parking_lot::{Mutex, RwLock};
-
 pub(crate) use format::{Encoding, Format, Gap, GapCause};
 pub(crate) use history::{History, Usage};
 pub(crate) use hold::Hold;
 pub(crate) use layout::{Layout, Position};
+use parking_lot::{Mutex, RwLock};
 pub(crate) use signal::Signal;
 
-use self::chunk::{Block, Chunk, Tally};
+use self::chunk::{Block, Chunk};
 use self::clock::Clock;
+use self::size::{ByteCount, CHUNK};
 use self::spool::Spool;
 use crate::units::{Frame, Frames, Span};
 
-/// The frames in one chunk.
-const CHUNK: usize = 1 << 16;
+/// What tells a tape from every other in this process. A later tape has a greater one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct TapeId(u64);
 
 /// One take: audio of one format on one clock. One thread appends while any number read.
 #[derive(Debug)]
 pub(crate) struct Tape {
-    id: u64,
+    id: TapeId,
     format: Format,
     state: RwLock<State>,
     /// The first frame of each [`Hold`].
     holds: Mutex<Vec<Arc<AtomicI64>>>,
     /// Counts the full chunks in memory.
-    memory: Tally,
+    memory: ByteCount,
     /// Where a [`History`] moves older chunks.
     spool: Option<Arc<Spool>>,
 }
@@ -68,7 +71,7 @@ impl State {
     }
 
     /// Moves the end on by `count` frames, which must fit the tail.
-    fn advance(&mut self, count: usize, memory: &Tally) {
+    fn advance(&mut self, count: usize, memory: &ByteCount) {
         self.kept.end += Frames::of(count);
         if self.tail_length() == 0 {
             self.chunks.push_back(Chunk::Memory(Block::new(&self.tail, memory)));
@@ -99,17 +102,16 @@ impl Tape {
             finished: false,
         };
         Self {
-            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
+            id: TapeId(NEXT_ID.fetch_add(1, Ordering::Relaxed)),
             format,
             state: RwLock::new(state),
             holds: Mutex::default(),
-            memory: Tally::default(),
+            memory: ByteCount::default(),
             spool: None,
         }
     }
 
-    /// A number that no other tape has.
-    pub(crate) fn id(&self) -> u64 {
+    pub(crate) fn id(&self) -> TapeId {
         self.id
     }
 

@@ -1,6 +1,6 @@
 //! One channel's worth of samples, as a transform reads it.
 
-use super::{Planes, Tape};
+use super::{Planes, Tape, TapeId};
 use crate::dsp::Windows;
 use crate::settings::Channel;
 use crate::units::{Frame, Frames, Span};
@@ -56,7 +56,7 @@ impl<'a> Signal<'a> {
     }
 
     /// The tape's id and the channel. Signals that share these agree wherever both have samples.
-    pub(crate) fn identity(self) -> Option<(u64, Channel)> {
+    pub(crate) fn identity(self) -> Option<(TapeId, Channel)> {
         match self.origin {
             Origin::Slice(_) => None,
             Origin::Tape(tape, channel) => Some((tape.id(), channel)),

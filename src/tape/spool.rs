@@ -11,8 +11,7 @@ use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 
-use super::CHUNK;
-use super::chunk::Tally;
+use super::size::{ByteCount, CHUNK};
 
 /// The bytes of one channel of one chunk. Takes of any layout can reuse each other's pages.
 pub(super) const PAGE: u64 = (CHUNK * size_of::<f32>()) as u64;
@@ -22,7 +21,7 @@ pub(super) const PAGE: u64 = (CHUNK * size_of::<f32>()) as u64;
 pub(super) struct Disk {
     pub(super) folder: Option<PathBuf>,
     /// The lengths of all their files.
-    pub(super) bytes: Tally,
+    pub(super) bytes: ByteCount,
     /// The length at which a file finds the disk full.
     #[cfg(test)]
     pub(super) full_at: Option<u64>,
@@ -32,7 +31,7 @@ impl Disk {
     pub(super) fn in_folder(folder: Option<PathBuf>) -> Self {
         Self {
             folder,
-            bytes: Tally::default(),
+            bytes: ByteCount::default(),
             #[cfg(test)]
             full_at: None,
         }

@@ -1,14 +1,17 @@
 //! Joins the screen to the engine's thread and to the settings file.
 
 use std::cell::RefCell;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use super::log::Log;
 use super::screen::Screen;
 use super::theme;
 use crate::backend;
-use crate::engine::{Command, Launch, Worker};
-use crate::settings::{DeviceChoice, Settings, Store};
+use crate::engine::{Command, FrameRequest, Launch, Worker};
+use crate::settings::{DeviceChoice, Settings, SettingsFile};
+use crate::workspace::{Folder, Workspace};
 
 /// How long a change waits to be saved, so that dragging a slider doesn't write the file for every frame.
 const SAVE_DELAY: Duration = Duration::from_secs(1);
@@ -16,11 +19,13 @@ const SAVE_DELAY: Duration = Duration::from_secs(1);
 pub(super) struct App {
     worker: Worker,
     screen: Screen,
-    store: Option<Store>,
+    store: Option<SettingsFile>,
     /// The settings as they were at the launch or the last save.
     unchanged: Settings,
     changed_at: Option<Instant>,
     warn: fn(&str),
+    /// Whether the system has asked the program to end. Nobody may be there to answer a question.
+    is_interrupted: Arc<AtomicBool>,
 }
 
 impl App {
@@ -28,18 +33,23 @@ impl App {
         context: &egui::Context,
         settings: Settings,
         Launch { file, note, warn, on_interrupt, .. }: Launch<'_>,
-        store: Option<Store>,
+        store: Option<SettingsFile>,
         notice: Option<String>,
     ) -> Self {
         theme::install(context);
-        let (context, closer) = (context.clone(), context.clone());
+        let (context, closer, waker) = (context.clone(), context.clone(), context.clone());
+        let is_interrupted = Arc::<AtomicBool>::default();
+        let interrupted = Arc::clone(&is_interrupted);
         // Closing completes a recording, with its gaps, and saves the settings.
-        on_interrupt(Box::new(move || closer.send_viewport_cmd(egui::ViewportCommand::Close)));
+        on_interrupt(Box::new(move || {
+            interrupted.store(true, Ordering::Release);
+            closer.send_viewport_cmd(egui::ViewportCommand::Close);
+        }));
         // A saved choice isn't a new request. One on the command line is, and has cleared the record.
         let is_barred = settings.device != DeviceChoice::Cpu && backend::driver_has_crashed();
         let device = if is_barred { DeviceChoice::Auto } else { settings.device.clone() };
         let start = [
-            Command::Keep(settings.history),
+            Command::Want(Box::new(FrameRequest { history: settings.history, ..FrameRequest::default() })),
             // A microphone isn't opened for someone who came to look at a file.
             file.map_or(Command::Capture(settings.input.clone()), Command::Open),
             Command::UseDevice(device),
@@ -56,11 +66,15 @@ impl App {
         );
         Self {
             worker,
-            screen: Screen::new(settings.clone()),
+            screen: Screen::new(
+                settings.clone(),
+                Workspace::open(Folder::usual(), Arc::new(move || waker.request_repaint())),
+            ),
             store,
             unchanged: settings,
             changed_at: None,
             warn,
+            is_interrupted,
         }
     }
 
@@ -75,13 +89,20 @@ impl App {
 
 impl eframe::App for App {
     fn logic(&mut self, context: &egui::Context, _: &mut eframe::Frame) {
+        let is_asked_to_close = context.input(|input| input.viewport().close_requested())
+            && !self.is_interrupted.load(Ordering::Acquire);
+        if is_asked_to_close && !self.screen.may_quit(&self.worker.snapshot()) {
+            context.send_viewport_cmd(egui::ViewportCommand::CancelClose);
+            context.send_viewport_cmd(egui::ViewportCommand::Minimized(false));
+        }
         if self.screen.settings != self.unchanged {
             match SAVE_DELAY.checked_sub(self.changed_at.get_or_insert_with(Instant::now).elapsed()) {
                 Some(left) => context.request_repaint_after(left),
-                None => self
-                    .save_settings()
-                    .into_iter()
-                    .for_each(|failure| self.worker.send(Command::Notify(failure))),
+                None => {
+                    if let Some(failure) = self.save_settings() {
+                        self.worker.send(Command::Notify(failure));
+                    }
+                }
             }
         }
     }
@@ -97,11 +118,16 @@ impl eframe::App for App {
             }
             self.worker.send(command);
         }
+        if self.screen.is_quitting {
+            ui.send_viewport_cmd(egui::ViewportCommand::Close);
+        }
     }
 
     fn on_exit(&mut self, _: Option<&eframe::glow::Context>) {
         if let Some(failure) = self.save_settings() {
             (self.warn)(&failure);
         }
+        // It saves its last edits now, since the engine may take a while to end.
+        drop(std::mem::take(&mut self.screen.workspace));
     }
 }

@@ -2,13 +2,15 @@
 
 use std::time::Duration;
 
-use egui::{Align, Color32, Frame, Label, Layout, Margin, Rect, RichText, Ui, UiBuilder};
+use egui::{Align, Color32, Frame, Label, Layout, Margin, Rect, RichText, Ui, UiBuilder, vec2};
 
-use super::screen::Scene;
+use super::action::{Action, Actions};
+use super::scene::Scene;
 use super::theme;
+use super::widgets::sentence;
 use crate::audio::Status;
 use crate::engine::Command;
-use crate::settings::{Channel, InputChoice};
+use crate::settings::{AnalysisSettings, Channel, InputChoice};
 
 /// How long the name of a saved file shows.
 const NEWS: Duration = Duration::from_secs(5);
@@ -22,14 +24,15 @@ const PERMISSION: &str = match (cfg!(target_os = "macos"), cfg!(windows)) {
 };
 
 /// Lays the messages over the top of `area`, so that the picture stays still when one comes or goes.
-pub(super) fn ui(ui: &mut Ui, area: Rect, scene: &mut Scene<'_>) {
-    let area = area.shrink(8.0);
+pub(super) fn ui(ui: &mut Ui, area: Rect, scene: &Scene<'_>, actions: &mut Actions) {
+    // The annotations' tags lie above.
+    let area = area.shrink(8.0).translate(vec2(0.0, 24.0));
     let ui =
         &mut ui.new_child(UiBuilder::new().max_rect(area.with_max_x(area.right().min(area.left() + 820.0))));
     let snapshot = scene.snapshot;
     for notice in snapshot.notices.iter().rev().take(SHOWN_NOTICES) {
-        if banner(ui, theme::WARNING, notice, Some("Dismiss")) {
-            scene.commands.push(Command::Dismiss(notice.clone()));
+        if banner(ui, theme::WARNING, &notice.text, Some("Dismiss")) {
+            actions.push(Command::Dismiss(notice.id));
         }
     }
     if snapshot.outputs.is_saving {
@@ -38,13 +41,22 @@ pub(super) fn ui(ui: &mut Ui, area: Rect, scene: &mut Scene<'_>) {
         banner(ui, theme::GOOD, &format!("Saved {}", path.display()), None);
         ui.request_repaint_after_secs(0.5);
     }
+    if scene.workspace.last_clip().is_some_and(|at| at.elapsed() < NEWS) {
+        banner(
+            ui,
+            theme::GOOD,
+            "This stretch is kept as a clip, with 5 s either side. The menu beside Open lists it.",
+            None,
+        );
+        ui.request_repaint_after_secs(0.5);
+    }
     if let Some(pipe) = &snapshot.awaited {
         banner(ui, theme::ACCENT, &format!("Waiting for audio from {pipe}…"), None);
     }
-    if let Some(louder) = snapshot.findings.and_then(|findings| findings.louder_than_mix)
+    if let Some(louder) = scene.findings().and_then(|findings| findings.louder_than_mix)
         && scene.lanes() == [Channel::Mix]
     {
-        offer_channel(ui, scene, &mix_is_below(louder), louder);
+        offer_channel(ui, scene, actions, &mix_is_below(louder), louder);
     }
     let (Some(take), Some(status)) = (scene.take.filter(|_| scene.shows_input()), &scene.live_status())
     else {
@@ -58,8 +70,8 @@ pub(super) fn ui(ui: &mut Ui, area: Rect, scene: &mut Scene<'_>) {
             &format!("{} Capture resumes by itself.", sentence(reason)),
             None,
         )),
-        Status::Failed(error) if banner(ui, theme::BAD, &sentence(&error.to_string()), Some("Try again")) => {
-            scene.commands.push(Command::Capture(scene.settings.input.clone()));
+        Status::Failed(error) if banner(ui, theme::BAD, &sentence(error), Some("Try again")) => {
+            actions.push(Command::Capture(scene.settings.input.clone()));
         }
         Status::Running
             if snapshot.input != scene.settings.input.choice && snapshot.input == InputChoice::Demo =>
@@ -70,7 +82,7 @@ pub(super) fn ui(ui: &mut Ui, area: Rect, scene: &mut Scene<'_>) {
                 false => "No audio input was found, so this is the built-in demo signal.",
             };
             if banner(ui, theme::ACCENT, message, has_input.then_some("Use the input")) {
-                scene.commands.push(Command::Capture(scene.settings.input.clone()));
+                actions.push(Command::Capture(scene.settings.input.clone()));
             }
         }
         Status::Running if health.is_digital_silence() => {
@@ -80,13 +92,13 @@ pub(super) fn ui(ui: &mut Ui, area: Rect, scene: &mut Scene<'_>) {
             );
             banner(ui, theme::DIM, &message, None);
         }
-        Status::Running if scene.lanes().len() == 1 => channel_banner(ui, scene, channel),
+        Status::Running if scene.lanes().len() == 1 => channel_banner(ui, scene, actions, channel),
         _ => {}
     }
 }
 
 /// Says so when the chosen channel hides a signal that the input has.
-fn channel_banner(ui: &mut Ui, scene: &mut Scene<'_>, channel: Channel) {
+fn channel_banner(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions, channel: Channel) {
     let health = &scene.snapshot.live.health;
     let numbered = (1..).zip(&health.channels);
     let carrying: Vec<usize> =
@@ -106,23 +118,17 @@ fn channel_banner(ui: &mut Ui, scene: &mut Scene<'_>, channel: Channel) {
         1 => format!("Only channel {numbers} carries signal."),
         _ => format!("Channels {numbers} carry signal."),
     };
-    offer_channel(ui, scene, &format!("{problem} {detail}"), offer);
+    offer_channel(ui, scene, actions, &format!("{problem} {detail}"), offer);
 }
 
 fn mix_is_below(louder: Channel) -> String {
     format!("The mix is at least 5 dB quieter than channel {louder}.")
 }
 
-fn offer_channel(ui: &mut Ui, scene: &mut Scene<'_>, message: &str, offer: Channel) {
+fn offer_channel(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions, message: &str, offer: Channel) {
     if banner(ui, theme::ACCENT, message, Some(&format!("Use channel {offer}"))) {
-        scene.settings.analysis.channel = offer;
+        actions.push(Action::SetAnalysis(AnalysisSettings { channel: offer, ..scene.settings.analysis }));
     }
-}
-
-/// A message from further down, with a capital letter and a full stop.
-pub(super) fn sentence(message: &str) -> String {
-    let mut letters = message.trim_end_matches('.').chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain(['.']).collect()
 }
 
 /// Returns whether the action was chosen.

@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver};
-use std::thread;
 use std::time::{Duration, Instant};
 
+use super::action::{Action, FileRequest};
 use crate::engine::Command;
+use crate::threads::spawn;
 
 /// Nobody can cancel a dialog this quickly, so it never appeared.
 const TOO_QUICK: Duration = Duration::from_millis(150);
@@ -15,7 +16,7 @@ pub(super) type Ask = fn(Option<String>) -> Option<PathBuf>;
 
 pub(super) struct Dialogs {
     pub(super) ask: Ask,
-    answer: Option<Receiver<Option<Command>>>,
+    answer: Option<Receiver<Option<Action>>>,
 }
 
 impl Default for Dialogs {
@@ -29,26 +30,23 @@ impl Default for Dialogs {
 }
 
 impl Dialogs {
-    /// Opens a dialog, unless one is open. `then` makes the command, if any, for the chosen path.
-    pub(super) fn start<C: Into<Option<Command>>>(
-        &mut self,
-        name: Option<String>,
-        then: impl FnOnce(PathBuf) -> C + Send + 'static,
-    ) {
+    /// Opens a dialog, unless one is open.
+    pub(super) fn start(&mut self, FileRequest { name, then }: FileRequest) {
         if self.is_open() {
             return;
         }
         let (ask, (sender, receiver)) = (self.ask, mpsc::channel());
         self.answer = Some(receiver);
-        thread::spawn(move || {
+        spawn("file dialog", move || {
             let started = Instant::now();
             let missing = || {
                 Command::Notify(
                     "No file dialog is available. Install xdg-desktop-portal or zenity.".to_owned(),
                 )
+                .into()
             };
             let cancelled = || (started.elapsed() < TOO_QUICK).then(missing);
-            sender.send(ask(name).map_or_else(cancelled, |path| then(path).into())).ok()
+            sender.send(ask(name).map_or_else(cancelled, |path| Some(then(path)))).ok()
         });
     }
 
@@ -56,8 +54,8 @@ impl Dialogs {
         self.answer.is_some()
     }
 
-    /// The command of a dialog that has just closed.
-    pub(super) fn poll(&mut self) -> Option<Command> {
+    /// What comes of a dialog that has just closed.
+    pub(super) fn poll(&mut self) -> Option<Action> {
         let answer = self.answer.as_ref()?.try_recv().ok()?;
         self.answer = None;
         answer

@@ -8,9 +8,11 @@ use egui::{
     vec2,
 };
 
-use super::screen::Scene;
+use super::action::{Action, Actions};
+use super::keys::pressed;
+use super::scene::Scene;
+use super::theme;
 use super::widgets::{Picker, entry, lit_button, purpose};
-use super::{help, theme};
 use crate::audio::host::OutputInfo;
 use crate::dsp::signals::Wave;
 use crate::engine::{Command, Generate, GeneratorStatus};
@@ -38,46 +40,50 @@ pub(super) fn button_style(ui: &Ui) -> (f32, &'static str) {
     if ui.ctx().content_rect().width() > 900.0 { (104.0, "Generator") } else { (58.0, "Gen") }
 }
 
-/// This must come before any pane that may take Escape for itself.
-pub(super) fn ui(ui: &mut Ui, scene: &mut Scene<'_>) {
-    let (is_on, (width, text)) = (scene.snapshot.generator != GeneratorStatus::Off, button_style(ui));
-    let panel = &mut scene.tools.generator;
-    let button = match is_on {
-        true => lit_button(&format!("● {text}"), theme::WARNING),
-        false => Button::new(text).selected(panel.is_open),
-    };
-    let help = if is_on { "The generator is on. Esc stops it. (G)" } else { "Play a test signal (G)" };
-    let button = ui.add_sized([width, theme::CONTROL_HEIGHT], button);
-    let button = button.accessible_name("Generator").on_hover_text(help);
-    let by_key = help::pressed(ui, Key::G);
-    panel.wants_focus |= by_key && !panel.is_open;
-    let mut is_open = panel.is_open ^ (by_key || button.clicked());
+impl GeneratorPanel {
+    /// This must come before any pane that may take Escape for itself.
+    pub(super) fn ui(&mut self, ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions) {
+        let (is_on, (width, text)) = (scene.snapshot.generator != GeneratorStatus::Off, button_style(ui));
+        let button = match is_on {
+            true => lit_button(&format!("● {text}"), theme::WARNING),
+            false => Button::new(text).selected(self.is_open),
+        };
+        let help = if is_on { "The generator is on. Esc stops it. (G)" } else { "Play a test signal (G)" };
+        let button = ui.add_sized([width, theme::CONTROL_HEIGHT], button);
+        let button = button.accessible_name("Generator").on_hover_text(help);
+        let by_key = pressed(ui, Key::G);
+        self.wants_focus |= by_key && !self.is_open;
+        let mut is_open = self.is_open ^ (by_key || button.clicked());
 
-    // A click in one of the panel's own lists lands outside the panel.
-    let closing = match Popup::is_any_open(ui.ctx()) {
-        true => PopupCloseBehavior::IgnoreClicks,
-        false => PopupCloseBehavior::CloseOnClickOutside,
-    };
-    let (before, is_escaped) =
-        (scene.settings.generator.clone(), ui.input(|input| input.key_pressed(Key::Escape)));
-    Popup::from_response(&button)
-        .open_bool(&mut is_open)
-        .close_behavior(closing)
-        .align(RectAlign::BOTTOM)
-        .gap(6.0)
-        .frame(Frame::popup(ui.style()).inner_margin(14))
-        .show(|ui| panel_ui(ui, scene));
-    scene.tools.generator.is_open = is_open;
-    // A level that suits one signal on one output may be deafening with another.
-    let settings = &mut scene.settings.generator;
-    let is_new = settings.signal != before.signal || settings.output != before.output;
-    if is_new && settings.level.db().0 > Level::default().db().0 {
-        settings.level = Level::default();
-    }
-    if is_escaped {
-        scene.commands.push(Command::Generate(Generate::Stop));
-    } else if scene.settings.generator != before {
-        scene.commands.push(Command::Generate(Generate::Change(scene.settings.generator.clone())));
+        // A click in one of the panel's own lists lands outside the panel.
+        let closing = match Popup::is_any_open(ui.ctx()) {
+            true => PopupCloseBehavior::IgnoreClicks,
+            false => PopupCloseBehavior::CloseOnClickOutside,
+        };
+        let (before, mut settings) = (&scene.settings.generator, scene.settings.generator.clone());
+        let is_escaped = ui.input(|input| input.key_pressed(Key::Escape));
+        Popup::from_response(&button)
+            .open_bool(&mut is_open)
+            .close_behavior(closing)
+            .align(RectAlign::BOTTOM)
+            .gap(6.0)
+            .frame(Frame::popup(ui.style()).inner_margin(14))
+            .show(|ui| {
+                panel_ui(ui, scene, &mut settings);
+                switch_ui(ui, scene, actions, &settings, &mut self.wants_focus);
+            });
+        self.is_open = is_open;
+        // A level that suits one signal on one output may be deafening with another.
+        let is_new = settings.signal != before.signal || settings.output != before.output;
+        if is_new && settings.level.db().0 > Level::default().db().0 {
+            settings.level = Level::default();
+        }
+        if is_escaped {
+            actions.push(Command::Generate(Generate::Stop));
+        } else if settings != *before {
+            actions.push(Command::Generate(Generate::Change(settings.clone())));
+        }
+        actions.set(before, settings, Action::SetGenerator);
     }
 }
 
@@ -93,10 +99,10 @@ pub(super) fn summary(scene: &Scene<'_>) -> Option<String> {
     Some(format!("{signal}{pitch} at {} on {}", typeset(level), output.name))
 }
 
-fn panel_ui(ui: &mut Ui, scene: &mut Scene<'_>) {
+fn panel_ui(ui: &mut Ui, scene: &Scene<'_>, settings: &mut GeneratorSettings) {
     ui.set_width(NAME + GAP + CONTROL);
     ui.spacing_mut().item_spacing = vec2(GAP, GAP);
-    let (snapshot, settings) = (scene.snapshot, &mut scene.settings.generator);
+    let snapshot = scene.snapshot;
     row(ui, "Signal", |ui| {
         let picker = Picker { name: "Signal", help: "What the generator plays", width: CONTROL };
         picker.show(ui, settings.signal.to_string(), |ui| {
@@ -119,7 +125,6 @@ fn panel_ui(ui: &mut Ui, scene: &mut Scene<'_>) {
     let count = outputs.iter().find(is_chosen).and_then(|output| output.channels).unwrap_or(UNKNOWN_CHANNELS);
     row(ui, "Channels", |ui| channels_ui(ui, &mut settings.channels, count));
     ui.add_space(4.0);
-    switch_ui(ui, scene);
 }
 
 fn row(ui: &mut Ui, name: &str, control: impl FnOnce(&mut Ui)) {
@@ -239,7 +244,13 @@ fn channels_ui(ui: &mut Ui, routing: &mut Routing, count: usize) {
     });
 }
 
-fn switch_ui(ui: &mut Ui, scene: &mut Scene<'_>) {
+fn switch_ui(
+    ui: &mut Ui,
+    scene: &Scene<'_>,
+    actions: &mut Actions,
+    settings: &GeneratorSettings,
+    wants_focus: &mut bool,
+) {
     let (is_off, state) = match &scene.snapshot.generator {
         GeneratorStatus::Off => (true, "Off. Turn your speakers down before you start.".to_owned()),
         GeneratorStatus::Starting => (false, "Opening the output…".to_owned()),
@@ -252,13 +263,12 @@ fn switch_ui(ui: &mut Ui, scene: &mut Scene<'_>) {
         false => (lit_button("Stop", theme::WARNING), "Stop the generator", "Fade the signal out (Esc)"),
     };
     let button = ui.push_id("switch", |ui| ui.add_sized([NAME + GAP + CONTROL, 32.0], button)).inner;
-    if !ui.is_sizing_pass() && std::mem::take(&mut scene.tools.generator.wants_focus) {
+    if !ui.is_sizing_pass() && std::mem::take(wants_focus) {
         button.request_focus();
     }
     if button.accessible_name(name).on_hover_text(help).clicked() {
-        let settings = scene.settings.generator.clone();
-        scene.commands.push(Command::Generate(if is_off {
-            Generate::Start(settings)
+        actions.push(Command::Generate(if is_off {
+            Generate::Start(settings.clone())
         } else {
             Generate::Stop
         }));

@@ -3,10 +3,11 @@
 use bytesize::GIB;
 use egui::{RichText, Ui};
 
-use super::screen::Scene;
+use super::action::{Action, Actions};
+use super::scene::Scene;
 use super::theme;
-use super::widgets::{caption, choice_ui, entry};
-use crate::engine::Command;
+use super::tools::Question;
+use super::widgets::{caption, choice_ui, entry, file_size};
 use crate::plot::ticks::minutes_and_seconds;
 use crate::settings::HistorySettings;
 use crate::tape::{Format, History};
@@ -17,7 +18,7 @@ const LENGTHS: [(&str, f64); 5] =
 /// The limits on offer, in GiB.
 const LIMITS: [u64; 4] = [1, 4, 16, 64];
 
-pub(super) fn ui(ui: &mut Ui, scene: &mut Scene<'_>) {
+pub(super) fn ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions) {
     ui.set_width(300.0);
     let snapshot = scene.snapshot;
     let live = snapshot.takes.iter().filter(|take| !take.is_file);
@@ -30,12 +31,12 @@ pub(super) fn ui(ui: &mut Ui, scene: &mut Scene<'_>) {
     );
     ui.label(RichText::new(usage).weak());
 
-    let settings = &mut scene.settings.history;
+    let mut settings = scene.settings.history;
     let disk_room = snapshot.usage.free_bytes.map_or(u64::MAX, |free| free + snapshot.usage.disk_bytes);
     let room = snapshot.take.as_ref().map(|take| Room { format: take.tape.format(), disk: disk_room });
     caption(ui, "KEEP THE LAST");
     for (name, seconds) in LENGTHS {
-        let details = match room.and_then(|room| room.shortened(HistorySettings { seconds, ..*settings })) {
+        let details = match room.and_then(|room| room.shortened(HistorySettings { seconds, ..settings })) {
             Some(kept) => format!("only {} fit", length(kept)),
             None if seconds == 0.0 => "nothing on disk".to_owned(),
             None => String::new(),
@@ -45,14 +46,14 @@ pub(super) fn ui(ui: &mut Ui, scene: &mut Scene<'_>) {
         }
     }
     if let Some(room) = room {
-        shortfall_ui(ui, settings, room);
+        shortfall_ui(ui, &mut settings, room);
     }
     ui.scope(|ui| limit_ui(ui, &mut settings.limit_bytes));
 
+    actions.set(&scene.settings.history, settings, Action::SetHistory);
     ui.separator();
-    if ui.button("Clear").on_hover_text("Forget all the audio captured so far").clicked() {
-        scene.commands.push(Command::ClearHistory);
-        scene.timeline.reset_zoom();
+    if ui.button("Clear…").on_hover_text("Forget all the audio captured so far").clicked() {
+        actions.push(Action::Ask(Question::ClearHistory));
         ui.close();
     }
 }
@@ -78,14 +79,17 @@ fn shortfall_ui(ui: &mut Ui, settings: &mut HistorySettings, room: Room) {
     let Some(kept) = room.shortened(*settings) else { return };
     let needed = History::disk_bytes_for(settings.seconds, room.format).next_multiple_of(GIB);
     let obstacle = if needed > room.disk {
-        format!("the disk has {} free", size(room.disk))
+        format!("the disk has {} free", file_size(room.disk))
     } else {
-        format!("the limit is {}", size(settings.limit_bytes))
+        format!("the limit is {}", file_size(settings.limit_bytes))
     };
-    let text =
-        format!("Only {} will be kept. This input needs {}, and {obstacle}.", length(kept), size(needed));
+    let text = format!(
+        "Only {} will be kept. This input needs {}, and {obstacle}.",
+        length(kept),
+        file_size(needed)
+    );
     ui.label(RichText::new(text).color(theme::WARNING));
-    if needed <= room.disk && ui.button(format!("Raise the limit to {}", size(needed))).clicked() {
+    if needed <= room.disk && ui.button(format!("Raise the limit to {}", file_size(needed))).clicked() {
         settings.limit_bytes = needed;
     }
 }
@@ -93,12 +97,9 @@ fn shortfall_ui(ui: &mut Ui, settings: &mut HistorySettings, room: Room) {
 fn limit_ui(ui: &mut Ui, limit: &mut u64) {
     let limits =
         std::collections::BTreeSet::from_iter(LIMITS.map(|limit| limit * GIB).into_iter().chain([*limit]));
-    let option = |bytes| (bytes, size(bytes), "The most disk space that the history may take".to_owned());
+    let option =
+        |bytes| (bytes, file_size(bytes), "The most disk space that the history may take".to_owned());
     choice_ui(ui, "LIMIT ON DISK", limit, limits.into_iter().map(option));
-}
-
-fn size(bytes: u64) -> String {
-    bytesize::ByteSize(bytes).to_string().replace(".0 ", " ")
 }
 
 fn length(seconds: f64) -> String {

@@ -5,14 +5,15 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use crate::audio::Status;
-use crate::engine::{Snapshot, Take};
+use crate::engine::{NoticeId, Snapshot, Take};
 use crate::units::{Frame, Frames};
 
 /// Follows the snapshots, and tells each thing once.
 pub(super) struct Log {
     note: fn(&str),
     warn: fn(&str),
-    notices: Vec<String>,
+    /// The last notice that has been told.
+    notice: NoticeId,
     /// The last line about the input.
     input: String,
     take: Option<Take>,
@@ -24,15 +25,27 @@ pub(super) struct Log {
 
 impl Log {
     pub(super) fn new(note: fn(&str), warn: fn(&str)) -> Self {
-        let (notices, input, take, gaps, device, saved) = Default::default();
-        Self { note, warn, notices, input, take, gaps, device, saved }
+        Self {
+            note,
+            warn,
+            notice: NoticeId::default(),
+            input: String::new(),
+            take: None,
+            gaps: BTreeSet::new(),
+            device: String::new(),
+            saved: None,
+        }
     }
 
     pub(super) fn follow(&mut self, snapshot: &Snapshot) {
         let Snapshot { notices, compute, outputs, .. } = snapshot;
         self.follow_input(snapshot);
-        notices.iter().filter(|notice| !self.notices.contains(notice)).for_each(|notice| (self.warn)(notice));
-        self.notices.clone_from(notices);
+        for notice in notices {
+            if notice.id > self.notice {
+                (self.warn)(&notice.text);
+                self.notice = notice.id;
+            }
+        }
         // The CPU also stands in for moments, whenever the chosen device builds a program.
         if !compute.is_switching && compute.in_use == compute.chosen && compute.chosen != self.device {
             self.device.clone_from(&compute.chosen);

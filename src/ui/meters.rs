@@ -6,12 +6,13 @@ use egui::{
     WidgetInfo, pos2,
 };
 
-use super::screen::Scene;
+use super::action::{Action, Actions};
+use super::scene::Scene;
 use super::theme;
-use crate::analysis::meters::BandReading;
+use crate::calibration::Calibration;
 use crate::engine::Command;
+use crate::measure::bands::meters::BandReading;
 use crate::plot::ticks::{short_hz, typeset};
-use crate::settings::calibration::Calibration;
 use crate::units::{Db, Hz};
 
 /// The level at the foot of a bar.
@@ -20,21 +21,21 @@ const FLOOR: f64 = -90.0;
 const MARKS: [f64; 11] = [0.0, -90.0, -20.0, -40.0, -60.0, -12.0, -30.0, -50.0, -70.0, -80.0, -6.0];
 const SCALE_WIDTH: f32 = 30.0;
 
-pub(super) fn ui(ui: &mut Ui, scene: &mut Scene<'_>) {
+pub(super) fn ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions) {
     let snapshot = scene.snapshot;
     let probed =
-        snapshot.reading.as_ref().filter(|_| scene.follows_cursor).map(|reading| reading.probe.key.channel);
+        snapshot.cursor.as_ref().filter(|_| scene.follows_cursor()).map(|reading| reading.probe.key.channel);
     let calibration = scene.calibration_of(probed.unwrap_or(scene.analysis().channel));
     let unit = calibration.unit();
-    heading_ui(ui, scene, unit);
+    heading_ui(ui, scene, actions, unit);
     let (area, foot) = ui.available_rect_before_wrap().split_top_bottom_at_y(ui.max_rect().bottom() - 42.0);
     let bars = Rangef::new(area.top() + 28.0, area.bottom() - 42.0);
     scale_ui(ui.painter(), area.left() + SCALE_WIDTH, bars, &calibration);
 
     let [low, high] = scene.settings.analysis.crossovers.get().map(|hz| short_hz(three_digits(hz)));
     let names = [("Low", format!("<{low}")), ("Mid", format!("{low}–{high}")), ("High", format!(">{high}"))];
-    let at_cursor = snapshot.reading.as_ref().map(|reading| reading.bands).unwrap_or_default();
-    let readings = if scene.follows_cursor { at_cursor } else { snapshot.live.bands };
+    let at_cursor = snapshot.cursor.as_ref().map(|reading| reading.bands).unwrap_or_default();
+    let readings = if scene.follows_cursor() { at_cursor } else { snapshot.live.bands };
     let pitch = (area.width() - SCALE_WIDTH + 4.0) / 3.0;
     for (band, (name, range)) in names.iter().enumerate() {
         let left = area.left() + SCALE_WIDTH + band as f32 * pitch;
@@ -68,18 +69,24 @@ pub(super) fn ui(ui: &mut Ui, scene: &mut Scene<'_>) {
         ));
     }
     if scene.shows_input() {
-        peak_ui(ui, foot, if calibration.spl_offset.is_some() { "Peak, dBFS" } else { "Peak" }, scene);
+        peak_ui(
+            ui,
+            foot,
+            if calibration.spl_offset.is_some() { "Peak, dBFS" } else { "Peak" },
+            scene,
+            actions,
+        );
     }
 }
 
 /// The unit, which leads to its calibration.
-fn heading_ui(ui: &mut Ui, scene: &mut Scene<'_>, unit: &str) {
-    let text = format!("{}, {unit}", if scene.follows_cursor { "At the cursor" } else { "Band levels" });
+fn heading_ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions, unit: &str) {
+    let text = format!("{}, {unit}", if scene.follows_cursor() { "At the cursor" } else { "Band levels" });
     ui.spacing_mut().interact_size.y = 0.0;
     let button = ui.add(Button::new(RichText::new(text).weak()).frame(false).wrap_mode(TextWrapMode::Extend));
     let help = "Click to calibrate this input, for levels in dB SPL";
     if button.on_hover_cursor(CursorIcon::PointingHand).on_hover_text(help).clicked() {
-        (scene.tools.shows_settings, scene.tools.calibrating.panel.is_sought) = (true, true);
+        actions.push(Action::ShowCalibration);
     }
 }
 
@@ -126,7 +133,7 @@ fn bar_ui(painter: &Painter, well: Rect, reading: Option<BandReading>, colour: C
     }
 }
 
-fn peak_ui(ui: &Ui, area: Rect, name: &str, scene: &mut Scene<'_>) {
+fn peak_ui(ui: &Ui, area: Rect, name: &str, scene: &Scene<'_>, actions: &mut Actions) {
     let health = &scene.snapshot.live.health;
     let response = ui.interact(area, ui.scope_id().with("peak"), Sense::click());
     response.widget_info(|| WidgetInfo::labeled(Role::Button, true, "Reset peak and clip count"));
@@ -144,6 +151,6 @@ fn peak_ui(ui: &Ui, area: Rect, name: &str, scene: &mut Scene<'_>) {
     let help =
         "The greatest sample in dBFS and the number of clipped samples, over every channel. Click to reset.";
     if response.on_hover_cursor(CursorIcon::PointingHand).on_hover_text(help).clicked() {
-        scene.commands.push(Command::ResetPeak);
+        actions.push(Command::ResetPeak);
     }
 }

@@ -1,7 +1,11 @@
 //! The window. It draws a snapshot and returns commands, and no other module uses egui.
+//!
+//! Each pane reads a `Scene`, and adds what the user did to `Actions`. Only the screen changes anything.
 
-mod actions;
+mod action;
+mod annotation_list;
 mod app;
+mod apply;
 mod banners;
 mod calibration;
 mod dialogs;
@@ -9,10 +13,17 @@ mod dock;
 mod generator;
 mod help;
 mod history_menu;
+mod keys;
 mod log;
 mod meters;
+mod offers;
+mod paint;
+mod question;
+mod recent;
+mod scene;
 mod screen;
 mod settings_panel;
+mod shortcuts;
 mod stage;
 mod status_bar;
 mod theme;
@@ -25,13 +36,14 @@ mod widgets;
 
 use anyhow::anyhow;
 use egui::ViewportBuilder;
+#[cfg(any(test, feature = "benchmarks"))]
+pub(crate) use screen::Screen;
+#[cfg(any(test, feature = "benchmarks"))]
+pub(crate) use theme::install as install_theme;
 
 use crate::backend;
 use crate::engine::Launch;
-use crate::settings::Store;
-
-#[cfg(any(test, feature = "benchmarks"))]
-pub(crate) use {screen::Screen, theme::install as install_theme};
+use crate::settings::SettingsFile;
 
 const WITHOUT_WINDOW: &str =
     "`hertzfall render`, `analyze`, `monitor` and the other commands in `hertzfall --help` need no window";
@@ -39,8 +51,10 @@ const WITHOUT_WINDOW: &str =
 /// Opens the window, and returns when it is closed.
 pub(crate) fn run(launch: Launch<'_>) -> anyhow::Result<()> {
     backend::yield_to_other_threads();
-    let (store, notice) = Store::default_path().map(Store::open).unzip();
-    let mut settings = store.as_ref().map(Store::saved).cloned().unwrap_or_default();
+    let (store, notice) = SettingsFile::default_path()
+        .map(|path| SettingsFile::open(path, crate::measure::check_sections))
+        .unzip();
+    let mut settings = store.as_ref().map(SettingsFile::saved).cloned().unwrap_or_default();
     (launch.overrides)(&mut settings)?;
     let viewport = ViewportBuilder::default()
         .with_app_id("hertzfall")

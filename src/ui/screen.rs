@@ -1,171 +1,208 @@
-//! Lays out the panes, and turns what the user did in them into commands.
+//! Lays out the panes, and tells the engine what they show.
 
-use egui::{CentralPanel, Frame, Margin, Panel, Ui};
+use std::path::PathBuf;
 
+use egui::{CentralPanel, Margin, Panel, Ui};
+
+use super::action::Actions;
+use super::calibration::CalibrationPanel;
 use super::dialogs::Dialogs;
 use super::dock::Dock;
+use super::generator::GeneratorPanel;
+use super::keys::note_typing;
+use super::scene::Scene;
 use super::stage::{AXIS_WIDTH, Stage};
 use super::timeline::Timeline;
-use super::tools::Tools;
-use super::{help, meters, settings_panel, status_bar, theme, tool_bar, top_bar};
-use crate::engine::{Command, Probe, Snapshot, Take, Wanted};
-use crate::settings::{AnalysisSettings, Channel, DisplaySettings, Settings};
-
-/// What every pane works with while a frame is drawn.
-pub(super) struct Scene<'a> {
-    pub(super) snapshot: &'a Snapshot,
-    /// The take on screen.
-    pub(super) take: Option<&'a Take>,
-    pub(super) settings: &'a mut Settings,
-    pub(super) timeline: &'a mut Timeline,
-    pub(super) tools: &'a mut Tools,
-    pub(super) dialogs: &'a mut Dialogs,
-    pub(super) commands: Vec<Command>,
-    /// Whether the meters and the side spectrum show the moment under the cursor, and not the present.
-    pub(super) follows_cursor: bool,
-}
-
-impl Scene<'_> {
-    pub(super) fn channel_count(&self) -> usize {
-        self.take.map_or(0, |take| take.tape.format().channels)
-    }
-
-    /// The analysis settings, with the loudest in place of all channels or of one that this take doesn't have.
-    pub(super) fn analysis(&self) -> AnalysisSettings {
-        let chosen = self.settings.analysis;
-        let is_usable =
-            !self.settings.display.all_channels && chosen.channel.check(self.channel_count()).is_ok();
-        AnalysisSettings { channel: if is_usable { chosen.channel } else { Channel::Loudest }, ..chosen }
-    }
-
-    /// Whether the dock's readings may each come from another channel.
-    pub(super) fn dock_compares_channels(&self) -> bool {
-        self.dock_analysis().channel.parts(self.channel_count()).len() > 1
-    }
-
-    /// The channel of each lane, from the top down.
-    pub(super) fn lanes(&self) -> Vec<Channel> {
-        match self.channel_count() {
-            count @ 2.. if self.settings.display.all_channels => (0..count).map(Channel::Index).collect(),
-            _ => vec![self.analysis().channel],
-        }
-    }
-
-    /// The display settings, with the zoom and the automatic range applied.
-    pub(super) fn display(&self) -> DisplaySettings {
-        let display = self.timeline.zoomed(self.settings.display);
-        let fitted = self.tools.fitted_range.filter(|_| display.auto_range);
-        DisplaySettings { range: fitted.unwrap_or(display.range), ..display }
-    }
-}
+use super::tools::{Question, Selection, Tools};
+use super::{help, meters, question, settings_panel, shortcuts, status_bar, theme, tool_bar, top_bar};
+use crate::audio::Status;
+use crate::engine::{Command, FrameRequest, Snapshot, Take};
+use crate::settings::Settings;
+use crate::tape::TapeId;
+use crate::workspace::{TakeView, Workspace};
 
 /// Everything in the window.
 pub(crate) struct Screen {
     pub(crate) settings: Settings,
+    pub(super) workspace: Workspace,
     pub(super) timeline: Timeline,
     pub(super) tools: Tools,
     pub(super) dialogs: Dialogs,
+    pub(super) panes: Panes,
+    /// For the engine, at the end of the frame.
+    pub(super) commands: Vec<Command>,
+    /// Whether the user has said to quit, whatever is under way.
+    pub(super) is_quitting: bool,
+    /// The last request, so that only a change is sent.
+    pub(crate) request: FrameRequest,
+    /// The take that was on screen in the last frame.
+    shown: Option<TapeId>,
+    /// The recording that has its cues, and the workspace's revision at that time.
+    cued: Option<(PathBuf, u64)>,
+}
+
+/// What the panes keep from one frame to the next.
+#[derive(Default)]
+pub(super) struct Panes {
     stage: Stage,
     dock: Dock,
-    /// The last of each kind of command that describes a state, so that only changes are sent.
-    standing: Vec<Command>,
+    generator: GeneratorPanel,
+    pub(super) calibration: CalibrationPanel,
 }
 
 impl Screen {
-    pub(crate) fn new(settings: Settings) -> Self {
-        let (timeline, tools, dialogs, stage, dock, standing) = Default::default();
-        Self { settings, timeline, tools, dialogs, stage, dock, standing }
+    pub(crate) fn new(settings: Settings, workspace: Workspace) -> Self {
+        Self {
+            settings,
+            workspace,
+            timeline: Timeline::default(),
+            tools: Tools::default(),
+            dialogs: Dialogs::default(),
+            panes: Panes::default(),
+            commands: Vec::new(),
+            is_quitting: false,
+            request: FrameRequest::default(),
+            shown: None,
+            cued: None,
+        }
     }
 
     pub(crate) fn ui(&mut self, ui: &mut Ui, snapshot: &Snapshot) -> Vec<Command> {
-        help::note_typing(ui);
-        let before = self.settings.clone();
-        let dropped: Vec<_> = ui.input(|input| {
-            input.raw.dropped_files.iter().map(|file| file.path().to_owned().into()).collect()
+        note_typing(ui, self.tools.question.is_some());
+        let take = self.follow(snapshot, ui.input(|input| input.unstable_dt).into());
+        let mut actions = Actions::default();
+        actions.extend(self.dialogs.poll());
+        ui.input(|input| {
+            input
+                .raw
+                .dropped_files
+                .iter()
+                .for_each(|file| actions.push(Command::Open(file.path().to_owned().into())))
         });
-        let mut scene = Scene {
+
+        let scene = Scene {
             snapshot,
-            take: self.timeline.take(snapshot),
-            commands: dropped.into_iter().map(Command::Open).chain(self.dialogs.poll()).collect(),
-            settings: &mut self.settings,
-            timeline: &mut self.timeline,
-            tools: &mut self.tools,
-            dialogs: &mut self.dialogs,
-            follows_cursor: false,
+            take,
+            settings: &self.settings,
+            timeline: &self.timeline,
+            tools: &self.tools,
+            workspace: &self.workspace,
+            has_probe: self.panes.stage.has_probe(),
         };
-        scene.follow_calibration();
-        scene.follows_cursor = !scene.shows_input() || !scene.timeline.is_live() && self.stage.has_probe();
-        let (wanted, probe) = panes_ui(ui, &mut scene, &mut self.stage, &mut self.dock);
-        // After the panes, so that a key that changes the take finds this frame drawn.
-        help::shortcuts(ui, &mut scene);
-        if scene.dialogs.is_open() || snapshot.outputs.is_saving {
+        let request = self.panes.ui(ui, &scene, &mut actions);
+        shortcuts::ui(ui, &scene, &mut actions);
+        if request != self.request {
+            self.request.clone_from(&request);
+            self.commands.push(Command::Want(Box::new(request)));
+        }
+
+        self.tools.wants_label = false;
+        if !actions.0.is_empty() {
+            ui.request_repaint();
+        }
+        if self.dialogs.is_open() || snapshot.outputs.is_saving || self.workspace.is_writing_clips() {
             ui.request_repaint_after_secs(0.1);
         }
-
-        let standing = vec![
-            Command::Keep(scene.settings.history),
-            Command::Analyse(scene.analysis(), scene.lanes()),
-            Command::Gauge(Box::new(self.dock.wishes())),
-            Command::Glow(self.stage.wanted_glows.clone()),
-            Command::Show(wanted),
-            Command::Probe(probe),
-            Command::FollowPitch(self.stage.pitch.take()),
-            Command::Measure(scene.selection()),
-            Command::Correct(scene.responses()),
-            Command::Calibrate(scene.tools.calibrating.panel.wish()),
-        ];
-        let mut commands = scene.commands;
-        commands.extend(standing.iter().filter(|command| !self.standing.contains(command)).cloned());
-        self.standing = standing;
-        self.follow_changes(&before, &mut commands);
-        commands
+        for action in actions.0 {
+            self.apply(action, snapshot, take);
+        }
+        self.remember_view(take);
+        self.send_cues(snapshot);
+        std::mem::take(&mut self.commands)
     }
 
-    fn follow_changes(&mut self, before: &Settings, commands: &mut Vec<Command>) {
-        let Settings { input, device, display, .. } = &self.settings;
-        if *input != before.input {
-            commands.push(Command::Capture(input.clone()));
-            self.timeline.go_live();
+    /// Takes in what has happened in the `seconds` since the last frame. Returns the take to draw.
+    fn follow<'a>(&mut self, snapshot: &'a Snapshot, seconds: f64) -> Option<&'a Take> {
+        for take in &snapshot.takes {
+            self.workspace.add_take(&take.tape, &take.name, take.identity.as_deref());
         }
-        if *device != before.device {
-            commands.push(Command::UseDevice(device.clone()));
+        self.commands.extend(self.workspace.poll().into_iter().map(Command::Notify));
+        if self.tools.launched_with.is_none() {
+            // If the first input fails, the flags aren't passed on to the next.
+            let has_failed = matches!(snapshot.status, Some(Status::Failed(_)));
+            self.tools.launched_with =
+                snapshot.takes.first().map(|take| take.source.clone()).or(has_failed.then(String::new));
         }
-        if (display.seconds, display.freq) != (before.display.seconds, before.display.freq) {
-            self.timeline.reset_zoom();
+        let take = self.timeline.take(snapshot)?;
+        if self.shown.replace(take.tape.id()) != self.shown {
+            self.restore_view(take);
         }
+        self.timeline.advance(take, self.settings.display, self.panes.stage.delay(), seconds);
+        Some(take)
+    }
+
+    fn restore_view(&mut self, take: &Take) {
+        let view = self.workspace.work_on(take.tape.id()).map(|work| &work.view);
+        if let Some(view) = view.filter(|view| **view != TakeView::default()) {
+            self.timeline.restore(view, take.tape.format().rate);
+            self.tools.selection = view.selection.map(|region| Selection::of(region, &take.tape));
+            self.tools.tab.clone_from(&view.tab);
+        }
+    }
+
+    fn remember_view(&mut self, take: Option<&Take>) {
+        let Some(tape) = take.filter(|take| take.is_file).map(|take| take.tape.id()) else { return };
+        if let Some(view) = self.timeline.view_of(tape) {
+            let selection =
+                self.tools.selection.filter(|selection| selection.tape == tape).map(Selection::region);
+            self.workspace.set_view(tape, TakeView { selection, tab: self.tools.tab.clone(), ..view });
+        }
+    }
+
+    /// A recording carries the annotations on its take, as they change.
+    fn send_cues(&mut self, snapshot: &Snapshot) {
+        let recording = snapshot.outputs.recording.as_ref();
+        let state = recording.map(|(_, status)| (status.path.clone(), self.workspace.revision()));
+        if std::mem::replace(&mut self.cued, state) != self.cued
+            && let Some(work) = recording.and_then(|(tape, _)| self.workspace.work_on(*tape))
+        {
+            self.commands.insert(0, Command::SetCues(work.cues()));
+        }
+    }
+
+    /// Whether the window may close now. If not, it asks the user.
+    pub(super) fn may_quit(&mut self, snapshot: &Snapshot) -> bool {
+        let is_free =
+            self.is_quitting || snapshot.outputs.recording.is_none() && !self.workspace.would_lose_edits();
+        if !is_free {
+            self.tools.question = Some(Question::Quit);
+        }
+        is_free
     }
 }
 
-fn panes_ui(
-    ui: &mut Ui,
-    scene: &mut Scene<'_>,
-    stage: &mut Stage,
-    dock: &mut Dock,
-) -> (Vec<Wanted>, Option<Probe>) {
-    let bar = |x, y| Frame::new().fill(theme::BAR).inner_margin(Margin::symmetric(x, y));
-    let fixed = |panel: Panel, frame| panel.frame(frame).resizable(false).show_separator_line(false);
-    fixed(Panel::top("top bar"), bar(12, 9)).show(ui, |ui| top_bar::ui(ui, scene));
-    fixed(Panel::bottom("status bar"), bar(12, 5)).show(ui, |ui| status_bar::ui(ui, scene));
-    let meters_width = if ui.available_width() < 1100.0 { 156.0 } else { 188.0 };
-    fixed(Panel::right("meters"), bar(12, 10)).exact_size(meters_width).show(ui, |ui| meters::ui(ui, scene));
-    if scene.tools.shows_settings {
-        let panel = fixed(Panel::right("settings"), bar(14, 10).fill(theme::PANEL));
-        panel.exact_size(settings_panel::WIDTH).show(ui, |ui| settings_panel::ui(ui, scene));
+impl Panes {
+    /// Returns what they want computed.
+    fn ui(&mut self, ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions) -> FrameRequest {
+        let bar = |x, y| egui::Frame::new().fill(theme::BAR).inner_margin(Margin::symmetric(x, y));
+        let fixed = |panel: Panel, frame| panel.frame(frame).resizable(false).show_separator_line(false);
+        fixed(Panel::top("top bar"), bar(12, 9))
+            .show(ui, |ui| top_bar::ui(ui, scene, actions, &mut self.generator));
+        fixed(Panel::bottom("status bar"), bar(12, 5)).show(ui, |ui| status_bar::ui(ui, scene));
+        let meters_width = if ui.available_width() < 1100.0 { 156.0 } else { 188.0 };
+        fixed(Panel::right("meters"), bar(12, 10))
+            .exact_size(meters_width)
+            .show(ui, |ui| meters::ui(ui, scene, actions));
+        if scene.tools.aids.shows_settings {
+            let panel = fixed(Panel::right("settings"), bar(14, 10).fill(theme::PANEL));
+            panel
+                .exact_size(settings_panel::WIDTH)
+                .show(ui, |ui| settings_panel::ui(ui, scene, actions, &mut self.calibration));
+        }
+        let mut measurements = self.dock.ui(ui, scene, actions);
+        measurements.extend(self.calibration.follow(scene, actions));
+        measurements.extend(scene.contents_request());
+        measurements.extend(scene.snapshot.takes.iter().filter_map(|take| scene.findings_request(take)));
+
+        let ground = egui::Frame::new().fill(theme::GROUND);
+        let left = if ui.available_width() < 900.0 { 8 } else { AXIS_WIDTH as i8 };
+        fixed(Panel::top("tool bar"), ground.inner_margin(Margin { left, right: 8, top: 8, bottom: 0 }))
+            .exact_size(34.0)
+            .show(ui, |ui| tool_bar::ui(ui, scene, actions));
+        let picture =
+            CentralPanel::no_frame().frame(ground).show(ui, |ui| self.stage.ui(ui, scene, actions)).inner;
+        help::overlay_ui(ui, scene, actions);
+        question::ui(ui, scene, actions);
+        FrameRequest { history: scene.settings.history, live: scene.live_request(), measurements, ..picture }
     }
-    dock.ui(ui, scene);
-    let ground = Frame::new().fill(theme::GROUND);
-    let margin = Margin {
-        left: if ui.available_width() < 900.0 { 8 } else { AXIS_WIDTH as i8 },
-        right: 8,
-        top: 8,
-        bottom: 0,
-    };
-    fixed(Panel::top("tool bar"), ground.inner_margin(margin))
-        .exact_size(34.0)
-        .show(ui, |ui| tool_bar::ui(ui, scene));
-    let shown = CentralPanel::no_frame().frame(ground).show(ui, |ui| stage.ui(ui, scene)).inner;
-    if scene.tools.shows_help {
-        help::overlay_ui(ui, &mut scene.tools.shows_help);
-    }
-    shown
 }

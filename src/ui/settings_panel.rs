@@ -4,26 +4,27 @@ use std::mem::discriminant;
 use std::ops::RangeInclusive;
 
 use clap::ValueEnum;
-use egui::{Align, DragValue, Layout, RichText, ScrollArea, TextEdit, Tooltip, Ui, vec2};
+use egui::{DragValue, RichText, ScrollArea, TextEdit, Tooltip, Ui, vec2};
 
-use super::screen::Scene;
-use super::widgets::{Picker, caption};
-use super::{banners, calibration, theme, top_bar};
+use super::action::{Action, Actions};
+use super::calibration::CalibrationPanel;
+use super::scene::Scene;
+use super::widgets::{CONTROL, Picker, caption, row, sentence};
+use super::{theme, top_bar};
 use crate::audio::host::InputInfo;
+use crate::calibration::Calibration;
 use crate::dsp::{Pool, Scale, Window};
+use crate::invalid::Invalid;
 use crate::plot::ticks::{duration, typeset};
-use crate::settings::calibration::Calibration;
 use crate::settings::{
-    AnalysisSettings, DisplaySettings, FftSize, InputSettings, Invalid, LevelRange, Palette, Precision, Step,
-    Tilt, parse_hz, parse_seconds,
+    AnalysisSettings, DisplaySettings, FftSize, InputSettings, LevelRange, Palette, Precision, Step, Tilt,
+    parse_hz, parse_seconds,
 };
 use crate::units::{Hz, SampleRate};
 
 pub(super) const WIDTH: f32 = 300.0;
-/// The width of a row's controls.
-pub(super) const CONTROL: f32 = 176.0;
 
-pub(super) fn ui(ui: &mut Ui, scene: &mut Scene<'_>) {
+pub(super) fn ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions, calibration: &mut CalibrationPanel) {
     let take = scene.snapshot.take.as_ref();
     let rate = scene.take.map_or(SampleRate(48_000), |take| take.tape.format().rate);
     let inputs =
@@ -37,35 +38,28 @@ pub(super) fn ui(ui: &mut Ui, scene: &mut Scene<'_>) {
         ui.spacing_mut().item_spacing.y = 5.0;
         if let Some(input) = input {
             caption(ui, "INPUT FORMAT");
-            format_ui(ui, &mut scene.settings.input, input);
+            let mut settings = scene.settings.input.clone();
+            format_ui(ui, &mut settings, input);
+            actions.set(&scene.settings.input, settings, Action::SetInput);
         }
         caption(ui, "ANALYSIS");
         if !top_bar::is_roomy(ui) {
             row(ui, "Preset", top_bar::PRESET_HELP, |ui, picker| {
-                top_bar::preset_ui(ui, scene.settings, picker)
+                top_bar::preset_ui(ui, scene.settings, actions, picker)
             });
         }
-        analysis_ui(ui, &mut scene.settings.analysis, rate);
+        let (mut analysis, mut display) = (scene.settings.analysis, scene.settings.display);
+        analysis_ui(ui, &mut analysis, rate);
         caption(ui, "DISPLAY");
         let (shown_range, scale) = (scene.display().range, scene.scale_calibration());
-        display_ui(ui, &mut scene.settings.display, shown_range, &scale, rate);
+        display_ui(ui, &mut display, shown_range, &scale, rate);
         ui.add_space(8.0);
         if ui.button("Reset to defaults").on_hover_text("Reset the analysis and display settings").clicked() {
-            (scene.settings.analysis, scene.settings.display) = Default::default();
+            (analysis, display) = Default::default();
         }
-        calibration::ui(ui, scene);
-    });
-}
-
-/// A name on the left, and its controls on the right.
-pub(super) fn row(ui: &mut Ui, name: &str, help: &str, controls: impl FnOnce(&mut Ui, Picker<'_>)) {
-    ui.horizontal(|ui| {
-        let size = vec2((ui.available_width() - CONTROL - 10.0).max(0.0), 26.0);
-        ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), |ui| {
-            ui.set_min_size(size);
-            ui.label(name).on_hover_text(help);
-        });
-        controls(ui, Picker { name, help, width: CONTROL });
+        actions.set(&scene.settings.analysis, analysis, Action::SetAnalysis);
+        actions.set(&scene.settings.display, display, Action::SetDisplay);
+        calibration.ui(ui, scene, actions);
     });
 }
 
@@ -169,7 +163,7 @@ fn fft_ui(ui: &mut Ui, settings: &mut AnalysisSettings, rate: SampleRate) {
         let field = ui.add_sized([CONTROL, 26.0], field.font(theme::regular(12.0)));
         if field.accessible_name("Another FFT size").on_hover_text(help).lost_focus() {
             let parsed = (!typed.trim().is_empty()).then(|| typed.parse::<FftSize>()).transpose();
-            refusal = parsed.as_ref().err().map(|invalid| banners::sentence(&invalid.0));
+            refusal = parsed.as_ref().err().map(|invalid| sentence(&invalid.0));
             settings.fft = parsed.ok().flatten().or(settings.fft);
         }
     });
@@ -288,7 +282,7 @@ fn accepted<P, T: TryFrom<P, Error = Invalid>>(ui: &Ui, picker: &Picker<'_>, edi
     const SHOWN_FOR: f64 = 4.0;
     let (id, now) = (ui.scope_id().with(picker.name), ui.input(|input| input.time));
     let setting = edited.map(T::try_from).transpose().unwrap_or_else(|Invalid(reason)| {
-        ui.data_mut(|data| data.insert_temp(id, (now, banners::sentence(&reason))));
+        ui.data_mut(|data| data.insert_temp(id, (now, sentence(&reason))));
         None
     });
     if let Some((_, reason)) =

@@ -2,9 +2,9 @@
 
 use egui::{Align, Label, Layout, RichText, Ui};
 
-use super::screen::Scene;
+use super::scene::Scene;
 use super::{generator, theme};
-use crate::analysis::bandwidth::Bandwidth;
+use crate::measure::bandwidth::Bandwidth;
 use crate::plot::ticks::{duration, minutes_and_seconds};
 use crate::tape::Tape;
 use crate::units::Frames;
@@ -26,7 +26,7 @@ pub(super) fn ui(ui: &mut Ui, scene: &Scene<'_>) {
         let Some(take) = scene.take else { return drop(ui.label(text("No audio"))) };
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             dropouts_ui(ui, &take.tape);
-            if let Some(findings) = scene.snapshot.findings {
+            if let Some(findings) = scene.findings() {
                 shelf_ui(ui, findings.bandwidth);
             }
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| {

@@ -2,8 +2,9 @@
 
 use crate::engine::{Snapshot, Take};
 use crate::settings::{DisplaySettings, FrequencyRange};
-use crate::tape::Tape;
+use crate::tape::{Tape, TapeId};
 use crate::units::{Frame, Frames, Hz, SampleRate};
+use crate::workspace::TakeView;
 
 /// How far behind the input the picture runs, in seconds, beyond what the analysis needs. It hides the
 /// steps in which audio arrives: 21 ms from PipeWire, and 40 ms from ALSA.
@@ -27,14 +28,14 @@ enum Place {
 #[derive(Default)]
 pub(super) struct Timeline {
     /// The id of the tape on screen.
-    tape: Option<u64>,
-    newest_file: Option<u64>,
+    tape: Option<TapeId>,
+    newest_file: Option<TapeId>,
     place: Place,
     /// The frame that is arriving now, followed smoothly though audio comes in blocks.
     now: f64,
     /// The frames at the edges, as last drawn.
     edges: [f64; 2],
-    /// The zoom, where it differs from the settings. It isn't saved.
+    /// The zoom, where it differs from the settings.
     seconds: Option<f64>,
     freq: Option<FrequencyRange>,
 }
@@ -105,9 +106,22 @@ impl Timeline {
         (self.place, self.edges) = (Place::Still(right), [left, right]);
     }
 
-    pub(super) fn centre_on(&mut self, frame: f64, rate: SampleRate) {
-        let half = (self.edges[1] - self.edges[0]) / 2.0;
-        self.show_frames([frame - half, frame + half], rate);
+    /// The zoom and the place on `tape`, if that is in view.
+    pub(super) fn view_of(&self, tape: TapeId) -> Option<TakeView> {
+        let frames = matches!(self.place, Place::Still(_)).then_some(self.edges);
+        (self.tape == Some(tape) && !self.is_live()).then(|| TakeView {
+            frames,
+            freq: self.freq,
+            ..TakeView::default()
+        })
+    }
+
+    pub(super) fn restore(&mut self, view: &TakeView, rate: SampleRate) {
+        self.freq = view.freq;
+        if let Some(edges) = view.frames.filter(|[left, right]| left < right && left.abs().max(*right) < 1e15)
+        {
+            self.show_frames(edges, rate);
+        }
     }
 
     pub(super) fn show_frequencies(&mut self, range: [Hz; 2]) {
@@ -133,9 +147,9 @@ impl Timeline {
         frames.max(DisplaySettings::SECONDS[0] * rate)
     }
 
-    /// Moves on by `seconds`, and returns the frame at the right edge of a view of `length` frames.
-    /// A live view keeps `delay` behind the input.
-    pub(super) fn advance(&mut self, take: &Take, delay: Frames, length: f64, seconds: f64) -> f64 {
+    /// Moves on by `seconds`. A live view keeps `delay` behind the input.
+    pub(super) fn advance(&mut self, take: &Take, settings: DisplaySettings, delay: Frames, seconds: f64) {
+        let length = self.length(take, settings);
         let end = match self.place {
             Place::Live => self.follow(&take.tape, delay, seconds),
             Place::Still(end) => end,
@@ -146,7 +160,6 @@ impl Timeline {
         if self.place == Place::Whole && !take.is_file && self.tape == Some(take.tape.id()) {
             self.show_frames(self.edges, take.tape.format().rate);
         }
-        end
     }
 
     fn follow(&mut self, tape: &Tape, delay: Frames, seconds: f64) -> f64 {

@@ -1,25 +1,24 @@
-//! The row above the overview: takes, aids, markers and the history.
+//! The row above the overview: takes, aids, annotations and the history.
 
 use clap::ValueEnum;
-use egui::containers::menu::{MenuButton, MenuConfig};
-use egui::{PopupCloseBehavior, ProgressBar, ScrollArea, Ui};
+use egui::{ProgressBar, ScrollArea, Ui};
 
-use super::screen::Scene;
-use super::stage::marker_row_ui;
+use super::action::{Action, Actions};
+use super::scene::Scene;
 use super::theme;
 use super::timeline::whole_end;
-use super::widgets::{Picker, entry, purpose, switch_ui};
+use super::tools::Aids;
+use super::widgets::{Picker, entry, menu, purpose, switch_ui};
 use crate::audio::file::Location;
 use crate::engine::{Command, Take};
 use crate::plot::ticks::minutes_and_seconds;
-use crate::settings::Mode;
-use crate::units::Frame;
+use crate::settings::{DisplaySettings, Mode};
 
 /// The room that the row needs with its aids spread out, and what the list of takes adds to that.
-const TOOLS_WIDTH: f32 = 740.0;
+const TOOLS_WIDTH: f32 = 765.0;
 const TAKES_WIDTH: f32 = 260.0;
 
-pub(super) fn ui(ui: &mut Ui, scene: &mut Scene<'_>) {
+pub(super) fn ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions) {
     let Some(take) = scene.take else { return };
     ui.spacing_mut().interact_size.y = 24.0;
     ui.spacing_mut().item_spacing.x = 5.0;
@@ -30,53 +29,59 @@ pub(super) fn ui(ui: &mut Ui, scene: &mut Scene<'_>) {
     let is_roomy = ui.available_width() >= TOOLS_WIDTH + if has_takes { TAKES_WIDTH } else { 0.0 };
     let row = |ui: &mut Ui| {
         if has_takes {
-            takes_ui(ui, scene, take, if is_roomy { 190.0 } else { 104.0 });
+            takes_ui(ui, scene, actions, take, if is_roomy { 190.0 } else { 92.0 });
         }
-        tracks_ui(ui, scene, take);
+        tracks_ui(ui, actions, take);
         if take.is_file && !take.tape.is_finished() {
             progress_ui(ui, take);
         }
-        mode_ui(ui, &mut scene.settings.display.mode);
+        let (mut aids, mut display) = (scene.tools.aids, scene.settings.display);
+        mode_ui(ui, &mut display.mode);
         if ui.button("Whole").on_hover_text("Show the whole take (W)").clicked() {
-            scene.timeline.show_whole(take);
+            actions.push(Action::ShowWhole(take.tape.id()));
         }
-        let help = "Drag to select a box, and not to pan. Shift + drag always selects.";
-        switch_ui(ui, &mut scene.tools.drag_selects, "Select", help);
+        switch_ui(
+            ui,
+            &mut aids.drag_selects,
+            "Select",
+            "Drag to select a box, and not to pan. Shift + drag always selects.",
+        );
         if is_roomy {
-            aids_ui(ui, scene);
+            aids_ui(ui, &mut aids, &mut display);
         } else {
             menu(ui, "Aids", "Pitch, harmonics, piano keys, persistence and clock time", |ui| {
-                aids_ui(ui, scene)
+                aids_ui(ui, &mut aids, &mut display)
             });
         }
-        menu(ui, "Markers", "Named moments. Press M to add one at the pointer.", |ui| {
-            markers_ui(ui, scene, take)
+        menu(ui, "Annotations", "Markers (M) and boxes (select, then Enter), with undo", |ui| {
+            super::annotation_list::ui(ui, scene, actions)
         });
-        menu(ui, "History", "How much audio is kept", |ui| super::history_menu::ui(ui, scene));
-        scene.tools.shows_help ^= ui.button("Help").on_hover_text("Keys and gestures (?)").clicked();
+        menu(ui, "History", "How much audio is kept", |ui| super::history_menu::ui(ui, scene, actions));
+        aids.shows_help ^= ui.button("Help").on_hover_text("Keys and gestures (?)").clicked();
+        actions.set(&scene.tools.aids, aids, Action::SetAids);
+        actions.set(&scene.settings.display, display, Action::SetDisplay);
     };
     ScrollArea::horizontal().show(ui, |ui| ui.horizontal(row));
 }
 
-fn aids_ui(ui: &mut Ui, scene: &mut Scene<'_>) {
-    let (tools, display) = (&mut *scene.tools, &mut scene.settings.display);
+fn aids_ui(ui: &mut Ui, aids: &mut Aids, display: &mut DisplaySettings) {
     for (is_on, name, help) in [
         (&mut display.pitch, "Pitch", "Follow one voice or instrument, with a tuner (N)"),
-        (&mut tools.shows_harmonics, "Harmonics", "Mark the multiples of the cursor's frequency (H)"),
-        (&mut tools.shows_piano, "Piano", "Show piano keys along the frequency axis (K)"),
+        (&mut aids.shows_harmonics, "Harmonics", "Mark the multiples of the cursor's frequency (H)"),
+        (&mut aids.shows_piano, "Piano", "Show piano keys along the frequency axis (K)"),
         (
             &mut display.persistence,
             "Persistence",
             "Show how often each level occurs, behind the spectrum (D)",
         ),
-        (&mut tools.shows_clock, "Clock", "Label time by the clock (T). A file has no clock time."),
+        (&mut aids.shows_clock, "Clock", "Label time by the clock (T). A file has no clock time."),
     ] {
         switch_ui(ui, is_on, name, help);
     }
 }
 
 /// A file with several audio tracks can be opened again on another.
-fn tracks_ui(ui: &mut Ui, scene: &mut Scene<'_>, take: &Take) {
+fn tracks_ui(ui: &mut Ui, actions: &mut Actions, take: &Take) {
     let is_open_to_choice = |location: &&Location| take.tracks.names.len() > 1 && !location.is_stream();
     let Some(location) = take.location.as_ref().filter(is_open_to_choice) else { return };
     let picker = Picker { name: "Track", help: "The file's audio tracks", width: 84.0 };
@@ -84,7 +89,7 @@ fn tracks_ui(ui: &mut Ui, scene: &mut Scene<'_>, take: &Take) {
         for (number, name) in (1..).zip(&take.tracks.names) {
             let is_chosen = number == take.tracks.chosen + 1;
             if entry(ui, is_chosen, &format!("Track {number}"), name).clicked() && !is_chosen {
-                scene.commands.push(Command::Open(Location { track: Some(number), ..location.clone() }));
+                actions.push(Command::Open(Location { track: Some(number), ..location.clone() }));
             }
         }
     });
@@ -100,7 +105,7 @@ fn progress_ui(ui: &mut Ui, take: &Take) {
 }
 
 fn mode_ui(ui: &mut Ui, chosen: &mut Mode) {
-    Picker { name: "Mode", help: "How the picture is made (V)", width: 104.0 }.show(
+    Picker { name: "Mode", help: "How the picture is made (V)", width: 100.0 }.show(
         ui,
         chosen.to_string(),
         |ui| {
@@ -113,17 +118,11 @@ fn mode_ui(ui: &mut Ui, chosen: &mut Mode) {
     );
 }
 
-/// A menu that stays open while its controls are used.
-pub(super) fn menu(ui: &mut Ui, name: &str, help: &str, contents: impl FnOnce(&mut Ui)) {
-    let config = MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside);
-    MenuButton::new(name).config(config).ui(ui, contents).0.on_hover_text(help);
-}
-
 fn length_of(take: &Take) -> String {
     minutes_and_seconds(take.tape.format().rate.seconds_from_frames(take.tape.span().length()).floor(), 0)
 }
 
-fn takes_ui(ui: &mut Ui, scene: &mut Scene<'_>, shown: &Take, width: f32) {
+fn takes_ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions, shown: &Take, width: f32) {
     let snapshot = scene.snapshot;
     Picker { name: "Take", help: "The input, its earlier takes, and open files", width }.show(
         ui,
@@ -144,37 +143,16 @@ fn takes_ui(ui: &mut Ui, scene: &mut Scene<'_>, shown: &Take, width: f32) {
                 )
                 .clicked()
                 {
-                    if is_live { scene.go_live() } else { scene.timeline.show_whole(take) }
+                    actions.push(if is_live { Action::GoLive } else { Action::ShowWhole(take.tape.id()) });
                 }
             }
         },
     );
     if shown.is_file && ui.button("Close").on_hover_text("Close this file").clicked() {
-        scene.commands.push(Command::Close(shown.tape.id()));
+        actions.push(Command::Close(shown.tape.id()));
         if snapshot.takes.len() == 1 {
-            scene.go_live();
+            actions.push(Action::GoLive);
         }
     }
     ui.add_space(8.0);
-}
-
-fn markers_ui(ui: &mut Ui, scene: &mut Scene<'_>, take: &Take) {
-    let (tape, rate) = (take.tape.id(), take.tape.format().rate);
-    scene.tools.markers.retain_mut(|marker| {
-        if marker.tape != tape {
-            return true;
-        }
-        let row = |ui: &mut Ui| {
-            let time = minutes_and_seconds(marker.frame.0 as f64 / rate.hz(), 2);
-            if ui.button(time).on_hover_text("Go to this marker").clicked() {
-                scene.timeline.centre_on(marker.frame.0 as f64, rate);
-            }
-            marker_row_ui(ui, marker)
-        };
-        ui.horizontal(row).inner
-    });
-    if ui.button("Add a marker in the middle of the view").clicked() {
-        let [left, right] = scene.timeline.edges();
-        scene.tools.add_marker(tape, Frame(((left + right) / 2.0) as i64));
-    }
 }

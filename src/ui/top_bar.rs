@@ -1,15 +1,18 @@
 //! The pickers for input, channel and compute device, the generator and the transport.
 
 use clap::ValueEnum;
-use egui::{Align, Button, Frame, Label, Layout, Margin, RichText, TextWrapMode, Ui};
+use egui::{Align, Frame, Label, Layout, Margin, RichText, TextWrapMode, Ui};
 
-use super::screen::Scene;
-use super::widgets::{Picker, caption, entry, purpose};
-use super::{generator, theme, transport};
+use super::action::{Action, Actions};
+use super::generator::GeneratorPanel;
+use super::scene::Scene;
+use super::widgets::{Picker, caption, entry, purpose, switch_ui};
+use super::{theme, transport};
 use crate::backend::DeviceInfo;
-use crate::engine::Command;
 use crate::plot::ticks::typeset;
-use crate::settings::{Channel, DeviceChoice, InputChoice, InputSettings, Preset, Settings};
+use crate::settings::{
+    AnalysisSettings, Channel, DeviceChoice, DisplaySettings, InputChoice, InputSettings, Preset, Settings,
+};
 
 pub(super) const PRESET_HELP: &str = "Analysis and display settings for a job";
 
@@ -18,7 +21,7 @@ pub(super) fn is_roomy(ui: &Ui) -> bool {
     ui.ctx().content_rect().width() > 1260.0
 }
 
-pub(super) fn ui(ui: &mut Ui, scene: &mut Scene<'_>) {
+pub(super) fn ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions, generator: &mut GeneratorPanel) {
     ui.horizontal(|ui| {
         let has_labels = is_roomy(ui);
         if !has_labels {
@@ -26,28 +29,33 @@ pub(super) fn ui(ui: &mut Ui, scene: &mut Scene<'_>) {
             ui.spacing_mut().button_padding.x = 8.0;
         }
         let label = |ui: &mut Ui, text: &str| has_labels.then(|| ui.label(RichText::new(text).weak()));
-        let fixed = generator::button_style(ui).0 + if has_labels { 858.0 } else { 501.0 };
+        let fixed = super::generator::button_style(ui).0 + if has_labels { 884.0 } else { 527.0 };
         let flexible = (ui.available_width() - fixed).clamp(120.0, 540.0);
         label(ui, "Input");
-        input_ui(ui, scene, flexible * 0.54);
-        channel_ui(ui, scene);
+        input_ui(ui, scene, actions, flexible * 0.54);
+        channel_ui(ui, scene, actions);
         label(ui, "Compute");
-        compute_ui(ui, scene, flexible * 0.46);
+        compute_ui(ui, scene, actions, flexible * 0.46);
         if has_labels {
             label(ui, "Preset");
-            preset_ui(ui, scene.settings, Picker { name: "Preset", help: PRESET_HELP, width: 124.0 });
+            preset_ui(
+                ui,
+                scene.settings,
+                actions,
+                Picker { name: "Preset", help: PRESET_HELP, width: 124.0 },
+            );
         }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            let settings = ui.add(Button::new("Settings").selected(scene.tools.shows_settings));
-            scene.tools.shows_settings ^=
-                settings.on_hover_text("Analysis and display settings (S)").clicked();
-            transport::ui(ui, scene);
-            generator::ui(ui, scene);
+            let mut aids = scene.tools.aids;
+            switch_ui(ui, &mut aids.shows_settings, "Settings", "Analysis and display settings (S)");
+            actions.set(&scene.tools.aids, aids, Action::SetAids);
+            transport::ui(ui, scene, actions);
+            generator.ui(ui, scene, actions);
         });
     });
 }
 
-pub(super) fn preset_ui(ui: &mut Ui, settings: &mut Settings, picker: Picker<'_>) {
+pub(super) fn preset_ui(ui: &mut Ui, settings: &Settings, actions: &mut Actions, picker: Picker<'_>) {
     let presets = [None].into_iter().chain(Preset::value_variants().iter().copied().map(Some));
     let name = |preset: Option<Preset>| preset.map_or("Default".to_owned(), |preset| preset.to_string());
     let in_force =
@@ -56,7 +64,9 @@ pub(super) fn preset_ui(ui: &mut Ui, settings: &mut Settings, picker: Picker<'_>
         for preset in presets {
             let details = preset.as_ref().map(purpose).unwrap_or_default();
             if entry(ui, in_force == Some(preset), &name(preset), &details).clicked() {
-                Preset::apply(preset, &mut settings.analysis, &mut settings.display);
+                let (mut analysis, mut display) = (settings.analysis, settings.display);
+                Preset::apply(preset, &mut analysis, &mut display);
+                actions.extend([Action::SetAnalysis(analysis), Action::SetDisplay(display)]);
             }
         }
     });
@@ -66,8 +76,8 @@ pub(super) fn preset_ui(ui: &mut Ui, settings: &mut Settings, picker: Picker<'_>
 const WINDOWS_ENHANCEMENTS: &str = "Windows filters a microphone's sound and changes its gain. For true levels, \
     open Settings, System, Sound, choose the microphone, and set Audio enhancements to Off.";
 
-fn input_ui(ui: &mut Ui, scene: &mut Scene<'_>, width: f32) {
-    let (snapshot, chosen) = (scene.snapshot, &mut scene.settings.input);
+fn input_ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions, width: f32) {
+    let (snapshot, chosen) = (scene.snapshot, &scene.settings.input);
     let name = snapshot.take.as_ref().map(|take| take.name.clone()).or_else(|| chosen.name.clone());
     let name = name.unwrap_or_else(|| match &chosen.choice {
         InputChoice::Default => "Default input".to_owned(),
@@ -83,11 +93,9 @@ fn input_ui(ui: &mut Ui, scene: &mut Scene<'_>, width: f32) {
                 let name = matches!(choice, InputChoice::Named(_)).then(|| name.to_owned());
                 let picked = InputSettings { choice, name, ..Default::default() };
                 // The demo may be standing in for this very choice, or capture may not have started.
-                if picked == *chosen && (snapshot.input != picked.choice || snapshot.status.is_none()) {
-                    scene.timeline.go_live();
-                    scene.commands.push(Command::Capture(picked.clone()));
+                if picked != *chosen || snapshot.input != picked.choice || snapshot.status.is_none() {
+                    actions.push(Action::SetInput(picked));
                 }
-                *chosen = picked;
             }
         };
         match &snapshot.catalog {
@@ -118,13 +126,13 @@ fn input_ui(ui: &mut Ui, scene: &mut Scene<'_>, width: f32) {
     });
 }
 
-fn channel_ui(ui: &mut Ui, scene: &mut Scene<'_>) {
+fn channel_ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions) {
     let (snapshot, in_use) = (scene.snapshot, scene.analysis().channel);
     let (count, shows_input) = (scene.channel_count(), scene.shows_input());
     let is_all = scene.lanes().len() > 1;
     let leader = match shows_input {
         true => snapshot.live.health.leader,
-        false => snapshot.findings.and_then(|findings| findings.leader),
+        false => scene.findings().and_then(|findings| findings.leader),
     };
     let shown = match leader.filter(|_| in_use == Channel::Loudest) {
         Some(leader) => format!("Loudest: {leader}"),
@@ -141,6 +149,8 @@ fn channel_ui(ui: &mut Ui, scene: &mut Scene<'_>) {
             Some(level) if level.is_silence() => "silent".to_owned(),
             Some(level) => typeset(format!("{level:.0} dBFS")),
         };
+        let lanes =
+            |all_channels| Action::SetDisplay(DisplaySettings { all_channels, ..scene.settings.display });
         let leads = leader.map_or("each on its own".to_owned(), |leader| format!("channel {leader} leads"));
         let mix = (Channel::Mix, "mean of all".to_owned());
         let side = (count > 1).then(|| (Channel::Side, "(1 − 2) / 2".to_owned()));
@@ -148,15 +158,18 @@ fn channel_ui(ui: &mut Ui, scene: &mut Scene<'_>) {
         for (channel, details) in [(Channel::Loudest, leads)].into_iter().chain(each).chain([mix]).chain(side)
         {
             if entry(ui, channel == in_use && !is_all, &channel.label(), &details).clicked() {
-                (scene.settings.analysis.channel, scene.settings.display.all_channels) = (channel, false);
+                actions.push(Action::SetAnalysis(AnalysisSettings { channel, ..scene.settings.analysis }));
+                actions.push(lanes(false));
             }
         }
-        scene.settings.display.all_channels |= count > 1 && entry(ui, is_all, "All", "a lane each").clicked();
+        if count > 1 && entry(ui, is_all, "All", "a lane each").clicked() {
+            actions.push(lanes(true));
+        }
     });
 }
 
-fn compute_ui(ui: &mut Ui, scene: &mut Scene<'_>, width: f32) {
-    let (status, chosen) = (&scene.snapshot.compute, &mut scene.settings.device);
+fn compute_ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions, width: f32) {
+    let (status, chosen) = (&scene.snapshot.compute, &scene.settings.device);
     let selected = match chosen {
         _ if status.is_switching => "Starting…".to_owned(),
         // The status bar names the device too.
@@ -170,10 +183,7 @@ fn compute_ui(ui: &mut Ui, scene: &mut Scene<'_>, width: f32) {
         let mut offer = |ui: &mut Ui, choice: DeviceChoice, name: &str, details: &str| {
             if entry(ui, *chosen == choice, name, details).clicked() {
                 // Picking a device again gives it another try after a failure.
-                if *chosen == choice {
-                    scene.commands.push(Command::UseDevice(choice.clone()));
-                }
-                *chosen = choice;
+                actions.push(Action::SetDevice(choice));
             }
         };
         ui.set_width(460.0);

@@ -1,9 +1,15 @@
 //! Controls that several panes use.
 
-use egui::style::WidgetVisuals;
-use egui::{Button, Color32, ComboBox, Rect, Response, RichText, Stroke, Ui, vec2};
+use std::fmt;
 
+use egui::containers::menu::{MenuButton, MenuConfig};
+use egui::{
+    Align, Button, Color32, ComboBox, Layout, PopupCloseBehavior, Rect, Response, RichText, Stroke, Ui, vec2,
+};
+
+use super::action::{Action, Actions};
 use super::theme;
+use crate::workspace::Edit;
 
 /// A drop-down list with a name and a tooltip, exactly `width` wide.
 pub(super) struct Picker<'a> {
@@ -15,8 +21,11 @@ pub(super) struct Picker<'a> {
 impl Picker<'_> {
     pub(super) fn show(self, ui: &mut Ui, selected: impl Into<String>, entries: impl FnOnce(&mut Ui)) {
         ui.allocate_ui(vec2(self.width, ui.spacing().interact_size.y), |ui| {
-            let list =
-                ComboBox::from_id_salt(self.name).width(self.width).height(480.0).truncate().icon(chevron);
+            let list = ComboBox::from_id_salt(self.name)
+                .width(self.width)
+                .height(480.0)
+                .truncate()
+                .icon(|ui, rect, _, _| chevron(ui, rect));
             let shown = list.selected_text(selected.into()).show_ui(ui, |ui| {
                 ui.spacing_mut().button_padding.x = 8.0;
                 ui.spacing_mut().item_spacing.y = 1.0;
@@ -43,7 +52,7 @@ impl Picker<'_> {
     }
 }
 
-fn chevron(ui: &Ui, rect: Rect, _: &WidgetVisuals, _: bool) {
+pub(super) fn chevron(ui: &Ui, rect: Rect) {
     let points = [vec2(-4.0, -2.0), vec2(0.0, 2.0), vec2(4.0, -2.0)].map(|offset| rect.center() + offset);
     ui.painter().line(points.to_vec(), Stroke::new(1.4, theme::DIM));
 }
@@ -92,4 +101,52 @@ pub(super) fn choice_ui<T: PartialEq>(
             ui.selectable_value(chosen, option, name).on_hover_text(help);
         }
     });
+}
+
+/// A menu that stays open while its controls are used.
+pub(super) fn menu(ui: &mut Ui, name: &str, help: &str, contents: impl FnOnce(&mut Ui)) {
+    let config = MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside);
+    MenuButton::new(name).config(config).ui(ui, contents).0.on_hover_text(help);
+}
+
+/// The width of a row's controls.
+pub(super) const CONTROL: f32 = 176.0;
+
+/// A name on the left, and its controls on the right.
+pub(super) fn row(ui: &mut Ui, name: &str, help: &str, controls: impl FnOnce(&mut Ui, Picker<'_>)) {
+    ui.horizontal(|ui| {
+        let size = vec2((ui.available_width() - CONTROL - 10.0).max(0.0), 26.0);
+        ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), |ui| {
+            ui.set_min_size(size);
+            ui.label(name).on_hover_text(help);
+        });
+        controls(ui, Picker { name, help, width: CONTROL });
+    });
+}
+
+/// A message from further down, with a capital letter and a full stop.
+pub(super) fn sentence(message: impl fmt::Display) -> String {
+    let message = message.to_string();
+    let mut letters = message.trim_end_matches('.').chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain(['.']).collect()
+}
+
+/// A field whose text belongs to the workspace. Each visit to it is one step of undo.
+pub(super) fn typing_ui(
+    field: Response,
+    name: &str,
+    edit: impl FnOnce() -> Edit,
+    actions: &mut Actions,
+) -> Response {
+    if field.gained_focus() {
+        actions.push(Action::StartTyping);
+    }
+    if field.changed() {
+        actions.push(Action::Type(edit()));
+    }
+    field.accessible_name(name)
+}
+
+pub(super) fn file_size(bytes: u64) -> String {
+    bytesize::ByteSize(bytes).to_string().replace(".0 ", " ")
 }

@@ -88,7 +88,7 @@ fn a_bad_file_and_a_flag_that_would_change_nothing_are_refused() {
         ("analyze in.wav --spl-offset nan", 2, "-100 to 300"),
         ("analyze in.wav --measure levels --calibration mic.txt", 2, "--calibration applies"),
         ("analyze in.wav --measure loudness --spl-offset 120", 2, "--spl-offset applies"),
-        ("export pitch in.wav -o - --spl-offset 120", 2, "not to pitch"),
+        ("export pitch in.wav -o - --spl-offset 120", 2, "--spl-offset applies to spectrogram"),
         ("render in.wav --bare --spl-offset 120", 2, "colour bar"),
         ("export bands in.wav -o mic.csv --force --calibration mic.csv", 2, "never replaced"),
     ];

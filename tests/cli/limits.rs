@@ -10,7 +10,7 @@ use symphonia::core::io::Monitor;
 use crate::rig::{Folder, Printed, noise};
 
 /// Five times the second that a refusal may take.
-const PATIENCE: Duration = Duration::from_secs(5);
+const TIMEOUT: Duration = Duration::from_secs(5);
 const FRAMES: usize = 4800;
 /// The commands that read audio, each with what else it needs. The first is the window.
 const READERS: [&str; 5] = ["", "analyze", "render -o out.png", "export bands -o out.csv", "monitor"];
@@ -32,7 +32,7 @@ fn run_capped(folder: &Folder, arguments: &str) -> (Option<i32>, Printed) {
     // For each thread's arena, glibc would reserve 64 MiB of addresses that hold no memory.
     command.env("MALLOC_ARENA_MAX", "1").env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
     command.env("XDG_CONFIG_HOME", folder.path("")).current_dir(folder.path(""));
-    let output: Output = command.timeout(PATIENCE).output().unwrap();
+    let output: Output = command.timeout(TIMEOUT).output().unwrap();
     (output.status.code(), output.into())
 }
 

@@ -4,6 +4,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod analyze;
+mod annotations;
 mod bandwidth;
 mod bench;
 mod calibration;

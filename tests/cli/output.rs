@@ -27,7 +27,7 @@ fn an_input_is_never_replaced_under_any_name() {
     fs::hard_link(folder.path("in.wav"), folder.path("hard.csv")).unwrap();
     std::os::unix::fs::symlink("in.wav", folder.path("soft.csv")).unwrap();
     for name in ["./in.wav", "hard.csv", "soft.csv"] {
-        folder.assert_refuses(&format!("export bands in.wav --force -o {name}"), 2, "is the input");
+        folder.assert_refuses(&format!("export bands in.wav --force -o {name}"), 2, "never replaced");
         assert_eq!(folder.read(name), audio);
     }
 }

@@ -13,7 +13,10 @@ const HEADER_BYTES: usize = 82;
 
 /// Starts to record to `out.wav`, and waits until the file has some audio.
 fn start(folder: &Folder, server: &SoundServer, flags: &str) -> Child {
-    let mut command = folder.command(&format!("record -o out.wav {flags}"));
+    // Tests that run under `nohup` would pass on their deafness to hang-ups.
+    let mut command = Command::new("env");
+    command.args(["--default-signal=HUP", env!("CARGO_BIN_EXE_hertzfall"), "record", "-o", "out.wav"]);
+    command.args(flags.split_whitespace()).current_dir(folder.path(""));
     let child = command.envs(server.env()).stderr(Stdio::piped()).spawn().unwrap();
     wait_for_frames(folder, 1);
     child

@@ -176,10 +176,10 @@ fn audio_is_never_written_over() {
     let audio = folder.read("in.wav");
     folder.write("other.wav", &audio);
     fs::hard_link(folder.path("other.wav"), folder.path("in.png")).unwrap();
-    folder.assert_refuses("render other.wav -o in.png --force", 2, "is the input");
+    folder.assert_refuses("render other.wav -o in.png --force", 2, "never replaced");
     folder.assert_refuses("render in.wav -o other.wav --force", 2, "FILE.png");
     folder.assert_refuses("render in.wav", 1, "--force");
-    assert!(folder.run(&format!("render in.wav other.wav --force {GRAY}"), 1).err.contains("is the input"));
+    assert!(folder.run(&format!("render in.wav other.wav --force {GRAY}"), 1).err.contains("never replaced"));
     assert_eq!(folder.names(), ["in.png", "in.wav", "other.png", "other.wav"]);
     assert!(folder.read("other.wav") == audio && folder.read("in.png") == audio);
 }

@@ -15,7 +15,7 @@ pub(crate) const RATE: u32 = 48_000;
 /// Both backends. OpenCL needs a driver, such as PoCL.
 pub(crate) const DEVICES: [&str; 2] = ["cpu", "opencl"];
 /// Only a hang takes this long.
-const PATIENCE: Duration = Duration::from_secs(150);
+const TIMEOUT: Duration = Duration::from_secs(150);
 
 /// A temporary working folder.
 pub(crate) struct Folder(TempDir);
@@ -82,6 +82,7 @@ impl Folder {
     pub(crate) fn command(&self, arguments: &str) -> process::Command {
         let mut command = process::Command::new(env!("CARGO_BIN_EXE_hertzfall"));
         command.current_dir(self.0.path()).args(arguments.split_whitespace());
+        command.env("HERTZFALL_DATA_DIR", self.path("data"));
         command
     }
 
@@ -107,7 +108,7 @@ impl Folder {
 impl Printed {
     #[track_caller]
     pub(crate) fn by(command: process::Command, status: i32) -> Self {
-        let outcome = Command::from_std(command).timeout(PATIENCE).assert().code(status);
+        let outcome = Command::from_std(command).timeout(TIMEOUT).assert().code(status);
         Self::from(outcome.get_output().clone())
     }
 

@@ -4,11 +4,10 @@
 #![allow(dead_code, clippy::unwrap_used)]
 
 use std::ffi::OsString;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
-use std::thread;
 use std::time::{Duration, Instant};
+use std::{fs, thread};
 
 use tempfile::TempDir;
 
@@ -91,6 +90,7 @@ pub(crate) fn environment(folder: &Path) -> Vec<(&'static str, OsString)> {
         ("HOME", folder.into()),
         ("XDG_RUNTIME_DIR", folder.into()),
         ("XDG_CONFIG_HOME", folder.into()),
+        ("HERTZFALL_DATA_DIR", inside("", "data")),
     ]
 }
 

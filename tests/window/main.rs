@@ -12,3 +12,4 @@ mod sound;
 mod start;
 #[path = "../support/mod.rs"]
 mod support;
+mod workspace;

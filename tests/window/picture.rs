@@ -3,11 +3,8 @@
 use std::f64::consts::TAU;
 
 use crate::rig::PROGRAM;
-use crate::support::display::{Display, HEIGHT, Screenshot};
+use crate::support::display::{Display, HEIGHT, Screenshot, WIDTH};
 use crate::support::sound_server::{Process, SoundServer, wait_until};
-
-/// A column of pixels a little to the left of the picture's newest.
-const X: usize = 1030;
 
 /// The gray levels of the picture at `x`, from the bottom up. Nothing else in the window is a pure gray.
 fn grays(screenshot: &Screenshot, x: usize) -> Vec<u8> {
@@ -15,6 +12,11 @@ fn grays(screenshot: &Screenshot, x: usize) -> Vec<u8> {
     let is_gray = |[red, green, blue]: &[u8; 3]| red == green && green == blue;
     let runs = column.chunk_by(|a, b| is_gray(a) && is_gray(b));
     runs.max_by_key(|run| run.len()).into_iter().flatten().map(|pixel| pixel[0]).collect()
+}
+
+/// The picture's columns from the left.
+fn picture(screenshot: &Screenshot) -> Vec<Vec<u8>> {
+    (0..WIDTH).map(|x| grays(screenshot, x)).filter(|column| column.len() > HEIGHT / 2).collect()
 }
 
 #[test]
@@ -32,12 +34,12 @@ fn a_played_tone_shows_at_its_height_and_level() {
 
     let mut column = Vec::new();
     wait_until("the steady tone has scrolled into view", || {
-        let screenshot = display.screenshot();
-        column = grays(&screenshot, X);
-        // Around its onset the tone is broad, so it must look the same a fifth of a second later.
-        column.len() > HEIGHT / 2
-            && column.iter().any(|&gray| gray > 128)
-            && column == grays(&screenshot, X + 18)
+        // Around its onset the tone is broad, so it must look the same for a fifth of a second.
+        let columns = picture(&display.screenshot());
+        let mut steady = columns.chunk_by(PartialEq::eq).filter(|run| run.len() >= 18);
+        column =
+            steady.find(|run| run[0].iter().any(|&gray| gray > 128)).map_or(Vec::new(), |run| run[0].clone());
+        !column.is_empty()
     });
     let (row, &gray) = column.iter().enumerate().max_by_key(|(_, gray)| **gray).unwrap();
     let expected = column.len() as f64 * (1500.0_f64 / 100.0).log10() / 2.0;
@@ -66,7 +68,8 @@ fn with_no_input_and_corrupt_settings_the_window_opens_on_the_demo() {
             .unwrap(),
     );
     wait_until("the demo is drawn", || {
-        grays(&display.screenshot(), X).iter().filter(|&&gray| gray > 16).count() > HEIGHT / 3
+        let is_lit = |column: &Vec<u8>| column.iter().filter(|&&gray| gray > 16).count() > HEIGHT / 3;
+        picture(&display.screenshot()).iter().any(is_lit)
     });
     assert_eq!(std::fs::read_to_string(folder.join("settings.unreadable-1.toml")).unwrap(), "[not toml");
 }

@@ -1,13 +1,12 @@
 //! A window to press keys in, and what it writes to standard error.
 
-use std::fs;
 use std::io::{BufRead, BufReader};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{ChildStdin, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
-use std::{env, thread};
+use std::{env, fs, thread};
 
 use tempfile::TempDir;
 
@@ -16,9 +15,9 @@ use crate::support::sound_server::{Process, environment, wait_until};
 
 pub(crate) const PROGRAM: &str = env!("CARGO_BIN_EXE_hertzfall");
 /// Five times the 2 s in which the program should end.
-const QUIT_PATIENCE: Duration = Duration::from_secs(10);
+const QUIT_TIMEOUT: Duration = Duration::from_secs(10);
 /// Long enough for PoCL to build a program on a busy machine.
-const PATIENCE: Duration = Duration::from_secs(120);
+const TIMEOUT: Duration = Duration::from_secs(120);
 
 /// The program on a small display of its own, since drawing in software takes a core.
 pub(crate) struct Window {
@@ -29,6 +28,8 @@ pub(crate) struct Window {
     lines: Receiver<String>,
     /// The lines that no expectation has matched.
     unclaimed: Vec<String>,
+    /// The top left pixel while nothing dims the window.
+    usual_corner: Vec<u8>,
 }
 
 impl Window {
@@ -55,15 +56,23 @@ impl Window {
             let lines = said.lines().map_while(Result::ok);
             lines.inspect(|line| println!("{line}")).try_for_each(|line| sender.send(line))
         });
-        Self { process: Process(child), display, tools, lines, unclaimed: Vec::new() }
+        Self {
+            process: Process(child),
+            display,
+            tools,
+            lines,
+            unclaimed: Vec::new(),
+            usual_corner: Vec::new(),
+        }
     }
 
     /// Starts the program, and waits until its window fills the display and takes keys.
     pub(crate) fn open(home: &Path, flags: &str, prepare: impl FnOnce(&mut Command) -> &mut Command) -> Self {
-        let window = Self::start(home, flags, prepare);
+        let mut window = Self::start(home, flags, prepare);
         let take_over = "search --onlyvisible --name Hertzfall windowsize 800 500 windowfocus";
         wait_until("the window opens", || window.display.xdotool(take_over));
         wait_until("the window is drawn", || window.corner() != [0; 3]);
+        window.usual_corner = window.corner();
         window
     }
 
@@ -94,7 +103,7 @@ impl Window {
     /// Waits for a line that holds `text`. Each line meets only one expectation.
     #[track_caller]
     pub(crate) fn expect(&mut self, text: &str) -> String {
-        let deadline = Instant::now() + PATIENCE;
+        let deadline = Instant::now() + TIMEOUT;
         loop {
             if let Some(index) = self.unclaimed.iter().position(|line| line.contains(text)) {
                 return self.unclaimed.remove(index);
@@ -114,11 +123,16 @@ impl Window {
 
     /// Opens and closes the list of keys, which dims the rest of the window.
     pub(crate) fn assert_responds(&self) {
-        let usual = self.corner();
         self.press("F1");
-        wait_until("the list of keys opens", || self.corner() != usual);
+        wait_until("the list of keys opens", || self.corner() != self.usual_corner);
         self.press("F1");
-        wait_until("the list of keys closes", || self.corner() == usual);
+        wait_until("the list of keys closes", || self.corner() == self.usual_corner);
+    }
+
+    /// Waits for a question, which dims the rest of the window, and agrees to it.
+    pub(crate) fn answer_yes(&self) {
+        wait_until("the question is asked", || self.corner() != self.usual_corner);
+        self.press("Return");
     }
 
     pub(crate) fn wait_for_end(&mut self) -> ExitStatus {
@@ -138,7 +152,7 @@ impl Window {
         ask(&self);
         let status = self.wait_for_end();
         println!("quitting took {:?}", asked.elapsed());
-        assert!(status.success() && asked.elapsed() < QUIT_PATIENCE, "{status}");
+        assert!(status.success() && asked.elapsed() < QUIT_TIMEOUT, "{status}");
         self.unclaimed.extend(self.lines.iter());
         let rest = self.unclaimed.join("\n");
         assert!(!rest.contains("panicked"));

@@ -119,7 +119,10 @@ fn one_window_records_through_every_fault_of_its_input_and_server() {
     window.forget();
     server.signal("STOP");
     window.expect(STALLED);
-    window.quit();
+    window.quit_by(|window| {
+        window.press("ctrl+q");
+        window.answer_yes();
+    });
 }
 
 #[test]
@@ -133,7 +136,7 @@ fn a_recording_outlasts_a_save_to_its_name_and_keeps_its_gap_when_the_system_end
     window.press_and_choose("r", "all.wav");
     wait_for_signal(&recording);
     window.press_and_choose("ctrl+s", "all.wav");
-    window.expect("all.wav is open, and is never replaced");
+    window.expect("all.wav is in use, and is never replaced");
 
     let suspend = |state| drop(server.pactl(&["suspend-sink", "Wire", state]));
     suspend("1");

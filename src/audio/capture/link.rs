@@ -8,9 +8,10 @@ use std::time::Duration;
 
 use super::ring::Reader;
 use super::stream::Stream;
+use crate::audio::AudioError;
 use crate::audio::host::{self, FormatRequest, InputInfo};
-use crate::audio::{AudioError, spawn};
 use crate::tape::Format;
+use crate::threads::spawn;
 use crate::units::Frames;
 
 const RETRY_INTERVAL: Duration = Duration::from_millis(250);

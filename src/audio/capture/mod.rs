@@ -1,4 +1,4 @@
-//! Live inputs and the demo signal. `docs/capture.md` describes the route.
+//! Live inputs and the demo signal. `docs/development/capture.md` describes the route.
 //!
 //! ```text
 //! cpal stream → callback → ring → Live, on the capture thread → the feed's tape

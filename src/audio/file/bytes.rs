@@ -3,7 +3,8 @@
 use std::fs::File;
 use std::io::{self, ErrorKind, IsTerminal, Read, Seek, SeekFrom};
 
-use super::{Location, failed};
+use super::Location;
+use super::refusal::failed;
 use crate::audio::AudioError;
 
 /// Large enough that a read costs little beside its samples, and small enough to stay in the cache.

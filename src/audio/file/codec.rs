@@ -9,7 +9,7 @@ use symphonia::core::errors::Error;
 use symphonia_adapter_libopus::OpusDecoder;
 
 use super::bytes::unreadable;
-use super::failed;
+use super::refusal::failed;
 use crate::audio::AudioError;
 use crate::tape::Encoding;
 

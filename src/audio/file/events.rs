@@ -4,7 +4,10 @@ use std::collections::VecDeque;
 use std::mem;
 use std::time::Instant;
 
-use super::{Decoded, Decoder, Tracks, failed, without_panics};
+use super::Tracks;
+use super::decoder::{Decoded, Decoder, without_panics};
+use super::refusal::failed;
+use crate::audio::cue::Cue;
 use crate::audio::{AudioError, Event, Source};
 use crate::tape::{Encoding, Format, GapCause, Layout};
 use crate::units::Frames;
@@ -41,6 +44,10 @@ impl Source for FileSource {
 
     fn expected_length(&self) -> Option<Frames> {
         self.decoder.length().filter(|&length| length > Frames(0))
+    }
+
+    fn cues(&self) -> Vec<Cue> {
+        self.decoder.cues()
     }
 
     fn tracks(&self) -> Tracks {

@@ -3,7 +3,7 @@
 use infer::MatcherType;
 
 use super::bytes::{Bytes, field};
-use super::{Refusal, failed};
+use super::refusal::{Refusal, failed};
 use crate::audio::AudioError;
 
 /// Formats that are left to ffmpeg. Symphonia might take parts of them for MPEG audio.

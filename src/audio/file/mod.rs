@@ -7,35 +7,36 @@ mod bytes;
 mod codec;
 mod container;
 mod cut;
+mod decoder;
 mod events;
 mod ffmpeg;
 mod kind;
 mod location;
 mod pcm;
-#[cfg(test)]
-mod properties;
 mod raw;
+mod raw_format;
+mod refusal;
+mod sample;
 #[cfg(test)]
 mod tests;
 mod tracks;
 mod wav;
 
-use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
 
 use self::bytes::Bytes;
 use self::container::Container;
+use self::decoder::{Decoder, without_panics};
 use self::events::FileSource;
 use self::kind::Kind;
 pub(crate) use self::location::Location;
 use self::raw::Raw;
-pub(crate) use self::raw::RawFormat;
+pub(crate) use self::raw_format::RawFormat;
+use self::refusal::Refusal;
 pub(crate) use self::tracks::Tracks;
 use self::wav::Wav;
 use super::{AudioError, Source};
-use crate::settings::Invalid;
-use crate::tape::{Format, GapCause, Layout};
-use crate::units::Frames;
+use crate::tape::Layout;
 
 /// The endings of audio files' names, whether or not their formats can be read.
 const EXTENSIONS: [&str; 33] = [
@@ -58,10 +59,14 @@ pub(crate) fn open(location: &Location) -> Result<Box<dyn Source>, AudioError> {
     Ok(Box::new(source.with_layout(stated_layout(location, tracks.chosen)?).with_warning(warning)))
 }
 
+pub(crate) fn has_audio_ending(path: &Path) -> bool {
+    path.extension().is_some_and(|ending| EXTENSIONS.iter().any(|known| ending.eq_ignore_ascii_case(known)))
+}
+
 /// Whether a file in a folder is meant as audio, by its name or else by its content.
 pub(crate) fn is_audio(path: &Path) -> bool {
-    let (extension, location) = (path.extension().unwrap_or_default(), path.to_owned().into());
-    EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
+    let location = path.to_owned().into();
+    has_audio_ending(path)
         || match open_built_in(&location) {
             Ok(_) => true,
             // It may be a video without sound.
@@ -96,78 +101,4 @@ fn stated_layout(location: &Location, track: usize) -> Result<Option<Layout>, Au
         Ok(Kind::Mp4) => Ok(container::Description::of(&mut bytes, track)?.layout()),
         _ => Ok(None),
     }
-}
-
-/// One way of getting samples out of a file.
-trait Decoder {
-    /// The length, when it can be told without reading the audio.
-    fn length(&self) -> Option<Frames>;
-
-    fn tracks(&self) -> Tracks {
-        Tracks::default()
-    }
-
-    /// Reads on a little, and leaves any interleaved samples in `samples`, which comes empty.
-    fn read(&mut self, samples: &mut Vec<f32>) -> Result<Decoded, AudioError>;
-}
-
-/// What came of reading on.
-struct Decoded {
-    /// The frames lost before the samples, and why.
-    lost: Frames,
-    cause: GapCause,
-    /// The format of the samples, when there are any.
-    format: Option<Format>,
-    warning: Option<String>,
-    is_end: bool,
-}
-
-impl Decoded {
-    fn end(warning: Option<String>) -> Self {
-        Self { warning, is_end: true, ..Self::default() }
-    }
-}
-
-impl Default for Decoded {
-    fn default() -> Self {
-        Self { lost: Frames(0), cause: GapCause::Damaged, format: None, warning: None, is_end: false }
-    }
-}
-
-/// Why the built-in decoders don't take a file.
-enum Refusal {
-    /// It is in this format, which ffmpeg may read.
-    Foreign(String),
-    /// Its format can't be told, though ffmpeg may know it.
-    Unknown,
-    /// It is of no use to try ffmpeg.
-    Failed(AudioError),
-}
-
-impl Refusal {
-    fn foreign(name: impl Into<String>) -> Self {
-        Self::Foreign(name.into())
-    }
-}
-
-impl From<AudioError> for Refusal {
-    fn from(error: AudioError) -> Self {
-        Self::Failed(error)
-    }
-}
-
-impl From<Invalid> for Refusal {
-    fn from(limit: Invalid) -> Self {
-        Self::Failed(limit.into())
-    }
-}
-
-fn failed(message: impl Into<String>) -> AudioError {
-    AudioError::Failed(message.into())
-}
-
-/// Turns a decoder's panic over a malformed file into an error, so that its reader isn't left waiting.
-fn without_panics<T, E: From<AudioError>>(read: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
-    let outcome = panic::catch_unwind(AssertUnwindSafe(read));
-    outcome.unwrap_or_else(|_| Err(failed("the file is malformed in a way that stopped its decoder").into()))
 }

@@ -1,7 +1,6 @@
 //! A file's audio tracks, and the choice among them.
 
-use super::failed;
-use crate::audio::AudioError;
+use crate::invalid::Invalid;
 
 /// Empty for a source that has only one.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -14,16 +13,16 @@ pub(crate) struct Tracks {
 
 impl Tracks {
     /// Takes the track with this number, from 1, in place of the default one.
-    pub(super) fn choose(self, number: Option<usize>) -> Result<Self, AudioError> {
+    pub(super) fn choose(self, number: Option<usize>) -> Result<Self, Invalid> {
         match number {
             None => Ok(self),
             Some(number) if (1..=self.names.len().max(1)).contains(&number) => {
                 Ok(Self { chosen: number - 1, ..self })
             }
             Some(number) if self.names.len() < 2 => {
-                Err(failed(format!("there is no audio track {number}; the file has only one")))
+                Err(Invalid(format!("there is no audio track {number}; the file has only one")))
             }
-            Some(number) => Err(failed(format!(
+            Some(number) => Err(Invalid(format!(
                 "there is no audio track {number}; the tracks are {}",
                 self.listed(|_| true)
             ))),

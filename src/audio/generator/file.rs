@@ -5,7 +5,7 @@ use std::io;
 
 use crate::audio::record::write_wav;
 use crate::dsp::signals::Oscillator;
-use crate::settings::Invalid;
+use crate::invalid::Invalid;
 use crate::settings::generator::{Routing, Sound};
 use crate::tape::Format;
 use crate::units::{Db, Frames};
@@ -30,7 +30,7 @@ impl Clip {
             return Err(Invalid(format!("the duration is shorter than a frame at {}", format.rate)));
         }
         sound.routing.check(format.channels)?;
-        let oscillator = || Oscillator::new(sound.wave, format.rate, seed).map_err(Invalid);
+        let oscillator = || Oscillator::new(sound.wave, format.rate, seed);
         let mut gain = sound.level.gain();
         if sound.wave.is_noise() && length <= LONGEST_SCALED {
             let mut rehearsal = oscillator()?;

@@ -9,6 +9,7 @@ use ringbuf::{HeapCons, HeapProd, HeapRb};
 
 use crate::audio::playback::Supply;
 use crate::dsp::signals::{Oscillator, Wave, fade};
+use crate::invalid::Invalid;
 use crate::settings::generator::Sound;
 use crate::units::SampleRate;
 
@@ -27,10 +28,10 @@ pub(super) struct Voice {
 
 impl Voice {
     /// Refuses a sound that such an output can't carry.
-    pub(super) fn new(sound: Sound, rate: SampleRate, channels: usize) -> Result<Self, String> {
+    pub(super) fn new(sound: Sound, rate: SampleRate, channels: usize) -> Result<Self, Invalid> {
         let Sound { wave, level, routing } = sound;
-        routing.check(channels).map_err(|invalid| invalid.to_string())?;
-        sound.check_headroom().map_err(|invalid| invalid.to_string())?;
+        routing.check(channels)?;
+        sound.check_headroom()?;
         let gains = (0..channels).map(|index| if routing.carries(index) { level.gain() } else { 0.0 });
         Ok(Self { wave, oscillator: Oscillator::new(wave, rate, fastrand::u64(..))?, gains: gains.collect() })
     }

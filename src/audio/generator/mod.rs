@@ -19,9 +19,11 @@ use parking_lot::Mutex;
 
 pub(crate) use self::file::Clip;
 use self::mixer::{Mixer, Voice};
+use super::AudioError;
 use super::host::FormatRequest;
 use super::playback::{Output, Stream};
 use crate::settings::generator::Sound;
+use crate::threads::spawn;
 use crate::units::SampleRate;
 
 /// The seconds of audio in one callback. Longer would delay a change, and shorter would risk a dropout.
@@ -29,7 +31,7 @@ const PERIOD: f64 = 0.05;
 /// How often the thread looks for a change.
 const REST: Duration = Duration::from_millis(10);
 /// The longest wait for a stopped generator to fall silent.
-const FAREWELL: Duration = Duration::from_secs(2);
+const STOP_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// Where a signal is played, and for how long.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -59,7 +61,7 @@ struct Shared {
     sound: Mutex<Sound>,
     is_stopped: AtomicBool,
     opened: OnceLock<Opened>,
-    outcome: OnceLock<Result<(), String>>,
+    outcome: OnceLock<Result<(), AudioError>>,
 }
 
 impl Generator {
@@ -73,7 +75,7 @@ impl Generator {
         let (is_stopped, opened, outcome) = Default::default();
         let shared = Arc::new(Shared { sound: sound.into(), is_stopped, opened, outcome });
         let generator = Self { destination: destination.clone(), shared: Arc::clone(&shared) };
-        thread::spawn(move || {
+        spawn("generator", move || {
             previous.inspect(Self::finish);
             // The stream outlives the report, because closing it may hang.
             let mut stream = None;
@@ -102,7 +104,7 @@ impl Generator {
     pub(crate) fn finish(&self) {
         self.stop();
         let stopped = Instant::now();
-        while self.outcome().is_none() && stopped.elapsed() < FAREWELL {
+        while self.outcome().is_none() && stopped.elapsed() < STOP_TIMEOUT {
             thread::sleep(REST);
         }
     }
@@ -117,7 +119,7 @@ impl Generator {
     }
 
     /// How the playing ended, or `None` while it goes on.
-    pub(crate) fn outcome(&self) -> Option<Result<(), String>> {
+    pub(crate) fn outcome(&self) -> Option<Result<(), AudioError>> {
         self.shared.outcome.get().cloned()
     }
 }
@@ -134,7 +136,7 @@ fn play(
     shared: &Shared,
     wake: &impl Fn(),
     stream: &mut Option<Stream>,
-) -> Result<(), String> {
+) -> Result<(), AudioError> {
     let output = Output::find(destination.output.as_deref(), destination.format)?;
     let (rate, playhead) = (output.rate(), Arc::default());
     let length = destination.seconds.map(|seconds| rate.frames_from_seconds(seconds).count() as u64);
@@ -156,7 +158,7 @@ fn play(
         }
         thread::sleep(REST);
     }
-    thread::sleep(Stream::AFTERMATH);
+    thread::sleep(Stream::LINGER);
     outcome
 }
 

@@ -1,5 +1,6 @@
 //! The inputs and outputs that a system has, and which one a choice means.
 
+use super::errors::missing_output;
 use crate::audio::AudioError;
 use crate::settings::InputChoice;
 use crate::tape::Format;
@@ -123,7 +124,7 @@ impl Catalog {
         if !text.trim().eq_ignore_ascii_case("default") {
             return named(&self.outputs, "output", text.trim());
         }
-        self.default_output().ok_or_else(|| super::missing_output(None))
+        self.default_output().ok_or_else(|| missing_output(None))
     }
 }
 
@@ -202,6 +203,11 @@ pub(super) fn rates_to_offer(own: SampleRate, supports: impl Fn(SampleRate) -> b
 /// The distinct values, in order.
 pub(super) fn ascending<T: Ord>(values: impl IntoIterator<Item = T>) -> Vec<T> {
     std::collections::BTreeSet::from_iter(values).into_iter().collect()
+}
+
+pub(super) fn missing_input(input: &InputInfo) -> AudioError {
+    let state = if input.kind == InputKind::Application { "not playing" } else { "disconnected" };
+    AudioError::Failed(format!("{} is {state}", input.name))
 }
 
 #[cfg(test)]

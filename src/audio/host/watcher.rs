@@ -6,8 +6,9 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use super::{Catalog, NOT_ANSWERING, Surveyor};
-use crate::audio::{AudioError, spawn};
+use super::{Catalog, NOT_ANSWERING};
+use crate::audio::AudioError;
+use crate::threads::spawn;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
 const SURVEY_TIMEOUT: Duration = Duration::from_secs(4);
@@ -20,7 +21,7 @@ pub(crate) fn list() -> Catalog {
 /// Surveys the system on another thread, which is left behind if it hangs.
 pub(in crate::audio) fn survey_in_time() -> Result<Catalog, AudioError> {
     let (sender, receiver) = mpsc::channel();
-    spawn("survey", move || sender.send(Surveyor::default().survey()));
+    spawn("survey", move || sender.send(DeviceLister::default().survey()));
     receiver
         .recv_timeout(SURVEY_TIMEOUT)
         .unwrap_or_else(|_| Err(AudioError::Failed(NOT_ANSWERING.to_owned())))
@@ -40,7 +41,7 @@ impl CatalogWatcher {
         let (alive, dropped) = mpsc::channel();
         let shared = Arc::clone(&latest);
         spawn("device watcher", move || {
-            let mut surveyor = Surveyor::default();
+            let mut surveyor = DeviceLister::default();
             loop {
                 let catalog = surveyor.survey().unwrap_or_default();
                 if shared.lock().replace(catalog.clone()) != Some(catalog) {
@@ -57,5 +58,24 @@ impl CatalogWatcher {
     /// The newest catalog, once the first survey is done.
     pub(crate) fn latest(&self) -> Option<Catalog> {
         self.latest.lock().clone()
+    }
+}
+
+/// Lists the machine's devices, and keeps what makes the next survey cheap.
+#[derive(Default)]
+struct DeviceLister {
+    #[cfg(target_os = "linux")]
+    server: super::pulse::DeviceLister,
+    native: super::native::DeviceLister,
+}
+
+impl DeviceLister {
+    /// Lists the sound server's devices if one is running, since it then owns the hardware.
+    fn survey(&mut self) -> Result<Catalog, AudioError> {
+        #[cfg(target_os = "linux")]
+        if let Some(catalog) = self.server.survey()? {
+            return Ok(catalog);
+        }
+        Ok(self.native.survey())
     }
 }

@@ -12,8 +12,8 @@ mod playhead;
 mod queue;
 mod render;
 
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::thread;
 use std::time::Duration;
 
@@ -21,13 +21,14 @@ use ringbuf::traits::{Observer, Producer};
 
 pub(super) use self::callback::Supply;
 pub(super) use self::output::{Output, Stream};
-use self::playhead::Playhead;
-use self::queue::Queue;
+use self::queue::{Queue, Shared};
+pub(crate) use self::render::Listening;
 use self::render::{Course, Renderer};
+use super::AudioError;
 use super::host::FormatRequest;
-use crate::settings::Channel;
 use crate::tape::Tape;
-use crate::units::{Frame, Hz, Span};
+use crate::threads::spawn;
+use crate::units::Frame;
 
 /// How often the ring is topped up.
 const REST: Duration = Duration::from_millis(10);
@@ -36,35 +37,10 @@ const PERIOD: f64 = 0.025;
 /// How far ahead of the output the audio is rendered, in seconds.
 const RING_SECONDS: f64 = 0.5;
 
-/// What to play, and how.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Listening {
-    pub(crate) span: Span,
-    /// `None` is the first two channels, as stereo.
-    pub(crate) channel: Option<Channel>,
-    /// The lowest and highest frequency to keep, as they are on the tape.
-    pub(crate) band: Option<[Hz; 2]>,
-    pub(crate) is_looped: bool,
-    /// Ten times as slow and as low, which makes ultrasound audible.
-    pub(crate) is_slowed: bool,
-    /// An id from the catalog of outputs. `None` is the default output.
-    pub(crate) output: Option<String>,
-}
-
 /// Audio that is being played. Dropping it stops the sound, and doesn't block.
 pub(crate) struct Player {
     start: Frame,
     shared: Arc<Shared>,
-}
-
-/// What the player, its thread and the callback all see.
-#[derive(Default)]
-struct Shared {
-    is_stopped: AtomicBool,
-    /// Known once the output has told its rate.
-    course: OnceLock<Course>,
-    playhead: Arc<Playhead>,
-    outcome: OnceLock<Result<(), String>>,
 }
 
 impl Player {
@@ -73,7 +49,7 @@ impl Player {
         let listening = Listening { span: listening.span.intersect(tape.span()), ..listening };
         let player = Self { start: listening.span.start, shared: Arc::default() };
         let shared = Arc::clone(&player.shared);
-        super::spawn("player", move || {
+        spawn("player", move || {
             // The stream outlives the report, because closing it may hang.
             let mut stream = None;
             let outcome = play(tape, &listening, &shared, &mut stream);
@@ -90,7 +66,7 @@ impl Player {
     }
 
     /// How the playing ended, or `None` while it goes on.
-    pub(crate) fn outcome(&self) -> Option<Result<(), String>> {
+    pub(crate) fn outcome(&self) -> Option<Result<(), AudioError>> {
         self.shared.outcome.get().cloned()
     }
 }
@@ -107,7 +83,7 @@ fn play(
     listening: &Listening,
     shared: &Arc<Shared>,
     stream: &mut Option<Stream>,
-) -> Result<(), String> {
+) -> Result<(), AudioError> {
     let output = Output::find(listening.output.as_deref(), FormatRequest::default())?;
     let mut renderer = Renderer::new(tape, listening, output.rate())?;
     let course = *shared.course.get_or_init(|| renderer.course());
@@ -122,7 +98,7 @@ fn play(
         ring.push_iter(renderer.by_ref().take(ring.vacant_len()));
         thread::sleep(REST);
     }
-    thread::sleep(Stream::AFTERMATH);
+    thread::sleep(Stream::LINGER);
     Ok(())
 }
 

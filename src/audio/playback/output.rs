@@ -11,6 +11,7 @@ use cpal::{ErrorKind, FromSample, SampleFormat, SizedSample, StreamConfig};
 use super::callback::{Callback, Supply};
 use super::playhead::Playhead;
 use crate::audio::host::{self, Endpoint, FormatRequest, Priority};
+use crate::audio::source::AudioError;
 use crate::units::SampleRate;
 
 /// How long an output may take no audio before it counts as failed.
@@ -20,8 +21,8 @@ pub(in crate::audio) struct Output(Endpoint);
 
 impl Output {
     /// The output with this id, and never another in its place, or the default one.
-    pub(in crate::audio) fn find(id: Option<&str>, request: FormatRequest) -> Result<Self, String> {
-        host::find_output(id, request).map(Self).map_err(|error| error.to_string())
+    pub(in crate::audio) fn find(id: Option<&str>, request: FormatRequest) -> Result<Self, AudioError> {
+        host::find_output(id, request).map(Self)
     }
 
     pub(in crate::audio) fn name(&self) -> &str {
@@ -36,8 +37,8 @@ impl Output {
         self.0.format.channels
     }
 
-    pub(in crate::audio) fn failure(&self, cause: impl Display) -> String {
-        host::cannot_play(self.name(), cause).to_string()
+    pub(in crate::audio) fn failure(&self, cause: impl Display) -> AudioError {
+        host::cannot_play(self.name(), cause)
     }
 
     /// Starts a stream that holds two periods, each of `period` seconds.
@@ -48,7 +49,7 @@ impl Output {
         period: f64,
         playhead: &Arc<Playhead>,
         connect: impl Fn() -> (S, End),
-    ) -> Result<(Stream, End), String> {
+    ) -> Result<(Stream, End), AudioError> {
         let build = match self.0.sample_format {
             SampleFormat::I8 => Self::build::<i8, S>,
             SampleFormat::U8 => Self::build::<u8, S>,
@@ -75,7 +76,7 @@ impl Output {
         &self,
         config: StreamConfig,
         mut callback: Callback<S>,
-        fail: SyncSender<String>,
+        fail: SyncSender<AudioError>,
     ) -> Result<cpal::Stream, cpal::Error> {
         let mut priority = Priority::default();
         let on_data = move |out: &mut [T], info: &cpal::OutputCallbackInfo| {
@@ -84,7 +85,7 @@ impl Output {
         };
         let on_error = move |error: cpal::Error| match error.kind() {
             ErrorKind::Xrun | ErrorKind::RealtimeDenied | ErrorKind::DeviceChanged => {}
-            _ => drop(fail.try_send(error.to_string())),
+            _ => drop(fail.try_send(error.into())),
         };
         let stream = self.0.device.build_output_stream(config, on_data, on_error, None)?;
         stream.play().map(|()| stream)
@@ -94,7 +95,7 @@ impl Output {
 /// An output that is running. Dropping it closes it, which may hang.
 pub(in crate::audio) struct Stream {
     _stream: cpal::Stream,
-    failure: Receiver<String>,
+    failure: Receiver<AudioError>,
     playhead: Arc<Playhead>,
     rate: SampleRate,
     /// Where the playhead last moved to, and when.
@@ -103,16 +104,18 @@ pub(in crate::audio) struct Stream {
 
 impl Stream {
     /// How long a stream should stay open after its end, since a driver may understate its latency.
-    pub(in crate::audio) const AFTERMATH: Duration = Duration::from_millis(100);
+    pub(in crate::audio) const LINGER: Duration = Duration::from_millis(100);
 
     /// How many frames have been heard, or why no more will be.
-    pub(in crate::audio) fn heard(&mut self) -> Result<u64, String> {
+    pub(in crate::audio) fn heard(&mut self) -> Result<u64, AudioError> {
         if let Ok(error) = self.failure.try_recv() {
             return Err(error);
         }
         match self.playhead.heard(self.rate) {
             heard if heard > self.moved.0 => self.moved = (heard, Instant::now()),
-            _ if self.moved.1.elapsed() > TIMEOUT => return Err("it is not answering".to_owned()),
+            _ if self.moved.1.elapsed() > TIMEOUT => {
+                return Err(AudioError::Failed("it is not answering".to_owned()));
+            }
             _ => {}
         }
         Ok(self.moved.0)

@@ -1,13 +1,15 @@
 //! The ring from the player's thread to the callback.
 
-use std::sync::Arc;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use ringbuf::traits::{Consumer, Split};
 use ringbuf::{HeapCons, HeapProd, HeapRb};
 
-use super::render::Stereo;
-use super::{Shared, Supply};
+use super::Supply;
+use super::playhead::Playhead;
+use super::render::{Course, Stereo};
+use crate::audio::source::AudioError;
 
 /// The callback's end. It fills the first two channels, or mixes them for a mono output.
 pub(super) struct Queue {
@@ -34,6 +36,16 @@ impl Supply for Queue {
         }
         true
     }
+}
+
+/// What the player, its thread and the callback all see.
+#[derive(Default)]
+pub(super) struct Shared {
+    pub(super) is_stopped: AtomicBool,
+    /// Known once the output has told its rate.
+    pub(super) course: OnceLock<Course>,
+    pub(super) playhead: Arc<Playhead>,
+    pub(super) outcome: OnceLock<Result<(), AudioError>>,
 }
 
 #[cfg(test)]

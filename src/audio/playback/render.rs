@@ -3,8 +3,8 @@
 use std::f64::consts::FRAC_PI_2;
 use std::sync::Arc;
 
-use super::Listening;
 use crate::dsp::{BandPass, Interpolator};
+use crate::invalid::Invalid;
 use crate::settings::Channel;
 use crate::tape::{Signal, Tape};
 use crate::units::{Frame, Frames, Hz, SampleRate, Span};
@@ -67,10 +67,10 @@ pub(super) struct Renderer {
 }
 
 impl Renderer {
-    pub(super) fn new(tape: Arc<Tape>, listening: &Listening, rate: SampleRate) -> Result<Self, String> {
+    pub(super) fn new(tape: Arc<Tape>, listening: &Listening, rate: SampleRate) -> Result<Self, Invalid> {
         let (format, span) = (tape.format(), listening.span);
         if span.is_empty() {
-            return Err("there is no audio to play there".to_owned());
+            return Err(Invalid("there is no audio to play there".to_owned()));
         }
         let step = format.rate.hz() / rate.hz() / if listening.is_slowed { SLOWING } else { 1.0 };
         let pass = (span.length().0 as f64 / step).ceil() as u64;
@@ -79,7 +79,7 @@ impl Renderer {
         let filter = BandPass::new(playable_band(listening, format.rate, step)?);
         let channels = match listening.channel {
             Some(channel) => {
-                channel.check(format.channels).map_err(|invalid| invalid.to_string())?;
+                channel.check(format.channels)?;
                 vec![channel]
             }
             None => (0..format.channels.min(2)).map(Channel::Index).collect(),
@@ -114,7 +114,7 @@ impl Iterator for Renderer {
 }
 
 /// The part of the wanted band that the output can carry, in cycles per tape frame.
-fn playable_band(listening: &Listening, tape_rate: SampleRate, step: f64) -> Result<[f64; 2], String> {
+fn playable_band(listening: &Listening, tape_rate: SampleRate, step: f64) -> Result<[f64; 2], Invalid> {
     let top = Interpolator::BANDWIDTH / step.max(1.0);
     let [a, b] = listening.band.map_or([0.0, top], |band| band.map(|hz| hz.0.max(0.0) / tape_rate.hz()));
     let (low, high) = (a.min(b), a.max(b).min(top));
@@ -122,8 +122,23 @@ fn playable_band(listening: &Listening, tape_rate: SampleRate, step: f64) -> Res
         return Ok([low, high]);
     }
     if low < top {
-        return Err("the band to play has no width".to_owned());
+        return Err(Invalid("the band to play has no width".to_owned()));
     }
     let advice = if step > 1.0 && !listening.is_slowed { "; slow it down to hear more" } else { "" };
-    Err(format!("nothing above {} can be played{advice}", Hz((top * tape_rate.hz()).round())))
+    Err(Invalid(format!("nothing above {} can be played{advice}", Hz((top * tape_rate.hz()).round()))))
+}
+
+/// What to play, and how.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Listening {
+    pub(crate) span: Span,
+    /// `None` is the first two channels, as stereo.
+    pub(crate) channel: Option<Channel>,
+    /// The lowest and highest frequency to keep, as they are on the tape.
+    pub(crate) band: Option<[Hz; 2]>,
+    pub(crate) is_looped: bool,
+    /// Ten times as slow and as low, which makes ultrasound audible.
+    pub(crate) is_slowed: bool,
+    /// An id from the catalog of outputs. `None` is the default output.
+    pub(crate) output: Option<String>,
 }

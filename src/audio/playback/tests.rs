@@ -4,8 +4,9 @@ use std::f64::consts::TAU;
 use std::time::Instant;
 
 use super::*;
+use crate::settings::Channel;
 use crate::tape::Format;
-use crate::units::SampleRate;
+use crate::units::{Hz, SampleRate, Span};
 
 const AMPLITUDE: f64 = 0.25;
 /// 80 dB below a tone.
@@ -98,7 +99,7 @@ fn what_cannot_be_heard_is_refused_with_the_reason() {
             "channel side needs 2 channels, and the audio has 1",
         ),
     ] {
-        assert_eq!(Renderer::new(Arc::clone(&tape), &listening, SampleRate(48_000)).err().unwrap(), reason);
+        assert_eq!(Renderer::new(Arc::clone(&tape), &listening, SampleRate(48_000)).err().unwrap().0, reason);
     }
 }
 
@@ -132,8 +133,8 @@ fn only_the_chosen_output_plays_and_a_missing_or_lost_one_is_named() {
         let player = start(Some("pulseaudio:Third"), false);
         wait_for_end();
         assert_eq!(
-            player.outcome(),
-            Some(Err("the output \"pulseaudio:Third\" is not connected".to_owned()))
+            player.outcome().unwrap().unwrap_err().to_string(),
+            "the output \"pulseaudio:Third\" is not connected"
         );
 
         let player = start(None, true);
@@ -146,7 +147,7 @@ fn only_the_chosen_output_plays_and_a_missing_or_lost_one_is_named() {
         wait_until("the playhead moves", || player.position() > Frame(4000));
         server.kill();
         wait_for_end();
-        let message = player.outcome().unwrap().unwrap_err();
+        let message = player.outcome().unwrap().unwrap_err().to_string();
         assert!(message.starts_with("can't play on \"First\""), "{message}");
     });
 }

@@ -2,7 +2,7 @@
 
 use std::sync::mpsc::{self, Sender};
 
-use crate::audio::spawn;
+use crate::threads::spawn;
 
 /// Holds off sleep until it is dropped. The display may still turn off.
 pub(super) struct Awake {

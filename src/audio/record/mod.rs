@@ -1,4 +1,4 @@
-//! Writing a tape to a WAV file, on a thread of its own. `docs/recording.md` describes the files.
+//! Writing a tape to a WAV file, on a thread of its own. `docs/reference/recording.md` describes the files.
 
 mod awake;
 mod block;
@@ -19,7 +19,8 @@ use parking_lot::Mutex;
 use self::awake::Awake;
 use self::block::Block;
 use self::wav::WavFile;
-use crate::pending::{self, PendingFile};
+use super::Cue;
+use crate::pending::{self, PendingFile, WriteError};
 use crate::tape::{Format, Gap, Hold, Tape};
 use crate::units::{Frame, Frames, SampleRate, Span};
 
@@ -43,15 +44,15 @@ pub(super) fn write_wav(file: File, format: Format, samples: impl Iterator<Item 
 
 /// How far a recording has got.
 #[derive(Clone, Debug)]
-pub(crate) struct Progress {
+pub(crate) struct RecordingStatus {
     pub(crate) path: PathBuf,
     pub(crate) rate: SampleRate,
     /// The file's length, gaps included.
     pub(crate) written: Frames,
     /// The frames that the file holds as zeros because they were lost, counted from its start.
     pub(crate) gaps: Vec<Gap>,
-    /// `None` while the recording runs. A failure is in words for the user, and names the file.
-    pub(crate) outcome: Option<Result<(), String>>,
+    /// `None` while the recording runs.
+    pub(crate) outcome: Option<Result<(), WriteError>>,
 }
 
 /// How a recording's file comes to be.
@@ -75,39 +76,45 @@ struct Shared {
     end: AtomicI64,
     /// When it was asked to stop.
     stopped: OnceLock<Instant>,
-    progress: Mutex<Progress>,
+    progress: Mutex<RecordingStatus>,
+    /// Cues that the file has yet to get, with frames of the tape.
+    cues: Mutex<Option<Vec<Cue>>>,
 }
 
 impl Recorder {
-    /// Creates or replaces the file at `path`, and follows the tape from `from` until `until`,
-    /// [`Self::stop`] or the end of the take. Then it calls `wake`.
-    ///
-    /// With `until`, the file appears whole or not at all. Without, it grows under its own name.
-    pub(crate) fn start(
+    /// Creates or replaces the file at `path`, which appears whole or not at all. Then it calls `wake`.
+    pub(crate) fn save(
         tape: Arc<Tape>,
-        from: Frame,
-        until: Option<Frame>,
+        span: Span,
+        cues: Vec<Cue>,
         path: &Path,
         wake: impl Fn() + Send + 'static,
     ) -> io::Result<Self> {
-        let span = Span::new(from, until.unwrap_or(Frame(i64::MAX)));
-        let creation = if until.is_some() { Creation::Whole } else { Creation::InPlace { replace: true } };
-        Self::spawn(tape, span, path, creation, wake)
+        Self::spawn(tape, span, Some(cues), path, Creation::Whole, wake)
     }
 
-    /// Records `span` into a file that grows under its own name. Only `replace` allows an existing one.
-    pub(crate) fn start_in_place(
+    /// Follows the tape through `span`, until [`Self::stop`] or the end of the take, and then calls `wake`.
+    ///
+    /// The file grows under its own name. Only `replace` allows an existing one.
+    pub(crate) fn record(
         tape: Arc<Tape>,
         span: Span,
         path: &Path,
         replace: bool,
+        wake: impl Fn() + Send + 'static,
     ) -> io::Result<Self> {
-        Self::spawn(tape, span, path, Creation::InPlace { replace }, || {})
+        Self::spawn(tape, span, None, path, Creation::InPlace { replace }, wake)
+    }
+
+    /// Has the file carry those of `cues` that lie in it.
+    pub(crate) fn set_cues(&self, cues: Vec<Cue>) {
+        *self.shared.cues.lock() = Some(cues);
     }
 
     fn spawn(
         tape: Arc<Tape>,
         span: Span,
+        cues: Option<Vec<Cue>>,
         path: &Path,
         creation: Creation,
         wake: impl Fn() + Send + 'static,
@@ -127,12 +134,13 @@ impl Recorder {
         let wav = WavFile::new(file, tape.format())?;
 
         let (path, rate) = (path.to_owned(), tape.format().rate);
-        let progress = Progress { path, rate, written: Frames(0), gaps: Vec::new(), outcome: None };
+        let progress = RecordingStatus { path, rate, written: Frames(0), gaps: Vec::new(), outcome: None };
         let shared = Arc::new(Shared {
             tape,
             end: span.end.0.into(),
             stopped: OnceLock::new(),
             progress: progress.into(),
+            cues: Mutex::new(cues),
         });
         let writer = Writer { shared: Arc::clone(&shared), hold, from: span.start, wav, pending };
         let thread = thread::Builder::new().name("recorder".to_owned()).spawn(move || {
@@ -151,7 +159,7 @@ impl Recorder {
         }
     }
 
-    pub(crate) fn progress(&self) -> Progress {
+    pub(crate) fn progress(&self) -> RecordingStatus {
         self.shared.progress.lock().clone()
     }
 }
@@ -188,7 +196,7 @@ impl Writer {
         let outcome = followed
             .and(synced)
             .and_then(move |()| pending.map_or(Ok(()), |file| file.commit(true)))
-            .map_err(|error| format!("can't write {}: {error}", path.display()));
+            .map_err(|error| WriteError::new(&path, error));
         shared.progress.lock().outcome = Some(outcome);
     }
 
@@ -205,6 +213,10 @@ impl Writer {
                 block.read(tape, span);
                 self.write(&block)?;
             }
+            // A file that appears whole needs its cues only at its end.
+            if span.end >= available {
+                self.write_cues(end)?;
+            }
             if self.pending.is_none() && last_sync.elapsed() >= SYNC_INTERVAL {
                 self.wav.sync()?;
                 last_sync = Instant::now();
@@ -218,6 +230,18 @@ impl Writer {
                 thread::park_timeout(INTERVAL);
             }
         }
+    }
+
+    fn write_cues(&mut self, end: Frame) -> io::Result<()> {
+        let Some(cues) = self.shared.cues.lock().take() else { return Ok(()) };
+        let file = Span::new(self.from, end);
+        let is_inside =
+            |cue: &Cue| !cue.span.intersect(file).is_empty() || cue.span.is_empty() && file.covers(cue.span);
+        let moved = |cue: Cue| {
+            let span = cue.span.intersect(file);
+            Cue { span: Span::at(Frame(0) + (span.start - file.start), span.length()), ..cue }
+        };
+        self.wav.set_cues(cues.into_iter().filter(is_inside).map(moved).collect())
     }
 
     /// Appends `block`, and reports as much of it as reached the file.

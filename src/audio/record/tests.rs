@@ -96,7 +96,17 @@ impl Recording {
         let path = folder.path().join("take.wav");
         fs::write(&path, "older").unwrap();
         let wake = move || _ = wake.send(());
-        let recorder = Recorder::start(Arc::clone(tape), Frame(from), until.map(Frame), &path, wake).unwrap();
+        let recorder = match until {
+            Some(until) => Recorder::save(
+                Arc::clone(tape),
+                Span::new(Frame(from), Frame(until)),
+                Vec::new(),
+                &path,
+                wake,
+            ),
+            None => Recorder::record(Arc::clone(tape), Span::onwards(Frame(from)), &path, true, wake),
+        }
+        .unwrap();
         Self { recorder, woken, path, folder }
     }
 
@@ -109,7 +119,7 @@ impl Recording {
     }
 
     /// Waits for the end, and checks that no other file is left.
-    fn ended(&self) -> Progress {
+    fn ended(&self) -> RecordingStatus {
         self.woken.recv_timeout(TIMEOUT).unwrap();
         assert_eq!(fs::read_dir(&self.folder).unwrap().count(), 1);
         self.recorder.progress()
@@ -121,8 +131,9 @@ fn a_saved_selection_equals_what_was_played_in() {
     for channels in [1, 2, 7] {
         let samples = noise(80_000 * channels);
         let recording = Recording::start(&live_tape(channels, &samples), 1001, Some(70_003));
-        let Progress { written, gaps, outcome, .. } = recording.ended();
-        assert_eq!((written, gaps, outcome), (Frames(69_002), vec![], Some(Ok(()))));
+        let RecordingStatus { written, gaps, outcome, .. } = recording.ended();
+        outcome.unwrap().unwrap();
+        assert_eq!((written, gaps), (Frames(69_002), vec![]));
         let selected = &samples[1001 * channels..70_003 * channels];
         assert!(read_by_ffmpeg(&recording.path, 0) == selected && decoded(&recording.path) == selected);
         let spec = hound::WavReader::open(&recording.path).unwrap().spec();
@@ -149,8 +160,8 @@ fn a_save_that_fails_says_so_and_leaves_nothing() {
     fs::remove_file(&recording.path).unwrap();
     fs::create_dir(&recording.path).unwrap();
     tape.finish();
-    assert!(recording.ended().outcome.unwrap().unwrap_err().contains("take.wav"));
-    assert!(Recorder::start(tape, Frame(0), Some(Frame(1)), &recording.path, || {}).is_err());
+    assert!(recording.ended().outcome.unwrap().unwrap_err().to_string().contains("take.wav"));
+    assert!(Recorder::save(tape, Span::new(Frame(0), Frame(1)), Vec::new(), &recording.path, || {}).is_err());
 }
 
 #[test]
@@ -160,7 +171,7 @@ fn a_recording_starts_in_the_history_opens_while_it_runs_and_ends_where_it_was_s
     let recording = Recording::start(&tape, 100, None);
     recording.wait_for(400);
     assert_eq!(decoded(&recording.path), samples[200..1000]);
-    assert_eq!(recording.recorder.progress().outcome, None);
+    assert!(recording.recorder.progress().outcome.is_none());
     tape.append(&samples[1000..3000], Instant::now());
     recording.recorder.stop();
     tape.append(&samples[3000..], Instant::now());

@@ -5,6 +5,7 @@ use std::io::{self, Seek, SeekFrom, Write};
 
 use super::header::Header;
 use super::marks;
+use crate::audio::cue::Cue;
 use crate::tape::{Format, Gap};
 use crate::units::{Frame, Frames, Span};
 
@@ -16,6 +17,7 @@ pub(super) struct WavFile {
     header: Header,
     data_bytes: u64,
     gaps: Vec<Gap>,
+    cues: Vec<Cue>,
     /// The chunks after the samples.
     trailer: Vec<u8>,
 }
@@ -23,8 +25,14 @@ pub(super) struct WavFile {
 impl WavFile {
     /// Starts a recording of no frames in an empty file.
     pub(super) fn new(file: File, format: Format) -> io::Result<Self> {
-        let mut wav =
-            Self { file, header: Header::new(format), data_bytes: 0, gaps: Vec::new(), trailer: Vec::new() };
+        let mut wav = Self {
+            file,
+            header: Header::new(format),
+            data_bytes: 0,
+            gaps: Vec::new(),
+            cues: Vec::new(),
+            trailer: Vec::new(),
+        };
         wav.write_header()?;
         Ok(wav)
     }
@@ -48,7 +56,7 @@ impl WavFile {
             let sound = bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
             solid = sound.max(self.trailer.len()).min(solid);
             gaps.iter().for_each(|&gap| self.add_gap(gap));
-            self.trailer = marks::chunks(&self.gaps);
+            self.trailer = marks::chunks(&self.gaps, &self.cues);
         }
 
         // The marks move before the samples overwrite them, and the header never promises more than there is.
@@ -60,6 +68,15 @@ impl WavFile {
             return Err(error);
         }
         self.data_bytes = end;
+        self.write_header()
+    }
+
+    /// Replaces the cues, whose frames count from the file's start.
+    pub(super) fn set_cues(&mut self, cues: Vec<Cue>) -> io::Result<()> {
+        self.cues = cues;
+        self.trailer = marks::chunks(&self.gaps, &self.cues);
+        self.write_trailer(self.data_bytes)?;
+        self.file.set_len(self.header.length() + self.data_bytes + self.trailer.len() as u64)?;
         self.write_header()
     }
 
@@ -86,7 +103,7 @@ impl WavFile {
         let kept = Span::at(Frame(0), self.frames());
         self.gaps.iter_mut().for_each(|gap| gap.lost_frames = gap.span().intersect(kept).length());
         self.gaps.retain(|gap| gap.lost_frames > Frames(0));
-        self.trailer = marks::chunks(&self.gaps);
+        self.trailer = marks::chunks(&self.gaps, &self.cues);
         if self.write_trailer(self.data_bytes).is_err() {
             self.trailer.clear();
         }

@@ -1,8 +1,10 @@
 //! Opening a device only once that is likely to pay.
 
 use std::path::Path;
-use std::thread::{self, JoinHandle};
+use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
+
+use crate::threads::spawn;
 
 /// How long the CPU works before a GPU is opened. Opening one takes several tenths of a second, and shorter
 /// work would be over before the GPU had made up for that.
@@ -34,7 +36,7 @@ impl<T: Send + 'static> LateOpening<T> {
         self.busy += took;
         // A run that mostly waits for its audio would be no faster on a GPU.
         if let Some(open) = self.open.take_if(|_| self.busy >= WORTH_A_GPU.max(self.started.elapsed() / 2)) {
-            self.opening = Some(thread::spawn(open));
+            self.opening = Some(spawn("open device", open));
         }
     }
 
@@ -53,6 +55,8 @@ impl<T> Drop for LateOpening<T> {
 
 #[cfg(test)]
 mod tests {
+    use std::thread;
+
     use super::*;
 
     #[test]

@@ -2,7 +2,7 @@
 
 use num_complex::Complex;
 
-use super::Real;
+use super::real::Real;
 use super::spectrum::{self, Spectrum, Taper};
 use crate::backend::{Job, Partner};
 use crate::dsp::Windows;

@@ -2,49 +2,20 @@
 
 mod cross;
 mod plan;
+mod real;
 mod reassign;
 mod reduce;
 mod spectrum;
 
 use std::convert::Infallible;
 
-use plan::Plan;
-use realfft::FftNum;
-use realfft::num_traits::Float;
+use plan::CpuTransform;
 use thread_priority::ThreadPriority;
 
+use self::real::Real;
 use super::recent::Recent;
 use super::{Backend, BackendError, Job, Values};
 use crate::settings::{Precision, Transform};
-
-/// `f32` or `f64`.
-trait Real: FftNum + Float + From<f32> + Into<f64> {
-    fn of(value: f64) -> Self;
-
-    /// The base-2 logarithm.
-    fn doublings(self) -> Self;
-}
-
-impl Real for f32 {
-    fn of(value: f64) -> Self {
-        value as Self
-    }
-
-    #[inline]
-    fn doublings(self) -> Self {
-        reduce::log2(self)
-    }
-}
-
-impl Real for f64 {
-    fn of(value: f64) -> Self {
-        value
-    }
-
-    fn doublings(self) -> Self {
-        self.log2()
-    }
-}
 
 /// Lowers the priority of the threads that transform, so that drawing and capture go first on busy cores.
 ///
@@ -58,7 +29,7 @@ pub(crate) fn yield_to_other_threads() {
 }
 
 /// The plans used last.
-type Plans<T> = Recent<Transform, Plan<T>, 18>;
+type Plans<T> = Recent<Transform, CpuTransform<T>, 18>;
 
 /// The backend that is always there.
 #[derive(Default)]
@@ -77,8 +48,8 @@ impl Cpu {
     }
 }
 
-fn plan<T: Real>(plans: &mut Plans<T>, transform: Transform) -> &Plan<T> {
-    let Ok(plan) = plans.get_or_make(transform, || Ok::<_, Infallible>(Plan::new(transform)));
+fn plan<T: Real>(plans: &mut Plans<T>, transform: Transform) -> &CpuTransform<T> {
+    let Ok(plan) = plans.get_or_make(transform, || Ok::<_, Infallible>(CpuTransform::new(transform)));
     plan
 }
 

@@ -5,8 +5,8 @@ use std::sync::OnceLock;
 use parking_lot::Mutex;
 use rayon::prelude::*;
 
-use super::Real;
 use super::cross::{self, Crosser};
+use super::real::Real;
 use super::reassign::{self, Reassigner};
 use super::reduce::reduce;
 use super::spectrum::{Scratch, Spectrum, Taper};
@@ -19,7 +19,7 @@ const TASK_SAMPLES: usize = 1 << 17;
 /// A reassigned task has this many times as many windows as it transforms on each side for its neighbours.
 const WINDOWS_PER_REACH: usize = 64;
 
-pub(super) struct Plan<T> {
+pub(super) struct CpuTransform<T> {
     transform: Transform,
     spectrum: LazyPlan<(Spectrum<T>, Taper<T>), Buffers<T>>,
     reassigner: LazyPlan<Reassigner<T>, reassign::Scratch<T>>,
@@ -49,7 +49,7 @@ struct Buffers<T> {
     pooled: Vec<T>,
 }
 
-impl<T: Real> Plan<T> {
+impl<T: Real> CpuTransform<T> {
     pub(super) fn new(transform: Transform) -> Self {
         Self { transform, spectrum: LazyPlan::new(), reassigner: LazyPlan::new(), crosser: LazyPlan::new() }
     }

@@ -8,8 +8,7 @@ use std::hint::select_unpredictable;
 use fearless_simd::{Level, dispatch};
 use num_complex::Complex;
 
-use super::Real;
-use super::reduce::log2;
+use super::real::{Real, log2};
 use super::spectrum::{self, Spectrum, Taper};
 use crate::dsp::{Cells, Windows};
 use crate::settings::Transform;

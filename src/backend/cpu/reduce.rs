@@ -2,7 +2,7 @@
 
 use std::f64::consts::LOG10_2;
 
-use super::Real;
+use super::real::Real;
 use crate::backend::{Job, Unit};
 use crate::dsp::{Pool, Row};
 use crate::units::{Db, Power};
@@ -50,19 +50,6 @@ fn row_levels<T: Real>(rows: &[Row], powers: &[T], out: &mut [T]) {
 fn level<T: Real>(power: T) -> T {
     let level = T::of(10.0 * LOG10_2) * power.doublings();
     if power > T::of(Power::SILENCE.0) { level } else { T::of(Db::SILENCE.0) }
-}
-
-/// The base-2 logarithm of a positive, normal number. Unlike `f32::log2`, a loop of these becomes SIMD.
-#[inline(always)]
-pub(super) fn log2(x: f32) -> f32 {
-    // x = 2^exponent · mantissa, with the mantissa between √½ and √2.
-    let exponent = x.to_bits().wrapping_sub(std::f32::consts::FRAC_1_SQRT_2.to_bits()).cast_signed() >> 23;
-    let mantissa = f32::from_bits(x.to_bits().wrapping_sub((exponent << 23).cast_unsigned()));
-    // ln m = 2·atanh(t), and |t| < 0.172 leaves the series' fifth term below the rounding error.
-    let t = (mantissa - 1.0) / (mantissa + 1.0);
-    let square = t * t;
-    let atanh = t * (1.0 + square * (1.0 / 3.0 + square * (1.0 / 5.0 + square * (1.0 / 7.0))));
-    exponent as f32 + 2.0 * std::f32::consts::LOG2_E * atanh
 }
 
 #[cfg(test)]

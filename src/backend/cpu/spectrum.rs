@@ -13,7 +13,7 @@ use num_complex::Complex;
 use realfft::{RealFftPlanner, RealToComplex};
 use rustfft::{Fft, FftPlanner};
 
-use super::Real;
+use super::real::Real;
 
 /// One transform, planned once and run many times.
 pub(super) struct Spectrum<T> {

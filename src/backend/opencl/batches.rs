@@ -9,13 +9,14 @@ use std::ops::Range;
 use bytemuck::Pod;
 use ocl::core::Event;
 
+use super::Limits;
 use super::driver::{Context, Queue};
 use super::launch::Launcher;
 use super::pool::{in_pool, side_by_side};
 use super::program::Program;
 use super::resident::Pages;
 use super::transfer::{ReadBack, Upload};
-use super::{Limits, Result};
+use crate::backend::error::Result;
 use crate::backend::{Job, Values};
 use crate::settings::Precision;
 

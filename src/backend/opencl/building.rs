@@ -2,8 +2,8 @@
 
 use std::thread::{self, JoinHandle};
 
-use super::Result;
 use crate::backend::BackendError;
+use crate::backend::error::Result;
 
 pub(super) struct Building<T>(Option<JoinHandle<Result<T>>>);
 

@@ -2,10 +2,9 @@
 
 use ocl::core::{ArgVal, Mem};
 
-use super::Result;
-use super::kernels::{Columns, Kernels};
-use super::launch::Resident;
+use super::kernels::{Columns, Kernels, Resident};
 use super::program::Crossing;
+use crate::backend::error::Result;
 
 /// The launches for one round of a job that has a partner.
 pub(super) struct CrossPowers<'a> {

@@ -2,7 +2,7 @@
 
 use ocl::core::{self, DeviceInfo as Query, DeviceInfoResult as Answer, DeviceType, PlatformInfo};
 
-use super::Result;
+use crate::backend::error::Result;
 use crate::backend::{BackendError, DeviceInfo, DeviceKind};
 
 /// What a compute unit transforms in 10 ms for each MHz of its clock. An Intel GPU's, the smallest, has a

@@ -9,9 +9,10 @@ use ocl::core::{
 
 use super::cache::ProgramCache;
 use super::devices::Device;
-use super::patience::Patience;
-use super::{Result, source};
+use super::source;
+use super::timeout::Timeout;
 use crate::backend::BackendError;
+use crate::backend::error::Result;
 use crate::settings::Precision;
 
 /// The empty list of events. Queues run in order, so a command need name none.
@@ -39,7 +40,7 @@ impl From<core::Error> for BackendError {
 pub(super) struct Context {
     context: core::Context,
     device: core::DeviceId,
-    patience: Patience,
+    timeout: Timeout,
     pub(super) cache: Option<ProgramCache>,
 }
 
@@ -47,12 +48,12 @@ impl Context {
     pub(super) fn new(device: &Device) -> Result<Self> {
         let properties = ContextProperties::new().platform(device.platform);
         let context = core::create_context(Some(&properties), &[device.id], None, None)?;
-        let (patience, cache) = (Patience::with(device.info.kind), ProgramCache::of_user(&device.info));
-        Ok(Self { context, device: device.id, patience, cache })
+        let (timeout, cache) = (Timeout::with(device.info.kind), ProgramCache::of_user(&device.info));
+        Ok(Self { context, device: device.id, timeout, cache })
     }
 
     pub(super) fn queue(&self) -> Result<Queue> {
-        Ok(Queue(core::create_command_queue(&self.context, self.device, None)?, self.patience.clone()))
+        Ok(Queue(core::create_command_queue(&self.context, self.device, None)?, self.timeout.clone()))
     }
 
     /// Builds the named files of `kernels/`, joined in this order, or loads what an earlier build gave.
@@ -144,7 +145,7 @@ fn version() -> OpenclVersion {
 
 /// Commands that run in order. Clones share the queue.
 #[derive(Clone)]
-pub(super) struct Queue(pub(super) core::CommandQueue, Patience);
+pub(super) struct Queue(pub(super) core::CommandQueue, Timeout);
 
 impl Queue {
     /// The event of everything queued so far having ended.

@@ -1,11 +1,12 @@
 //! One method for each kernel, which mirrors its arguments.
 
+use std::ops::Range;
+
 use ocl::core::{ArgVal, Mem};
 
-use super::Result;
 use super::driver::Queue;
-use super::launch::Resident;
 use super::program::{Kernel, Pooling, Program};
+use crate::backend::error::Result;
 
 /// One work-item merges this many slices in turn. More are merged in several launches.
 const MERGED_AT_ONCE: u32 = 64;
@@ -152,4 +153,16 @@ impl Kernels<'_> {
         // that they write, and `tables::rows` has checked every row. Oclgrind tests all three.
         unsafe { self.queue.launch(&kernel.handle, arguments, items, kernel.work_group_size) }
     }
+}
+
+/// Windows over samples that are on the device. Positions are indices into `samples`.
+pub(super) struct Resident<'a> {
+    pub(super) samples: &'a Mem,
+    /// The samples that may be read, which `samples` must hold. All others count as zeros.
+    pub(super) valid: Range<i64>,
+    pub(super) start: i64,
+    pub(super) hop: i64,
+    pub(super) count: u32,
+    /// How many of the job's windows came before these. It is 0 unless the job is a single column.
+    pub(super) done: usize,
 }

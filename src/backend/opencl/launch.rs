@@ -8,16 +8,15 @@
 //! | Reassigned | those of [`Reassignment`], `finish_columns` |
 //! | With a partner | those of [`CrossPowers`] |
 
-use std::ops::Range;
-
 use ocl::core::Mem;
 
 use super::cross::CrossPowers;
 use super::driver::{Buffer, Context, Queue, value_bytes};
-use super::kernels::{Columns, Kernels};
+use super::kernels::{Columns, Kernels, Resident};
 use super::program::{Method, Program};
 use super::reassign::Reassignment;
-use super::{Limits, Result, tables};
+use super::{Limits, tables};
+use crate::backend::error::Result;
 use crate::backend::recent::Recent;
 use crate::backend::{Job, Product, Unit};
 use crate::dsp::Pool;
@@ -35,18 +34,6 @@ const SPECTRA_BINS: usize = 1 << 24;
 const DOUBLE_SLOWDOWN: usize = 16;
 /// The fewest bins of the widest row that are worth a work-item of their own.
 const MIN_LANE_BINS: usize = 32;
-
-/// Windows over samples that are on the device. Positions are indices into `samples`.
-pub(super) struct Resident<'a> {
-    pub(super) samples: &'a Mem,
-    /// The samples that may be read, which `samples` must hold. All others count as zeros.
-    pub(super) valid: Range<i64>,
-    pub(super) start: i64,
-    pub(super) hop: i64,
-    pub(super) count: u32,
-    /// How many of the job's windows came before these. It is 0 unless the job is a single column.
-    pub(super) done: usize,
-}
 
 /// A row map on the device.
 struct Rows {

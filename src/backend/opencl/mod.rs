@@ -16,7 +16,6 @@ mod kernels;
 mod launch;
 #[cfg(not(target_vendor = "apple"))]
 mod loader;
-mod patience;
 mod pinned;
 mod plan;
 mod pool;
@@ -31,6 +30,7 @@ pub(super) mod spy;
 mod stopwatch;
 mod tables;
 mod team;
+mod timeout;
 mod transfer;
 
 use batches::Batches;
@@ -43,12 +43,11 @@ pub(crate) use source::{kernels_are_the_users, read_kernels_from};
 #[cfg(feature = "benchmarks")]
 pub(crate) use stopwatch::Stopwatch;
 
+use super::error::Result;
 use super::recent::Recent;
 use super::self_check::self_check;
-use super::{Backend, BackendError, Job, Ranked, Route, Runs, Shape, Values};
+use super::{Backend, Job, Ranked, Route, Runs, Shape, Values};
 use crate::settings::{Precision, Transform};
-
-type Result<T> = std::result::Result<T, BackendError>;
 
 /// An open OpenCL device.
 pub(crate) struct OpenCl {

@@ -9,8 +9,8 @@ use std::ops::Range;
 use bytemuck::Pod;
 use ocl::core::{self, Event, MapFlags, Mem, MemFlags, MemMap};
 
-use super::Result;
 use super::driver::{Buffer, Context, NO_EVENT, NO_WAIT, Queue};
+use crate::backend::error::Result;
 
 /// A buffer in host memory, which stays mapped for as long as it lives.
 pub(super) struct Pinned {

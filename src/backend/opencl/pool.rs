@@ -4,8 +4,8 @@
 //! as long as staging a batch. So the job is run from inside the pool, and staging goes on during the calls
 //! to the driver.
 
-use super::Result;
 use super::program::Program;
+use crate::backend::error::Result;
 
 /// Runs `work` on one of the pool's threads, and waits for it.
 pub(super) fn in_pool(program: &Program, work: impl FnOnce(&Program) -> Result<()> + Send) -> Result<()> {

@@ -2,12 +2,12 @@
 
 use ocl::core::{self, Mem};
 
+use super::Limits;
 use super::driver::Context;
 use super::plan::Plan;
-use super::reassign::RUN;
 use super::tables::{self, ROW_BETWEEN, ROW_MAX, ROW_SUM};
 use super::team::Team;
-use super::{Limits, Result};
+use crate::backend::error::Result;
 use crate::backend::{BackendError, Product, Shape};
 use crate::dsp::Cells;
 use crate::settings::Precision;
@@ -160,3 +160,6 @@ impl Builder<'_> {
         self.context.build(files, options.trim_end())
     }
 }
+
+/// The neighbouring bins that a work-item places.
+pub(super) const RUN: usize = 4;

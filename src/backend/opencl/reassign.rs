@@ -4,15 +4,11 @@ use std::iter;
 
 use ocl::core::{ArgVal, Mem};
 
-use super::Result;
-use super::kernels::Kernels;
-use super::launch::Resident;
-use super::program::Reassigning;
+use super::kernels::{Kernels, Resident};
+use super::program::{RUN, Reassigning};
 use crate::backend::Job;
+use crate::backend::error::Result;
 use crate::dsp::Cells;
-
-/// The neighbouring bins that a work-item places.
-pub(super) const RUN: usize = 4;
 
 /// The launches for one round of a job that has cells.
 pub(super) struct Reassignment<'a> {

@@ -6,14 +6,15 @@
 
 use std::ops::Range;
 
+use super::Limits;
 use super::driver::{Buffer, Context, Queue};
-use super::launch::Resident;
+use super::kernels::Resident;
 use super::pinned::Pinned;
 use super::transfer::read_in_pieces;
-use super::{Limits, Result};
 use crate::backend::Job;
+use crate::backend::error::Result;
 use crate::settings::{Channel, Precision};
-use crate::tape::Signal;
+use crate::tape::{Signal, TapeId};
 use crate::units::{Frame, Frames, Span};
 
 /// The most samples in a page.
@@ -38,7 +39,7 @@ pub(super) struct Pages {
 
 struct Page {
     /// The tape's id, and the channel.
-    identity: (u64, Channel),
+    identity: (TapeId, Channel),
     span: Span,
     /// The parts of `span` that have been uploaded. They are in order, and don't touch.
     held: Vec<Span>,

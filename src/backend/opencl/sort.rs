@@ -2,10 +2,11 @@
 
 use ocl::core::{self, ArgVal};
 
+use super::Limits;
 use super::driver::{Buffer, Context, Queue};
 use super::pinned::Pinned;
 use super::transfer::copy_in_pieces;
-use super::{Limits, Result};
+use crate::backend::error::Result;
 use crate::backend::order::sort_on_cpu;
 use crate::backend::{BackendError, Ranked, Runs};
 use crate::settings::Precision;

@@ -7,8 +7,8 @@ use std::sync::OnceLock;
 
 use include_dir::{Dir, File, include_dir};
 
-use super::Result;
 use crate::backend::BackendError;
+use crate::backend::error::Result;
 
 static EMBEDDED: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/kernels");
 static FOLDER: OnceLock<PathBuf> = OnceLock::new();

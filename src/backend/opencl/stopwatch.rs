@@ -5,10 +5,11 @@ use std::time::{Duration, Instant};
 use ocl::core::{Mem, OclPrm};
 
 use super::driver::Buffer;
-use super::launch::Resident;
+use super::kernels::Resident;
 use super::program::Program;
-use super::{Device, OpenCl, Result};
+use super::{Device, OpenCl};
 use crate::backend::choice::candidates;
+use crate::backend::error::Result;
 use crate::backend::{DeviceInfo, Job};
 use crate::settings::DeviceChoice;
 

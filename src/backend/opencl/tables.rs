@@ -5,9 +5,9 @@ use std::f64::consts::TAU;
 use num_complex::Complex64;
 use ocl::core::Mem;
 
-use super::Result;
 use super::driver::Context;
 use super::team::Team;
+use crate::backend::error::Result;
 use crate::dsp::{Cells, Row, RowMap};
 use crate::settings::{Precision, Transform};
 

@@ -43,7 +43,7 @@ pub(super) struct Team {
 impl Team {
     /// The cheapest layout within `limits`, if there is one.
     pub(super) fn fit(size: usize, role: Role, precision: Precision, limits: Limits) -> Option<Self> {
-        let wish = Wish { size, role, value_bytes: value_bytes(precision), limits };
+        let wish = TeamChoice { size, role, value_bytes: value_bytes(precision), limits };
         let mut best: Option<Self> = None;
         for radices in factorings(size, &RADICES, MAX_PASSES) {
             let shares =
@@ -84,14 +84,14 @@ impl Team {
 }
 
 /// What a layout must do, and on what.
-struct Wish {
+struct TeamChoice {
     size: usize,
     role: Role,
     value_bytes: usize,
     limits: Limits,
 }
 
-impl Wish {
+impl TeamChoice {
     fn lay_out(&self, radices: &[usize], members: usize, pieces: usize) -> Option<Team> {
         let piece_bytes = 2 * self.value_bytes / pieces;
         if piece_bytes < size_of::<u32>() {

@@ -5,11 +5,11 @@ use std::ops::Range;
 use bytemuck::Pod;
 use rayon::prelude::*;
 
-use super::Result;
 use super::driver::{Buffer, Context, Queue};
-use super::launch::Resident;
+use super::kernels::Resident;
 use super::pinned::Pinned;
 use crate::backend::Job;
+use crate::backend::error::Result;
 use crate::settings::Precision;
 use crate::tape::Signal;
 use crate::units::{Frame, Frames};

@@ -1,31 +1,24 @@
 //! `hertzfall analyze`: measurements of whole sources.
 
-mod bandwidth;
-mod distortion;
-mod loudness;
-mod measures;
-mod octaves;
-mod peaks;
 mod report;
 mod summary;
-mod transfer;
 
 use std::process::ExitCode;
 
 use anyhow::Context;
 use clap::Args;
+use clap::builder::PossibleValuesParser;
+use parking_lot::Mutex;
 
-use self::distortion::DistortionFlags;
-use self::measures::{Finding, Measure};
-use self::report::Report;
 use self::summary::Summary;
+use super::exit::{UsageError, is_closed_pipe};
 use super::flags::AnalysisFlags;
 use super::reader::Opening;
-use super::request::{Request, RequestFlags, Wanted};
+use super::request::{Offer, RequestFlags, channel_needed};
 use super::sources::SourceFlags;
-use super::{is_closed_pipe, terminal};
+use super::terminal;
 use crate::backend::Compute;
-use crate::settings::Channel;
+use crate::measure::{Measure, Request, run_through};
 
 const EXAMPLES: &str = "Examples:
   hertzfall analyze song.flac
@@ -41,35 +34,39 @@ pub(super) struct Analyze {
     #[arg(long)]
     json: bool,
     /// What to measure, with commas between
-    #[arg(
-        long,
-        value_name = "LIST",
-        value_delimiter = ',',
-        ignore_case = true,
-        default_value = measures::DEFAULT
-    )]
-    measure: Vec<Measure>,
+    #[arg(long, value_name = "LIST", value_delimiter = ',', ignore_case = true, value_parser = names(), default_values = default_names())]
+    measure: Vec<String>,
     #[command(flatten)]
     sources: SourceFlags,
     #[command(flatten)]
     analysis: AnalysisFlags,
     #[command(flatten)]
     request: RequestFlags,
-    #[command(flatten)]
-    distortion: DistortionFlags,
+}
+
+fn names() -> PossibleValuesParser {
+    PossibleValuesParser::new(Offer::Analyze.measures().map(|measure| measure.name).chain(["all"]))
+}
+
+fn default_names() -> Vec<&'static str> {
+    let is_default = |measure: &&Measure| measure.analyze.as_ref().is_some_and(|analyze| analyze.is_default);
+    Offer::Analyze.measures().filter(is_default).map(|measure| measure.name).collect()
 }
 
 impl Analyze {
+    fn names(&self, name: &str) -> bool {
+        self.measure.iter().any(|given| given.eq_ignore_ascii_case(name))
+    }
+
+    fn wanted(&self) -> Vec<&'static Measure> {
+        Offer::Analyze.measures().filter(|measure| self.names("all") || self.names(measure.name)).collect()
+    }
+
     pub(super) fn run(&self) -> anyhow::Result<ExitCode> {
-        measures::check_calibration(&self.measure, &self.request.calibration)?;
-        let wants = |measure| self.measure.contains(&measure) || self.measure.contains(&Measure::All);
-        let (octaves, transfer) = (wants(Measure::Octaves), wants(Measure::Transfer));
-        self.request.check_used(Wanted { octaves, transfer, ..Wanted::default() })?;
-        self.distortion.check_used(wants(Measure::Distortion))?;
-        let request =
-            Request { distortion: self.distortion.settings(), ..self.request.request(&self.analysis)? };
-        if self.measure.contains(&Measure::Transfer) {
-            request.check_pair()?;
+        self.request.check_used(Offer::Analyze, &self.wanted())?;
+        let request = Request { is_for_all: self.names("all"), ..self.request.request(&self.analysis)? };
+        for measure in self.wanted().into_iter().filter(|measure| self.names(measure.name)) {
+            (measure.check)(&request).map_err(UsageError::from)?;
         }
         terminal::take_warnings();
         let origins = self.sources.origins()?;
@@ -77,13 +74,13 @@ impl Analyze {
             origins.into_iter().map(|origin| origin.map(Opening::start_until_interrupted)).peekable();
         // The first source is captured or decoded while the device opens.
         openings.peek();
-        let mut compute = self.analysis.open_device()?;
+        let compute = Mutex::new(self.analysis.open_device()?);
 
         let (mut status, mut summary) = (ExitCode::SUCCESS, Summary::default());
         for opening in openings {
             let outcome = opening.and_then(|opening| {
                 let name = opening.origin.to_string();
-                let outcome = self.analyze(opening, &request, &mut compute, &mut summary);
+                let outcome = self.analyze(opening, &request, &compute, &mut summary);
                 summary.close_row(&name);
                 outcome.context(name)
             });
@@ -107,30 +104,31 @@ impl Analyze {
         &self,
         opening: Opening,
         request: &Request,
-        compute: &mut Compute,
+        compute: &Mutex<Compute>,
         summary: &mut Summary,
     ) -> anyhow::Result<()> {
-        // A transfer function checks its own channels, and doesn't use the mix.
-        let channel =
-            if self.measure == [Measure::Transfer] { Channel::Index(0) } else { request.analysis.channel };
-        let mut reader = opening
-            .into_reader(self.sources.time, channel)?
-            .in_whole_batches()
-            .with_progress(&request.analysis);
-        let findings = measures::take(&self.measure, &mut reader, request, compute)?;
-        for finding in &findings {
-            if let Finding::Distortion(found) = finding {
-                found.warnings().for_each(|warning| reader.warn(warning));
-            }
-        }
+        let wanted = self.wanted();
+        let reader = opening.into_reader(self.sources.time, channel_needed(&wanted, request))?;
+        let mut reader = reader.in_whole_batches().with_progress(&request.analysis);
+        let offers = wanted.iter().filter_map(|measure| measure.analyze.as_ref());
+        let running =
+            offers.map(|offer| (offer.start)(request, reader.start())).collect::<Result<Vec<_>, _>>()?;
+        let reports: Vec<_> = wanted
+            .iter()
+            .map(|measure| measure.name)
+            .zip(run_through(running, &mut reader, compute)?)
+            .collect();
+
+        let compute = &mut compute.lock();
+        reports.iter().flat_map(|(_, report)| &report.warnings).for_each(|warning| reader.warn(warning));
         reader.give_last_warnings(compute);
-        summary.measure(&reader, &findings);
-        let report = Report::new(&reader, request, compute, findings);
+        summary.measure(&reader, reports.iter().flat_map(|(_, report)| report.summary.clone()));
         if self.json {
-            terminal::print_json(&report)
+            let calibration = self.request.calibration.file.as_deref();
+            terminal::print_json(&report::json(&reader, request, calibration, compute.device(), &reports))?;
         } else {
-            report.print(reader.tape().format(), request)
-        }?;
+            report::print(&reader, compute.device(), &reports)?;
+        }
         reader.check(compute)
     }
 }

@@ -2,11 +2,11 @@
 
 use std::io;
 
-use super::measures::Finding;
 use crate::cli::reader::Reader;
-use crate::cli::terminal::print_rows;
+use crate::cli::terminal::print_table;
+use crate::measure::Batches;
 use crate::plot::ticks::minutes_and_seconds;
-use crate::units::Db;
+use crate::table::TextTable;
 
 /// Headings and their cells.
 type Cells = Vec<(&'static str, String)>;
@@ -20,28 +20,18 @@ pub(super) struct Summary {
 }
 
 impl Summary {
-    pub(super) fn measure(&mut self, reader: &Reader, findings: &[Finding]) {
-        let (format, levels) = (reader.tape().format(), reader.levels().channels());
-        let greatest =
-            |levels: &mut dyn Iterator<Item = Db>| digits(levels.max_by(|a, b| a.0.total_cmp(&b.0)));
+    pub(super) fn measure(
+        &mut self,
+        reader: &Reader,
+        measured: impl Iterator<Item = (&'static str, String)>,
+    ) {
+        let format = reader.tape().format();
         self.cells = vec![
             ("Format", format.to_string()),
             ("Length", minutes_and_seconds(format.rate.seconds_from_frames(reader.span().length()), 1)),
-            ("RMS dBFS", greatest(&mut levels.iter().map(|level| level.rms_dbfs))),
-            ("Peak dBFS", greatest(&mut levels.iter().map(|level| level.peak_dbfs))),
-            ("Clipped", levels.iter().map(|level| level.clipped).sum::<u64>().to_string()),
             ("Gaps", reader.gaps().len().to_string()),
         ];
-        self.cells.extend(findings.iter().filter_map(|finding| match finding {
-            Finding::Peaks(found) => {
-                Some(("Peak Hz", found.strongest().map_or("none".to_owned(), |hz| format!("{:.1}", hz.0))))
-            }
-            Finding::Bandwidth(found) => Some(("Shelf", found.label().unwrap_or_else(|| "none".to_owned()))),
-            Finding::Loudness(found) => Some(("LUFS", digits(found.integrated_lufs))),
-            Finding::Distortion(found) => Some(("THD+N dB", digits(found.thd_n_db))),
-            Finding::Transfer(found) => Some(("Delay ms", digits(found.delay_ms.map(Db)))),
-            Finding::Levels(_) | Finding::Bands(_) | Finding::Octaves(_) => None,
-        }));
+        self.cells.extend(measured);
     }
 
     /// Ends the row of the source that is being read.
@@ -55,15 +45,11 @@ impl Summary {
         let Some(widest) = widest.filter(|cells| self.rows.len() > 1 && !cells.is_empty()) else {
             return Ok(());
         };
-        let row = |(name, cells): &(String, Cells)| {
+        let row = |(name, cells): &(String, Cells)| -> Vec<String> {
             let failure = cells.is_empty().then(|| "not read".to_owned());
             [name.clone()].into_iter().chain(failure).chain(cells.iter().map(|cell| cell.1.clone())).collect()
         };
         let headings: Vec<_> = ["Summary"].into_iter().chain(widest.iter().map(|cell| cell.0)).collect();
-        print_rows(&headings, 2, self.rows.iter().map(row))
+        print_table(&TextTable { numbers_from: 2, ..TextTable::new(&headings, self.rows.iter().map(row)) })
     }
-}
-
-fn digits(level: Option<Db>) -> String {
-    level.map_or("none".to_owned(), |level| format!("{level:.2}"))
 }

@@ -1,32 +1,31 @@
-//! `hertzfall export`: measurements as CSV or NPY.
+//! `hertzfall export`: measurements as CSV or NPY, and annotations.
 
-mod octaves;
-mod spectrum;
-mod transfer;
+mod annotations;
 
-use std::fs::File;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use bytesize::ByteSize;
-use clap::{Args, ValueEnum};
-use std::io::IsTerminal;
+use clap::Args;
+use clap::builder::PossibleValuesParser;
+use parking_lot::Mutex;
 
-use super::WrongCall;
+use super::exit::UsageError;
 use super::flags::AnalysisFlags;
 use super::output::OutputFile;
-use super::reader::{Opening, Reader};
-use super::request::{Request, RequestFlags, Wanted};
+use super::reader::Opening;
+use super::request::{Offer, RequestFlags, channel_needed};
 use super::sources::{Origin, SourceFlags};
 use super::terminal;
-use crate::backend::Compute;
-use crate::export::{FileFormat, Quantity, Series, Sheet, Table, TransferFormat};
-use crate::settings::Channel;
+use crate::audio::file::has_audio_ending;
+use crate::measure::{self, Destination, Measure, MeasureError, run_through};
+use crate::protected::Protected;
 
 /// The user is told beforehand of a table of more bytes than this.
 const LARGE_OUTPUT: u64 = 1 << 30;
+const ANNOTATIONS: &str = "annotations";
 
 const EXAMPLES: &str = "Examples:
   hertzfall export spectrogram song.flac -o song.npy --fft 8192
@@ -34,20 +33,27 @@ const EXAMPLES: &str = "Examples:
   hertzfall export octaves room.wav -o room.csv --fraction 6 --weighting a
   hertzfall export transfer room.wav -o room.frd --reference 1 --channel 2
   hertzfall export pitch voice.wav -o voice.csv --a4 442
+  hertzfall export annotations night/ -o night.csv
   hertzfall export bands --input system --duration 1h -o -";
 
 #[derive(Args)]
-#[command(after_help = EXAMPLES, mut_arg("paths", |source| source.help("An audio file, or - for standard input")))]
+#[command(after_help = EXAMPLES, mut_arg("paths", |source| source.help("An audio file, or - for standard input. Annotations take several files, and folders")))]
 pub(super) struct Export {
     /// What to export
-    #[arg(ignore_case = true)]
-    kind: Kind,
-    /// FILE.csv, FILE.npy, or - for CSV on standard output. A transfer function may be FILE.frd, and its impulse response FILE.wav
+    #[arg(ignore_case = true, value_parser = kinds())]
+    kind: String,
+    /// FILE.csv, FILE.npy, or - for CSV on standard output. A transfer function may be FILE.frd, and its impulse response FILE.wav. Without it, annotations are printed as a table
     #[arg(short, long, value_name = "FILE")]
-    output: PathBuf,
+    output: Option<PathBuf>,
     /// Replace the output file if it exists
     #[arg(long)]
     force: bool,
+    /// Give annotations as one JSON object a line
+    #[arg(long)]
+    json: bool,
+    /// The format of the annotations' file [default: JSON for FILE.json, and otherwise csv]
+    #[arg(long, ignore_case = true, value_parser = ["csv"], requires = "output", conflicts_with = "json")]
+    format: Option<String>,
     #[command(flatten)]
     sources: SourceFlags,
     #[command(flatten)]
@@ -56,159 +62,122 @@ pub(super) struct Export {
     request: RequestFlags,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Kind {
-    Spectrogram,
-    Bands,
-    Spectrum,
-    Octaves,
-    Pitch,
-    Transfer,
-}
-
-/// Where the table goes.
-enum Destination {
-    StandardOutput,
-    File(File),
+fn kinds() -> PossibleValuesParser {
+    PossibleValuesParser::new(Offer::Export.measures().map(|measure| measure.name).chain([ANNOTATIONS]))
 }
 
 impl Export {
     pub(super) fn run(&self) -> anyhow::Result<ExitCode> {
-        let (flags, has_levels) = (&self.request.calibration, !matches!(self.kind, Kind::Pitch));
-        flags.check_file(has_levels, "levels, not to pitch")?;
-        let is_transfer = matches!(self.kind, Kind::Transfer);
-        flags.check_offset(has_levels && !is_transfer, "levels, not to pitch or a transfer function")?;
-        self.request.check_used(Wanted {
-            spectrogram: matches!(self.kind, Kind::Spectrogram),
-            spectrum: matches!(self.kind, Kind::Spectrum),
-            octaves: matches!(self.kind, Kind::Octaves),
-            transfer: is_transfer,
-        })?;
-        let (request, origin) = (self.request.request(&self.analysis)?, self.sources.one("export")?);
-        let inputs = origin.path().into_iter().chain(flags.file.as_deref());
-        inputs
-            .filter(|_| !self.is_piped())
-            .try_for_each(|input| OutputFile::check_differs(&self.output, input))?;
-        let format = match is_transfer {
-            true => request.check_pair().and(self.transfer_format()).map(|_| FileFormat::Csv),
-            false => self.table_format(),
-        }?;
-        let (output, destination) = self.create_output()?;
-        let name = || origin.to_string();
-        // The source is captured or decoded while the device opens.
-        let opening = Opening::start_until_interrupted(origin.clone());
-        let mut compute = self.analysis.open_device()?;
-        // A transfer function checks its own channels, and doesn't use the mix.
-        let channel = if is_transfer { Channel::Index(0) } else { request.analysis.channel };
-        let reader = opening.into_reader(self.sources.time, channel).with_context(name)?;
-        // A bar would get between the rows of a live table.
-        let is_watched = self.is_piped() && io::stdout().is_terminal();
-        let mut reader = if is_watched { reader } else { reader.with_progress(&request.analysis) };
-
-        let mut export = Exporting {
-            request: &request,
-            reader: &mut reader,
-            compute: &mut compute,
-            path: &self.output,
-            origin: &origin,
-            format,
-        };
-        match self.kind {
-            Kind::Spectrogram if request.density => export.series(Quantity::Density, destination),
-            Kind::Spectrogram => export.series(Quantity::Bins, destination),
-            Kind::Bands => export.series(Quantity::Bands, destination),
-            Kind::Pitch => export.series(Quantity::Pitch(request.a4), destination),
-            Kind::Spectrum => export.sheet(spectrum::sheet, destination),
-            Kind::Octaves => export.sheet(octaves::sheet, destination),
-            Kind::Transfer => export.transfer(self.transfer_format()?, destination),
-        }?;
-        output.map(OutputFile::commit).transpose()?;
-        reader.conclude(&mut compute).with_context(name)?;
-        Ok(ExitCode::SUCCESS)
-    }
-
-    fn table_format(&self) -> Result<FileFormat, WrongCall> {
-        let format = if self.is_piped() { Some(FileFormat::Csv) } else { FileFormat::of(&self.output) };
-        format.ok_or_else(|| WrongCall("the output is FILE.csv, FILE.npy or -".to_owned()))
-    }
-
-    fn transfer_format(&self) -> Result<TransferFormat, WrongCall> {
-        match self.is_piped() {
-            true => Ok(TransferFormat::Table(FileFormat::Csv)),
-            false => TransferFormat::of(&self.output).map_err(|error| WrongCall(error.to_string())),
+        let measure = Offer::Export.measures().find(|measure| measure.name.eq_ignore_ascii_case(&self.kind));
+        self.request.check_used(Offer::Export, measure.as_slice())?;
+        match measure.and_then(|measure| Some((measure, measure.export.as_ref()?))) {
+            Some((measure, export)) => self.measurement(measure, export),
+            None => self.annotations(),
         }
     }
 
-    fn is_piped(&self) -> bool {
-        self.output.as_os_str() == "-"
+    /// The file to write, unless the output is standard output.
+    fn file(&self) -> Option<&Path> {
+        self.output.as_deref().filter(|path| path.as_os_str() != "-")
+    }
+
+    fn check_output_spares<'a>(&self, inputs: impl Iterator<Item = &'a Path>) -> Result<(), UsageError> {
+        Ok(self.file().map_or(Ok(()), |path| Protected::new(inputs).check(path))?)
     }
 
     fn create_output(&self) -> anyhow::Result<(Option<OutputFile>, Destination)> {
-        if self.is_piped() {
-            return Ok((None, Destination::StandardOutput));
-        }
-        let (output, file) = OutputFile::create(&self.output, self.force)?;
-        Ok((Some(output), Destination::File(file)))
+        let Some(path) = self.file() else { return Ok((None, Destination::StandardOutput)) };
+        let (output, file) = OutputFile::create(path, self.force)?;
+        Ok((Some(output), Destination::File(file, path.to_owned())))
     }
-}
 
-/// An export whose source and device are open.
-struct Exporting<'a> {
-    request: &'a Request,
-    reader: &'a mut Reader,
-    compute: &'a mut Compute,
-    origin: &'a Origin,
-    path: &'a Path,
-    format: FileFormat,
-}
+    fn cannot_write(&self) -> String {
+        format!("can't write {}", self.file().unwrap_or(Path::new("-")).display())
+    }
 
-impl Exporting<'_> {
-    /// Writes rows as the audio arrives.
-    fn series(&mut self, quantity: Quantity, destination: Destination) -> anyhow::Result<()> {
-        let Self { request, reader, compute, origin, path, format } = self;
-        let (name, unwritten) = (|| origin.to_string(), || format!("can't write {}", path.display()));
-        let mut series =
-            Series::new(quantity, &request.analysis, reader.tape().format().rate, reader.span().start)
-                .calibrated(&request.calibration);
-        let bytes = reader.expected_length().map_or(0, |length| series.likely_bytes(length, *format));
+    fn measurement(&self, measure: &Measure, export: &measure::Export) -> anyhow::Result<ExitCode> {
+        ensure!(
+            self.output.is_some(),
+            UsageError(format!("export {} needs --output FILE, or -o - for standard output", measure.name))
+        );
+        ensure!(
+            !self.json && self.format.is_none(),
+            UsageError("--json and --format apply to annotations".to_owned())
+        );
+        let (request, origin) = (self.request.request(&self.analysis)?, self.sources.one("export")?);
+        self.check_output_spares(origin.path().into_iter().chain(self.request.calibration.file.as_deref()))?;
+        if let Some(path) = self.file() {
+            export.check_name(path).map_err(|refusal| UsageError(format!("{refusal} or -")))?;
+        }
+        (measure.check)(&request).map_err(UsageError::from)?;
+        let (output, destination) = self.create_output()?;
+
+        let name = || origin.to_string();
+        let explain = |error| match error {
+            MeasureError::Write(error) => anyhow::Error::from(error).context(self.cannot_write()),
+            other => anyhow::Error::from(other).context(name()),
+        };
+        // The source is captured or decoded while the device opens.
+        let opening = Opening::start_until_interrupted(origin.clone());
+        let compute = Mutex::new(self.analysis.open_device()?);
+        let reader = opening
+            .into_reader(self.sources.time, channel_needed(&[measure], &request))
+            .with_context(name)?;
+        // A bar would get between the rows of a live table.
+        let is_watched = self.file().is_none() && io::stdout().is_terminal();
+        let mut reader = if is_watched { reader } else { reader.with_progress(&request.analysis) };
+
+        let exporter = (export.start)(&request, reader.start(), destination).map_err(explain)?;
+        let bytes =
+            reader.expected_length().map_or(0, |length| (length.0 as f64 * exporter.bytes_per_frame) as u64);
         if bytes > LARGE_OUTPUT {
             terminal::note(&format!("{}: the table will take about {}", reader.name(), ByteSize(bytes)));
         }
-        // A source that has nothing to give fails before the header is out.
-        let mut batch = reader.next_batch(series.needed_from()).with_context(name)?;
-        let mut table = match destination {
-            Destination::StandardOutput => Table::csv(io::stdout(), &series.columns()),
-            Destination::File(file) => format.start(file, &series.columns()),
+        for outcome in run_through(vec![exporter.measurement], &mut reader, &compute).with_context(name)? {
+            outcome.map_err(explain)?.iter().for_each(|warning| reader.warn(warning));
         }
-        .with_context(unwritten)?;
-        while let Some(end) = batch {
-            series.add(compute, reader.tape(), end, &mut table).with_context(unwritten)?;
-            batch = reader.next_batch(series.needed_from()).with_context(name)?;
-        }
-        series.finish(compute, reader.tape(), reader.span().end, table).with_context(unwritten)
+        output.map(OutputFile::commit).transpose()?;
+        reader.conclude(&mut compute.lock()).with_context(name)?;
+        Ok(ExitCode::SUCCESS)
     }
 
-    /// Writes what `measure` makes of the whole source.
-    fn sheet(
-        &mut self,
-        measure: fn(&Request, &mut Reader, &mut Compute) -> anyhow::Result<Sheet>,
-        destination: Destination,
-    ) -> anyhow::Result<()> {
-        let sheet =
-            measure(self.request, self.reader, self.compute).with_context(|| self.origin.to_string())?;
-        self.write(&sheet.bytes(self.format)?, destination)
-    }
+    /// A source that can't be read is named, and the others are still given.
+    fn annotations(&self) -> anyhow::Result<ExitCode> {
+        let time = self.sources.time;
+        ensure!(
+            time.start.is_none() && time.duration.is_none(),
+            UsageError("--start and --duration apply to measurements".to_owned())
+        );
+        let origins = self.sources.origins()?;
 
-    fn transfer(&mut self, format: TransferFormat, destination: Destination) -> anyhow::Result<()> {
-        let bytes = transfer::bytes(format, self.request, self.reader, self.compute);
-        self.write(&bytes.with_context(|| self.origin.to_string())?, destination)
-    }
-
-    fn write(&self, bytes: &[u8], destination: Destination) -> anyhow::Result<()> {
-        match destination {
-            Destination::StandardOutput => io::stdout().write_all(bytes),
-            Destination::File(mut file) => file.write_all(bytes),
+        ensure!(
+            !self.file().is_some_and(has_audio_ending),
+            UsageError("the output is a table, such as FILE.csv".to_owned())
+        );
+        self.check_output_spares(origins.iter().flatten().filter_map(Origin::path))?;
+        let (output, destination) = self.create_output()?;
+        let (store, mut rows, mut status) = (annotations::open_store()?, Vec::new(), ExitCode::SUCCESS);
+        for origin in origins {
+            match origin.and_then(|origin| annotations::rows(&origin, store.as_ref()).context(origin)) {
+                Ok(found) => rows.extend(found),
+                Err(error) => {
+                    terminal::report(&error);
+                    status = ExitCode::FAILURE;
+                }
+            }
         }
-        .with_context(|| format!("can't write {}", self.path.display()))
+        let ending = self.file().and_then(Path::extension).unwrap_or_default();
+        let is_named_json = ["json", "jsonl"].iter().any(|json| ending.eq_ignore_ascii_case(json));
+        match (self.json || is_named_json && self.format.is_none(), &self.output) {
+            (true, _) => destination.write(&annotations::json_lines(&rows)),
+            (false, Some(_)) => destination.write(&annotations::csv(&rows)?),
+            (false, None) => terminal::print_table(&annotations::table(&rows)),
+        }
+        .with_context(|| self.cannot_write())?;
+        // A call that has read nothing leaves an earlier table alone.
+        if status == ExitCode::SUCCESS || !rows.is_empty() {
+            output.map(OutputFile::commit).transpose()?;
+        }
+        Ok(status)
     }
 }

@@ -1,12 +1,16 @@
 //! The monitor's readings for people: moving bars on a terminal, and plain lines elsewhere.
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use serde::Serialize;
 
-use super::Line;
+use crate::calibration::Calibration;
 use crate::cli::reader::Reader;
 use crate::cli::terminal;
+use crate::measure::Batches;
+use crate::measure::bands::ShownBand;
+use crate::measure::levels::ShownLevels;
 use crate::plot::ticks::minutes_and_seconds;
-use crate::settings::calibration::Calibration;
+use crate::tape::Gap;
 use crate::units::Db;
 
 /// The levels across a bar, in dB, which ends at 0 dBFS.
@@ -95,4 +99,14 @@ fn digits(line: &Line, calibration: &Calibration) -> [String; 4] {
     let [bands @ .., peak] = levels(line);
     let [low, mid, high] = bands.map(|level| level.map(|level| calibration.shown(level)));
     [low, mid, high, peak].map(|level| level.map_or("none".to_owned(), |level| format!("{level:.1}")))
+}
+
+/// One interval's readings. Scripts rely on the names of these fields.
+#[derive(Serialize)]
+pub(super) struct Line {
+    /// The interval's centre.
+    pub(super) seconds: f64,
+    pub(super) levels: Vec<ShownLevels>,
+    pub(super) bands: [ShownBand; 3],
+    pub(super) gaps: Vec<Gap>,
 }

@@ -10,21 +10,21 @@ use std::time::{Duration, Instant};
 use anyhow::Context;
 use clap::Args;
 use clap::builder::Resettable;
-use serde::Serialize;
 
-use self::bars::Bars;
-use super::calibration::{BandReading, CalibrationFlags, ChannelReading};
+use self::bars::{Bars, Line};
+use super::calibration::CalibrationFlags;
+use super::exit::end_process;
 use super::flags::{AnalysisFlags, parse_duration};
 use super::reader::{Opening, Reader};
 use super::sources::SourceFlags;
 use super::terminal;
-use crate::analysis::interval::IntervalBands;
-use crate::analysis::levels::Levels;
-use crate::analysis::loudest::PerChannel;
 use crate::backend::Compute;
+use crate::calibration::Calibration;
+use crate::measure::Batches;
+use crate::measure::bands::{IntervalBands, ShownBand};
+use crate::measure::levels::{Levels, ShownLevels};
+use crate::measure::loudest::PerChannel;
 use crate::settings::AnalysisSettings;
-use crate::settings::calibration::Calibration;
-use crate::tape::Gap;
 use crate::units::{Frame, Frames, Span};
 
 const EXAMPLES: &str = "Examples:
@@ -53,16 +53,6 @@ pub(super) struct Monitor {
     calibration: CalibrationFlags,
 }
 
-/// One interval's readings. Scripts rely on the names of these fields.
-#[derive(Serialize)]
-struct Line {
-    /// The interval's centre.
-    seconds: f64,
-    levels: Vec<ChannelReading>,
-    bands: [BandReading; 3],
-    gaps: Vec<Gap>,
-}
-
 impl Monitor {
     pub(super) fn run(&self) -> anyhow::Result<ExitCode> {
         let (settings, origin) = (self.analysis.settings()?, self.sources.one_or_default_input("monitor")?);
@@ -74,7 +64,7 @@ impl Monitor {
                 writeln!(out).ok();
             }
             out.flush().ok();
-            super::end_process(0);
+            end_process(0);
         }));
         let opening = Opening::start(origin.clone());
         let mut compute = self.analysis.open_device()?;
@@ -152,8 +142,8 @@ impl Monitor {
             let centre = (span.start - Frame(0)).0 as f64 + span.length().0 as f64 / 2.0;
             show(&Line {
                 seconds: centre / format.rate.hz(),
-                levels: ChannelReading::all(levels.channels(), calibration.spl_offset),
-                bands: BandReading::all(
+                levels: ShownLevels::all(levels.channels(), calibration.spl_offset),
+                bands: ShownBand::all(
                     bands.greatest_mut(|one| one.take(compute, reader.tape(), span, reader.span())),
                     calibration.spl_offset,
                 ),

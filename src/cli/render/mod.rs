@@ -14,16 +14,19 @@ use clap::Args;
 use parking_lot::Mutex;
 
 use super::calibration::CalibrationFlags;
+use super::exit::UsageError;
 use super::flags::{AnalysisFlags, DisplayFlags, Lanes};
-use super::output::{Inputs, OutputFile};
-use super::progress;
+use super::output::OutputFile;
 use super::reader::{Opening, Reader};
 use super::sources::{Origin, SourceFlags};
-use super::{WrongCall, terminal};
+use super::{progress, terminal};
 use crate::backend::Compute;
-use crate::engine::figure::{self, Exposure, Figure, Margins};
-use crate::settings::calibration::Calibration;
-use crate::settings::{AnalysisSettings, Channel, DisplaySettings, Invalid, Preset};
+use crate::calibration::Calibration;
+use crate::invalid::Invalid;
+use crate::measure::{Batches, run_through};
+use crate::protected::Protected;
+use crate::settings::{AnalysisSettings, Channel, DisplaySettings, Preset};
+use crate::spectrogram::figure::{self, Figure, FigureSpec, Margins};
 use crate::units::SampleRate;
 
 const EXAMPLES: &str = "Examples:
@@ -79,7 +82,7 @@ struct Batch {
     analysis: AnalysisSettings,
     display: DisplaySettings,
     calibration: Calibration,
-    inputs: Inputs,
+    inputs: Protected,
     /// One job keeps every core or the whole GPU busy. Meanwhile, other pictures are decoded and drawn.
     compute: Mutex<Compute>,
 }
@@ -90,14 +93,18 @@ impl Render {
         let mut display = self.analysis.preset.map(Preset::display).unwrap_or_default();
         self.display.apply(&mut display, self.calibration.spl_offset)?;
         let has_scale = !self.bare || self.display.has_fixed_range();
-        self.calibration
-            .check_offset(has_scale, "the colour bar and --range, and this picture has neither")?;
+        let idle = || {
+            UsageError(
+                "--spl-offset applies to the colour bar and --range, and this picture has neither".to_owned(),
+            )
+        };
+        ensure!(has_scale || self.calibration.spl_offset.is_none(), idle());
         let calibration = self.calibration.read()?;
         figure::check_size(self.size, self.margins()).map_err(|error| {
-            WrongCall(format!("{error}; use a larger --size, or --bare for the plot alone"))
+            UsageError(format!("{error}; use a larger --size, or --bare for the plot alone"))
         })?;
         let origins = self.sources.origins()?;
-        let inputs = Inputs::new(
+        let inputs = Protected::new(
             origins.iter().flatten().filter_map(Origin::path).chain(self.calibration.file.as_deref()),
         );
         let tasks = self.tasks(origins, &inputs)?;
@@ -119,11 +126,11 @@ impl Render {
     fn tasks(
         &self,
         origins: Vec<anyhow::Result<Origin>>,
-        inputs: &Inputs,
+        inputs: &Protected,
     ) -> anyhow::Result<Vec<anyhow::Result<Task>>> {
         let mut paths = match &self.output {
             Some(path) => {
-                inputs.check_spared(path)?;
+                inputs.check(path).map_err(UsageError::from)?;
                 check_output(path, origins.len())?;
                 vec![path.clone()]
             }
@@ -155,12 +162,16 @@ impl Render {
                 bar.inc(1);
             }
         };
-        thread::scope(|scope| (0..workers).for_each(|_| drop(scope.spawn(work))));
+        thread::scope(|scope| {
+            (0..workers).try_for_each(|_| {
+                thread::Builder::new().name("render".to_owned()).spawn_scoped(scope, work).map(drop)
+            })
+        })?;
         Ok(if has_failed.into_inner() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
     }
 
     fn render(&self, Task { origin, path }: &Task, batch: &Batch) -> anyhow::Result<()> {
-        batch.inputs.check_spared(path)?;
+        batch.inputs.check(path)?;
         let (output, file) = OutputFile::create(path, self.force)?;
         let shows_all = self.analysis.channel.map_or(batch.display.all_channels, |lanes| lanes == Lanes::All);
         // With a lane for each channel there is no mix to warn of.
@@ -176,24 +187,21 @@ impl Render {
         };
         let every_channel = (0..reader.tape().format().channels).map(Channel::Index);
         let lanes = if shows_all { every_channel.collect() } else { vec![channel] };
-        let figure = Figure {
+        let spec = FigureSpec {
             tape: reader.tape().clone(),
             title: self.title.clone().unwrap_or_else(|| name.clone()),
             calibrations: vec![batch.calibration.clone(); lanes.len()],
             lanes,
             analysis: batch.analysis,
             display: batch.display,
-            frames: [0.0; 2],
+
             size: self.size,
         };
-        let mut exposure = Exposure::new(figure, self.margins(), reader.span().start)?;
-
-        while let Some(end) = reader.next_batch(exposure.needed_from())? {
-            exposure.add(end, &mut batch.compute.lock());
-        }
-        reader.read_beyond(exposure.margin());
-        exposure.finish(&mut batch.compute.lock());
-        exposure.write(file).with_context(|| output.failure())?;
+        let figure = Figure::new(spec, self.margins(), reader.span().start)?;
+        let figure = run_through(figure, &mut reader, &batch.compute)?;
+        // The samples are freed before the image takes its memory.
+        reader.tape().forget_before(reader.span().end);
+        figure.write(file).with_context(|| output.failure())?;
         output.commit()?;
         if self.output.is_none() {
             // The other pictures are still wanted when nobody reads their names.
@@ -222,11 +230,11 @@ fn warn_of_empty_range(reader: &Reader, display: &DisplaySettings) {
 fn check_output(path: &Path, sources: usize) -> anyhow::Result<()> {
     ensure!(
         sources == 1,
-        WrongCall(format!("-o takes one source, not {sources}; use --out-dir for several"))
+        UsageError(format!("-o takes one source, not {sources}; use --out-dir for several"))
     );
     ensure!(
         path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("png")),
-        WrongCall("the output is FILE.png; a folder is given with --out-dir".to_owned())
+        UsageError("the output is FILE.png; a folder is given with --out-dir".to_owned())
     );
     Ok(())
 }
@@ -236,7 +244,7 @@ fn parse_size(text: &str) -> Result<[usize; 2], Invalid> {
     match sides.collect::<Vec<_>>()[..] {
         [Some(width), Some(height)] => {
             let size = [width.get(), height.get()];
-            figure::check_size(size, Margins::None).map(|()| size).map_err(|error| Invalid(error.to_string()))
+            figure::check_size(size, Margins::None).map(|()| size)
         }
         _ => {
             Err(Invalid("a size is a width and a height of 1 to 16384 pixels, such as 1920x1080".to_owned()))

@@ -1,4 +1,4 @@
-//! Test signals, a sample at a time. `docs/generator.md` defines them.
+//! Test signals, a sample at a time. `docs/reference/generator.md` defines them.
 
 mod noise;
 mod square;
@@ -7,6 +7,7 @@ use std::f64::consts::{FRAC_PI_2, SQRT_2, TAU};
 
 use self::noise::Noise;
 use self::square::Square;
+use crate::invalid::Invalid;
 use crate::units::{Db, Hz, SampleRate};
 
 /// The seconds before an impulse, which keep it clear of a fade and of a file's edge.
@@ -73,7 +74,7 @@ enum Shape {
 
 impl Oscillator {
     /// Refuses frequencies that `rate` can't hold. The same `seed` gives the same noise.
-    pub(crate) fn new(wave: Wave, rate: SampleRate, seed: u64) -> Result<Self, String> {
+    pub(crate) fn new(wave: Wave, rate: SampleRate, seed: u64) -> Result<Self, Invalid> {
         let frames = |seconds: f64| rate.frames_from_seconds(seconds).0.max(1) as u64;
         let shape = match wave {
             Wave::Sine(hz) => Shape::Sine(Rotation::new(cycles_per_frame(hz, rate)?)),
@@ -113,18 +114,19 @@ impl Oscillator {
     }
 }
 
-fn cycles_per_frame(hz: Hz, rate: SampleRate) -> Result<f64, String> {
+fn cycles_per_frame(hz: Hz, rate: SampleRate) -> Result<f64, Invalid> {
     match hz > Hz(0.0) && hz < rate.nyquist() {
         true => Ok(hz.0 / rate.hz()),
-        false => {
-            Err(format!("{hz} is not between 0 and {}, the Nyquist frequency at {rate}", rate.nyquist()))
-        }
+        false => Err(Invalid(format!(
+            "{hz} is not between 0 and {}, the Nyquist frequency at {rate}",
+            rate.nyquist()
+        ))),
     }
 }
 
-fn distinct([first, second]: [Hz; 2], rate: SampleRate) -> Result<[f64; 2], String> {
+fn distinct([first, second]: [Hz; 2], rate: SampleRate) -> Result<[f64; 2], Invalid> {
     if first == second {
-        return Err(format!("the two frequencies must differ, and both are {first}"));
+        return Err(Invalid(format!("the two frequencies must differ, and both are {first}")));
     }
     Ok([cycles_per_frame(first, rate)?, cycles_per_frame(second, rate)?])
 }

@@ -7,10 +7,11 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use super::chunk::Tally;
+use super::size::ByteCount;
 use super::spool::{Disk, PAGE, Spool};
 use super::{Format, GapCause, Tape};
 use crate::settings::{HistorySettings, cache_folder};
+use crate::threads::spawn;
 
 /// The memory for the newest chunks of all takes. Holds may add as much to the spool's limit.
 const MEMORY_BUDGET: u64 = 256 << 20;
@@ -55,7 +56,7 @@ struct Shared {
 #[derive(Debug, Default)]
 struct Takes {
     tapes: Mutex<Vec<Weak<Tape>>>,
-    memory: Tally,
+    memory: ByteCount,
 }
 
 #[derive(Debug, Default)]
@@ -97,7 +98,7 @@ impl History {
             free_bytes: Mutex::default(),
         });
         let weak = Arc::downgrade(&shared);
-        let writer = thread::spawn(move || {
+        let writer = spawn("spool", move || {
             while weak.upgrade().map(|shared| shared.tidy()).is_some() {
                 thread::park_timeout(TRIM_INTERVAL);
             }

@@ -6,7 +6,8 @@ use tempfile::TempDir;
 
 use super::*;
 use crate::settings::Channel;
-use crate::tape::{CHUNK, Gap, Signal};
+use crate::tape::size::CHUNK;
+use crate::tape::{Gap, Signal};
 use crate::units::{Frame, Frames, Span};
 
 /// At this rate a chunk is a second.

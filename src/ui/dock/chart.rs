@@ -1,19 +1,17 @@
-//! A plot of something against frequency, with axes, zoom and a cursor.
+//! A plot on any two axes, with zoom and a cursor.
 
 use egui::accesskit::Role;
 use egui::{Align2, Color32, Mesh, Painter, Pos2, Rect, Response, Sense, Stroke, Ui, WidgetInfo, pos2, vec2};
 
-use crate::dsp::FrequencyAxis;
-use crate::plot::{Move, ticks};
-use crate::settings::LevelRange;
-use crate::ui::stage::axes;
+use super::axis::Axis;
+use crate::plot::Move;
+use crate::ui::paint::{badge, label_below, outline};
 use crate::ui::theme;
-use crate::units::{Hz, SampleRate};
 
 /// The room for labels on the left, above and below.
 const MARGINS: [f32; 3] = [44.0, 18.0, 22.0];
 /// The points of scrolling that magnify e times.
-pub(super) const SCROLL_PER_ZOOM: f32 = 160.0;
+const SCROLL_PER_ZOOM: f32 = 160.0;
 /// The room that a legend leaves for the axis's unit.
 const UNIT_ROOM: f32 = 50.0;
 
@@ -23,45 +21,30 @@ pub(super) fn plot_within(area: Rect) -> Rect {
     Rect::from_min_max(min, (area.max - vec2(0.0, MARGINS[2])).max(min + vec2(8.0, 8.0)))
 }
 
-/// Rules `rect` at round levels, and labels them on its left.
-pub(super) fn level_grid_ui(painter: &Painter, rect: Rect, range: LevelRange) {
-    for tick in ticks::levels(range, f64::from(23.0 / rect.height()).min(0.6)) {
-        let y = painter.round_to_pixel_center(rect.bottom() - rect.height() * tick.position as f32);
-        painter.hline(rect.x_range(), y, Stroke::new(1.0, theme::BAR));
-        painter.text(
-            pos2(rect.left() - 7.0, y),
-            Align2::RIGHT_CENTER,
-            tick.label,
-            theme::small(),
-            theme::DIM,
-        );
-    }
-}
-
-/// What a chart shows until the user zooms.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct Axes {
-    pub(super) frequencies: FrequencyAxis,
-    pub(super) values: LevelRange,
-    pub(super) rate: SampleRate,
-}
-
 /// Where the user has zoomed and panned to. Other axes forget it.
 #[derive(Default)]
-pub(super) struct Zoom(Option<[Axes; 2]>);
+pub(super) struct Zoom(Option<[[Axis; 2]; 2]>);
 
 /// A chart whose grid has been drawn.
 pub(super) struct Chart {
     pub(super) rect: Rect,
-    pub(super) axes: Axes,
+    /// Across and up.
+    pub(super) axes: [Axis; 2],
     /// It is clipped to the plot.
     pub(super) painter: Painter,
     response: Response,
 }
 
 impl Chart {
-    /// Fills `area`. The wheel zooms frequency, or on the left axis the values, a drag pans, and a double click undoes both.
-    pub(super) fn new(ui: &Ui, area: Rect, name: &str, unit: &str, whole: Axes, zoom: &mut Zoom) -> Self {
+    /// Fills `area`. The wheel zooms across, or on the left axis up, a drag pans, and a double click undoes both.
+    pub(super) fn new(
+        ui: &Ui,
+        area: Rect,
+        name: &str,
+        units: [&str; 2],
+        whole: [Axis; 2],
+        zoom: &mut Zoom,
+    ) -> Self {
         let rect = plot_within(area);
         let response = ui.interact(area, ui.scope_id().with(name), Sense::CLICK | Sense::DRAG);
         response.widget_info(|| WidgetInfo::labeled(Role::Image, true, name));
@@ -72,25 +55,35 @@ impl Chart {
             painter: ui.painter().with_clip_rect(rect.intersect(ui.clip_rect())),
             response,
         };
-        chart.grid_ui(ui.painter(), unit);
+        chart.grid_ui(ui.painter(), units);
         chart
     }
 
-    fn grid_ui(&self, painter: &Painter, unit: &str) {
+    fn grid_ui(&self, painter: &Painter, [across, up]: [&str; 2]) {
         let (rect, grid) = (self.rect, Stroke::new(1.0, theme::BAR));
-        for tick in ticks::frequencies(self.axes.frequencies, f64::from(64.0 / rect.width()).min(0.4)) {
+        for tick in self.axes[0].ticks(f64::from(64.0 / rect.width()).min(0.4)) {
             painter.vline(
                 painter.round_to_pixel_center(rect.lerp_inside([tick.position as f32, 0.0]).x),
                 rect.y_range(),
                 grid,
             );
-            axes::label_below(painter, rect, tick);
+            label_below(painter, rect, tick);
         }
-        level_grid_ui(painter, rect, self.axes.values);
-        axes::outline(painter, rect);
+        for tick in self.axes[1].ticks(f64::from(23.0 / rect.height()).min(0.6)) {
+            let y = painter.round_to_pixel_center(rect.bottom() - rect.height() * tick.position as f32);
+            painter.hline(rect.x_range(), y, grid);
+            painter.text(
+                pos2(rect.left() - 7.0, y),
+                Align2::RIGHT_CENTER,
+                tick.label,
+                theme::small(),
+                theme::DIM,
+            );
+        }
+        outline(painter, rect);
         let units = [
-            (unit, rect.left_top() - vec2(MARGINS[0], 7.0), Align2::LEFT_BOTTOM),
-            ("Hz", rect.left_bottom() + vec2(-MARGINS[0], 7.0), Align2::LEFT_TOP),
+            (up, rect.left_top() - vec2(MARGINS[0], 7.0), Align2::LEFT_BOTTOM),
+            (across, rect.left_bottom() + vec2(-MARGINS[0], 7.0), Align2::LEFT_TOP),
         ];
         for (unit, at, anchor) in units {
             painter.text(at, anchor, unit, theme::bold(11.5), theme::DIM);
@@ -112,15 +105,13 @@ impl Chart {
         (self.rect.width() * self.painter.pixels_per_point()).round().max(1.0) as usize
     }
 
-    pub(super) fn x_from_hz(&self, hz: Hz) -> f32 {
-        self.rect.left()
-            + self.rect.width() * self.axes.frequencies.position_from_hz(hz).clamp(-1.0, 2.0) as f32
+    pub(super) fn x_from_value(&self, value: f64) -> f32 {
+        self.rect.left() + self.rect.width() * self.axes[0].position(value).clamp(-1.0, 2.0) as f32
     }
 
     /// Values beyond the range lie just outside the plot.
     pub(super) fn y_from_value(&self, value: f64) -> f32 {
-        let [low, high] = self.axes.values.get();
-        self.rect.bottom() - self.rect.height() * ((value - low) / (high - low)).clamp(-0.05, 1.05) as f32
+        self.rect.bottom() - self.rect.height() * self.axes[1].position(value).clamp(-0.05, 1.05) as f32
     }
 
     /// Draws a trace whose values are spread evenly across the plot, one for each pixel or so. NaN leaves a hole.
@@ -169,29 +160,29 @@ impl Chart {
         self.painter.add(mesh);
     }
 
-    /// Where the pointer lies across the plot, from 0 to 1, and its frequency.
-    pub(super) fn pointer(&self) -> Option<(f64, Hz)> {
+    /// Where the pointer lies across the plot, from 0 to 1, and the value there.
+    pub(super) fn pointer(&self) -> Option<(f64, f64)> {
         let at = self.response.hover_pos().filter(|at| self.rect.contains(*at))?;
         let position = f64::from((at.x - self.rect.left()) / self.rect.width());
-        Some((position, self.axes.frequencies.hz_from_position(position)))
+        Some((position, self.axes[0].value_at(position)))
     }
 
-    /// Marks the pointer's frequency with a line, and writes `reading` beside it.
+    /// Marks the pointer's place with a line, and writes `reading` beside it.
     pub(super) fn cursor_ui(&self, reading: &str) {
         let Some(Pos2 { x, .. }) = self.response.hover_pos() else { return };
         let hair = Stroke::new(1.0, theme::TEXT.gamma_multiply(0.5));
         self.painter.vline(self.painter.round_to_pixel_center(x), self.rect.y_range(), hair);
         let (shift, anchor) =
             if x < self.rect.center().x { (8.0, Align2::LEFT_TOP) } else { (-8.0, Align2::RIGHT_TOP) };
-        axes::badge(&self.painter, pos2(x + shift, self.rect.top() + 6.0), anchor, reading, theme::TEXT);
+        badge(&self.painter, pos2(x + shift, self.rect.top() + 6.0), anchor, reading, theme::TEXT);
         self.response.widget_info(|| WidgetInfo::labeled(Role::Image, true, format!("Cursor: {reading}")));
     }
 }
 
 impl Zoom {
-    fn follow(&mut self, ui: &Ui, response: &Response, rect: Rect, whole: Axes) -> Axes {
+    fn follow(&mut self, ui: &Ui, response: &Response, rect: Rect, whole: [Axis; 2]) -> [Axis; 2] {
         self.0.take_if(|[from, _]| *from != whole || response.double_clicked());
-        let mut axes = self.0.map_or(whole, |[_, zoomed]| zoomed);
+        let axes = self.0.map_or(whole, |[_, zoomed]| zoomed);
         let Some(pointer) = response.hover_pos().or(response.interact_pointer_pos()) else { return axes };
         let (scroll, pinch, has_alt) =
             ui.input(|input| (input.smooth_scroll_delta(), input.zoom_delta(), input.modifiers.alt));
@@ -199,18 +190,15 @@ impl Zoom {
             (f64::from((scroll.y / SCROLL_PER_ZOOM).exp() * pinch), response.drag_delta() / rect.size());
         let [across, up] = if has_alt || pointer.x < rect.left() { [1.0, factor] } else { [factor, 1.0] };
 
-        let anchor = f64::from((pointer.x - rect.left()) / rect.width()).clamp(0.0, 1.0);
-        let sideways = Move { factor: across, anchor, shift: f64::from(-drag.x) };
-        if !sideways.is_none() {
-            [axes.frequencies.low, axes.frequencies.high] =
-                sideways.in_frequency(axes.frequencies, axes.rate);
-        }
-        let ([low, high], anchor) =
-            (axes.values.get(), f64::from((rect.bottom() - pointer.y) / rect.height()));
-        let bottom = low + (high - low) * (anchor * (1.0 - 1.0 / up) + f64::from(drag.y));
-        if up != 1.0 || drag.y != 0.0 {
-            axes.values = [bottom, bottom + (high - low) / up].try_into().unwrap_or(axes.values);
-        }
+        let place = (pointer - rect.left_bottom()) / rect.size();
+        let axes = [
+            axes[0].moved(Move {
+                factor: across,
+                anchor: f64::from(place.x).clamp(0.0, 1.0),
+                shift: f64::from(-drag.x),
+            }),
+            axes[1].moved(Move { factor: up, anchor: f64::from(-place.y), shift: f64::from(drag.y) }),
+        ];
         self.0 = Some([whole, axes]);
         axes
     }

@@ -1,46 +1,15 @@
 //! Axes, the colour bar, and the small marks that plots share.
 
-use egui::{Align2, Color32, Mesh, Painter, Pos2, Rect, Stroke, StrokeKind, pos2, vec2};
+use egui::{Align2, Color32, Painter, Pos2, Rect, pos2, vec2};
 
 use super::view::View;
+use crate::calibration::Calibration;
 use crate::dsp::FrequencyAxis;
 use crate::plot::palette_colour;
 use crate::plot::ticks::{self, typeset};
 use crate::settings::DisplaySettings;
-use crate::settings::calibration::Calibration;
+use crate::ui::paint::{TICK, TICK_STROKE, badge, label_below, outline, ribbon};
 use crate::ui::theme;
-
-const TICK: f32 = 4.0;
-const TICK_STROKE: Stroke = Stroke { width: 1.0, color: theme::DIM };
-
-pub(in crate::ui) fn outline(painter: &Painter, rect: Rect) {
-    painter.rect_stroke(rect, 0.0, Stroke::new(1.0, theme::LINE), StrokeKind::Outside);
-}
-
-/// Text on a dark plate, which can be read over any picture.
-pub(in crate::ui) fn badge(painter: &Painter, at: Pos2, anchor: Align2, text: &str, colour: Color32) -> Rect {
-    let (text, padding) =
-        (painter.layout_no_wrap(text.to_owned(), theme::regular(12.0), colour), vec2(8.0, 4.0));
-    let plate = anchor.anchor_size(at, text.size() + 2.0 * padding);
-    painter.rect_filled(plate, theme::RADIUS, theme::BAR.gamma_multiply(0.92));
-    painter.galley(plate.min + padding, text, colour);
-    plate
-}
-
-/// Triangles between two edges, given as a pair of points for each step.
-pub(in crate::ui) fn ribbon(steps: impl Iterator<Item = ([Pos2; 2], Color32)>) -> Mesh {
-    let mut mesh = Mesh::default();
-    mesh.reserve_vertices(2 * steps.size_hint().0);
-    mesh.reserve_triangles(2 * steps.size_hint().0);
-    for (points, colour) in steps {
-        let next = mesh.vertices.len() as u32;
-        points.into_iter().for_each(|point| mesh.colored_vertex(point, colour));
-        if next > 0 {
-            mesh.indices.extend([next - 2, next - 1, next, next, next - 1, next + 1]);
-        }
-    }
-    mesh
-}
 
 /// The room that a narrow axis's long labels need, beyond what the usual ones have.
 pub(super) fn extra_label_width(axis: FrequencyAxis) -> f32 {
@@ -76,15 +45,6 @@ pub(super) fn time_ui(painter: &Painter, view: &View) {
     for tick in ticks::times(from, to, f64::from(110.0 / view.rect.width()).min(0.3), label) {
         label_below(painter, view.rect, tick);
     }
-}
-
-/// A tick under `rect`, with its label kept from running past the right edge.
-pub(in crate::ui) fn label_below(painter: &Painter, rect: Rect, tick: ticks::Tick) {
-    let x = painter.round_to_pixel_center(rect.left() + rect.width() * tick.position as f32);
-    painter.vline(x, rect.bottom()..=rect.bottom() + TICK, TICK_STROKE);
-    let text = painter.layout_no_wrap(tick.label, theme::small(), theme::DIM);
-    let left = (x - text.size().x / 2.0).min(rect.right() + 3.0 - text.size().x);
-    painter.galley(pos2(left, rect.bottom() + TICK + 3.0), text, theme::DIM);
 }
 
 pub(super) fn colour_bar_ui(painter: &Painter, area: Rect, display: &DisplaySettings, scale: &Calibration) {

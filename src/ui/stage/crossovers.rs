@@ -3,9 +3,9 @@
 use egui::accesskit::Role;
 use egui::{Align2, CursorIcon, Rect, Sense, Shape, Stroke, Ui, WidgetInfo, pos2, vec2};
 
-use super::axes;
 use super::view::View;
 use crate::settings::Crossovers;
+use crate::ui::paint::badge;
 use crate::ui::theme;
 use crate::units::Hz;
 
@@ -51,7 +51,7 @@ pub(super) fn ui(ui: &Ui, view: &View, crossovers: &mut Crossovers) {
         );
         if is_active {
             let text = format!("{name}: {}", crossovers.get()[index]);
-            axes::badge(ui.painter(), pos2(grip.right(), y), Align2::LEFT_CENTER, &text, theme::TEXT);
+            badge(ui.painter(), pos2(grip.right(), y), Align2::LEFT_CENTER, &text, theme::TEXT);
         }
         response.on_hover_and_drag_cursor(CursorIcon::ResizeVertical);
     }

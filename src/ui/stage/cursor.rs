@@ -5,17 +5,17 @@ use egui::{
     Align2, CursorIcon, Painter, Pos2, Rect, Response, Stroke, StrokeKind, Ui, WidgetInfo, pos2, vec2,
 };
 
-use super::axes;
 use super::side_spectrum::SideSpectrum;
 use super::view::View;
-use crate::analysis::spectrum::Spectrum;
 use crate::dsp::Note;
 use crate::engine::Probe;
-use crate::plot::LayerKey;
+use crate::measure::spectrum::Spectrum;
 use crate::plot::ticks::{decimals_for, typeset};
 use crate::settings::Mode;
+use crate::spectrogram::LayerKey;
 use crate::tape::Gap;
-use crate::ui::screen::Scene;
+use crate::ui::paint::badge;
+use crate::ui::scene::Scene;
 use crate::ui::theme;
 use crate::units::{Frame, Hz};
 
@@ -33,7 +33,12 @@ pub(super) fn probe(view: &View, frame: f64, hz: Option<Hz>, scene: &Scene<'_>) 
     let key = hz.map_or(view.key, |hz| view.key.part_at(hz));
     let key = LayerKey { mode: Mode::Standard, part: None, group: 1, ..key }.fitted_to(view.time);
     let column = key.column_from_frame(frame).round() as i64;
-    has_audio.then_some(Probe { key, column, crossovers: scene.settings.analysis.crossovers })
+    has_audio.then(|| Probe {
+        key,
+        column,
+        crossovers: scene.settings.analysis.crossovers,
+        response: view.calibration.response.clone(),
+    })
 }
 
 /// `response` covers every lane and the side spectrum, and `view` is the lane at `pointer`.
@@ -58,12 +63,12 @@ pub(super) fn ui(
     };
     let hair = Stroke::new(1.0, theme::TEXT.gamma_multiply(0.5));
     painter.hline(both.x_range(), painter.round_to_pixel_center(pointer.y), hair);
-    if scene.tools.shows_harmonics {
+    if scene.tools.aids.shows_harmonics {
         harmonics_ui(painter, view, pointer);
     }
 
     let (level, time) = if pointer.x > view.rect.right() {
-        let live = scene.snapshot.live.spectrum_of(view.key.channel).filter(|_| !scene.follows_cursor);
+        let live = scene.snapshot.live.spectra.get(&view.key.channel).filter(|_| !scene.follows_cursor());
         (live.map(|live| level_of(live, &[])), if live.is_some() { "now" } else { "" }.to_owned())
     } else {
         painter.vline(painter.round_to_pixel_center(pointer.x), both.y_range(), hair);
@@ -71,7 +76,7 @@ pub(super) fn ui(
         // The reading is at most a screen frame behind the pointer.
         let reading = scene
             .snapshot
-            .reading
+            .cursor
             .as_ref()
             .map_or("Analysing…".to_owned(), |reading| level_of(&reading.spectrum, &reading.channels));
         let lost = gap_at(view, frame).map(|gap| format!("Lost: {}", gap.cause));
@@ -105,7 +110,7 @@ fn harmonics_ui(painter: &Painter, view: &View, pointer: Pos2) {
             Stroke::new(1.0, theme::ACCENT.gamma_multiply(0.7)),
         );
         if below - y > 20.0 {
-            axes::badge(
+            badge(
                 painter,
                 pos2(view.rect.right() - 4.0, y),
                 Align2::RIGHT_CENTER,

@@ -6,8 +6,9 @@ use crate::audio::Status;
 use crate::audio::host::Catalog;
 use crate::engine::Command;
 use crate::settings::{InputChoice, InputSettings};
-use crate::ui::banners::sentence;
-use crate::ui::screen::Scene;
+use crate::ui::action::{Action, Actions};
+use crate::ui::scene::Scene;
+use crate::ui::widgets::sentence;
 
 #[derive(Default)]
 pub(super) struct Empty {
@@ -16,8 +17,8 @@ pub(super) struct Empty {
 }
 
 impl Empty {
-    pub(super) fn ui(&mut self, ui: &mut Ui, scene: &mut Scene<'_>) {
-        let (snapshot, input) = (scene.snapshot, &mut scene.settings.input);
+    pub(super) fn ui(&mut self, ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions) {
+        let (snapshot, input) = (scene.snapshot, &scene.settings.input);
         ui.add_space(ui.available_height() * 0.28);
         let (title, detail) = match (&snapshot.status, &input.name) {
             (Some(Status::Failed(error)), Some(name)) => {
@@ -34,7 +35,7 @@ impl Empty {
         // Something was plugged in or out, and it may be the input.
         if snapshot.catalog != self.tried_with {
             self.tried_with.clone_from(&snapshot.catalog);
-            scene.commands.push(Command::Capture(input.clone()));
+            actions.push(Command::Capture(input.clone()));
         }
         ui.vertical_centered(|ui| {
             ui.set_max_width((ui.available_width().min(560.0) - 24.0).max(0.0));
@@ -47,7 +48,7 @@ impl Empty {
             {
                 let other = InputSettings { choice, ..Default::default() };
                 if *input != other && ui.button(action).clicked() {
-                    *input = other;
+                    actions.push(Action::SetInput(other));
                 }
             }
         });

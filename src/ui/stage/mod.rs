@@ -1,13 +1,14 @@
 //! The middle of the window: the spectrogram, and what shares its axes.
 
-pub(super) mod axes;
+mod annotations;
+mod axes;
 mod crossovers;
 mod cursor;
+mod editor;
 mod empty;
-mod markers;
 mod navigation;
 mod overview;
-mod phosphor;
+mod persistence;
 mod piano;
 mod pitch;
 mod selection;
@@ -17,19 +18,21 @@ mod view;
 
 use egui::accesskit::Role;
 use egui::emath::GuiRounding;
-use egui::{Key, PointerButton, Pos2, Rect, Response, Sense, Ui, WidgetInfo, pos2, vec2};
+use egui::{Key, PointerButton, Pos2, Rect, Response, Sense, Stroke, Ui, WidgetInfo, pos2, vec2};
 
-pub(super) use self::markers::row_ui as marker_row_ui;
-use self::phosphor::GlowTexture;
+use self::annotations::Annotations;
+use self::persistence::PersistenceTexture;
 use self::side_spectrum::SideSpectrum;
 use self::spectrogram::Spectrogram;
 use self::view::View;
-use super::screen::Scene;
-use super::{banners, help};
-use crate::analysis::persistence::Phosphor;
-use crate::engine::{PitchWanted, Probe, Wanted, WantedGlows};
-use crate::plot::AutoRange;
-use crate::units::Frame;
+use super::action::{Action, Actions};
+use super::keys::pressed;
+use super::scene::Scene;
+use super::{banners, theme};
+use crate::engine::{FrameRequest, PersistenceRequest, Probe};
+use crate::measure::spectrum::persistence::PersistenceKey;
+use crate::spectrogram::AutoRange;
+use crate::units::{Frame, Frames};
 
 /// The room for the frequency axis's labels.
 pub(super) const AXIS_WIDTH: f32 = 56.0;
@@ -38,14 +41,14 @@ pub(super) const AXIS_WIDTH: f32 = 56.0;
 const FIT_INTERVAL: f64 = 0.5;
 
 /// Where the parts lie, on whole pixels.
-struct Layout {
+struct StageLayout {
     overview: Rect,
     colour_bar: Rect,
     plot: Rect,
     spectrum: Rect,
 }
 
-impl Layout {
+impl StageLayout {
     fn new(area: Rect, inset: f32, spectrum_share: f32, pixels_per_point: f32) -> Self {
         let inner = Rect::from_min_max(area.min + vec2(AXIS_WIDTH + inset, 8.0), area.max - vec2(12.0, 28.0));
         let strip_bottom = inner.top() + (inner.height() * 0.08).clamp(42.0, 72.0);
@@ -71,13 +74,13 @@ impl Layout {
 pub(super) struct Stage {
     /// One for each lane.
     spectrograms: Vec<Spectrogram>,
-    glows: Vec<GlowTexture>,
-    pub(super) wanted_glows: WantedGlows,
+    persistence: Vec<PersistenceTexture>,
+    annotations: Annotations,
     side_spectrum: SideSpectrum,
     empty: empty::Empty,
     has_probe: bool,
-    /// The pitch that this frame shows.
-    pub(super) pitch: Option<PitchWanted>,
+    /// How long after its moment a column of the picture is complete.
+    delay: Frames,
     /// When the automatic range may next change.
     next_fit: f64,
     /// Where the drag that is drawing a box began.
@@ -90,87 +93,95 @@ impl Stage {
         self.has_probe
     }
 
-    /// Returns the columns that are on screen, and the one under the cursor.
-    pub(super) fn ui(&mut self, ui: &mut Ui, scene: &mut Scene<'_>) -> (Vec<Wanted>, Option<Probe>) {
+    pub(super) fn delay(&self) -> Frames {
+        self.delay
+    }
+
+    /// Returns what the picture wants computed.
+    pub(super) fn ui(&mut self, ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions) -> FrameRequest {
         let Some(take) = scene.take else {
-            banners::ui(ui, ui.max_rect(), scene);
-            self.empty.ui(ui, scene);
-            return Default::default();
+            banners::ui(ui, ui.max_rect(), scene, actions);
+            self.empty.ui(ui, scene, actions);
+            return FrameRequest::default();
         };
-        let piano_width = if scene.tools.shows_piano { piano::WIDTH } else { 0.0 };
+        let piano_width = if scene.tools.aids.shows_piano { piano::WIDTH } else { 0.0 };
         let spectrum_share = if scene.settings.display.persistence { 0.27 } else { 0.135 };
         let inset = piano_width + axes::extra_label_width(scene.display().axis(take.tape.format().rate));
         let layout =
-            Layout::new(ui.available_rect_before_wrap(), inset, spectrum_share, ui.pixels_per_point());
+            StageLayout::new(ui.available_rect_before_wrap(), inset, spectrum_share, ui.pixels_per_point());
         let views = View::lanes(ui, layout.plot, scene, take);
-        self.fit_range(ui, &views, scene);
+        self.delay = views[0].delay();
+        self.fit_range(ui, &views, scene, actions);
         self.spectrograms.resize_with(views.len(), Spectrogram::default);
-        self.glows.resize_with(views.len(), GlowTexture::default);
+        self.persistence.resize_with(views.len(), PersistenceTexture::default);
         for lane in 0..views.len() {
             self.lane_ui(ui, &layout, &views, lane, scene);
         }
         axes::frequency_unit_ui(ui.painter(), layout.plot.left_top() - vec2(piano_width, 0.0));
         axes::time_ui(ui.painter(), &views[views.len() - 1]);
         axes::colour_bar_ui(ui.painter(), layout.colour_bar, &scene.display(), &scene.scale_calibration());
-        let overview = overview::ui(ui, layout.overview, &views[0], scene);
+        let overview = overview::ui(ui, layout.overview, &views[0], scene, actions);
 
-        let probe = self.pointer_ui(ui, &layout, &views, scene);
-        self.wanted_glows = if scene.settings.display.persistence {
-            wanted_glows(&views, probe, scene)
-        } else {
-            WantedGlows::default()
-        };
-        views.iter().for_each(|view| crossovers::ui(ui, view, &mut scene.settings.analysis.crossovers));
-        if let Some(wanted) = &self.pitch {
-            pitch::tuner_ui(ui, layout.plot, wanted, scene);
+        let request = self.pointer_ui(ui, &layout, &views, scene, actions);
+        let mut analysis = scene.settings.analysis;
+        views.iter().for_each(|view| crossovers::ui(ui, view, &mut analysis.crossovers));
+        actions.set(&scene.settings.analysis, analysis, Action::SetAnalysis);
+        if let Some(pitch) = &request.pitch {
+            pitch::tuner_ui(ui, layout.plot, pitch, scene, actions);
         }
-        markers::ui(ui, layout.plot, &views[0], scene);
-        if let Some(selection) = scene.selection() {
-            selection::bar_ui(ui, layout.plot, &views[0], selection, scene);
+        self.annotations.ui(ui, layout.plot, &views, scene, actions);
+        playhead_ui(ui, layout.plot, &views[0], scene);
+        match scene.selection() {
+            Some(selection) => selection::bar_ui(ui, layout.plot, &views[0], selection, scene, actions),
+            None => editor::ui(ui, layout.plot, scene, actions),
         }
-        banners::ui(ui, layout.plot.union(layout.spectrum), scene);
+        banners::ui(ui, layout.plot.union(layout.spectrum), scene, actions);
         if views[0].is_live {
             ui.request_repaint();
         }
-        (views.iter().flat_map(View::wanted_parts).chain([overview]).collect(), probe)
+        FrameRequest {
+            tiles: views.iter().flat_map(View::wanted_parts).chain([overview]).collect(),
+            persistence: persistence_request(&views, request.probe.as_ref(), scene),
+            ..request
+        }
     }
 
     /// Looks at the picture now and then, if the level range is to follow it.
-    fn fit_range(&mut self, ui: &Ui, views: &[View], scene: &mut Scene<'_>) {
+    fn fit_range(&mut self, ui: &Ui, views: &[View], scene: &Scene<'_>, actions: &mut Actions) {
         let (display, now) = (scene.settings.display, ui.input(|input| input.time));
         if !display.auto_range {
-            scene.tools.fitted_range = None;
+            actions.set(&scene.tools.fitted_range, None, Action::FitRange);
         } else if now < self.next_fit {
             ui.request_repaint_after_secs((self.next_fit - now) as f32);
         } else {
             let pictures: Vec<_> =
                 views.iter().map(|view| view.picture(&scene.snapshot.layers, display.tilt)).collect();
             let before = scene.tools.fitted_range;
-            scene.tools.fitted_range = AutoRange::of(&pictures).range(before).or(before);
+            actions.set(&before, AutoRange::of(&pictures).range(before).or(before), Action::FitRange);
             self.next_fit = now + FIT_INTERVAL;
         }
     }
 
-    fn lane_ui(&mut self, ui: &Ui, layout: &Layout, views: &[View], lane: usize, scene: &Scene<'_>) {
+    fn lane_ui(&mut self, ui: &Ui, layout: &StageLayout, views: &[View], lane: usize, scene: &Scene<'_>) {
         let (view, snapshot, display) = (&views[lane], scene.snapshot, &scene.display());
         self.spectrograms[lane].ui(ui, view, &snapshot.layers, display);
-        axes::frequency_ui(ui.painter(), view, if scene.tools.shows_piano { piano::WIDTH } else { 0.0 });
-        if scene.tools.shows_piano {
+        axes::frequency_ui(ui.painter(), view, if scene.tools.aids.shows_piano { piano::WIDTH } else { 0.0 });
+        if scene.tools.aids.shows_piano {
             piano::ui(ui.painter(), view, scene.settings.a4);
         }
         pitch::line_ui(ui.painter(), view, scene);
         let at_cursor =
-            snapshot.reading.as_ref().filter(|reading| reading.probe.key.channel == view.key.channel);
-        let spectrum = match scene.follows_cursor {
+            snapshot.cursor.as_ref().filter(|reading| reading.probe.key.channel == view.key.channel);
+        let spectrum = match scene.follows_cursor() {
             true => at_cursor.map(|reading| &reading.spectrum),
-            false => snapshot.live.spectrum_of(view.key.channel),
+            false => snapshot.live.spectra.get(&view.key.channel),
         };
         let beside = Rect::from_x_y_ranges(layout.spectrum.x_range(), view.rect.y_range());
         let labelled = display.range.raised(scene.scale_calibration().offset());
         side_spectrum::grid_ui(ui.painter(), beside, labelled, lane + 1 == views.len());
-        let glow = snapshot.glows.iter().find(|glow| glow.phosphor.channel == view.key.channel);
-        match (glow.filter(|_| scene.settings.display.persistence), spectrum) {
-            (Some(glow), _) => self.glows[lane].ui(ui, beside, glow),
+        let image = snapshot.persistence.iter().find(|image| image.key.channel == view.key.channel);
+        match (image.filter(|_| scene.settings.display.persistence), spectrum) {
+            (Some(image), _) => self.persistence[lane].ui(ui, beside, image),
             (None, Some(spectrum)) => {
                 self.side_spectrum.ui(ui.painter(), beside, view, spectrum, display.range)
             }
@@ -186,14 +197,15 @@ impl Stage {
         }
     }
 
-    /// Lets the pointer and the keys read, move and select. Returns the column to measure.
+    /// Lets the pointer and the keys read, move and select. Returns what to measure at the pointer.
     fn pointer_ui(
         &mut self,
         ui: &Ui,
-        layout: &Layout,
+        layout: &StageLayout,
         views: &[View],
-        scene: &mut Scene<'_>,
-    ) -> Option<Probe> {
+        scene: &Scene<'_>,
+        actions: &mut Actions,
+    ) -> FrameRequest {
         let area = layout.plot.union(layout.spectrum);
         let response = ui.interact(area, ui.scope_id().with("plot"), Sense::CLICK | Sense::DRAG);
         let on_axis = ui.interact(
@@ -208,40 +220,53 @@ impl Stage {
                 .find(|view| at.is_some_and(|at| at.y <= view.rect.bottom()))
                 .unwrap_or(&views[views.len() - 1])
         };
-        self.drag_box(ui, &response, lane_at(self.box_corner), scene);
+        self.drag_box(ui, &response, lane_at(self.box_corner), scene, actions);
         let is_panning = response.dragged() && self.box_corner.is_none();
         let hovered = if on_axis.hovered() { &on_axis } else { &response };
         let view = lane_at(hovered.hover_pos());
-        navigation::ui(ui, hovered, is_panning, view, scene);
+        navigation::ui(ui, hovered, is_panning, view, scene, actions);
 
         let pointer = response.hover_pos().filter(|at| area.contains(*at));
         let under_pointer =
             pointer.filter(|at| at.x <= layout.plot.right()).map(|at| view.frame_from_x(at.x));
-        if help::pressed(ui, Key::M) {
+        if pressed(ui, Key::M) {
             let otherwise = view.time.frame_from_position(if view.is_live { 1.0 } else { 0.5 });
-            scene.tools.add_marker(view.key.tape, Frame(under_pointer.unwrap_or(otherwise) as i64));
+            actions.extend(scene.add_marker(under_pointer.unwrap_or(otherwise), view.key.channel));
         }
         if let Some(pointer) = pointer {
             cursor::ui(ui, &response, pointer, view, scene, &mut self.side_spectrum);
         }
-        let player = scene.snapshot.outputs.player.as_ref().filter(|(tape, _)| *tape == view.key.tape);
-        let frame = under_pointer.or(player.map(|(_, player)| player.position().0 as f64));
+        let frame = under_pointer.or(playhead(view, scene));
         self.has_probe = frame.is_some();
-        self.pitch = pitch::wanted(views, pointer.map(|_| view), frame, scene);
-        cursor::probe(view, frame?, pointer.map(|at| view.hz_from_y(at.y)), scene)
+        if response.clicked() && scene.picked().is_some() {
+            actions.push(Action::Pick(None));
+        }
+        FrameRequest {
+            pitch: pitch::wanted(views, pointer.map(|_| view), frame, scene),
+            probe: frame
+                .and_then(|frame| cursor::probe(view, frame, pointer.map(|at| view.hz_from_y(at.y)), scene)),
+            ..FrameRequest::default()
+        }
     }
 
-    fn drag_box(&mut self, ui: &Ui, response: &Response, view: &View, scene: &mut Scene<'_>) {
+    fn drag_box(
+        &mut self,
+        ui: &Ui,
+        response: &Response,
+        view: &View,
+        scene: &Scene<'_>,
+        actions: &mut Actions,
+    ) {
         if let Some((corner, pointer)) = self.box_corner.zip(response.interact_pointer_pos()) {
-            scene.tools.selection = Some(selection::between(view, [corner, pointer]));
+            actions.push(Action::Select(Some(selection::between(view, [corner, pointer]))));
         }
-        let selects = scene.tools.drag_selects || ui.input(|input| input.modifiers.shift);
+        let selects = scene.tools.aids.drag_selects || ui.input(|input| input.modifiers.shift);
         if response.drag_started_by(PointerButton::Secondary)
             || selects && response.drag_started_by(PointerButton::Primary)
         {
             self.box_corner = ui.input(|input| input.pointer.press_origin());
             if view.is_live {
-                scene.timeline.pause();
+                actions.push(Action::Pause);
             }
         } else if !response.dragged() {
             self.box_corner = None;
@@ -250,15 +275,35 @@ impl Stage {
 }
 
 /// The persistence of each lane: of the present, or else of the moments up to the cursor or the right edge.
-fn wanted_glows(views: &[View], probe: Option<Probe>, scene: &Scene<'_>) -> WantedGlows {
+fn persistence_request(views: &[View], probe: Option<&Probe>, scene: &Scene<'_>) -> PersistenceRequest {
+    if !scene.settings.display.persistence {
+        return PersistenceRequest::default();
+    }
     let (analysis, range, first) = (scene.analysis(), scene.display().range, &views[0]);
     let (transform, grid) = (analysis.transform(first.rate), analysis.grid(first.rate));
     let lane = |view: &View| {
         let (tape, channel) = (view.key.tape, view.key.channel);
-        Phosphor { tape, channel, transform, grid, axis: view.axis, rows: view.height, range }
+        PersistenceKey { tape, channel, transform, grid, axis: view.axis, rows: view.height, range }
     };
     let at_cursor =
-        probe.map(|Probe { key, column, .. }| key.grid().centre(key.windows_of(column..column + 1).start));
+        probe.map(|&Probe { key, column, .. }| key.grid().centre(key.windows_of(column..column + 1).start));
     let moment = at_cursor.unwrap_or(Frame(first.time.frame_from_position(1.0) as i64));
-    WantedGlows { lanes: views.iter().map(lane).collect(), moment: (!first.is_live).then_some(moment) }
+    PersistenceRequest { lanes: views.iter().map(lane).collect(), moment: (!first.is_live).then_some(moment) }
+}
+
+/// The frame that is being heard, if it is of this view's take.
+fn playhead(view: &View, scene: &Scene<'_>) -> Option<f64> {
+    let (_, player) = scene.snapshot.outputs.player.as_ref().filter(|(tape, _)| *tape == view.key.tape)?;
+    Some(player.position().0 as f64)
+}
+
+fn playhead_ui(ui: &Ui, plot: Rect, view: &View, scene: &Scene<'_>) {
+    if let Some(frame) = playhead(view, scene) {
+        ui.painter().with_clip_rect(plot).vline(
+            view.x_from_frame(frame),
+            plot.y_range(),
+            Stroke::new(2.0, theme::GOOD),
+        );
+        ui.request_repaint();
+    }
 }

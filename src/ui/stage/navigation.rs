@@ -4,8 +4,9 @@ use egui::{Key, Pos2, Response, Ui, Vec2};
 
 use super::view::View;
 use crate::plot::Move;
-use crate::ui::help::pressed;
-use crate::ui::screen::Scene;
+use crate::ui::action::{Action, Actions};
+use crate::ui::keys::pressed;
+use crate::ui::scene::Scene;
 
 /// The points of scrolling that magnify e times.
 const SCROLL_PER_ZOOM: f32 = 160.0;
@@ -14,7 +15,14 @@ const KEY_ZOOM: f64 = 2.0;
 const KEY_SHIFT: f64 = 0.2;
 
 /// `response` covers the lanes and what shares their frequency axis, and `view` is the lane under the pointer.
-pub(super) fn ui(ui: &Ui, response: &Response, is_panning: bool, view: &View, scene: &mut Scene<'_>) {
+pub(super) fn ui(
+    ui: &Ui,
+    response: &Response,
+    is_panning: bool,
+    view: &View,
+    scene: &Scene<'_>,
+    actions: &mut Actions,
+) {
     let (mut time, mut frequency) = (Move::NONE, Move::NONE);
     if let Some(pointer) = response.hover_pos() {
         let Pos2 { x, y } = pointer;
@@ -42,21 +50,19 @@ pub(super) fn ui(ui: &Ui, response: &Response, is_panning: bool, view: &View, sc
     }
 
     if !frequency.is_none() {
-        scene.timeline.show_frequencies(frequency.in_frequency(view.axis, view.rate));
+        actions.push(Action::ShowFrequencies(frequency.in_frequency(view.axis, view.rate)));
     }
     if !time.is_none() {
         // A live view stays live, unless the user goes for a place in it.
         let stays_live = view.is_live && time.shift == 0.0 && (time.factor < 1.0 || zoom_key != 0.0);
-        move_in_time(time, view, scene);
+        actions.push(moved_in_time(time, view, scene));
         if stays_live {
-            scene.timeline.go_live();
+            actions.push(Action::Resume);
         }
     }
 }
 
-pub(super) fn move_in_time(change: Move, view: &View, scene: &mut Scene<'_>) {
+pub(super) fn moved_in_time(change: Move, view: &View, scene: &Scene<'_>) -> Action {
     let longest = if scene.shows_input() { scene.settings.display.seconds * view.rate.hz() } else { 0.0 };
-    scene
-        .timeline
-        .show_frames(change.in_time(scene.timeline.edges(), view.audio, longest, view.rate), view.rate);
+    Action::ShowFrames(change.in_time(scene.timeline.edges(), view.audio, longest, view.rate))
 }

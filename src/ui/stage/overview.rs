@@ -3,13 +3,15 @@
 use egui::accesskit::Role;
 use egui::{CursorIcon, Rect, Sense, Stroke, Ui, WidgetInfo, pos2};
 
+use super::navigation;
 use super::view::View;
-use super::{axes, navigation};
 use crate::dsp::Pool;
-use crate::engine::Wanted;
-use crate::plot::{LayerKey, Level, Move, Picture, Rows, TimeAxis};
+use crate::plot::{Move, TimeAxis};
 use crate::settings::AnalysisSettings;
-use crate::ui::screen::Scene;
+use crate::spectrogram::{LayerKey, Level, Picture, Rows, TileRequest};
+use crate::ui::action::Actions;
+use crate::ui::paint::{outline, ribbon};
+use crate::ui::scene::Scene;
 use crate::ui::theme;
 
 /// The strip's height goes with the amplitude to this power, so that quiet passages keep a shape.
@@ -19,7 +21,7 @@ const POINT_SPACING: f32 = 2.0;
 /// The least amplitude that fills the strip, which is −60 dBFS.
 const LEAST_FULL_SCALE: f32 = 1e-3;
 
-pub(super) fn ui(ui: &Ui, rect: Rect, view: &View, scene: &mut Scene<'_>) -> Wanted {
+pub(super) fn ui(ui: &Ui, rect: Rect, view: &View, scene: &Scene<'_>, actions: &mut Actions) -> TileRequest {
     let [first, last] = [0.0, 1.0].map(|side| view.time.frame_from_position(side));
     let end = if view.is_live { last } else { last.max(view.audio.end.0 as f64) };
     let time = TimeAxis::ending_at(
@@ -53,7 +55,7 @@ pub(super) fn ui(ui: &Ui, rect: Rect, view: &View, scene: &mut Scene<'_>) -> Wan
             theme::CONTROL,
         );
     }
-    axes::outline(&painter, rect);
+    outline(&painter, rect);
     let shown = Rect::from_x_y_ranges(x_from_frame(first)..=x_from_frame(last), rect.y_range());
     painter.rect_filled(shown, 0.0, theme::TEXT.gamma_multiply(0.07));
     for x in [shown.left(), shown.right()] {
@@ -66,7 +68,11 @@ pub(super) fn ui(ui: &Ui, rect: Rect, view: &View, scene: &mut Scene<'_>) -> Wan
         let is_on_view = shown.x_range().expand(3.0).contains(pointer.x - response.drag_delta().x);
         let points = if is_on_view { response.drag_delta().x } else { pointer.x - shown.center().x };
         let frames = f64::from(points / rect.width()) * time.frames_per_pixel * time.width as f64;
-        navigation::move_in_time(Move { shift: frames / (last - first), ..Move::NONE }, view, scene);
+        actions.push(navigation::moved_in_time(
+            Move { shift: frames / (last - first), ..Move::NONE },
+            view,
+            scene,
+        ));
     }
     response.on_hover_and_drag_cursor(CursorIcon::Grab);
     view.wanted(key, time)
@@ -91,12 +97,10 @@ fn bands_ui(painter: &egui::Painter, rect: Rect, amplitudes: &[[f32; 3]]) {
         |bands: &[f32; 3]| (total(bands) / loudest).powf(COMPRESSION) * (rect.height() / 2.0 - 3.0);
     let heights: Vec<f32> = amplitudes.iter().map(height_of).collect();
     for (band, colour) in theme::BANDS.into_iter().enumerate() {
-        painter.add(axes::ribbon(amplitudes.iter().zip(&heights).enumerate().map(
-            |(pixel, (bands, height))| {
-                let x = rect.left() + rect.width() * (pixel as f32 + 0.5) / amplitudes.len() as f32;
-                let half = height * total(&bands[band..]) / total(bands).max(f32::MIN_POSITIVE);
-                ([-half, half].map(|offset| pos2(x, rect.center().y + offset)), colour)
-            },
-        )));
+        painter.add(ribbon(amplitudes.iter().zip(&heights).enumerate().map(|(pixel, (bands, height))| {
+            let x = rect.left() + rect.width() * (pixel as f32 + 0.5) / amplitudes.len() as f32;
+            let half = height * total(&bands[band..]) / total(bands).max(f32::MIN_POSITIVE);
+            ([-half, half].map(|offset| pos2(x, rect.center().y + offset)), colour)
+        })));
     }
 }

@@ -7,12 +7,13 @@ use egui::{
 };
 
 use super::view::View;
-use crate::analysis::pitch::Contour;
 use crate::dsp::Note;
-use crate::engine::{Moment, PitchWanted};
+use crate::engine::{Moment, PitchRequest};
+use crate::measure::pitch::Contour;
 use crate::plot::ticks::typeset;
 use crate::settings::parse_hz;
-use crate::ui::screen::Scene;
+use crate::ui::action::{Action, Actions};
+use crate::ui::scene::Scene;
 use crate::ui::theme;
 use crate::units::{Frame, Hz};
 
@@ -29,12 +30,12 @@ pub(super) fn wanted(
     hovered: Option<&View>,
     frame: Option<f64>,
     scene: &Scene<'_>,
-) -> Option<PitchWanted> {
-    let moment = match scene.follows_cursor {
+) -> Option<PitchRequest> {
+    let moment = match scene.follows_cursor() {
         true => frame.map(|frame| Moment::At(Frame(frame as i64))),
         false => Some(Moment::Present),
     };
-    scene.settings.display.pitch.then(|| PitchWanted {
+    scene.settings.display.pitch.then(|| PitchRequest {
         tape: views[0].key.tape,
         lanes: views.iter().map(|view| view.key.channel).collect(),
         time: views[0].time,
@@ -63,7 +64,13 @@ pub(super) fn line_ui(painter: &Painter, view: &View, scene: &Scene<'_>) {
 }
 
 /// The note, its cents with a needle, and the field for A4.
-pub(super) fn tuner_ui(ui: &mut Ui, plot: Rect, wanted: &PitchWanted, scene: &mut Scene<'_>) {
+pub(super) fn tuner_ui(
+    ui: &mut Ui,
+    plot: Rect,
+    wanted: &PitchRequest,
+    scene: &Scene<'_>,
+    actions: &mut Actions,
+) {
     let plate = Rect::from_min_size(plot.left_top() + TUNER_PLACE, TUNER_SIZE);
     let pitch = scene.snapshot.pitch.readout;
     let note = pitch.and_then(|pitch| Note::nearest(pitch.hz, scene.settings.a4));
@@ -103,7 +110,9 @@ pub(super) fn tuner_ui(ui: &mut Ui, plot: Rect, wanted: &PitchWanted, scene: &mu
     };
     painter.text(foot.left_center(), Align2::LEFT_CENTER, source, theme::small(), theme::DIM);
     let row = UiBuilder::new().max_rect(foot).layout(Layout::right_to_left(Align::Center));
-    a4_ui(&mut ui.new_child(row), &mut scene.settings.a4);
+    let mut a4 = scene.settings.a4;
+    a4_ui(&mut ui.new_child(row), &mut a4);
+    actions.set(&scene.settings.a4, a4, Action::SetTuning);
 }
 
 /// A scale from −50 to 50 cents.

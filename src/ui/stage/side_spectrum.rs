@@ -2,12 +2,13 @@
 
 use egui::{Color32, Mesh, Painter, Pos2, Rect, Stroke, pos2};
 
-use super::axes;
 use super::view::View;
-use crate::analysis::spectrum::Spectrum;
 use crate::dsp::{Bins, Pool, Row, RowMap};
-use crate::plot::{Rows, ticks};
+use crate::measure::spectrum::Spectrum;
+use crate::plot::ticks;
 use crate::settings::LevelRange;
+use crate::spectrogram::Rows;
+use crate::ui::paint::{label_below, outline, ribbon};
 use crate::ui::theme;
 
 #[derive(Default)]
@@ -44,7 +45,7 @@ impl SideSpectrum {
         };
         let (painter, now) = (painter.with_clip_rect(rect), trace(&spectrum.powers));
         let fill = theme::ACCENT.gamma_multiply(0.22);
-        painter.add(axes::ribbon(now.iter().map(|&point| ([pos2(rect.left(), point.y), point], fill))));
+        painter.add(ribbon(now.iter().map(|&point| ([pos2(rect.left(), point.y), point], fill))));
         if let Some(held) = &spectrum.held {
             painter.add(line(&trace(held), 1.0, theme::DIM.gamma_multiply(0.8)));
         }
@@ -60,15 +61,15 @@ pub(super) fn grid_ui(painter: &Painter, rect: Rect, range: LevelRange, has_labe
         let x = painter.round_to_pixel_center(rect.left() + rect.width() * tick.position as f32);
         painter.vline(x, rect.y_range(), Stroke::new(1.0, theme::BAR));
         if has_labels {
-            axes::label_below(painter, rect, tick);
+            label_below(painter, rect, tick);
         }
     }
-    axes::outline(painter, rect);
+    outline(painter, rect);
 }
 
 /// A trace with a point for every pixel row. It is a ribbon, since mitred joints would overshoot its sharp peaks.
 fn line(points: &[Pos2], width: f32, colour: Color32) -> Mesh {
-    axes::ribbon(points.iter().enumerate().map(|(index, point)| {
+    ribbon(points.iter().enumerate().map(|(index, point)| {
         let halfway = |neighbour: Option<&Pos2>| (point.x + neighbour.unwrap_or(point).x) / 2.0;
         let (below, above) = (halfway(points.get(index.wrapping_sub(1))), halfway(points.get(index + 1)));
         let edges =

@@ -6,11 +6,11 @@
 use egui::epaint::Vertex;
 use egui::{Align2, Color32, ColorImage, Mesh, Rect, TextureHandle, TextureOptions, Ui, pos2, vec2};
 
-use super::axes;
 use super::view::View;
-use crate::plot::{ColourMap, Layer, LayerKey, Picture, Recipe};
-use crate::settings::calibration::Response;
+use crate::calibration::ResponseCurve;
 use crate::settings::{DisplaySettings, LevelRange, Palette, Tilt};
+use crate::spectrogram::{ColourMap, Layer, LayerKey, Picture, Recipe};
+use crate::ui::paint::{badge, outline};
 use crate::ui::theme;
 
 const OPTIONS: TextureOptions = TextureOptions::NEAREST_REPEAT;
@@ -18,7 +18,7 @@ const OPTIONS: TextureOptions = TextureOptions::NEAREST_REPEAT;
 #[derive(Default)]
 pub(super) struct Spectrogram {
     colours: Option<((Palette, LevelRange, Tilt), ColourMap)>,
-    response: Option<Response>,
+    response: Option<ResponseCurve>,
     ring: Option<Ring>,
     /// The last frame's place, key and zoom, and for how many frames in a row the user has been zooming.
     last: Option<(Rect, LayerKey, f64)>,
@@ -69,7 +69,7 @@ impl Spectrogram {
         ring.update(view, &view.picture(layers, display.tilt), colours);
 
         ui.painter().add(ring.mesh(view));
-        axes::outline(ui.painter(), view.rect);
+        outline(ui.painter(), view.rect);
         // The newest pixels of a live view are always on their way.
         let settled = |pixel: &i64| *pixel < view.time.pixels().end - 16;
         let half_window = view.rate.seconds_from_frames(view.key.part_at(view.axis.low).grid().size) / 2.0;
@@ -81,7 +81,7 @@ impl Spectrogram {
         } else {
             return;
         };
-        axes::badge(
+        badge(
             ui.painter(),
             view.rect.left_bottom() + vec2(8.0, -8.0),
             Align2::LEFT_BOTTOM,

@@ -2,14 +2,15 @@
 
 use egui::{Rect, Ui};
 
+use crate::calibration::Calibration;
 use crate::dsp::FrequencyAxis;
-use crate::engine::{Take, Wanted};
-use crate::plot::{Layer, LayerKey, Picture, Rows, TimeAxis, ticks};
+use crate::engine::Take;
+use crate::plot::{TimeAxis, ticks};
 use crate::settings::Tilt;
-use crate::settings::calibration::Calibration;
+use crate::spectrogram::{Layer, LayerKey, Picture, Rows, TileRequest};
 use crate::tape::{Gap, Tape};
-use crate::ui::screen::Scene;
-use crate::units::{Db, Frame, Hz, Power, SampleRate, Span};
+use crate::ui::scene::Scene;
+use crate::units::{Db, Frame, Frames, Hz, Power, SampleRate, Span};
 
 /// How many columns beyond the right edge a live view asks for, so that they are ready when it gets there.
 const LOOK_AHEAD: i64 = 256;
@@ -39,7 +40,7 @@ pub(super) struct View {
 
 impl View {
     /// One view for each lane, stacked in `plot` on a shared time axis.
-    pub(super) fn lanes(ui: &Ui, plot: Rect, scene: &mut Scene<'_>, take: &Take) -> Vec<Self> {
+    pub(super) fn lanes(ui: &Ui, plot: Rect, scene: &Scene<'_>, take: &Take) -> Vec<Self> {
         let (tape, lanes, scale) = (&take.tape, scene.lanes(), ui.pixels_per_point());
         let [width, total] = [plot.width(), plot.height()].map(|side| (side * scale).round() as usize);
         let space = (total / lanes.len() / 12).min((LANE_SPACE * scale) as usize);
@@ -49,12 +50,11 @@ impl View {
         let key = LayerKey::of_picture(tape, &scene.analysis(), &display, height);
         let zoom = TimeAxis::ending_at(0.0, length, width);
         let key = key.fitted_to(zoom);
-        // In a multi-resolution picture, the bass follows a little behind the edge.
-        let delay = key.part_at(Hz(PROMPT_HZ)).fitted_to(zoom).delay();
-        let end = scene.timeline.advance(take, delay, length, ui.input(|input| input.unstable_dt).into());
+        let [_, end] = scene.timeline.edges();
         let (time, is_live) = (TimeAxis::ending_at(end, length, width), scene.timeline.is_live());
         let middle = Frame((end - length / 2.0) as i64);
-        let clock = (scene.tools.shows_clock && !take.is_file).then(|| clock_near(tape, middle)).flatten();
+        let clock =
+            (scene.tools.aids.shows_clock && !take.is_file).then(|| clock_near(tape, middle)).flatten();
         let lane = |(index, channel)| {
             let top = plot.top() + (index * (height + space)) as f32 / scale;
             let rect = Rect::from_x_y_ranges(plot.x_range(), top..=top + height as f32 / scale);
@@ -76,6 +76,11 @@ impl View {
         lanes.into_iter().enumerate().map(lane).collect()
     }
 
+    /// How long after its moment a column is complete. In a multi-resolution picture, the bass follows later.
+    pub(super) fn delay(&self) -> Frames {
+        self.key.part_at(Hz(PROMPT_HZ)).fitted_to(self.time).delay()
+    }
+
     /// This view with a third of the pixels across and half of them up. Each pools those that it replaces.
     pub(super) fn coarse(&self) -> Self {
         let [left, right] = [0.0, 1.0].map(|side| self.time.frame_from_position(side));
@@ -85,9 +90,9 @@ impl View {
         Self { time, height, key, gaps: self.gaps.clone(), calibration: self.calibration.clone(), ..*self }
     }
 
-    pub(super) fn wanted(&self, key: LayerKey, time: TimeAxis) -> Wanted {
+    pub(super) fn wanted(&self, key: LayerKey, time: TimeAxis) -> TileRequest {
         let columns = key.columns_for(time);
-        Wanted { key, columns: columns.start..columns.end + if self.is_live { LOOK_AHEAD } else { 0 } }
+        TileRequest { key, columns: columns.start..columns.end + if self.is_live { LOOK_AHEAD } else { 0 } }
     }
 
     pub(super) fn picture<'a>(&'a self, layers: &'a [Layer], tilt: Tilt) -> Picture<'a> {
@@ -102,7 +107,7 @@ impl View {
     }
 
     /// The columns of each of the picture's parts.
-    pub(super) fn wanted_parts(&self) -> impl Iterator<Item = Wanted> {
+    pub(super) fn wanted_parts(&self) -> impl Iterator<Item = TileRequest> {
         self.key.parts(self.time).into_iter().rev().map(|part| self.wanted(part.key, self.time))
     }
 

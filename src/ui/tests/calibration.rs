@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
-use super::history::{drag, press, wait_for};
 use super::*;
-use crate::settings::calibration::Calibration;
+use crate::calibration::Calibration;
+use crate::dsp::test_signals::sine;
+use crate::engine::tests::rig::Rig;
 
 fn fixture(name: &str) -> std::path::PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(name)

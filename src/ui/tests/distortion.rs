@@ -1,6 +1,8 @@
 //! The Distortion tab.
 
 use super::*;
+use crate::dsp::test_signals::sine;
+use crate::engine::tests::rig::Rig;
 
 #[test]
 fn a_tone_is_read_within_the_chosen_harmonics_until_it_stops() {

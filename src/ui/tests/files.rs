@@ -3,17 +3,15 @@
 use std::f64::consts::TAU;
 use std::fs::{self, File};
 use std::io::Write;
-use std::path::{Path, PathBuf};
-use std::sync::{Arc, Barrier};
+use std::path::PathBuf;
+use std::sync::Barrier;
 
 use parking_lot::Mutex;
 
-use super::history::{drag, edges, press, wait_for};
+use super::commands::run_command;
 use super::*;
-use crate::export::{self, Quantity, Series};
-use crate::settings::AnalysisSettings;
-use crate::tape::Tape;
-use crate::units::Frame;
+use crate::dsp::test_signals::{sine, write_wav};
+use crate::engine::tests::rig::Rig;
 
 /// 16-bit audio at 48 kHz, with the unknown length that a pipe's header gives.
 fn wav(channels: u16, samples: &[f32]) -> Vec<u8> {
@@ -21,15 +19,6 @@ fn wav(channels: u16, samples: &[f32]) -> Vec<u8> {
     let spec = hound::WavSpec { channels, sample_rate: 48_000, bits_per_sample: 16, sample_format };
     let bytes = samples.iter().flat_map(|sample| ((sample * 32_768.0).round() as i16).to_le_bytes());
     spec.into_header_for_infinite_file().into_iter().chain(bytes).collect()
-}
-
-fn open(harness: &mut Harness<'_, Desk>, path: &Path) {
-    harness.state_mut().rig.engine.apply(Command::Open(path.to_owned().into()));
-}
-
-fn export(harness: &mut Harness<'_, Desk>, entry: &str) {
-    click(harness, "Export");
-    click(harness, entry);
 }
 
 #[test]
@@ -78,10 +67,9 @@ fn a_table_holds_the_selection_under_the_settings_even_once_that_has_aged() {
     wait_for(&mut harness, "Saved");
 
     // An excerpt gives the same numbers as a file of the same audio.
-    let excerpt = Arc::new(Tape::of(48_000, 1, &samples[span.start.0 as usize..span.end.0 as usize]));
-    let settings = AnalysisSettings { window: Window::Blackman, ..Default::default() };
-    let series = Series::new(Quantity::Bins, &settings, SampleRate(48_000), Frame(0));
-    export::save(series, &excerpt, &excerpt.hold(Frame(0)), excerpt.span().end, &theirs).unwrap();
+    let excerpt = folder.path().join("excerpt.wav");
+    write_wav(&excerpt, &samples[span.start.0 as usize..span.end.0 as usize]);
+    run_command("export spectrogram --window blackman", &excerpt, &theirs);
     assert!(fs::read(ours).unwrap() == fs::read(theirs).unwrap());
 }
 
@@ -96,7 +84,7 @@ fn a_table_takes_its_format_from_its_name_and_never_replaces_the_open_file() {
     wait_for(&mut harness, "No shelf");
     harness.state_mut().screen.dialogs.ask = |_| PATH.lock().clone();
     for (name, outcome) in
-        [("link.csv", "never replaced"), ("b.txt", "end in .csv or .npy"), ("b.npy", "Saved")]
+        [("link.csv", "never replaced"), ("b.txt", "FILE.csv or FILE.npy"), ("b.npy", "Saved")]
     {
         *PATH.lock() = Some(folder.path().join(name));
         export(&mut harness, "Bands as CSV or NPY…");
@@ -127,7 +115,7 @@ fn a_pipe_is_live_within_the_history_and_a_file_once_it_ends() {
     wait_for(&mut harness, "No shelf");
     harness.get_by_label("pipe: the history has kept only its last 0:03.");
     assert_eq!(edges(&harness), [96_000.0, 240_000.0]);
-    assert_eq!(harness.state().held_back, []);
+    assert!(harness.state().held_back.is_empty());
 }
 
 #[test]

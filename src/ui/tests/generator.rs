@@ -3,14 +3,10 @@
 use super::*;
 use crate::audio::capture::tests::sound_server::{wait_until, with_sound_server};
 use crate::engine::GeneratorStatus;
+use crate::engine::tests::rig::Rig;
 
 fn status(harness: &mut Harness<'_, Desk>) -> GeneratorStatus {
     harness.state_mut().rig.settle().generator
-}
-
-fn press(harness: &mut Harness<'_, Desk>, key: Key) {
-    harness.key_press(key);
-    harness.run_steps(3);
 }
 
 fn wait_for_sound(harness: &mut Harness<'_, Desk>) {
@@ -78,5 +74,5 @@ fn what_is_typed_and_entered_within_one_frame_is_no_shortcut() {
     harness.input_mut().events.extend([key(Key::K), egui::Event::Text("2k".to_owned()), key(Key::Enter)]);
     harness.run_steps(3);
     assert_eq!(harness.state().screen.settings.generator.hz.0, 2000.0);
-    assert!(!harness.state().screen.tools.shows_piano);
+    assert!(!harness.state().screen.tools.aids.shows_piano);
 }

@@ -3,43 +3,16 @@
 use std::path::PathBuf;
 use std::sync::{Barrier, LazyLock};
 
-use egui::{Event, Pos2};
+use egui::Event;
 
 use super::*;
+use crate::dsp::test_signals::sine;
+use crate::engine::tests::rig::Rig;
+use crate::measure::contents::ContentsGauge;
+use crate::measure::loudest::PerChannel;
 
 static FOLDER: LazyLock<PathBuf> =
     LazyLock::new(|| std::env::temp_dir().join(format!("hertzfall-ui-{}", std::process::id())));
-
-pub(super) fn press(harness: &mut Harness<'_, Desk>, key: Key) {
-    harness.key_press(key);
-    harness.run_steps(3);
-}
-
-pub(super) fn drag(harness: &mut Harness<'_, Desk>, from: Pos2, to: Pos2) {
-    harness.hover_at(from);
-    harness.drag_at(from);
-    harness.hover_at(from.lerp(to, 0.5));
-    harness.hover_at(to);
-    harness.run_steps(2);
-    harness.drop_at(to);
-    harness.run_steps(3);
-}
-
-pub(super) fn wait_for(harness: &mut Harness<'_, Desk>, label: &str) {
-    let deadline = std::time::Instant::now() + std::time::Duration::from_secs(60);
-    while harness.query_all_by_label_contains(label).next().is_none() {
-        assert!(
-            std::time::Instant::now() < deadline,
-            "{label} never showed: {:?}",
-            harness.state().rig.engine.snapshot().notices
-        );
-        harness.step();
-    }
-}
-
-pub(super) fn edges(harness: &Harness<'_, Desk>) -> [f64; 2] {
-    harness.state().screen.timeline.edges()
-}
 
 #[test]
 fn a_zoomed_selection_is_measured_saved_bit_exact_and_opened_again() {
@@ -58,7 +31,10 @@ fn a_zoomed_selection_is_measured_saved_bit_exact_and_opened_again() {
     drag(&mut harness, plot.lerp_inside([0.2, 0.1]), plot.lerp_inside([0.6, 0.6]));
     harness.get_by_label_contains("−20.0 dBFS  ·  strongest");
     // A parabola through Hann's main lobe errs by up to 1.6% of a bin.
-    let strongest = harness.state_mut().rig.settle().contents.unwrap().strongest.unwrap();
+    let snapshot = harness.state_mut().rig.settle();
+    let mut requests = harness.state().screen.request.measurements.iter();
+    let contents = requests.find_map(|request| snapshot.reading::<PerChannel<ContentsGauge>>(request).result);
+    let strongest = contents.unwrap().unwrap().strongest.unwrap();
     assert!((strongest.0 - 1510.0).abs() < 0.016 * 48_000.0 / 4096.0, "{strongest}");
     let span = harness.state().screen.tools.selection.unwrap().span;
     std::fs::create_dir_all(&*FOLDER).unwrap();
@@ -111,7 +87,7 @@ fn keys_and_the_overview_move_the_view_and_one_key_returns_to_live() {
     drag(&mut harness, strip.center(), strip.right_center() + vec2(50.0, 0.0));
     assert_eq!(edges(&harness).map(f64::round), [108_000.0, 144_000.0]);
     press(&mut harness, Key::M);
-    harness.get_by_label("Marker 1");
+    harness.get_by_label("Annotation Marker 1");
     press(&mut harness, Key::L);
     let [left, right] = edges(&harness);
     assert!(harness.state().screen.timeline.is_live() && (right - left - 576_000.0).abs() < 1e-3);
@@ -144,7 +120,9 @@ fn an_earlier_take_stays_viewable_until_the_history_is_cleared() {
     pick(&mut harness, "Take", "Test input");
     assert_eq!(edges(&harness), [0.0, 144_000.0]);
     click(&mut harness, "History");
-    click(&mut harness, "Clear");
+    click(&mut harness, "Clear…");
+    assert_eq!(harness.state_mut().rig.settle().takes.len(), 2);
+    click(&mut harness, "Clear the history");
     harness
         .state_mut()
         .rig

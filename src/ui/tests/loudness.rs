@@ -1,4 +1,6 @@
 use super::*;
+use crate::dsp::test_signals::sine;
+use crate::engine::tests::rig::Rig;
 
 #[test]
 fn the_loudness_tab_gives_the_distance_from_a_target_and_starts_afresh() {
@@ -20,9 +22,9 @@ fn the_loudness_tab_gives_the_distance_from_a_target_and_starts_afresh() {
     harness.get_by_label("True peak: −26.0 dBTP, under −1 dBTP");
 
     // Looking at a selection and back neither brings the louder tone in nor forgets the quieter one.
-    history::press(&mut harness, Key::A);
+    press(&mut harness, Key::A);
     harness.get_by_label_contains("Selection, ");
-    history::press(&mut harness, Key::Escape);
+    press(&mut harness, Key::Escape);
     harness.run_steps(2);
     harness.get_by_label("Integrated: −26.0 LUFS, on target");
 }

@@ -1,9 +1,14 @@
+//! The screen, driven through its controls, with a real engine behind it.
+
+mod annotations;
 mod calibration;
+mod commands;
 mod distortion;
 mod files;
 #[cfg(target_os = "linux")]
 mod generator;
 mod history;
+mod live;
 mod loudness;
 mod octaves;
 mod peaks;
@@ -11,9 +16,13 @@ mod pitch;
 mod spectrum;
 mod transfer;
 mod walk;
+mod workspace;
+
+use std::collections::VecDeque;
+use std::path::Path;
 
 use egui::accesskit::Role;
-use egui::{Key, vec2};
+use egui::{Key, Pos2, vec2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::{NodeT, Queryable};
 
@@ -21,13 +30,15 @@ use super::{Screen, install_theme};
 use crate::audio::host::{Catalog, InputInfo};
 use crate::audio::{AudioError, Status};
 use crate::backend::{DeviceInfo, DeviceKind};
+use crate::dsp::test_signals::sine;
 use crate::dsp::{Scale, Window};
-use crate::engine::rig::{Rig, sine};
+use crate::engine::tests::rig::Rig;
 use crate::engine::{Command, Snapshot};
-use crate::plot::Rows;
 use crate::settings::{Channel, DeviceChoice, InputChoice, Palette, Settings, Step};
+use crate::spectrogram::Rows;
 use crate::tape::Format;
 use crate::units::{Frames, SampleRate};
+use crate::workspace::Workspace;
 
 /// A screen joined to a real engine, with made-up devices to pick from.
 struct Desk {
@@ -38,6 +49,9 @@ struct Desk {
     /// Picks further commands to hold back.
     holds_back: fn(&Command) -> bool,
     alter: fn(&mut Snapshot),
+    /// How many frames old the screen's snapshot is, as with a busy engine.
+    lag: usize,
+    snapshots: VecDeque<Snapshot>,
 }
 
 fn with_devices(snapshot: &mut Snapshot) {
@@ -62,19 +76,27 @@ fn with_devices(snapshot: &mut Snapshot) {
     snapshot.compute.available = [DeviceInfo::cpu(), gpu].into();
 }
 
-fn desk(mut rig: Rig, samples: &[f32]) -> Harness<'static, Desk> {
+fn desk(rig: Rig, samples: &[f32]) -> Harness<'static, Desk> {
+    desk_in(Workspace::default(), rig, samples)
+}
+
+fn desk_in(workspace: Workspace, mut rig: Rig, samples: &[f32]) -> Harness<'static, Desk> {
     rig.play(samples);
     let desk = Desk {
-        screen: Screen::new(Settings::default()),
+        screen: Screen::new(Settings::default(), workspace),
         rig,
         held_back: Vec::new(),
         holds_back: |_| false,
         alter: with_devices,
+        lag: 0,
+        snapshots: VecDeque::new(),
     };
     let frame = |ui: &mut egui::Ui, desk: &mut Desk| {
         let mut snapshot = desk.rig.settle();
         (desk.alter)(&mut snapshot);
-        for command in desk.screen.ui(ui, &snapshot) {
+        desk.snapshots.push_front(snapshot);
+        desk.snapshots.truncate(desk.lag + 1);
+        for command in desk.screen.ui(ui, desk.snapshots.back().unwrap()) {
             match command {
                 Command::Capture(_) | Command::UseDevice(_) => desk.held_back.push(command),
                 _ if (desk.holds_back)(&command) => desk.held_back.push(command),
@@ -114,174 +136,47 @@ fn type_into(harness: &mut Harness<'_, Desk>, field: &str, text: &str) {
     harness.run_steps(3);
 }
 
-#[test]
-fn a_preset_changes_the_picture_and_an_edit_makes_it_custom() {
-    let mut harness = desk_with_tone();
-    pick(&mut harness, "Preset", "Hum");
-    harness.get_by_label_contains("FFT 65536");
-    let shown = |harness: &Harness<'_, Desk>| harness.get_by_role_and_label(Role::ComboBox, "Preset").value();
-    assert_eq!(shown(&harness).as_deref(), Some("Hum"));
-    click(&mut harness, "Settings");
-    pick(&mut harness, "Scale", "Mel");
-    assert_eq!(shown(&harness).as_deref(), Some("Custom"));
-}
-
-#[test]
-fn modes_persistence_and_the_display_aids_work_from_their_controls() {
-    let mut harness = desk_with_tone();
-    pick(&mut harness, "Mode", "Multi-sharp");
-    click(&mut harness, "Persistence");
-    let snapshot = harness.state_mut().rig.settle();
-    assert_eq!(
-        snapshot.layers.iter().filter(|layer| layer.key.part.is_some() && layer.key.mode.is_sharp()).count(),
-        7
-    );
-    assert!(snapshot.glows[0].shares.iter().any(|&share| share > 0.99));
-    click(&mut harness, "Settings");
-    harness.get_by_label("Automatic levels").scroll_to_me();
+fn press(harness: &mut Harness<'_, Desk>, key: Key) {
+    harness.key_press(key);
     harness.run_steps(3);
-    harness.get_by_label("Automatic levels").click();
-    harness.run_steps(4);
-    let [_, high] = harness.state().screen.tools.fitted_range.unwrap().get();
-    assert!((-20.0..=-15.0).contains(&high), "{high}");
 }
 
-#[test]
-fn the_pickers_choose_an_input_its_format_and_a_device() {
-    let mut harness = desk_with_tone();
-    pick(&mut harness, "Input", "Bat microphone");
-    click(&mut harness, "Settings");
-    pick(&mut harness, "Sample rate", "96 kHz");
-    pick(&mut harness, "Compute", "Test GPU");
-    let [Command::Capture(own), Command::Capture(fast), Command::UseDevice(device)] =
-        &harness.state().held_back[..]
-    else {
-        panic!("{:?}", harness.state().held_back);
-    };
-    assert_eq!((&own.choice, own.rate), (&InputChoice::Named("usb".to_owned()), None));
-    assert_eq!((&fast.choice, fast.rate), (&own.choice, Some(SampleRate(96_000))));
-    assert_eq!(*device, DeviceChoice::Named("opencl:1:0".to_owned()));
-}
-
-#[test]
-fn settings_apply_to_the_picture_as_they_change() {
-    let mut harness = desk_with_tone();
-    harness.key_press(Key::S);
+fn drag(harness: &mut Harness<'_, Desk>, from: Pos2, to: Pos2) {
+    harness.hover_at(from);
+    harness.drag_at(from);
+    harness.hover_at(from.lerp(to, 0.5));
+    harness.hover_at(to);
+    harness.run_steps(2);
+    harness.drop_at(to);
     harness.run_steps(3);
-    let choices = [
-        ("FFT size", "8192 (171 ms)"),
-        ("Window", "Flat top"),
-        ("Overlap", "87.5%"),
-        ("Padding", "× 2"),
-        ("Scale", "Mel"),
-        ("Palette", "Viridis"),
-    ];
-    for (picker, entry) in choices {
-        pick(&mut harness, picker, entry);
+}
+
+fn wait_for(harness: &mut Harness<'_, Desk>, label: &str) {
+    let deadline = std::time::Instant::now() + std::time::Duration::from_secs(60);
+    while harness.query_all_by_label_contains(label).next().is_none() {
+        assert!(
+            std::time::Instant::now() < deadline,
+            "{label} never showed: {:?}",
+            harness.state().rig.engine.snapshot().notices
+        );
+        harness.step();
     }
-    type_into(&mut harness, "Levels low", "-90");
-    type_into(&mut harness, "Time span", "1:30");
-    harness.get_by_label("FFT 8192 × 2 · Flat top · 87.5% · 2.93 Hz per bin");
-    let settings = harness.state().screen.settings.clone();
-    assert_eq!((settings.analysis.step, settings.display.palette), (Step::Overlap(87.5), Palette::Viridis));
-    assert_eq!((settings.display.range.get(), settings.display.seconds), ([-90.0, 0.0], 90.0));
-    let layers = harness.state_mut().rig.settle().layers;
-    let shown = layers.iter().find(|layer| matches!(layer.key.rows, Rows::Pixels { .. })).unwrap();
-    assert_eq!((shown.key.transform.length, shown.key.transform.window), (16_384, Window::FlatTop));
-    assert!(matches!(shown.key.rows, Rows::Pixels { axis, .. } if axis.scale == Scale::Mel));
-    let loudest = shown.column(10).unwrap().levels.iter().max().unwrap().db();
-    assert!((loudest.0 + 20.0).abs() < 0.01);
 }
 
-#[test]
-fn a_typed_size_is_used_or_refused_with_its_neighbours() {
-    let mut harness = desk_with_tone();
-    click(&mut harness, "Settings");
-    type_into(&mut harness, "Another FFT size", "4097");
-    harness.get_by_label_contains("4096 and 4116");
-    type_into(&mut harness, "Another FFT size", "4800");
-    harness.get_by_label("FFT 4800 · Hann · 75% · 10.0 Hz per bin");
+fn edges(harness: &Harness<'_, Desk>) -> [f64; 2] {
+    harness.state().screen.timeline.edges()
 }
 
-#[test]
-fn dragging_a_crossover_past_a_tone_moves_it_to_the_other_meter() {
-    let mut harness = desk_with_tone();
-    harness.get_by_label("Mid band: −20.0 dBFS");
-    let grip = harness.get_by_label("High crossover").rect().center();
-    harness.hover_at(grip);
-    harness.drag_at(grip);
-    harness.hover_at(grip + vec2(0.0, 160.0));
-    harness.run_steps(2);
-    harness.drop_at(grip + vec2(0.0, 160.0));
-    harness.run_steps(3);
-    harness.get_by_label("High band: −20.0 dBFS");
+fn open(harness: &mut Harness<'_, Desk>, path: &Path) {
+    harness.state_mut().rig.engine.apply(Command::Open(path.to_owned().into()));
 }
 
-#[test]
-fn the_cursor_gives_frequency_note_level_and_time() {
-    let mut harness = desk_with_tone();
-    click(&mut harness, "Pause");
-    let plot = harness.get_by_label("Spectrogram").rect();
-    let y = plot.bottom() - plot.height() * (1500_f32 / 20.0).ln() / 1200_f32.ln();
-    harness.hover_at([plot.left() + plot.width() * 0.75, y].into());
-    harness.run_steps(3);
-    let label = harness.get_by_label_contains("Cursor").accesskit_node().label().unwrap();
-    assert!(label.starts_with("Cursor: 1500.0 Hz, F#6 +23¢, −20.0 dBFS, 0:01."), "{label}");
+fn export(harness: &mut Harness<'_, Desk>, entry: &str) {
+    click(harness, "Export");
+    click(harness, entry);
 }
 
-#[test]
-fn pausing_holds_the_picture_while_capture_goes_on() {
-    let mut harness = desk_with_tone();
-    let reading = |harness: &mut Harness<'_, Desk>| {
-        harness.hover_at([900.0, 400.0].into());
-        harness.run_steps(3);
-        harness.get_by_label_contains("Cursor").accesskit_node().label()
-    };
-    harness.key_press(Key::Space);
-    let before = reading(&mut harness);
-    harness.state_mut().rig.play(&[0.5; 480_000]);
-    assert_eq!(reading(&mut harness), before);
-    harness.get_by_label("History 0:13");
-    click(&mut harness, "Resume");
-    assert_ne!(reading(&mut harness), before);
-}
-
-#[test]
-fn silence_a_lone_channel_and_dropouts_are_said() {
-    let mut harness = desk(Rig::new(2), &[0.0; 96_000]);
-    harness.get_by_label_contains("Test input is digital silence");
-    let right_only: Vec<f32> = sine(1500.0, 0.1, 48_000).into_iter().flat_map(|x| [0.0, x]).collect();
-    harness.state_mut().rig.play(&right_only);
-    harness.state_mut().rig.play(&right_only);
-    harness.run_steps(2);
-    harness.get_by_label("Mid band: −20.0 dBFS");
-    pick(&mut harness, "Channel", "Mix");
-    harness.get_by_label_contains("Only channel 2 carries signal");
-    click(&mut harness, "Use channel 2");
-    assert_eq!(harness.state().screen.settings.analysis.channel, Channel::Index(1));
-    harness.get_by_label("Mid band: −20.0 dBFS");
-    pick(&mut harness, "Channel", "Side");
-    harness.get_by_label("Mid band: −26.0 dBFS");
-    harness.state_mut().rig.lose(Frames(480));
-    harness.run_steps(2);
-    harness.get_by_label("1 dropout, 10.0 ms lost");
-}
-
-#[test]
-fn a_missing_saved_input_is_named_and_no_other_is_opened() {
-    let mut harness = desk_with_tone();
-    let input = &mut harness.state_mut().screen.settings.input;
-    (input.choice, input.name) =
-        (InputChoice::Named("gone".to_owned()), Some("Studio microphone".to_owned()));
-    let saved = Command::Capture(input.clone());
-    harness.state_mut().alter = |snapshot| {
-        with_devices(snapshot);
-        (snapshot.take, snapshot.status) =
-            (None, Some(Status::Failed(AudioError::Failed("no such input".to_owned()))));
-    };
-    harness.run_steps(3);
-    harness.get_by_label("Studio microphone is not available");
-    assert_eq!(harness.state().held_back, [saved]);
-    click(&mut harness, "Play the demo");
-    assert_eq!(harness.state().screen.settings.input.choice, InputChoice::Demo);
+/// Waits until the file dialog has been answered and its file is written.
+fn wait_for_file(harness: &mut Harness<'_, Desk>, path: &Path) {
+    wait_for(harness, &format!("Saved {}", path.display()));
 }

@@ -1,4 +1,6 @@
 use super::*;
+use crate::dsp::test_signals::sine;
+use crate::engine::tests::rig::Rig;
 
 #[test]
 fn the_octaves_tab_gives_a_weighted_total_and_a_bands_reading() {

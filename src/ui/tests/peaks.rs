@@ -1,4 +1,6 @@
 use super::*;
+use crate::dsp::test_signals::sine;
+use crate::engine::tests::rig::Rig;
 
 #[test]
 fn the_table_ranks_tones_and_points_out_hum_and_then_feedback() {

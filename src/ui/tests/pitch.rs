@@ -1,4 +1,6 @@
 use super::*;
+use crate::dsp::test_signals::sine;
+use crate::engine::tests::rig::Rig;
 
 #[test]
 fn the_tuner_names_the_note_in_the_chosen_tuning_and_leaves_no_line_when_off() {

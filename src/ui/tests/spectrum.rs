@@ -4,9 +4,10 @@ use std::path::PathBuf;
 
 use parking_lot::Mutex;
 
-use super::history::{press, wait_for};
 use super::*;
-use crate::analysis::selection::Selection;
+use crate::dsp::test_signals::sine;
+use crate::engine::tests::rig::Rig;
+use crate::ui::tools::Selection;
 use crate::units::{Frame, Hz, Span};
 
 /// Points at 1500 Hz on the chart, and checks that the cursor gives each of `fields`.

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use parking_lot::Mutex;
 
-use super::history::{press, wait_for};
 use super::*;
+use crate::engine::tests::rig::Rig;
 
 /// Noise, and the same 48 frames later times `gain`.
 fn looped(gain: f32, frames: usize) -> Vec<f32> {

@@ -12,7 +12,9 @@ use fastrand::Rng;
 use parking_lot::Mutex;
 
 use super::*;
-use crate::engine::Output;
+use crate::dsp::test_signals::sine;
+use crate::engine::Save;
+use crate::engine::tests::rig::Rig;
 use crate::fuzz::{self, odd_word};
 use crate::ui::dialogs::Ask;
 
@@ -40,9 +42,11 @@ fn answer(name_to_save: Option<String>, fixture: &str) -> Option<PathBuf> {
 fn is_audible_or_slow(command: &Command) -> bool {
     match command {
         Command::Generate(_) | Command::ListDevices => true,
-        Command::Start(_, output) => matches!(output, Output::Listen(_) | Output::SavePicture(..)),
-        Command::Analyse(analysis, _) => analysis.transform(SampleRate(8000)).length > LONGEST_TRANSFORM,
-        Command::Show(wanted) => wanted.iter().any(|wanted| wanted.key.transform.length > LONGEST_TRANSFORM),
+        Command::Listen(..) | Command::Save(Save::Picture(..), _) => true,
+        Command::Want(request) => {
+            request.live.analysis.transform(SampleRate(8000)).length > LONGEST_TRANSFORM
+                || request.tiles.iter().any(|tiles| tiles.key.transform.length > LONGEST_TRANSFORM)
+        }
         _ => false,
     }
 }
@@ -57,7 +61,7 @@ struct Walk {
     random: Rng,
     format: Format,
     /// What has been done, for a failure's message.
-    trail: Vec<String>,
+    steps: Vec<String>,
 }
 
 impl Walk {
@@ -66,7 +70,7 @@ impl Walk {
         harness.set_size(USUAL_SIZE);
         harness.state_mut().holds_back = is_audible_or_slow;
         harness.state_mut().rig.change_format(format);
-        Self { harness, random: Rng::with_seed(seed), format, trail: Vec::new() }
+        Self { harness, random: Rng::with_seed(seed), format, steps: Vec::new() }
     }
 
     fn any<T: Copy>(&mut self, choices: &[T]) -> T {
@@ -75,6 +79,7 @@ impl Walk {
 
     fn act(&mut self) {
         self.harness.state_mut().screen.dialogs.ask = self.any(&DIALOGS);
+        self.harness.state_mut().lag = self.any(&[0, 0, 1, 4]);
         match self.random.u8(..100) {
             0..36 => self.click_a_control(),
             36..44 => self.type_into_a_field(),
@@ -96,7 +101,7 @@ impl Walk {
     /// Draws one frame in which all of `events` happen.
     fn frame(&mut self, events: impl IntoIterator<Item = Event>) {
         let events: Vec<_> = events.into_iter().collect();
-        self.trail.push(format!("{events:?}"));
+        self.steps.push(format!("{events:?}"));
         self.harness.input_mut().events.extend(events);
         self.harness.step();
     }
@@ -107,7 +112,7 @@ impl Walk {
         let favours_last = egui::Popup::is_any_open(&self.harness.ctx) && self.random.u8(..4) > 0;
         let first = if favours_last { nodes.len().saturating_sub(12) } else { 0 };
         let node = *self.random.choice(&nodes[first..])?;
-        self.trail.push(format!("{:?}", node.accesskit_node().label()));
+        self.steps.push(format!("{:?}", node.accesskit_node().label()));
         Some(node)
     }
 
@@ -193,7 +198,7 @@ impl Walk {
         let sliver = self.any(&slivers);
         let size = self.any(&[sliver, odd, odd, USUAL_SIZE, USUAL_SIZE, vec2(1200.0, 640.0)]);
         let scale = self.any(&[1.0, 1.0, 1.0, 0.5, 1.25, 2.0]);
-        self.trail.push(format!("{size:?} at a scale of {scale}"));
+        self.steps.push(format!("{size:?} at a scale of {scale}"));
         self.harness.set_size(size).set_pixels_per_point(scale).run_steps(2);
     }
 
@@ -201,7 +206,7 @@ impl Walk {
         let (change, frames) = (self.random.u8(..20), self.any(&[1, 100, 1500, 3000]));
         let format = Format::float(self.any(&[1, 220, 2000, 2000, 8000, 48_000]), self.any(&[1, 2, 2, 5]));
         let (amplitude, noise) = (self.any(&[0.0, 1e-9, 0.1, 0.1, 30.0]), self.any(&[0.0, 0.1]));
-        self.trail.push(format!("change {change} with {frames} frames at {amplitude}, from {}", self.format));
+        self.steps.push(format!("change {change} with {frames} frames at {amplitude}, from {}", self.format));
         let desk = self.harness.state_mut();
         desk.alter = if change == 0 { without_input } else { with_devices };
         match change {
@@ -270,7 +275,7 @@ fn no_random_walk_panics_shows_nan_or_meets_a_control_without_a_name() {
             }
         }));
         if outcome.is_err() {
-            let last = &walk.trail[walk.trail.len().saturating_sub(5)..];
+            let last = &walk.steps[walk.steps.len().saturating_sub(5)..];
             flaws.insert(format!(
                 "walk {seed} panics in {:?} after {last:?}",
                 walk.harness.ctx.content_rect()

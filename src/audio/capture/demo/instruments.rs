@@ -171,3 +171,8 @@ pub(super) fn pink(seed: u64) -> Sound {
         filters.iter_mut().map(|(filter, gain)| *gain * filter(sample)).sum()
     }))
 }
+
+pub(super) const RATE: u32 = 48_000;
+
+/// 5 ms. Notes start on multiples of it.
+pub(super) const BLOCK_FRAMES: usize = 240;

@@ -6,13 +6,10 @@ mod score;
 use std::thread;
 use std::time::{Duration, Instant};
 
+use self::instruments::{BLOCK_FRAMES, RATE};
 use self::score::{LOOP_FRAMES, Note};
 use crate::audio::{AudioError, Event, Source};
 use crate::tape::Format;
-
-const RATE: u32 = 48_000;
-/// 5 ms. Notes start on multiples of it.
-const BLOCK_FRAMES: usize = 240;
 
 /// A deterministic signal that arrives in real time, like an input's.
 pub(crate) struct Demo {

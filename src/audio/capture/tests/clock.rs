@@ -181,7 +181,8 @@ fn what_pulseaudio_loses_when_an_application_moves_is_a_gap() {
 fn a_recording_that_is_stopped_waits_for_audio_that_is_held_up() {
     with_sound_server(|server| {
         let (capture, path) = (start_counting(server, 1), server.home().join("a.wav"));
-        let recorder = Recorder::start(Arc::clone(&capture.tape), Frame(0), None, &path, || {}).unwrap();
+        let recorder =
+            Recorder::record(Arc::clone(&capture.tape), Span::onwards(Frame(0)), &path, true, || {}).unwrap();
         server.signal("STOP");
         sleep(Duration::from_secs(1));
         let arrived = capture.tape.span().length();

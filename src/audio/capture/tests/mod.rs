@@ -14,8 +14,8 @@ use std::time::Instant;
 use self::sound_server::{
     Card, Kind, SoundServer, for_each_server, wait_until, with_server, with_sound_server,
 };
-use super::{FormatRequest, open};
-use crate::audio::host::list;
+use super::open;
+use crate::audio::host::{FormatRequest, list};
 use crate::audio::{Feed, Retention, Status};
 use crate::tape::{Format, GapCause, History, Tape};
 use crate::units::Span;

@@ -1,6 +1,7 @@
 //! After a stall of its own, PipeWire may run the cycles that it missed all at once. They hold zeros, and are no audio.
 
-use super::TICK;
+use std::time::Duration;
+
 use crate::audio::capture::ring::Block;
 
 /// Finds the blocks of zeros in a burst that follows a stall in mid-sound.
@@ -33,3 +34,6 @@ impl Filler {
         self.is_in_burst && !is_on_time && !self.had_sound && is_plain
     }
 }
+
+/// How often [`Timeline::tick`] is called.
+pub(in crate::audio::capture) const TICK: Duration = Duration::from_millis(50);

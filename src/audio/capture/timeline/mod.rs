@@ -8,9 +8,10 @@ mod step;
 
 use std::collections::VecDeque;
 use std::mem;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use self::filler::Filler;
+pub(super) use self::filler::TICK;
 use self::step::{Arrivals, Step};
 use super::moment::Moment;
 use super::ring::{Block, Interruption};
@@ -18,8 +19,6 @@ use crate::audio::Event;
 use crate::tape::{Format, GapCause};
 use crate::units::Frames;
 
-/// How often [`Timeline::tick`] is called.
-pub(super) const TICK: Duration = Duration::from_millis(50);
 /// How late a block may be and count as punctual. A host's own latency may change by this much.
 const JITTER: f64 = 0.1;
 /// How well lateness can be measured.
@@ -321,7 +320,5 @@ impl Timeline {
     }
 }
 
-#[cfg(test)]
-mod simulation;
 #[cfg(test)]
 mod tests;

@@ -3,7 +3,8 @@
 use symphonia::core::formats::{FormatReader, Track, TrackType};
 
 use crate::audio::file::kind::Kind;
-use crate::audio::file::{Location, Refusal, Tracks, ffmpeg, tracks};
+use crate::audio::file::refusal::Refusal;
+use crate::audio::file::{Location, Tracks, ffmpeg, tracks};
 
 /// The audio tracks, and the id of the chosen one if there are several.
 ///

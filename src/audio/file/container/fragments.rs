@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use super::mp4::{box_header, boxes, outer_boxes};
 use crate::audio::AudioError;
 use crate::audio::file::bytes::{Bytes, field};
-use crate::audio::file::failed;
+use crate::audio::file::refusal::failed;
 
 /// In PCM each frame is a packet, and this many last 23 minutes at 48 kHz.
 const MAX_PACKETS: u32 = 1 << 26;

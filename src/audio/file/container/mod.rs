@@ -8,9 +8,9 @@ mod length;
 mod mp4;
 mod ogg;
 mod sbr;
+mod skipped;
 mod tap;
 mod track;
-mod trail;
 mod trim;
 
 use std::collections::VecDeque;
@@ -26,8 +26,10 @@ pub(super) use self::mp4::Description;
 use self::tap::Tap;
 use self::track::Track;
 use super::bytes::{Bytes, unreadable};
+use super::decoder::{Decoded, Decoder};
 use super::kind::Kind;
-use super::{Decoded, Decoder, Location, Refusal, Tracks, codec, cut, failed};
+use super::refusal::{Refusal, failed};
+use super::{Location, Tracks, codec, cut};
 use crate::audio::AudioError;
 use crate::units::Frames;
 
@@ -158,7 +160,7 @@ impl Container {
         Ok(Decoded::end(self.closing_warning(true).or(self.cut.take()).or_else(|| self.shortfall())))
     }
 
-    /// The track's next packet. Damage is passed over, and shows in the timestamps or the trail.
+    /// The track's next packet. Damage is passed over, and shows in the timestamps or the skipped bytes.
     fn own_packet(&mut self) -> Result<Option<Packet>, Error> {
         let (mut fault, mut count) = (None, 0);
         loop {
@@ -197,8 +199,8 @@ impl Decoder for Container {
     fn read(&mut self, samples: &mut Vec<f32>) -> Result<Decoded, AudioError> {
         let next = self.ahead.pop_front().unwrap_or_else(|| self.own_packet());
         if !matches!(next, Ok(Some(_)))
-            && let Tap::Bare(trail) = &mut self.tap
-            && let Some((last, missing)) = trail.release()
+            && let Tap::Bare(skipped) = &mut self.tap
+            && let Some((last, missing)) = skipped.release()
         {
             self.ahead.push_front(next);
             return self.track.decode(last, missing, samples);
@@ -207,7 +209,7 @@ impl Decoder for Container {
             Ok(Some(mut packet)) => {
                 self.place_after_loss(&mut packet);
                 let due = match &mut self.tap {
-                    Tap::Bare(trail) => trail.exchange(packet),
+                    Tap::Bare(skipped) => skipped.exchange(packet),
                     _ => Some((packet, 0)),
                 };
                 let Some((packet, missing)) = due else { return Ok(Decoded::default()) };

@@ -68,7 +68,7 @@ struct Header {
 }
 
 /// A reader of the pages that pass their checksums.
-struct Sieve {
+struct ValidPages {
     bytes: Bytes,
     pages: Pages,
     /// The unread bytes of the current page.
@@ -77,7 +77,7 @@ struct Sieve {
 
 impl Pages {
     pub(super) fn follow(&self, bytes: Bytes) -> impl Read + use<> {
-        Sieve { bytes, pages: self.clone(), left: 0 }
+        ValidPages { bytes, pages: self.clone(), left: 0 }
     }
 
     /// The page of the packet that was just read, if that is the first after a loss.
@@ -144,7 +144,7 @@ impl Header {
     }
 }
 
-impl Sieve {
+impl ValidPages {
     /// Moves to the next sound page, or to the end.
     fn find_page(&mut self) -> Result<(), AudioError> {
         let from = self.bytes.position();
@@ -171,7 +171,7 @@ impl Sieve {
     }
 }
 
-impl Read for Sieve {
+impl Read for ValidPages {
     fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
         if self.left == 0 {
             self.find_page().map_err(io::Error::other)?;

@@ -7,7 +7,7 @@ use symphonia::core::formats::FormatReader;
 use symphonia::core::formats::probe::{Hint, Probe, ProbeOptions};
 use symphonia::core::io::{MediaSourceStream, ReadOnlySource};
 
-use super::trail::Trail;
+use super::skipped::SkippedBytes;
 use super::{flac, fragments, ogg};
 use crate::audio::AudioError;
 use crate::audio::file::bytes::{Bytes, unreadable};
@@ -19,7 +19,7 @@ const PROBE_DEPTH: u32 = 16 << 10;
 /// What watches the bytes for things that symphonia keeps quiet about.
 pub(super) enum Tap {
     None,
-    Bare(Trail),
+    Bare(SkippedBytes),
     Ogg(ogg::Pages),
     Flac(flac::Part),
 }
@@ -39,9 +39,9 @@ impl Tap {
         Ok(match kind {
             Kind::Bare => {
                 let length = kind::end_before_tags(&bytes)?.map_or(u64::MAX, |end| end.saturating_sub(start));
-                let trail = Trail::default();
-                let stream = in_order(trail.follow(bytes.take(length)));
-                (Self::Bare(trail), stream)
+                let skipped = SkippedBytes::default();
+                let stream = in_order(skipped.follow(bytes.take(length)));
+                (Self::Bare(skipped), stream)
             }
             Kind::Ogg => {
                 let pages = ogg::Pages::default();

@@ -15,8 +15,10 @@ use symphonia::core::units::Duration;
 use super::mp4::Edit;
 use super::{layout, trim};
 use crate::audio::AudioError;
+use crate::audio::file::codec;
+use crate::audio::file::decoder::Decoded;
 use crate::audio::file::kind::Kind;
-use crate::audio::file::{Decoded, Refusal, codec, failed};
+use crate::audio::file::refusal::{Refusal, failed};
 use crate::tape::{Encoding, Format};
 use crate::units::{Frames, SampleRate};
 

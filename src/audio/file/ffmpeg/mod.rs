@@ -19,8 +19,10 @@ use serde_json::Value;
 
 use super::bytes::Bytes;
 use super::container::Description;
+use super::decoder::{Decoded, Decoder};
+use super::refusal::{Refusal, failed};
 use super::wav::Wav;
-use super::{Decoded, Decoder, Location, Refusal, Tracks, cut, failed};
+use super::{Location, Tracks, cut};
 use crate::audio::AudioError;
 use crate::tape::{Encoding, Format};
 use crate::units::Frames;

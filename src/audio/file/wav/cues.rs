@@ -1,36 +1,81 @@
-//! The chunks with which Hertzfall's recordings mark their gaps.
+//! A WAV file's cue points, among which Hertzfall's recordings mark their gaps.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::iter;
 
+use crate::audio::cue::{Cue, CueExtras};
 use crate::audio::file::bytes::field;
 use crate::tape::Gap;
-use crate::units::Frame;
+use crate::units::{Frame, Frames, Span};
 
 /// A cue point's length, and the offset of its frame.
 const POINT_BYTES: usize = 24;
 const POINT_FRAME: usize = 20;
 
-/// The gaps marked in the chunks after the samples, last first.
-pub(super) fn gaps(trailer: &[u8]) -> Vec<Gap> {
-    let contents = |id: [u8; 4]| chunks(trailer).filter(move |chunk| chunk.0 == id).map(|chunk| chunk.1);
-    let points = contents(*b"cue ").flat_map(|cues| cues.get(4..).unwrap_or(&[]).chunks_exact(POINT_BYTES));
-    let frames: HashMap<[u8; 4], _> = points
-        .filter_map(|point| Some((field(point, 0)?, u32::from_le_bytes(field(point, POINT_FRAME)?))))
-        .collect();
-    let notes = contents(*b"LIST").filter_map(|list| list.strip_prefix(b"adtl")).flat_map(chunks);
-    let gap = |(_, label): (_, &[u8])| {
-        let (point, text) = label.split_first_chunk::<4>()?;
-        Gap::from_label(
-            Frame((*frames.get(point)?).into()),
-            str::from_utf8(text).ok()?.trim_end_matches('\0'),
-        )
+#[derive(Default)]
+pub(super) struct Marks {
+    /// Last first.
+    pub(super) gaps: Vec<Gap>,
+    /// In order of time.
+    pub(super) cues: Vec<Cue>,
+}
+
+/// What is marked in the runs of chunks before and after the samples.
+pub(super) fn read(runs: [&[u8]; 2]) -> Marks {
+    let contents = |id: [u8; 4]| {
+        runs.into_iter().flat_map(chunks).filter(move |chunk| chunk.0 == id).map(|chunk| chunk.1)
     };
-    let mut gaps: Vec<_> = notes.filter(|(id, _)| id == b"labl").filter_map(gap).collect();
+    let points = contents(*b"cue ").flat_map(|cues| cues.get(4..).unwrap_or(&[]).chunks_exact(POINT_BYTES));
+    let mut cues: BTreeMap<u32, Cue> = points.filter_map(point).collect();
+    for (kind, content) in contents(*b"LIST").filter_map(|list| list.strip_prefix(b"adtl")).flat_map(chunks) {
+        let Some(cue) = number(content, 0).and_then(|id| cues.get_mut(&id)) else { continue };
+        match &kind {
+            b"labl" => cue.label = text(&content[4..]),
+            b"note" => cue.note = text(&content[4..]),
+            b"ltxt" => cue.span = Span::at(cue.span.start, Frames(number(content, 4).unwrap_or(0).into())),
+            _ => {}
+        }
+    }
+
+    let mut marks = Marks::default();
+    let extras = contents(*b"anno").filter_map(|json| serde_json::from_slice::<Vec<CueExtras>>(json).ok());
+    for CueExtras { point, band, channel, far } in extras.flatten() {
+        let is_in_reach = |(span, ..): &(Span, _, _)| {
+            0 <= span.start.0 && span.start <= span.end && span.end.0 < i64::MAX / 2
+        };
+        let far =
+            far.filter(is_in_reach).map(|(span, label, note)| Cue { span, label, note, ..Cue::default() });
+        let band = band.filter(|[low, high]| 0.0 <= low.0 && low <= high);
+        marks.cues.extend(far.or_else(|| cues.remove(&point)).map(|cue| Cue { band, channel, ..cue }));
+    }
+    for cue in cues.into_values() {
+        match Gap::from_label(cue.span.start, &cue.label) {
+            Some(gap) => marks.gaps.push(gap),
+            None => marks.cues.push(cue),
+        }
+    }
     let lines = contents(*b"gaps").filter_map(|text| str::from_utf8(text).ok()).flat_map(str::lines);
-    gaps.extend(lines.filter_map(far_gap));
-    gaps.sort_by_key(|gap| -gap.frame.0);
-    gaps
+    marks.gaps.extend(lines.filter_map(far_gap));
+    marks.gaps.sort_by_key(|gap| -gap.frame.0);
+    marks.cues.sort_by_key(|cue| cue.span.start);
+    marks
+}
+
+fn number(bytes: &[u8], offset: usize) -> Option<u32> {
+    field(bytes, offset).map(u32::from_le_bytes)
+}
+
+/// A cue point's id and place. Some programs fill in only the first of its two positions.
+fn point(bytes: &[u8]) -> Option<(u32, Cue)> {
+    let frame = number(bytes, POINT_FRAME).filter(|&frame| frame > 0).or(number(bytes, 4))?;
+    Some((number(bytes, 0)?, Cue { span: Span::at(Frame(frame.into()), Frames(0)), ..Cue::default() }))
+}
+
+/// Older programs write Windows-1252.
+fn text(bytes: &[u8]) -> String {
+    let bytes = bytes.split(|&byte| byte == 0).next().unwrap_or_default();
+    str::from_utf8(bytes)
+        .map_or_else(|_| encoding_rs::WINDOWS_1252.decode(bytes).0.into_owned(), str::to_owned)
 }
 
 /// A gap that lies beyond a cue point's reach, from its line of text.
@@ -55,8 +100,9 @@ mod tests {
     use super::*;
     use crate::audio::record::marks;
     use crate::fuzz::seeds;
+    use crate::settings::Channel;
     use crate::tape::GapCause;
-    use crate::units::Frames;
+    use crate::units::{Frames, Hz};
 
     #[test]
     fn marks_are_read_back_on_both_sides_of_32_bits_and_damage_yields_no_empty_gap() {
@@ -68,11 +114,25 @@ mod tests {
                 cause: random.choice([GapCause::Asleep, GapCause::Idle, GapCause::Overrun]).unwrap(),
             };
             let marked: Vec<_> = (0..5).map(&mut gap).collect();
-            let mut trailer = marks::chunks(&marked);
-            assert!(gaps(&trailer).iter().eq(marked.iter().rev()), "seed {seed}");
+            let mut cue = |number: i64| Cue {
+                span: Span::at(Frame((number << 31) + random.i64(0..1 << 30)), Frames(random.i64(0..3))),
+                band: random.bool().then_some([Hz(20.5), Hz(4e4)]),
+                channel: Channel::Index(random.usize(..4)),
+                label: random.choice(["", "Blåmes", "7 frames lost (overrun)"]).unwrap().to_owned(),
+                note: random.choice(["", "two\nlines"]).unwrap().to_owned(),
+            };
+            let cues: Vec<_> = (0..4).map(&mut cue).collect();
+            let mut trailer = marks::chunks(&marked, &cues);
+            let found = read([&[], &trailer]);
+            assert!(found.gaps.iter().eq(marked.iter().rev()) && found.cues == cues, "seed {seed}");
             let place = random.usize(..trailer.len());
             trailer[place] = random.u8(..);
-            assert!(gaps(&trailer).iter().all(|gap| !gap.span().is_empty()), "seed {seed}");
+            let found = read([&trailer, &[]]);
+            assert!(found.gaps.iter().all(|gap| !gap.span().is_empty()), "seed {seed}");
+            assert!(
+                found.cues.iter().all(|cue| Frame(0) <= cue.span.start && cue.span.start <= cue.span.end),
+                "seed {seed}"
+            );
         }
     }
 }

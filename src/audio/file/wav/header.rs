@@ -3,8 +3,9 @@
 use symphonia::core::codecs::audio::well_known::{CODEC_ID_ADPCM_IMA_WAV, CODEC_ID_ADPCM_MS};
 
 use crate::audio::file::bytes::{Bytes, field};
-use crate::audio::file::pcm::{Blocks, Sample};
-use crate::audio::file::{Refusal, failed};
+use crate::audio::file::pcm::Blocks;
+use crate::audio::file::refusal::{Refusal, failed};
+use crate::audio::file::sample::Sample;
 use crate::tape::{Encoding, Format, Layout};
 use crate::units::SampleRate;
 

@@ -5,17 +5,24 @@ mod header;
 mod join;
 mod trailer;
 
+use self::cues::Marks;
 use self::header::Header;
 use self::join::Ahead;
 use self::trailer::{LONGEST_TRAILER, ends_the_samples, is_chunk};
 use super::bytes::Bytes;
-use super::{Decoded, Decoder, Refusal, failed, kind};
+use super::decoder::{Decoded, Decoder};
+use super::kind;
+use super::refusal::{Refusal, failed};
 use crate::audio::AudioError;
+use crate::audio::cue::Cue;
 use crate::tape::Gap;
 use crate::units::Frames;
 
 /// Programs that write to a pipe can't know the length, and give 0 or about 2 or 4 GiB.
 const PLACEHOLDERS_FROM: u64 = 0x7f00_0000;
+
+/// The most bytes after the samples that are searched for marks.
+const LONGEST_MARKS: u64 = 256 << 20;
 
 pub(super) struct Wav {
     bytes: Bytes,
@@ -28,33 +35,46 @@ pub(super) struct Wav {
     has_trailer: bool,
     /// The marked gaps that have yet to end, last first.
     gaps: Vec<Gap>,
+    cues: Vec<Cue>,
 }
 
 impl Wav {
     pub(super) fn open(mut bytes: Bytes) -> Result<Self, Refusal> {
         let header = Header::read(&mut bytes)?;
-        let mut wav =
-            Self { bytes, header, is_overlong: false, real_end: None, has_trailer: false, gaps: Vec::new() };
+        let mut wav = Self {
+            bytes,
+            header,
+            is_overlong: false,
+            real_end: None,
+            has_trailer: false,
+            gaps: Vec::new(),
+            cues: Vec::new(),
+        };
         let odd = wav.header.data_bytes % 2;
         let after = wav.bytes.at(wav.data_end() - odd, 9)?;
         wav.has_trailer = wav.is_trailer(&after) || wav.is_trailer(after.get(odd as usize..).unwrap_or(&[]));
+        let Marks { gaps, cues } = wav.marks()?;
+        wav.cues = cues;
         if wav.header.blocks.frames == 1 {
-            wav.gaps = wav.marked_gaps()?;
+            wav.gaps = gaps;
         }
         Ok(wav)
     }
 
-    fn marked_gaps(&self) -> Result<Vec<Gap>, AudioError> {
-        let gaps_at = |start| Ok::<_, AudioError>(cues::gaps(&self.bytes.at(start, LONGEST_TRAILER)?));
+    fn marks(&self) -> Result<Marks, AudioError> {
+        let head = self.bytes.at(12, self.header.start.saturating_sub(12).min(LONGEST_TRAILER))?;
+        let read = |start, length: u64| {
+            Ok::<_, AudioError>(cues::read([&head, &self.bytes.at(start, length.min(LONGEST_MARKS))?]))
+        };
         // A recording that was killed between two writes has its marks at its end, where the header doesn't lead.
         let is_longer = self.bytes.length().is_some_and(|length| length > self.header.file_end);
         if is_longer && let Some(start) = trailer::start(&self.bytes)? {
-            let gaps = gaps_at(start)?;
-            if !gaps.is_empty() {
-                return Ok(gaps);
+            let marks = read(start, LONGEST_TRAILER)?;
+            if !(marks.gaps.is_empty() && marks.cues.is_empty()) {
+                return Ok(marks);
             }
         }
-        if self.has_trailer { gaps_at(self.data_end()) } else { Ok(Vec::new()) }
+        read(self.data_end(), if self.has_trailer { self.header.file_end - self.data_end() } else { 0 })
     }
 
     /// Where the header says that the samples end, after their padding.
@@ -165,6 +185,10 @@ impl Wav {
 }
 
 impl Decoder for Wav {
+    fn cues(&self) -> Vec<Cue> {
+        self.cues.clone()
+    }
+
     fn length(&self) -> Option<Frames> {
         let (present, promised) =
             (self.bytes.length()?.checked_sub(self.header.start)?, self.header.data_bytes);

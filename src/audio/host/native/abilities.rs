@@ -6,9 +6,10 @@ use std::time::Duration;
 use cpal::traits::DeviceTrait;
 use cpal::{Device, Error, ErrorKind, SampleFormat, SupportedStreamConfig, SupportedStreamConfigRange};
 
-use crate::audio::host::InputInfo;
+use super::mode::{Direction, Mode};
 use crate::audio::host::catalog::{ascending, rates_to_offer};
-use crate::settings::{Channel, Invalid};
+use crate::invalid::Invalid;
+use crate::settings::Channel;
 use crate::tape::{Encoding, Format};
 use crate::units::SampleRate;
 
@@ -16,41 +17,6 @@ use crate::units::SampleRate;
 const HANDOVER: Duration = Duration::from_millis(200);
 /// The rate that a card with no format of its own gets, or else the nearest that it has.
 const USUAL_RATE: u32 = 48_000;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Direction {
-    Input,
-    /// Capturing what an output plays.
-    Loopback,
-    Output,
-}
-
-impl Direction {
-    pub(super) fn of(input: &InputInfo) -> Self {
-        if input.is_system_audio() { Self::Loopback } else { Self::Input }
-    }
-}
-
-/// One way to open a device.
-pub(super) struct Mode {
-    pub(super) range: SupportedStreamConfigRange,
-    /// Whether the card's samples are 24 bits in three bytes, which are widened on the way.
-    pub(super) is_packed: bool,
-}
-
-impl Mode {
-    fn plain(range: SupportedStreamConfigRange) -> Self {
-        Self { range, is_packed: false }
-    }
-
-    fn bits(&self) -> u32 {
-        if self.is_packed { 24 } else { self.range.sample_format().bits_per_sample() }
-    }
-
-    pub(super) fn encoding(&self) -> Encoding {
-        if self.range.sample_format().is_float() { Encoding::Float } else { Encoding::Integer(self.bits()) }
-    }
-}
 
 pub(super) struct Abilities {
     pub(super) own: SupportedStreamConfig,

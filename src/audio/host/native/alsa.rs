@@ -3,8 +3,8 @@
 use alsa::pcm::{Format, HwParams, PCM};
 use cpal::{Device, SampleFormat, SupportedBufferSize, SupportedStreamConfigRange};
 
-use super::abilities::{Direction, Mode};
-use super::{ALSA_DEFAULT, id_of};
+use super::ids::{ALSA_DEFAULT, id_of};
+use super::mode::{Direction, Mode};
 use crate::audio::host::catalog::{ascending, rates_to_offer};
 use crate::settings::Channel;
 use crate::units::SampleRate;

@@ -3,6 +3,8 @@
 mod abilities;
 #[cfg(target_os = "linux")]
 mod alsa;
+mod ids;
+mod mode;
 mod rate;
 
 use std::any::Any;
@@ -13,21 +15,21 @@ use std::time::Duration;
 use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
 use cpal::{Device, Host, SupportedStreamConfig};
 
-use self::abilities::{Abilities, Direction, Mode};
+use self::abilities::Abilities;
+use self::ids::{ALSA_DEFAULT, id_of, name_of};
+use self::mode::{Direction, Mode};
 use self::rate::RateGuard;
 pub(crate) use self::rate::restore_rates;
-use super::catalog::system_audio_name;
-use super::{
-    Catalog, Endpoint, FormatRequest, InputInfo, InputKind, OutputInfo, cannot_open, cannot_play,
-    missing_input, missing_output,
-};
-use crate::audio::{AudioError, spawn};
+use super::catalog::{missing_input, system_audio_name};
+use super::errors::missing_output;
+use super::{Catalog, Endpoint, FormatRequest, InputInfo, InputKind, OutputInfo, cannot_open, cannot_play};
+use crate::audio::AudioError;
 use crate::tape::{Format, Layout};
+use crate::threads::spawn;
 
 /// Whether an input stream on an output device carries what it plays.
 const HAS_LOOPBACK: bool = cfg!(any(windows, target_os = "macos"));
-/// ALSA's default device, which shares a card with other programs.
-const ALSA_DEFAULT: &str = "alsa:default";
+
 /// The size to ask for. WASAPI takes it for the whole buffer, which costs no latency. ALSA's buffer is two such
 /// periods, and Core Audio's is one.
 const BUFFER: Duration = Duration::from_millis(match () {
@@ -38,12 +40,12 @@ const BUFFER: Duration = Duration::from_millis(match () {
 
 /// Lists devices, and opens them to ask for their formats only when the list has changed.
 #[derive(Default)]
-pub(super) struct Surveyor {
+pub(super) struct DeviceLister {
     outline: Catalog,
     catalog: Catalog,
 }
 
-impl Surveyor {
+impl DeviceLister {
     pub(super) fn survey(&mut self) -> Catalog {
         let host = host();
         let devices = usable_devices(&host);
@@ -153,14 +155,6 @@ fn host() -> Host {
         let _ = finished.recv();
     });
     cpal::default_host()
-}
-
-fn id_of(device: &Device) -> String {
-    device.id().map(|id| id.to_string()).unwrap_or_default()
-}
-
-fn name_of(device: &Device) -> String {
-    device.description().map_or_else(|_| id_of(device), |description| description.name().to_owned())
 }
 
 /// The host's device with this id, usable or not.

@@ -1,15 +1,14 @@
 //! Putting a device back at its own rate. On macOS, the rate that a stream asks for stays, for every program.
 
-use std::sync::Arc;
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use cpal::traits::DeviceTrait;
 use cpal::{Device, SupportedStreamConfig};
 use parking_lot::Mutex;
 
-use super::abilities::Direction;
-use crate::audio::spawn;
+use super::mode::Direction;
+use crate::threads::spawn;
 
 /// How long the program's end waits for the devices.
 const TIMEOUT: Duration = Duration::from_secs(2);

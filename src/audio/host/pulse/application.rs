@@ -40,7 +40,7 @@ pub(super) fn start(device: &Device, config: StreamConfig, callbacks: Callbacks)
         let outlet = Mutex::new(Outlet { callbacks, mix: Mix::new(config), playing: BTreeSet::new() });
         thread::scope(|scope| {
             let mut follower =
-                Follower { device, config, questions, outlet: &outlet, scope, taps: BTreeMap::new() };
+                Players { device, config, questions, outlet: &outlet, scope, taps: BTreeMap::new() };
             // A wait that times out lists the players too, since the server may refuse a tap on a very new one.
             loop {
                 follower.follow()?;
@@ -88,7 +88,7 @@ impl Drop for Tap<'_> {
     }
 }
 
-struct Follower<'scope, 'env, 'a> {
+struct Players<'scope, 'env, 'a> {
     device: Device,
     config: StreamConfig,
     questions: Connection,
@@ -98,7 +98,7 @@ struct Follower<'scope, 'env, 'a> {
     taps: BTreeMap<u32, Tap<'scope>>,
 }
 
-impl<'scope> Follower<'scope, '_, '_> {
+impl<'scope> Players<'scope, '_, '_> {
     /// Gives each of the program's streams a tap, and closes the others.
     fn follow(&mut self) -> Result<(), Error> {
         let mut players: SinkInputInfoList = self.questions.ask_patiently(&Command::GetSinkInputInfoList)?;

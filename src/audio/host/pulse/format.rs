@@ -7,7 +7,7 @@ use pulseaudio::protocol::{ChannelMap, ChannelPosition, Prop, Props, SampleForma
 
 use super::device::Device;
 use super::pipewire;
-use crate::settings::Invalid;
+use crate::invalid::Invalid;
 use crate::tape::{Encoding, Format, Layout, Position};
 use crate::units::SampleRate;
 

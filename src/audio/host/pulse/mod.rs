@@ -5,6 +5,7 @@
 mod application;
 mod connection;
 mod device;
+mod device_trait;
 mod format;
 mod mix;
 mod pipewire;
@@ -20,30 +21,23 @@ use cpal::traits::{DeviceTrait, HostTrait};
 use cpal::{BufferSize, SampleFormat, StreamConfig};
 
 use self::connection::{Connection, Packet};
-use self::device::{Device, Role};
-use self::server::Server;
-use super::catalog::{ascending, rates_to_offer};
-use super::{
-    Catalog, Endpoint, FormatRequest, InputInfo, InputKind, OutputInfo, cannot_open, cannot_play,
-    missing_input, missing_output,
-};
+use self::device::{Device, MAX_CHANNELS, MAX_RATE, Role};
+use self::server::{DEVICE_PREFIX, Server};
+use super::catalog::{ascending, missing_input, rates_to_offer};
+use super::errors::missing_output;
+use super::{Catalog, Endpoint, FormatRequest, InputInfo, InputKind, OutputInfo, cannot_open, cannot_play};
 use crate::audio::AudioError;
 use crate::tape::Format;
 use crate::units::{Frames, SampleRate};
 
-/// What the ids of sources and sinks start with.
-const DEVICE_PREFIX: &str = "pulseaudio:";
-/// The limits of the server's converters.
-const MAX_RATE: SampleRate = SampleRate(384_000);
-const MAX_CHANNELS: u16 = 32;
 /// How often a source is asked to deliver. The server queues whatever isn't read in time.
 const PERIOD: Duration = Duration::from_millis(10);
 
 /// Lists the server's devices, over one connection for as long as it lasts.
 #[derive(Default)]
-pub(super) struct Surveyor(Option<Connection>);
+pub(super) struct DeviceLister(Option<Connection>);
 
-impl Surveyor {
+impl DeviceLister {
     /// The catalog, or `None` if no server is running.
     pub(super) fn survey(&mut self) -> Result<Option<Catalog>, AudioError> {
         if let Some(Ok(catalog)) = self.0.as_mut().map(catalog) {

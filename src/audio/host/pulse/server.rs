@@ -8,10 +8,10 @@ use pulseaudio::protocol::{
     Command, ServerInfo, SinkInfo, SinkInfoList, SinkInputInfoList, SourceInfo, SourceInfoList,
 };
 
+use super::application;
 use super::connection::Connection;
 use super::device::{Device, Role};
 use super::pipewire::Graph;
-use super::{DEVICE_PREFIX, application};
 use crate::audio::host::catalog::{APPLICATION_PREFIX, system_audio_name};
 
 pub(super) struct Server {
@@ -107,3 +107,6 @@ fn id_from_name(name: &CStr) -> String {
 fn label(description: &Option<CString>, name: &CStr) -> String {
     description.as_deref().unwrap_or(name).to_string_lossy().into_owned()
 }
+
+/// What the ids of sources and sinks start with.
+pub(super) const DEVICE_PREFIX: &str = "pulseaudio:";

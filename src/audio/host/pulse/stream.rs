@@ -11,7 +11,7 @@ use cpal::{
 };
 
 use super::connection::Connection;
-use crate::audio::spawn;
+use crate::threads::spawn;
 
 /// It runs from when it is built until it is dropped, which never waits for the server.
 pub(super) struct Stream {

@@ -5,30 +5,43 @@ mod readouts;
 
 use egui::{DragValue, RichText, Ui};
 
-use super::Tab;
 use super::chart::Zoom;
-use super::watch::Watch;
-use crate::analysis::distortion::{DistortionGauge, DistortionRecipe};
-use crate::analysis::loudest::PerChannel;
-use crate::settings::distortion::HighestOrder;
+use super::tab::{Pane, Subject, Tab};
+use crate::measure::distortion::DistortionGauge;
+use crate::measure::distortion::settings::{DistortionRecipe, DistortionSettings, HighestOrder};
+use crate::measure::loudest::PerChannel;
 use crate::settings::{DisplaySettings, FrequencyRange};
-use crate::ui::screen::Scene;
+use crate::ui::action::Actions;
+use crate::ui::scene::Scene;
 use crate::ui::theme;
 use crate::ui::widgets::Picker;
-use crate::units::Hz;
+use crate::units::{Hz, SampleRate};
 
 const BANDWIDTHS: [[f64; 2]; 5] =
     [[20.0, 20e3], [400.0, 20e3], [20.0, 40e3], [20.0, 80e3], [0.0, DisplaySettings::HIGHEST_HZ]];
 
 #[derive(Default)]
 pub(super) struct DistortionTab {
-    pub(super) watch: Watch<PerChannel<DistortionGauge>>,
     zoom: Zoom,
 }
 
 impl Tab for DistortionTab {
-    fn controls_ui(&mut self, ui: &mut Ui, scene: &mut Scene<'_>) {
-        let settings = &mut scene.settings.distortion;
+    type Gauge = PerChannel<DistortionGauge>;
+    const NAME: &str = "Distortion";
+    const PURPOSE: &str = "THD, noise and harmonics of a tone";
+
+    fn recipe(&self, scene: &Scene<'_>, _: SampleRate) -> Option<DistortionRecipe> {
+        Some(DistortionRecipe {
+            settings: scene.settings.sections.get(),
+            channel: scene.measured().channel,
+            calibration: scene.calibration(),
+            is_live: Subject::is_live(scene),
+        })
+    }
+
+    fn controls_ui(&mut self, ui: &mut Ui, pane: &mut Pane<'_, Self>, actions: &mut Actions) {
+        let scene = pane.scene;
+        let mut settings = scene.settings.sections.get::<DistortionSettings>();
         ui.label(RichText::new("Harmonics up to").color(theme::DIM));
         let mut order = settings.harmonics.get();
         ui.add(DragValue::new(&mut order).range(HighestOrder::LIMITS).speed(0.1).update_while_editing(false))
@@ -49,34 +62,32 @@ impl Tab for DistortionTab {
             width: 140.0,
         };
         picker.choose(ui, &mut settings.freq, options, name);
-        self.watch.reset_ui(ui, scene);
-        let reading =
-            scene.snapshot.dock.distortion.reading.as_ref().filter(|reading| reading.figures.is_ok());
-        if let Some(worst) = reading.filter(|_| scene.dock_compares_channels()) {
+        actions.set_section(scene.settings, &settings);
+        pane.reset_ui(ui);
+        let reading = pane.reading.as_ref().filter(|reading| reading.figures.is_ok());
+        if let Some(worst) = reading.filter(|_| scene.compares_channels()) {
             ui.label(RichText::new(format!("Worst: channel {}", worst.channel)).color(theme::DIM))
                 .on_hover_text("Of the channels that have the tone, this one has the greatest THD+N");
         }
     }
 
-    fn ui(&mut self, ui: &mut Ui, scene: &mut Scene<'_>) {
-        let (settings, channel) = (scene.settings.distortion, scene.dock_analysis().channel);
-        let (calibration, is_live) = (scene.calibration_of(channel), scene.dock_is_live());
-        self.watch
-            .want(scene, DistortionRecipe { settings, channel, calibration: calibration.clone(), is_live });
-        let shown = &scene.snapshot.dock.distortion;
-        let Some((distortion, take)) = self.watch.reading_ui(ui, scene, shown).zip(scene.take) else {
-            return;
-        };
-
-        let (area, rate) = (ui.max_rect(), take.tape.format().rate);
+    fn ui(&mut self, ui: &mut Ui, pane: &Pane<'_, Self>) {
+        let scene = pane.scene;
+        let Some((distortion, rate)) = pane.reading.as_deref().zip(pane.rate()) else { return };
+        let (area, settings) = (ui.max_rect(), scene.settings.sections.get::<DistortionSettings>());
         let (left, right) =
             area.split_left_right_at_x(area.left() + (0.33 * area.width()).clamp(354.0, 480.0));
         let band = distortion.figures.as_ref().map_or(settings.band(rate.nyquist()), |figures| figures.band);
         readouts::ui(ui, left, distortion.figures.as_ref().ok(), band);
-        let view = plot::View { frequencies: scene.display().axis(rate), rate, band, calibration };
+        let view = plot::View {
+            frequencies: scene.display().axis(rate),
+            rate,
+            band,
+            calibration: scene.calibration(),
+        };
         plot::ui(ui, right, distortion, &view, &mut self.zoom);
-        if shown.progress.is_none() {
-            plot::notes_ui(ui, right, distortion, is_live);
+        if !pane.is_partial {
+            plot::notes_ui(ui, right, distortion, pane.is_live);
         }
     }
 }

@@ -2,13 +2,14 @@
 
 use egui::{Align2, Label, Rect, RichText, Stroke, Ui, pos2, vec2};
 
-use crate::analysis::distortion::{Distortion, Figures, NoTone, Warning};
+use crate::calibration::Calibration;
 use crate::dsp::FrequencyAxis;
+use crate::measure::distortion::{Distortion, Figures, NoTone, Warning};
 use crate::plot::ticks::typeset;
-use crate::settings::calibration::Calibration;
-use crate::ui::dock::chart::{Axes, Chart, Zoom, plot_within};
-use crate::ui::dock::sentence;
+use crate::ui::dock::axis::Axis;
+use crate::ui::dock::chart::{Chart, Zoom, plot_within};
 use crate::ui::theme;
+use crate::ui::widgets::sentence;
 use crate::units::{Db, Hz, SampleRate};
 
 /// In dBFS.
@@ -33,18 +34,20 @@ impl View {
 }
 
 pub(super) fn ui(ui: &Ui, area: Rect, distortion: &Distortion, view: &View, zoom: &mut Zoom) {
-    let values = RANGE.map(|db| db + view.calibration.offset()).try_into().unwrap_or_default();
-    let axes = Axes { frequencies: view.frequencies, values, rate: view.rate };
-    let chart = Chart::new(ui, area, "Spectrum with harmonics", view.calibration.unit(), axes, zoom);
+    let axes = [
+        Axis::Frequency(view.frequencies, view.rate),
+        Axis::level(RANGE.map(|db| db + view.calibration.offset())),
+    ];
+    let chart = Chart::new(ui, area, "Spectrum with harmonics", ["Hz", view.calibration.unit()], axes, zoom);
     let pixels =
-        distortion.spectrum.as_ref().map(|trace| trace.pixels(chart.axes.frequencies, chart.width()));
+        distortion.spectrum.as_ref().map(|trace| trace.pixels(chart.axes[0].spacing(), chart.width()));
     let (pixels, figures) = (pixels.unwrap_or_default(), distortion.figures.as_ref().ok());
 
     let levels: Vec<f64> = pixels.iter().map(|pixel| pixel.db + view.calibration.offset()).collect();
     let colour = theme::ACCENT.gamma_multiply(if figures.is_some() { 0.85 } else { 0.35 });
     chart.band_ui(&vec![f64::MIN; levels.len()], &levels, colour.gamma_multiply(0.12));
     chart.trace_ui(&levels, 1.2, |_| colour);
-    let [low, high] = view.band.map(|edge| chart.x_from_hz(edge));
+    let [low, high] = view.band.map(|edge| chart.x_from_value(edge.0));
     for (outside, edge) in [(chart.rect.with_max_x(low), low), (chart.rect.with_min_x(high), high)] {
         if outside.width() > 0.5 {
             chart.painter.rect_filled(outside, 0.0, theme::GROUND.gamma_multiply(0.7));
@@ -56,7 +59,9 @@ pub(super) fn ui(ui: &Ui, area: Rect, distortion: &Distortion, view: &View, zoom
     let under =
         chart.pointer().and_then(|(position, _)| pixels.get((position * pixels.len() as f64) as usize));
     let under = under.filter(|pixel| !pixel.db.is_nan()).map(|pixel| view.reading(pixel.hz, Db(pixel.db)));
-    picked.or(under).inspect(|reading| chart.cursor_ui(reading));
+    if let Some(reading) = picked.or(under) {
+        chart.cursor_ui(&reading);
+    }
 }
 
 /// Marks the fundamental and the harmonics, and returns the reading of the one under the pointer.
@@ -70,7 +75,7 @@ fn marks_ui(ui: &Ui, chart: &Chart, figures: &Figures, view: &View) -> Option<St
     let mut numbered = f32::MIN;
     for (order, line) in lines.clone() {
         let y = chart.y_from_value(view.calibration.shown(line.level).0).min(chart.rect.bottom());
-        let at = pos2(chart.x_from_hz(line.hz), y);
+        let at = pos2(chart.x_from_value(line.hz.0), y);
         let colour = if order == 1 { theme::TEXT } else { theme::BANDS[1] };
         chart.painter.circle(at, 2.8, colour, Stroke::new(1.0, theme::GROUND));
         if order > 1 && at.x >= numbered + NUMBER_ROOM {
@@ -78,8 +83,8 @@ fn marks_ui(ui: &Ui, chart: &Chart, figures: &Figures, view: &View) -> Option<St
             numbered = at.x;
         }
     }
-    let pointer = chart.x_from_hz(chart.pointer()?.1);
-    let distances = lines.map(|(order, line)| ((chart.x_from_hz(line.hz) - pointer).abs(), order, line));
+    let pointer = chart.x_from_value(chart.pointer()?.1);
+    let distances = lines.map(|(order, line)| ((chart.x_from_value(line.hz.0) - pointer).abs(), order, line));
     let (_, order, line) = distances.filter(|near| near.0 < REACH).min_by(|a, b| a.0.total_cmp(&b.0))?;
     let dbc = typeset(format!("{:.2}", line.level.raised(-fundamental.level.0)));
     Some(format!("H{order}: {}, {dbc} dBc", view.reading(line.hz, line.level)))

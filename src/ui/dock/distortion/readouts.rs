@@ -2,7 +2,7 @@
 
 use egui::{Rect, Ui};
 
-use crate::analysis::distortion::{Figures, percent};
+use crate::measure::distortion::{Figures, percent};
 use crate::plot::ticks::{decimals_for, typeset};
 use crate::ui::dock::readout::{Readout, grid_ui};
 use crate::units::{Db, Hz};

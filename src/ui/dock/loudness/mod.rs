@@ -5,24 +5,35 @@ mod readouts;
 
 use egui::{DragValue, RichText, Ui};
 
-use super::Tab;
-use super::watch::Watch;
-use crate::analysis::loudness::LoudnessGauge;
-use crate::analysis::loudness::Speakers;
+use super::chart::Zoom;
+use super::tab::{Pane, Tab};
+use crate::measure::loudness::settings::{LoudnessSettings, Target};
+use crate::measure::loudness::{LoudnessGauge, Speakers};
 use crate::plot::ticks::typeset;
-use crate::settings::loudness::Target;
-use crate::ui::screen::Scene;
+use crate::ui::action::Actions;
+use crate::ui::scene::Scene;
 use crate::ui::theme;
 use crate::ui::widgets::{Picker, entry};
+use crate::units::SampleRate;
 
 #[derive(Default)]
 pub(super) struct LoudnessTab {
-    pub(super) watch: Watch<LoudnessGauge>,
+    zoom: Zoom,
 }
 
 impl Tab for LoudnessTab {
-    fn controls_ui(&mut self, ui: &mut Ui, scene: &mut Scene<'_>) {
-        let target = &mut scene.settings.loudness.target;
+    type Gauge = LoudnessGauge;
+    const NAME: &str = "Loudness";
+    const PURPOSE: &str = "LUFS, true peak and correlation";
+
+    fn recipe(&self, _: &Scene<'_>, _: SampleRate) -> Option<()> {
+        Some(())
+    }
+
+    fn controls_ui(&mut self, ui: &mut Ui, pane: &mut Pane<'_, Self>, actions: &mut Actions) {
+        let scene = pane.scene;
+        let mut settings = scene.settings.sections.get::<LoudnessSettings>();
+        let target = &mut settings.target;
         ui.label(RichText::new("Target").color(theme::DIM));
         let preset = Target::PRESETS.into_iter().find(|(_, preset)| *preset == *target);
         let picker = Picker { name: "Target preset", help: "A common loudness target", width: 112.0 };
@@ -45,7 +56,8 @@ impl Tab for LoudnessTab {
             .accessible_name("Target loudness")
             .on_hover_text("The integrated loudness to aim for. Drag or type.");
         *target = lufs.try_into().unwrap_or(*target);
-        self.watch.reset_ui(ui, scene);
+        actions.set_section(scene.settings, &settings);
+        pane.reset_ui(ui);
         let speakers = scene.take.map(|take| Speakers::of(take.tape.format()));
         if let Some(speakers) = speakers.filter(|speakers| speakers.is_assumed) {
             ui.add(
@@ -60,16 +72,20 @@ impl Tab for LoudnessTab {
         }
     }
 
-    fn ui(&mut self, ui: &mut Ui, scene: &mut Scene<'_>) {
-        self.watch.want(scene, ());
-        let reading = self.watch.reading_ui(ui, scene, &scene.snapshot.dock.loudness);
-        match reading.zip(scene.take) {
-            Some((Ok(loudness), take)) => {
-                let (area, target) = (ui.max_rect(), scene.settings.loudness.target.lufs());
+    fn ui(&mut self, ui: &mut Ui, pane: &Pane<'_, Self>) {
+        let scene = pane.scene;
+        match pane.reading.as_deref().zip(pane.rate()) {
+            Some((Ok(loudness), rate)) => {
+                let (area, target) =
+                    (ui.max_rect(), scene.settings.sections.get::<LoudnessSettings>().target.lufs());
                 let (left, right) =
                     area.split_left_right_at_x(area.left() + (0.4 * area.width()).clamp(354.0, 480.0));
-                readouts::ui(ui, left, loudness, target, scene.dock_is_live());
-                plot::ui(ui, right, &loudness.history, take.tape.format().rate, target, scene.dock_is_live());
+                readouts::ui(ui, left, loudness, target, pane.is_live);
+                plot::Plot { history: &loudness.history, rate, target, is_live: pane.is_live }.ui(
+                    ui,
+                    right,
+                    &mut self.zoom,
+                );
             }
             Some((Err(reason), _)) => {
                 let text =

@@ -2,7 +2,7 @@
 
 use egui::{Rect, Ui};
 
-use crate::analysis::loudness::Loudness;
+use crate::measure::loudness::Loudness;
 use crate::plot::ticks::typeset;
 use crate::ui::dock::readout::{Readout, grid_ui};
 use crate::ui::theme;

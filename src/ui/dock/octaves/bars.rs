@@ -3,12 +3,13 @@
 use egui::accesskit::Role;
 use egui::{Align2, Color32, Painter, Rangef, Rect, Sense, Ui, WidgetInfo, pos2, vec2};
 
-use crate::analysis::octaves::{Band, Octaves, Powers, Setup};
 use crate::dsp::{FrequencyAxis, Scale, Weighting};
+use crate::measure::octaves::settings::{OctavesRecipe, Timing};
+use crate::measure::octaves::{Band, Octaves, Powers};
 use crate::plot::ticks::typeset;
-use crate::settings::octaves::Timing;
-use crate::ui::dock::chart::{Axes, Chart, Zoom};
-use crate::ui::stage::axes;
+use crate::ui::dock::axis::Axis;
+use crate::ui::dock::chart::{Chart, Zoom};
+use crate::ui::paint::ribbon;
 use crate::ui::theme;
 use crate::units::{Db, SampleRate};
 
@@ -19,7 +20,7 @@ const TOTAL_WIDTHS: [f32; 2] = [68.0, 30.0];
 
 pub(super) struct Bars<'a> {
     pub(super) octaves: &'a Octaves,
-    pub(super) setup: &'a Setup,
+    pub(super) recipe: &'a OctavesRecipe,
     pub(super) timing: Timing,
     pub(super) rate: SampleRate,
 }
@@ -28,16 +29,18 @@ impl Bars<'_> {
     pub(super) fn ui(&self, ui: &Ui, zoom: &mut Zoom) {
         let (bands, area) = (&self.octaves.bands, ui.max_rect());
         let Some(((lowest, _), (highest, _))) = bands.first().zip(bands.last()) else { return };
-        let whole = Axes {
-            frequencies: FrequencyAxis { scale: Scale::Log, low: lowest.from, high: highest.to },
-            values: RANGE.map(|db| db + self.setup.calibration.offset()).try_into().unwrap_or_default(),
-            rate: self.rate,
-        };
+        let whole = [
+            Axis::Frequency(
+                FrequencyAxis { scale: Scale::Log, low: lowest.from, high: highest.to },
+                self.rate,
+            ),
+            Axis::level(RANGE.map(|db| db + self.recipe.calibration.offset())),
+        ];
         let plot = area.with_max_x(area.right() - TOTAL_WIDTHS[0]);
-        let chart = Chart::new(ui, plot, "Octave bands", &self.unit(), whole, zoom);
-        let pointed = chart.pointer().and_then(|(_, hz)| bands.iter().find(|(band, _)| hz < band.to));
+        let chart = Chart::new(ui, plot, "Octave bands", ["Hz", &self.unit()], whole, zoom);
+        let pointed = chart.pointer().and_then(|(_, hz)| bands.iter().find(|(band, _)| hz < band.to.0));
         for &(band, powers) in bands {
-            let across = Rangef::new(chart.x_from_hz(band.from), chart.x_from_hz(band.to));
+            let across = Rangef::new(chart.x_from_value(band.from.0), chart.x_from_value(band.to.0));
             let across = across.shrink((across.span() * 0.08).clamp(0.3, 3.0));
             let is_pointed = pointed.is_some_and(|(pointed, _)| *pointed == band);
             self.bar_ui(
@@ -49,21 +52,21 @@ impl Bars<'_> {
             );
         }
         self.total_ui(ui, &chart, Rangef::new(plot.right(), area.right()));
-        self.key_ui(ui.painter(), &chart);
+        self.key_ui(ui, &chart);
         if let Some(&(band, powers)) = pointed {
             chart.cursor_ui(&self.reading(band, powers));
         }
     }
 
     fn unit(&self) -> String {
-        match self.setup.weighting {
-            Weighting::Z => self.setup.calibration.unit().to_owned(),
-            weighting => format!("{} ({weighting})", self.setup.calibration.unit()),
+        match self.recipe.weighting {
+            Weighting::Z => self.recipe.calibration.unit().to_owned(),
+            weighting => format!("{} ({weighting})", self.recipe.calibration.unit()),
         }
     }
 
     fn level(&self, powers: Powers, timing: Timing) -> Db {
-        self.setup.calibration.shown(powers.level(timing))
+        self.recipe.calibration.shown(powers.level(timing))
     }
 
     fn bar_ui(
@@ -83,7 +86,7 @@ impl Bars<'_> {
         let cap =
             |y: f32, colour| painter.rect_filled(Rect::from_x_y_ranges(across, y..=y + 1.5), 0.0, colour);
         if top < chart.rect.bottom() {
-            painter.add(axes::ribbon([edge(top, 0.72), edge(chart.rect.bottom(), 0.2)].into_iter()));
+            painter.add(ribbon([edge(top, 0.72), edge(chart.rect.bottom(), 0.2)].into_iter()));
         }
         cap(maximum, theme::BANDS[1]);
         cap(top, colour);
@@ -115,7 +118,7 @@ impl Bars<'_> {
     }
 
     /// Names the two colours above the plot, and says why any bass is missing.
-    fn key_ui(&self, painter: &Painter, chart: &Chart) {
+    fn key_ui(&self, ui: &Ui, chart: &Chart) {
         let is_missing =
             |band: &&(Band, Option<Powers>)| band.1.is_none() && band.0.from < self.rate.nyquist();
         let waiting = self.octaves.bands.iter().take_while(is_missing).last().map(|(band, _)| {
@@ -124,12 +127,8 @@ impl Bars<'_> {
         });
         let maximum =
             (self.timing != Timing::Maximum).then(|| (Timing::Maximum.to_string(), theme::BANDS[1]));
-        let mut at = chart.rect.right_top() - vec2(0.0, 5.0);
-        for (text, colour) in
-            [maximum, Some((self.timing.to_string(), theme::ACCENT)), waiting].into_iter().flatten()
-        {
-            at.x = painter.text(at, Align2::RIGHT_BOTTOM, text, theme::small(), colour).left() - 14.0;
-        }
+        let names = [waiting, Some((self.timing.to_string(), theme::ACCENT)), maximum];
+        chart.legend_ui(ui, names.iter().flatten().map(|(name, colour)| (name.as_str(), *colour)));
     }
 
     fn reading(&self, band: Band, powers: Option<Powers>) -> String {

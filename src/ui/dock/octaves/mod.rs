@@ -6,37 +6,56 @@ use clap::ValueEnum;
 use egui::{Button, Ui};
 
 use self::bars::Bars;
-use super::Tab;
 use super::chart::Zoom;
-use super::watch::Watch;
-use crate::analysis::loudest::PerChannel;
-use crate::analysis::octaves::{OctavesGauge, Setup};
+use super::tab::{Pane, Subject, Tab};
 use crate::dsp::Weighting;
-use crate::settings::octaves::{Fraction, Timing};
-use crate::ui::screen::Scene;
+use crate::measure::loudest::PerChannel;
+use crate::measure::octaves::OctavesGauge;
+use crate::measure::octaves::settings::{Fraction, OctavesRecipe, OctavesSettings, Timing};
+use crate::ui::action::{Action, Actions};
+use crate::ui::scene::Scene;
 use crate::ui::widgets::{Picker, entry, purpose};
+use crate::units::SampleRate;
 
 #[derive(Default)]
 pub(super) struct OctavesTab {
-    pub(super) watch: Watch<PerChannel<OctavesGauge>>,
     zoom: Zoom,
 }
 
 /// The timings that suit what is measured. A span has no present for Fast and Slow to show.
 fn timings(scene: &Scene<'_>) -> &'static [Timing] {
-    if scene.dock_is_live() { Timing::value_variants() } else { &[Timing::Leq, Timing::Maximum] }
+    if Subject::is_live(scene) { Timing::value_variants() } else { &[Timing::Leq, Timing::Maximum] }
 }
 
 fn shown_timing(scene: &Scene<'_>) -> Timing {
-    Some(scene.settings.octaves.timing)
+    Some(scene.settings.sections.get::<OctavesSettings>().timing)
         .filter(|chosen| timings(scene).contains(chosen))
         .unwrap_or(Timing::Leq)
 }
 
 impl Tab for OctavesTab {
-    fn controls_ui(&mut self, ui: &mut Ui, scene: &mut Scene<'_>) {
+    type Gauge = PerChannel<OctavesGauge>;
+    const NAME: &str = "Octaves";
+    const PURPOSE: &str = "Fractional-octave levels";
+
+    fn recipe(&self, scene: &Scene<'_>, _: SampleRate) -> Option<OctavesRecipe> {
+        let (analysis, OctavesSettings { fraction, weighting, .. }) =
+            (scene.measured(), scene.settings.sections.get());
+        Some(OctavesRecipe {
+            fraction,
+            weighting,
+            calibration: scene.calibration(),
+            channel: analysis.channel,
+            precision: analysis.precision,
+            is_live: Subject::is_live(scene),
+            is_only_leq: false,
+        })
+    }
+
+    fn controls_ui(&mut self, ui: &mut Ui, pane: &mut Pane<'_, Self>, actions: &mut Actions) {
+        let scene = pane.scene;
         let (timings, shown) = (timings(scene), shown_timing(scene));
-        let settings = &mut scene.settings.octaves;
+        let mut settings = scene.settings.sections.get::<OctavesSettings>();
         let picker = Picker { name: "Band width", help: "The width of each band", width: 112.0 };
         picker.choose(ui, &mut settings.fraction, Fraction::ALL, |fraction| fraction.to_string());
 
@@ -59,34 +78,23 @@ impl Tab for OctavesTab {
                 }
             }
         });
-        self.watch.reset_ui(ui, scene);
+        actions.set_section(scene.settings, &settings);
+        pane.reset_ui(ui);
 
-        let reading = scene.snapshot.dock.octaves.reading.clone();
+        let reading = pane.reading.clone();
         let button = ui.add_enabled(reading.is_some(), Button::new("Save data"));
         if let (true, Some(octaves)) =
             (button.on_hover_text("Save the bars as CSV or NPY").clicked(), reading)
         {
-            scene.save_sheet(octaves.sheet(shown, scene.calibration().spl_offset));
+            actions.push(Action::save_sheet(octaves.sheet(shown, scene.calibration().spl_offset)));
         }
     }
 
-    fn ui(&mut self, ui: &mut Ui, scene: &mut Scene<'_>) {
-        let (analysis, settings) = (scene.dock_analysis(), &scene.settings.octaves);
-        let setup = Setup {
-            fraction: settings.fraction,
-            weighting: settings.weighting,
-            calibration: scene.calibration(),
-            channel: analysis.channel,
-            precision: analysis.precision,
-            is_live: scene.dock_is_live(),
-            is_only_leq: false,
-        };
-        self.watch.want(scene, setup.clone());
-        let reading = self.watch.reading_ui(ui, scene, &scene.snapshot.dock.octaves);
-        if let Some((octaves, take)) = reading.zip(scene.take) {
-            let bars =
-                Bars { octaves, setup: &setup, timing: shown_timing(scene), rate: take.tape.format().rate };
-            bars.ui(ui, &mut self.zoom);
+    fn ui(&mut self, ui: &mut Ui, pane: &Pane<'_, Self>) {
+        let scene = pane.scene;
+        let Some((octaves, rate)) = pane.reading.as_deref().zip(pane.rate()) else { return };
+        if let Some(recipe) = &self.recipe(scene, rate) {
+            Bars { octaves, recipe, timing: shown_timing(scene), rate }.ui(ui, &mut self.zoom);
         }
     }
 }

@@ -3,35 +3,45 @@
 mod plot;
 mod table;
 
-use std::io;
-
 use egui::{Color32, Frame, Margin, RichText, ScrollArea, Ui, UiBuilder};
 
 use self::plot::Plot;
-use super::Tab;
-use super::watch::Watch;
-use crate::analysis::loudest::PerChannel;
-use crate::analysis::peaks::{Peaks, PeaksGauge, PeaksSettings, Ring, Row, Scope};
+use super::tab::{Pane, Subject, Tab};
+use crate::measure::loudest::PerChannel;
+use crate::measure::peaks::{PeakRow, Peaks, PeaksGauge, PeaksRecipe, Ring, Scope};
 use crate::plot::ticks::{minutes_and_seconds, typeset};
-use crate::ui::screen::Scene;
+use crate::ui::action::{Action, Actions};
+use crate::ui::scene::Scene;
 use crate::ui::theme;
 use crate::ui::widgets::Picker;
-use crate::units::Power;
+use crate::units::{Power, SampleRate};
 
 /// The least width that is worth a chart.
 const CHART_WIDTH: f32 = 260.0;
 
 #[derive(Default)]
 pub(super) struct PeaksTab {
-    pub(super) watch: Watch<PerChannel<PeaksGauge>>,
     live_scope: Scope,
     by_frequency: bool,
     plot: Plot,
 }
 
 impl Tab for PeaksTab {
-    fn controls_ui(&mut self, ui: &mut Ui, scene: &mut Scene<'_>) {
-        if scene.dock_is_live() {
+    type Gauge = PerChannel<PeaksGauge>;
+    const NAME: &str = "Peaks";
+    const PURPOSE: &str = "The strongest tones, hum and feedback";
+
+    fn recipe(&self, scene: &Scene<'_>, _: SampleRate) -> Option<PeaksRecipe> {
+        Some(PeaksRecipe {
+            analysis: scene.measured(),
+            scope: self.scope(scene),
+            calibration: scene.calibration(),
+        })
+    }
+
+    fn controls_ui(&mut self, ui: &mut Ui, pane: &mut Pane<'_, Self>, actions: &mut Actions) {
+        let scene = pane.scene;
+        if pane.is_live {
             let help = "Quick follows the last second. Long averages until Reset, which finds fainter tones and \
                         finer frequencies";
             let name =
@@ -43,27 +53,23 @@ impl Tab for PeaksTab {
         let picker =
             Picker { name: "Peak order", help: "List the peaks by level or by frequency", width: 124.0 };
         picker.choose(ui, &mut self.by_frequency, [false, true], name);
-        self.watch.reset_ui(ui, scene);
+        pane.reset_ui(ui);
 
-        let rows =
-            scene.snapshot.dock.peaks.reading.as_ref().map(|peaks| rows(peaks, scene)).unwrap_or_default();
+        let rows = pane.reading.as_ref().map(|peaks| rows(peaks, scene)).unwrap_or_default();
         let button = ui.add_enabled(!rows.is_empty(), egui::Button::new("Save data"));
         if button
             .on_hover_text("Save the peaks as CSV")
             .on_disabled_hover_text("There are no peaks to save")
             .clicked()
         {
-            scene.save_bytes("csv", move |_| csv_from_rows(&rows));
+            actions.push(Action::save_bytes("csv", move |_| crate::measure::peaks::csv(&rows)));
         }
     }
 
-    fn ui(&mut self, ui: &mut Ui, scene: &mut Scene<'_>) {
-        let scope = if scene.dock_is_live() { self.live_scope } else { Scope::Whole };
-        let calibration = scene.calibration();
-        let settings =
-            PeaksSettings { analysis: scene.dock_analysis(), scope, calibration: calibration.clone() };
-        self.watch.want(scene, settings);
-        let Some(peaks) = self.watch.reading_ui(ui, scene, &scene.snapshot.dock.peaks) else { return };
+    fn ui(&mut self, ui: &mut Ui, pane: &Pane<'_, Self>) {
+        let scene = pane.scene;
+        let (scope, calibration) = (self.scope(scene), scene.calibration());
+        let Some(peaks) = pane.reading.as_deref() else { return };
         let rows = rows(peaks, scene);
         ScrollArea::horizontal().id_salt("findings").show(ui, |ui| {
             ui.spacing_mut().interact_size.y = 22.0;
@@ -74,37 +80,27 @@ impl Tab for PeaksTab {
         let has_chart = area.width() > table::WIDTH + CHART_WIDTH;
         let (left, right) =
             area.split_left_right_at_x(if has_chart { area.left() + table::WIDTH } else { area.right() });
-        let mut ranked: Vec<(usize, &Row)> = (1..).zip(&rows).collect();
+        let mut ranked: Vec<(usize, &PeakRow)> = (1..).zip(&rows).collect();
         if self.by_frequency {
             ranked.sort_by(|a, b| a.1.hz.0.total_cmp(&b.1.hz.0));
         }
         let table = &mut ui.new_child(UiBuilder::new().max_rect(left));
-        let pointed = table::ui(
-            table,
-            &ranked,
-            scene.dock_compares_channels(),
-            calibration.unit(),
-            advice(peaks, scope),
-        );
+        let pointed =
+            table::ui(table, &ranked, scene.compares_channels(), calibration.unit(), advice(peaks, scope));
         if let Some(spectrum) = peaks.spectrum.as_ref().filter(|_| has_chart) {
             self.plot.ui(ui, right.with_min_x(right.left() + 16.0), scene, spectrum, &rows, pointed);
         }
     }
 }
 
-fn rows(peaks: &Peaks, scene: &Scene<'_>) -> Vec<Row> {
+fn rows(peaks: &Peaks, scene: &Scene<'_>) -> Vec<PeakRow> {
     peaks.rows(scene.settings.a4, scene.calibration().spl_offset)
 }
 
-fn csv_from_rows(rows: &[Row]) -> io::Result<Vec<u8>> {
-    let mut csv = csv::Writer::from_writer(Vec::new());
-    rows.iter().try_for_each(|row| csv.serialize(row))?;
-    csv.into_inner().map_err(|error| error.into_error())
-}
-
-/// The colour of a row that needs attention.
-fn alert(row: &Row) -> Option<Color32> {
-    row.feedback_slider_hz.map(|_| theme::BAD).or(row.mains_hz.map(|_| theme::WARNING))
+impl PeaksTab {
+    fn scope(&self, scene: &Scene<'_>) -> Scope {
+        if Subject::is_live(scene) { self.live_scope } else { Scope::Whole }
+    }
 }
 
 fn has_sound(peaks: &Peaks) -> bool {
@@ -126,7 +122,7 @@ fn advice(peaks: &Peaks, scope: Scope) -> &'static str {
 }
 
 /// A chip for each ring and each hum.
-fn findings_ui(ui: &mut Ui, peaks: &Peaks, rows: &[Row], scope: Scope, unit: &str) {
+fn findings_ui(ui: &mut Ui, peaks: &Peaks, rows: &[PeakRow], scope: Scope, unit: &str) {
     for ring in &peaks.rings {
         let colour = if ring.is_ringing || scope == Scope::Whole { theme::BAD } else { theme::DIM };
         let help = format!("A pure tone grew by {:.0} dB a second, as feedback does", ring.growth);
@@ -134,7 +130,7 @@ fn findings_ui(ui: &mut Ui, peaks: &Peaks, rows: &[Row], scope: Scope, unit: &st
     }
     let mut has_findings = !peaks.rings.is_empty();
     for grid in [50, 60] {
-        let hum: Vec<&Row> = rows.iter().filter(|row| row.mains_hz == Some(grid)).collect();
+        let hum: Vec<&PeakRow> = rows.iter().filter(|row| row.mains_hz == Some(grid)).collect();
         let Some(fundamental) = hum.first().and_then(|row| row.fundamental_hz) else { continue };
         let level = Power(hum.iter().map(|row| row.level().power().0).sum()).db();
         let text = typeset(format!("Mains hum at {:.2} Hz, {level} {unit}", fundamental.0));

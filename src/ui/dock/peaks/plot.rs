@@ -2,13 +2,14 @@
 
 use egui::{Align2, Rect, Stroke, Ui, pos2, vec2};
 
-use super::alert;
-use crate::analysis::peaks::Row;
-use crate::analysis::spectrum::Spectrum;
+use super::table::alert;
 use crate::dsp::{Pool, RowMap};
+use crate::measure::peaks::PeakRow;
+use crate::measure::spectrum::Spectrum;
 use crate::plot::ticks::typeset;
-use crate::ui::dock::chart::{Axes, Chart, Zoom};
-use crate::ui::screen::Scene;
+use crate::ui::dock::axis::Axis;
+use crate::ui::dock::chart::{Chart, Zoom};
+use crate::ui::scene::Scene;
 use crate::ui::theme;
 use crate::units::{Db, Power};
 
@@ -26,16 +27,14 @@ impl Plot {
         area: Rect,
         scene: &Scene<'_>,
         spectrum: &Spectrum,
-        rows: &[Row],
+        rows: &[PeakRow],
         pointed: Option<usize>,
     ) {
         let (display, calibration, rate) = (scene.settings.display, scene.calibration(), spectrum.bins.rate);
         let (offset, unit) = (calibration.offset(), calibration.unit());
-        let values = [offset - 120.0, offset].try_into().unwrap_or_default();
-        let axes = Axes { frequencies: display.axis(rate), values, rate };
-        let chart = Chart::new(ui, area, "Spectrum with peaks", unit, axes, &mut self.0);
-
-        let pixels = RowMap::pixels(spectrum.bins, chart.axes.frequencies, chart.width(), Pool::Max);
+        let axes = [Axis::Frequency(display.axis(rate), rate), Axis::level([offset - 120.0, offset])];
+        let chart = Chart::new(ui, area, "Spectrum with peaks", ["Hz", unit], axes, &mut self.0);
+        let pixels = RowMap::pixels(spectrum.bins, chart.axes[0].spacing(), chart.width(), Pool::Max);
         let levels: Vec<f64> =
             pixels.rows().iter().map(|row| Power(row.power(&spectrum.powers)).db().0 + offset).collect();
         chart.band_ui(&vec![f64::MIN; levels.len()], &levels, theme::ACCENT.gamma_multiply(0.1));
@@ -43,7 +42,7 @@ impl Plot {
 
         for (index, row) in rows.iter().enumerate().rev() {
             let (rank, colour) = (index + 1, alert(row).unwrap_or(theme::TEXT));
-            let at = pos2(chart.x_from_hz(row.hz), chart.y_from_value(row.level().0));
+            let at = pos2(chart.x_from_value(row.hz.0), chart.y_from_value(row.level().0));
             let is_pointed = pointed == Some(rank);
             if is_pointed {
                 chart.painter.vline(at.x, chart.rect.y_range(), Stroke::new(1.0, colour.gamma_multiply(0.5)));
@@ -62,7 +61,7 @@ impl Plot {
             && let Some(&level) = levels.get((position * levels.len() as f64) as usize)
         {
             let level = if Db(level - offset).is_silence() { Db::SILENCE } else { Db(level) };
-            chart.cursor_ui(&typeset(format!("{:.1} Hz, {level} {unit}", hz.0)));
+            chart.cursor_ui(&typeset(format!("{hz:.1} Hz, {level} {unit}")));
         }
     }
 }

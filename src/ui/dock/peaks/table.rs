@@ -3,8 +3,7 @@
 use egui::accesskit::Role;
 use egui::{Align2, Color32, FontId, Rect, ScrollArea, Sense, Stroke, Ui, WidgetInfo, pos2, vec2};
 
-use super::alert;
-use crate::analysis::peaks::Row;
+use crate::measure::peaks::PeakRow;
 use crate::plot::ticks::typeset;
 use crate::ui::theme;
 
@@ -23,7 +22,7 @@ const COLUMNS: [(f32, Align2); 6] = [
 /// Draws `rows` with their ranks, or `advice` if there are none. Returns the rank under the pointer.
 pub(super) fn ui(
     ui: &mut Ui,
-    rows: &[(usize, &Row)],
+    rows: &[(usize, &PeakRow)],
     names_channels: bool,
     unit: &str,
     advice: &str,
@@ -53,7 +52,7 @@ pub(super) fn ui(
 }
 
 /// Returns whether the row is pointed at, or has the keyboard's focus.
-fn row_ui(ui: &mut Ui, rank: usize, row: &Row, names_channel: bool, unit: &str) -> bool {
+fn row_ui(ui: &mut Ui, rank: usize, row: &PeakRow, names_channel: bool, unit: &str) -> bool {
     let (rect, response) =
         ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::focusable_noninteractive());
     if response.gained_focus() {
@@ -88,4 +87,9 @@ fn cells_ui(ui: &Ui, row: Rect, cells: [&str; 6], colours: [Color32; 6], font: F
     for ((text, colour), (x, anchor)) in cells.into_iter().zip(colours).zip(COLUMNS) {
         ui.painter().text(pos2(row.left() + x, row.center().y), anchor, text, font.clone(), colour);
     }
+}
+
+/// The colour of a row that needs attention.
+pub(super) fn alert(row: &PeakRow) -> Option<Color32> {
+    row.feedback_slider_hz.map(|_| theme::BAD).or(row.mains_hz.map(|_| theme::WARNING))
 }

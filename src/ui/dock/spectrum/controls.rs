@@ -4,12 +4,11 @@ use clap::ValueEnum;
 use egui::{DragValue, Ui};
 
 use crate::dsp::Weighting;
+use crate::measure::spectrum::settings::{Averaging, AveragingTime, SpectrumSettings};
 use crate::settings::parse_seconds;
-use crate::settings::spectrum::{Averaging, AveragingTime, SpectrumSettings};
-use crate::ui::dock::smoothing_ui;
+use crate::ui::dock::parts::smoothing_ui;
 use crate::ui::theme;
-use crate::ui::tool_bar::menu;
-use crate::ui::widgets::{choice_ui, purpose, switch_ui};
+use crate::ui::widgets::{choice_ui, menu, purpose, switch_ui};
 
 const USUAL_TIMES: [f64; 6] = [0.125, 0.5, 1.0, 3.0, 10.0, 30.0];
 

@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use egui::Color32;
 
-use crate::analysis::spectra::Spectra;
-use crate::analysis::trace::{LevelUnit, Point, Presentation, Trace};
 use crate::dsp::FrequencyAxis;
-use crate::settings::spectrum::SpectrumSettings;
-use crate::ui::dock::traces::{Stored, Traces};
+use crate::measure::spectrum::Spectra;
+use crate::measure::spectrum::settings::SpectrumSettings;
+use crate::measure::trace::{LevelUnit, Point, Presentation, Trace};
+use crate::ui::dock::traces::{Traces, colour_of};
 use crate::ui::theme;
+use crate::workspace::StoredTrace;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Role {
@@ -18,8 +19,7 @@ pub(super) enum Role {
     Low,
     Median,
     High,
-    /// With the trace's serial.
-    Stored(usize),
+    Stored,
 }
 
 pub(super) struct Line {
@@ -61,7 +61,7 @@ impl Lines {
         &mut self,
         spectra: Option<&Spectra>,
         settings: &SpectrumSettings,
-        traces: &Traces,
+        traces: Traces<'_>,
         presentation: Presentation,
     ) {
         let (mut old_lines, mut known) =
@@ -71,7 +71,7 @@ impl Lines {
         }
         self.problems.clear();
         let reference = traces.reference().filter(|stored| is_spectrum(stored)).and_then(|stored| {
-            Some((stored, self.present(Role::Stored(stored.serial), &stored.name, &stored.trace, &known)?))
+            Some((stored, self.present(Role::Stored, &stored.name, &stored.trace, &known)?))
         });
         self.is_difference = reference.is_some();
 
@@ -96,7 +96,7 @@ impl Lines {
                 }
             });
         }
-        if self.shown.is_empty() && self.problems.is_empty() && traces.hides_present {
+        if self.shown.is_empty() && self.problems.is_empty() && traces.hides_present() {
             self.problems.push("Every line is hidden. Show one under Traces.".to_owned());
         }
     }
@@ -114,7 +114,7 @@ impl Lines {
         };
         self.presented.push((Arc::clone(trace), presented.clone()));
         // A live line catches up with a new calibration by itself.
-        if presented.is_none() && matches!(role, Role::Stored(_)) {
+        if presented.is_none() && role == Role::Stored {
             let (own, unit) = (trace.unit_label(), self.presentation.unit.label(self.presentation.is_spl));
             self.problems.push(format!(
                 "{name} is in {own}, so it can't be compared in {unit}. Go back to that unit, or delete the trace."
@@ -125,7 +125,7 @@ impl Lines {
 }
 
 /// Transfer functions belong to their own tab.
-fn is_spectrum(stored: &Stored) -> bool {
+fn is_spectrum(stored: &StoredTrace) -> bool {
     stored.trace.phase.is_none() || stored.trace.unit != LevelUnit::Db
 }
 
@@ -133,11 +133,11 @@ fn is_spectrum(stored: &Stored) -> bool {
 fn wanted<'a>(
     spectra: Option<&'a Spectra>,
     settings: &SpectrumSettings,
-    traces: &'a Traces,
+    traces: Traces<'a>,
     is_difference: bool,
 ) -> Vec<(Role, &'a str, Color32, &'a Arc<Trace>)> {
     let mut wanted = Vec::new();
-    if let Some(spectra) = spectra.filter(|_| !traces.hides_present) {
+    if let Some(spectra) = spectra.filter(|_| !traces.hides_present()) {
         wanted.push((Role::Mean, "Average", theme::ACCENT, &spectra.mean));
         if settings.hold && !is_difference {
             wanted.push((Role::Hold, "Hold", theme::WARNING, &spectra.held));
@@ -148,13 +148,9 @@ fn wanted<'a>(
             wanted.extend(percentiles.map(|(role, name, trace)| (role, name, theme::GOOD, trace)));
         }
     }
-    let reference = traces.reference().map(|stored| stored.serial);
-    let stored = traces
-        .stored
-        .iter()
-        .filter(|stored| stored.is_shown && is_spectrum(stored) && Some(stored.serial) != reference);
-    wanted.extend(
-        stored.map(|stored| (Role::Stored(stored.serial), &*stored.name, stored.colour, &stored.trace)),
-    );
+    let is_reference =
+        |stored: &StoredTrace| traces.reference().is_some_and(|reference| std::ptr::eq(reference, stored));
+    let stored = traces.shown().filter(|stored| is_spectrum(stored) && !is_reference(stored));
+    wanted.extend(stored.map(|stored| (Role::Stored, &*stored.name, colour_of(stored), &stored.trace)));
     wanted
 }

@@ -7,58 +7,66 @@ mod plot;
 use egui::{Button, Ui};
 
 use self::lines::{Lines, Role};
-use super::chart::{Axes, Chart, Zoom};
-use super::watch::Watch;
-use super::{Tab, traces};
-use crate::analysis::loudest::PerChannel;
-use crate::analysis::spectra::{Recipe, SpectrumGauge};
-use crate::analysis::trace::{LevelUnit, Presentation};
+use super::axis::Axis;
+use super::chart::{Chart, Zoom};
+use super::tab::{Pane, Subject, Tab};
+use super::traces::{self, Traces};
 use crate::dsp::Weighting;
-use crate::export::{Sheet, trace};
+use crate::measure::loudest::PerChannel;
+use crate::measure::spectrum::settings::{Averaging, SpectrumSettings};
+use crate::measure::spectrum::{SpectrumGauge, SpectrumRecipe};
+use crate::measure::trace::{LevelUnit, Presentation};
 use crate::plot::ticks::{duration, typeset};
-use crate::settings::spectrum::{Averaging, SpectrumSettings};
-use crate::ui::screen::Scene;
+use crate::table::Sheet;
+use crate::ui::action::{Action, Actions};
+use crate::ui::scene::Scene;
+use crate::units::SampleRate;
 
 #[derive(Default)]
 pub(super) struct SpectrumTab {
-    pub(super) watch: Watch<PerChannel<SpectrumGauge>>,
     zoom: Zoom,
     lines: Lines,
 }
 
 impl Tab for SpectrumTab {
-    fn controls_ui(&mut self, ui: &mut Ui, scene: &mut Scene<'_>) {
-        let is_live = scene.dock_is_live();
-        controls::ui(ui, &mut scene.settings.spectrum, is_live);
-        self.watch.reset_ui(ui, scene);
-        let snapshot = scene.snapshot;
-        let spectra = snapshot.dock.spectrum.reading.as_deref().and_then(Option::as_ref);
-        traces::menu_ui(ui, scene, spectra.map(|spectra| &spectra.mean));
+    type Gauge = PerChannel<SpectrumGauge>;
+    const NAME: &str = "Spectrum";
+    const PURPOSE: &str = "Averages, percentiles and stored traces";
+
+    fn recipe(&self, scene: &Scene<'_>, rate: SampleRate) -> Option<SpectrumRecipe> {
+        Some(SpectrumRecipe::new(&scene.measured(), &settings_in_force(scene), rate, scene.calibration()))
+    }
+
+    fn controls_ui(&mut self, ui: &mut Ui, pane: &mut Pane<'_, Self>, actions: &mut Actions) {
+        let scene = pane.scene;
+        let mut settings = scene.settings.sections.get();
+        controls::ui(ui, &mut settings, pane.is_live);
+        actions.set_section(scene.settings, &settings);
+        pane.reset_ui(ui);
+        let spectra = pane.reading.as_deref().and_then(Option::as_ref);
+        traces::menu_ui(ui, scene, actions, spectra.map(|spectra| &spectra.mean));
         let export = ui.add_enabled(!self.lines.shown.is_empty(), Button::new("Save data"));
         let help = "Save the numbers on the chart. End the name in .csv or .npy.";
         if export.accessible_name("Export spectrum").on_hover_text(help).clicked()
             && let Some(sheet) = self.sheet()
         {
-            scene.save_sheet(sheet);
+            actions.push(Action::save_sheet(sheet));
         }
     }
 
-    fn ui(&mut self, ui: &mut Ui, scene: &mut Scene<'_>) {
-        let (mut settings, calibration) = (scene.settings.spectrum, scene.calibration());
-        let spectra = self.watch.reading_ui(ui, scene, &scene.snapshot.dock.spectrum);
-        let Some(rate) = scene.take.map(|take| take.tape.format().rate) else { return };
-        if !scene.dock_is_live() {
-            settings.averaging = Averaging::Endless;
-        }
-        let (analysis, offset) = (scene.dock_analysis(), calibration.offset());
+    fn ui(&mut self, ui: &mut Ui, pane: &Pane<'_, Self>) {
+        let scene = pane.scene;
+        let (settings, calibration, spectra) =
+            (settings_in_force(scene), scene.calibration(), pane.reading.as_deref());
+        let Some(rate) = pane.rate() else { return };
+        let (analysis, offset) = (scene.measured(), calibration.offset());
         let presentation = Presentation {
             unit: if settings.density { LevelUnit::DbfsPerHz } else { LevelUnit::Dbfs },
             is_spl: calibration.spl_offset.is_some(),
             weighting: settings.weighting,
             smoothing: settings.smoothing,
         };
-        self.watch.want(scene, Recipe::new(&analysis, &settings, rate, calibration));
-        self.lines.update(spectra.and_then(Option::as_ref), &settings, &scene.tools.traces, presentation);
+        self.lines.update(spectra.and_then(Option::as_ref), &settings, Traces::of(scene), presentation);
 
         let (unit, range) = match self.lines.is_difference {
             true => ("dB".to_owned(), [-70.0, 40.0]),
@@ -67,20 +75,18 @@ impl Tab for SpectrumTab {
                 (unit_label(presentation), [top - 140.0, top])
             }
         };
-        let values = range.try_into().unwrap_or_default();
-        let axes = Axes { frequencies: scene.display().axis(rate), values, rate };
-        let chart = Chart::new(ui, ui.max_rect(), "Spectrum chart", &unit, axes, &mut self.zoom);
-
+        let axes = [Axis::Frequency(scene.display().axis(rate), rate), Axis::level(range)];
+        let chart = Chart::new(ui, ui.max_rect(), "Spectrum chart", ["Hz", &unit], axes, &mut self.zoom);
         let mut problems = self.lines.problems.clone();
         if let Some(None) = spectra {
             let window = rate.seconds_from_frames(analysis.grid(rate).size);
-            problems.push(match scene.dock_is_live() {
+            problems.push(match pane.is_live {
                 true => format!("Waiting for one window of unbroken audio, {}", duration(window, 2)),
                 false => "There is no audio here to measure. Select another part.".to_owned(),
             });
         }
         let measured = spectra.and_then(Option::as_ref).map(|spectra| spectra.seconds);
-        let note = note(&settings, measured.filter(|_| scene.dock_is_live()));
+        let note = note(&settings, measured.filter(|_| pane.is_live));
         plot::ui(ui, &chart, &mut self.lines, &plot::Words { unit, note, problems }, scene.settings.a4);
     }
 }
@@ -94,11 +100,21 @@ impl SpectrumTab {
             Role::Low => Some("p10"),
             Role::Median => Some("p50"),
             Role::High => Some("p90"),
-            Role::Mean | Role::Stored(_) => None,
+            Role::Mean | Role::Stored => None,
         };
         let others: Vec<_> =
             others.iter().filter_map(|line| Some((heading(line.role)?, &*line.trace))).collect();
-        Some(trace::sheet(&first.trace, &others))
+        Some(crate::measure::trace::file::sheet(&first.trace, &others))
+    }
+}
+
+/// A span has one mean.
+fn settings_in_force(scene: &Scene<'_>) -> SpectrumSettings {
+    let settings = scene.settings.sections.get();
+    if Subject::is_live(scene) {
+        settings
+    } else {
+        SpectrumSettings { averaging: Averaging::Endless, ..settings }
     }
 }
 

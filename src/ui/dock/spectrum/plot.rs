@@ -7,7 +7,7 @@ use super::lines::{Line, Lines, Role};
 use crate::dsp::Note;
 use crate::plot::ticks::{decimals_for, typeset};
 use crate::ui::dock::chart::Chart;
-use crate::ui::stage::axes::badge;
+use crate::ui::paint::badge;
 use crate::ui::theme;
 use crate::units::{Db, Hz};
 
@@ -24,7 +24,7 @@ pub(super) struct Words {
 }
 
 pub(super) fn ui(ui: &Ui, chart: &Chart, lines: &mut Lines, words: &Words, a4: Hz) {
-    lines.shown.iter_mut().for_each(|line| line.fit(chart.axes.frequencies, chart.width()));
+    lines.shown.iter_mut().for_each(|line| line.fit(chart.axes[0].spacing(), chart.width()));
     let levels = |line: &Line| line.pixels.iter().map(|point| point.db).collect::<Vec<_>>();
     let find = |role| lines.shown.iter().find(|line| line.role == role);
     if let Some((low, high)) = find(Role::Low).zip(find(Role::High)) {
@@ -70,7 +70,7 @@ fn reading(chart: &Chart, lines: &Lines, unit: &str, a4: Hz) -> Option<String> {
     let peak = (from..=to).max_by(|&a, &b| size(a).total_cmp(&size(b)));
     let index = peak.filter(|&peak| size(peak) > size(from).max(size(to)) + LEAST_RISE).unwrap_or(under);
 
-    let (hz, axis) = (pixels[index].hz, chart.axes.frequencies);
+    let (hz, axis) = (pixels[index].hz, chart.axes[0].spacing());
     let step =
         axis.hz_from_position(position + 1.0 / pixels.len() as f64).0 - axis.hz_from_position(position).0;
     let note = Note::nearest(hz, a4).map(|note| typeset(format!("  {note} {:+}¢", note.cents.round() + 0.0)));

@@ -4,25 +4,18 @@ use std::sync::Arc;
 
 use egui::{Button, DragValue, Ui};
 
-use super::TransferTab;
-use crate::analysis::transfer::TransferRecipe;
-use crate::export::TransferFormat;
+use crate::measure::trace::Trace;
+use crate::measure::transfer::settings::{TransferRecipe, TransferSettings};
+use crate::measure::transfer::{Impulse, TransferFormat, TransferFunction};
 use crate::settings::Channel;
-use crate::settings::transfer::TransferSettings;
-use crate::ui::dock::{smoothing_ui, traces};
-use crate::ui::screen::Scene;
-use crate::ui::tool_bar::menu;
-use crate::ui::widgets::choice_ui;
+use crate::ui::action::{Action, Actions};
+use crate::ui::dock::parts::smoothing_ui;
+use crate::ui::widgets::{choice_ui, menu};
 
 const TIMES: [f64; 4] = [0.25, 1.0, 4.0, 16.0];
 const LONGEST_DELAY_MS: f64 = 1000.0 * TransferRecipe::LONGEST_DELAY;
 
-pub(super) fn ui(ui: &mut Ui, tab: &mut TransferTab, scene: &mut Scene<'_>) {
-    let (channels, is_live) = (scene.channel_count(), scene.dock_is_live());
-    if channels < 2 {
-        return;
-    }
-    let settings = &mut scene.settings.transfer;
+pub(super) fn settings_ui(ui: &mut Ui, settings: &mut TransferSettings, channels: usize, is_live: bool) {
     menu(ui, "Channels", "The reference channel and the measured one", |ui| {
         channels_ui(ui, settings, channels)
     });
@@ -42,16 +35,6 @@ pub(super) fn ui(ui: &mut Ui, tab: &mut TransferTab, scene: &mut Scene<'_>) {
         if is_live {
             averaging_ui(ui, settings);
         }
-    });
-    let impulse = ui.add(Button::new("Impulse").selected(tab.shows_impulse));
-    tab.shows_impulse ^= impulse.on_hover_text("Show the impulse response in place of the phase").clicked();
-    delay_ui(ui, tab);
-    tab.watch.reset_ui(ui, scene);
-    traces::menu_ui(ui, scene, tab.trace().as_ref());
-    ui.add_enabled_ui(tab.trace().is_some(), |ui| {
-        menu(ui, "Save data", "Save the response, unsmoothed and without its delay", |ui| {
-            export_ui(ui, tab, scene)
-        });
     });
 }
 
@@ -79,13 +62,13 @@ fn averaging_ui(ui: &mut Ui, settings: &mut TransferSettings) {
     settings.seconds = seconds.and_then(|seconds| seconds.try_into().ok()).unwrap_or(settings.seconds);
 }
 
-fn delay_ui(ui: &mut Ui, tab: &mut TransferTab) {
-    let hold = ui.add(Button::new("Hold delay").selected(tab.held_delay.is_some()));
+/// Both delays are in seconds.
+pub(super) fn delay_ui(ui: &mut Ui, held: &mut Option<f64>, found: Option<f64>) {
+    let hold = ui.add(Button::new("Hold delay").selected(held.is_some()));
     if hold.on_hover_text("Keep taking out this delay, to compare the phases of two loudspeakers").clicked() {
-        let found = tab.response().and_then(|response| response.delay.ok());
-        tab.held_delay = tab.held_delay.xor(found.or(Some(0.0)));
+        *held = held.xor(found.or(Some(0.0)));
     }
-    if let Some(seconds) = &mut tab.held_delay {
+    if let Some(seconds) = held {
         let mut ms = 1000.0 * *seconds;
         let field = DragValue::new(&mut ms).range(-LONGEST_DELAY_MS..=LONGEST_DELAY_MS).speed(0.02);
         let field = ui.add(field.fixed_decimals(2).suffix(" ms").update_while_editing(false));
@@ -95,17 +78,31 @@ fn delay_ui(ui: &mut Ui, tab: &mut TransferTab) {
     }
 }
 
-fn export_ui(ui: &mut Ui, tab: &TransferTab, scene: &mut Scene<'_>) {
+pub(super) fn export_ui(
+    ui: &mut Ui,
+    present: Option<(Arc<Trace>, &TransferFunction)>,
+    actions: &mut Actions,
+) {
+    ui.add_enabled_ui(present.is_some(), |ui| {
+        menu(ui, "Save data", "Save the response, unsmoothed and without its delay", |ui| {
+            if let Some((trace, function)) = &present {
+                formats_ui(ui, trace, &function.impulse, actions);
+            }
+        });
+    });
+}
+
+fn formats_ui(ui: &mut Ui, trace: &Arc<Trace>, impulse: &Arc<Impulse>, actions: &mut Actions) {
     for (name, extension, help) in [
         ("Table as CSV…", "csv", "Frequency, magnitude, phase and coherence"),
         ("Response as FRD…", "frd", "Frequency, magnitude and phase, for crossover and equaliser programs"),
         ("Impulse response as WAV…", "wav", "32-bit float, at its true gain"),
     ] {
-        if ui.button(name).on_hover_text(help).clicked()
-            && let Some((trace, response)) = tab.trace().zip(tab.response())
-        {
-            let impulse = Arc::clone(&response.impulse);
-            scene.save_bytes(extension, move |path| TransferFormat::of(path)?.bytes(&trace, &impulse));
+        if ui.button(name).on_hover_text(help).clicked() {
+            let (trace, impulse) = (Arc::clone(trace), Arc::clone(impulse));
+            actions.push(Action::save_bytes(extension, move |path| {
+                TransferFormat::of(path)?.bytes(&trace, &impulse)
+            }));
             ui.close();
         }
     }

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use egui::Color32;
 
-use crate::analysis::trace::{LevelUnit, Trace};
-use crate::settings::spectrum::Smoothing;
-use crate::ui::dock::traces::Traces;
+use crate::measure::spectrum::settings::Smoothing;
+use crate::measure::trace::{LevelUnit, Trace};
+use crate::ui::dock::traces::{Traces, colour_of};
 use crate::ui::theme;
 
 pub(super) struct Curve {
@@ -19,7 +19,7 @@ pub(super) struct Curve {
 #[derive(Default)]
 pub(super) struct Curves {
     smoothing: Smoothing,
-    subtracted: Option<usize>,
+    subtracted: Option<Arc<Trace>>,
     made: Vec<[Arc<Trace>; 2]>,
 }
 
@@ -28,22 +28,25 @@ impl Curves {
     pub(super) fn update(
         &mut self,
         present: Option<Arc<Trace>>,
-        traces: &Traces,
+        traces: Traces<'_>,
         smoothing: Smoothing,
     ) -> Vec<Curve> {
         let reference = traces.reference().filter(|stored| stored.trace.unit == LevelUnit::Db);
-        let subtracted = reference.map(|stored| stored.serial);
+        let subtracted = reference.map(|stored| Arc::clone(&stored.trace));
         let before = std::mem::replace(self, Self { smoothing, subtracted, made: Vec::new() });
-        let known = if (before.smoothing, before.subtracted) == (smoothing, subtracted) {
+        let address = |curves: &Self| curves.subtracted.as_ref().map(Arc::as_ptr);
+        let known = if (before.smoothing, address(&before)) == (smoothing, address(self)) {
             &before.made[..]
         } else {
             &[]
         };
-
-        let present =
-            present.iter().filter(|_| !traces.hides_present).map(|trace| ("Measured", theme::ACCENT, trace));
-        let stored = traces.stored.iter().filter(|stored| {
-            stored.is_shown && stored.trace.unit == LevelUnit::Db && Some(stored.serial) != subtracted
+        let present = present
+            .iter()
+            .filter(|_| !traces.hides_present())
+            .map(|trace| ("Measured", theme::ACCENT, trace));
+        let stored = traces.shown().filter(|stored| {
+            stored.trace.unit == LevelUnit::Db
+                && reference.is_none_or(|reference| !std::ptr::eq(reference, *stored))
         });
         let curve = |(name, colour, source): (&str, Color32, &Arc<Trace>)| {
             let make = || {
@@ -57,6 +60,9 @@ impl Curves {
             let name = reference.map_or(name.to_owned(), |other| format!("{name} − {}", other.name));
             Curve { name, colour, trace }
         };
-        present.chain(stored.map(|stored| (&*stored.name, stored.colour, &stored.trace))).map(curve).collect()
+        present
+            .chain(stored.map(|stored| (&*stored.name, colour_of(stored), &stored.trace)))
+            .map(curve)
+            .collect()
     }
 }

@@ -10,85 +10,110 @@ use std::sync::Arc;
 use egui::{Rect, Ui};
 
 use self::curves::Curves;
-use self::impulse::ImpulsePlot;
 use self::plots::Plots;
-use super::watch::Watch;
-use super::{Tab, message_ui};
-use crate::analysis::trace::Trace;
-use crate::analysis::transfer::{NoDelay, NoResponse, Pair, Response, TransferGauge, TransferRecipe};
+use super::chart::Zoom;
+use super::parts::message_ui;
+use super::tab::{Pane, Subject, Tab};
+use super::traces::Traces;
+use crate::calibration::Calibration;
+use crate::measure::trace::Trace;
+use crate::measure::transfer::settings::{Pair, TransferRecipe, TransferSettings};
+use crate::measure::transfer::{NoDelay, NoTransfer, TransferFunction, TransferGauge};
 use crate::plot::ticks::typeset;
-use crate::settings::calibration::Calibration;
-use crate::ui::screen::Scene;
+use crate::ui::action::Actions;
+use crate::ui::scene::Scene;
+use crate::ui::widgets::{sentence, switch_ui};
+use crate::units::SampleRate;
 
 /// In metres a second, at 20 °C.
 const SPEED_OF_SOUND: f64 = 343.2;
 /// The magnitude's share of the width.
 const LEFT_SHARE: f32 = 0.57;
 
-type Reading = Arc<Result<Response, NoResponse>>;
+type Outcome = Arc<Result<TransferFunction, NoTransfer>>;
 
 #[derive(Default)]
 pub(super) struct TransferTab {
-    pub(super) watch: Watch<TransferGauge>,
     /// In seconds.
     held_delay: Option<f64>,
     shows_impulse: bool,
     present: Option<Present>,
     curves: Curves,
     plots: Plots,
-    impulse: ImpulsePlot,
+    impulse_zoom: Zoom,
 }
 
 /// The latest reading, and its trace under a calibration.
 struct Present {
-    reading: Reading,
+    reading: Outcome,
     calibration: Calibration,
     trace: Option<Arc<Trace>>,
 }
 
 impl Tab for TransferTab {
-    fn controls_ui(&mut self, ui: &mut Ui, scene: &mut Scene<'_>) {
-        controls::ui(ui, self, scene);
+    type Gauge = TransferGauge;
+    const NAME: &str = "Transfer";
+    const PURPOSE: &str = "Magnitude, phase and delay between two channels";
+
+    fn recipe(&self, scene: &Scene<'_>, _: SampleRate) -> Option<TransferRecipe> {
+        let settings = scene.settings.sections.get::<TransferSettings>();
+        let seconds = if settings.endless { f64::INFINITY } else { settings.seconds.seconds() };
+        let recipe = TransferRecipe {
+            pair: pair(scene),
+            live_seconds: Subject::is_live(scene).then_some(seconds),
+            held_delay: self.held_delay,
+            is_direct: settings.direct,
+        };
+        recipe.pair.check(scene.channel_count()).is_ok().then_some(recipe)
     }
 
-    fn ui(&mut self, ui: &mut Ui, scene: &mut Scene<'_>) {
-        let settings = scene.settings.transfer;
-        let precision = scene.settings.analysis.precision;
-        let pair = Pair { reference: settings.reference, measured: settings.channel, precision };
+    fn controls_ui(&mut self, ui: &mut Ui, pane: &mut Pane<'_, Self>, actions: &mut Actions) {
+        let scene = pane.scene;
+        if scene.channel_count() < 2 {
+            return;
+        }
+        let mut settings = scene.settings.sections.get();
+        controls::settings_ui(ui, &mut settings, scene.channel_count(), pane.is_live);
+        actions.set_section(scene.settings, &settings);
+        switch_ui(ui, &mut self.shows_impulse, "Impulse", "Show the impulse response in place of the phase");
+        let found = self.function().and_then(|function| function.delay.ok());
+        controls::delay_ui(ui, &mut self.held_delay, found);
+        pane.reset_ui(ui);
+        super::traces::menu_ui(ui, scene, actions, self.trace().as_ref());
+        controls::export_ui(ui, self.trace().zip(self.function()), actions);
+    }
+
+    fn ui(&mut self, ui: &mut Ui, pane: &Pane<'_, Self>) {
+        let scene = pane.scene;
+        let (pair, smoothing) = (pair(scene), scene.settings.sections.get::<TransferSettings>().smoothing);
         if let Err(problem) = scene.take.map_or(Ok(()), |_| pair.check(scene.channel_count())) {
             self.present = None;
             return message_ui(ui, ui.max_rect(), &advice(&problem));
         }
-        let seconds = if settings.endless { f64::INFINITY } else { settings.seconds.seconds() };
-        let live_seconds = scene.dock_is_live().then_some(seconds);
-        self.watch.want(
-            scene,
-            TransferRecipe { pair, live_seconds, held_delay: self.held_delay, is_direct: settings.direct },
-        );
-        let shown = &scene.snapshot.dock.transfer;
-        let reading = self.watch.reading_ui(ui, scene, shown);
-        self.follow(shown.reading.as_ref(), scene.calibration_of(pair.measured));
-        let Some(rate) = scene.take.map(|take| take.tape.format().rate) else { return };
-
-        let curves = self.curves.update(self.trace(), &scene.tools.traces, settings.smoothing);
+        let reading = pane.reading.as_deref();
+        self.follow(pane.reading.as_ref(), scene.calibration_of(pair.measured));
+        let Some(rate) = pane.rate() else { return };
+        let curves = self.curves.update(self.trace(), Traces::of(scene), smoothing);
         let (left, right) = ui.max_rect().split_left_right_at_fraction(LEFT_SHARE);
         let right = Rect::from_min_max(right.min + [14.0, 0.0].into(), right.max);
         let response = reading.and_then(|reading| reading.as_ref().ok());
         let axis = self.plots.magnitude_ui(ui, left, &curves, scene.display().axis(rate), rate);
         match self.shows_impulse {
-            true => self.impulse.ui(ui, right, response.map(|response| &*response.impulse)),
+            true => {
+                impulse::ui(ui, right, response.map(|response| &*response.impulse), &mut self.impulse_zoom)
+            }
             false => self.plots.phase_ui(ui, right, &curves, axis, rate),
         }
         if let Some(response) = response {
             plots::delay_ui(ui, right, &delay_label(response), response.delay.is_ok());
-        } else if let Some(Err(problem)) = reading.filter(|_| curves.is_empty() && shown.progress.is_none()) {
+        } else if let Some(Err(problem)) = reading.filter(|_| curves.is_empty() && !pane.is_partial) {
             message_ui(ui, left.with_min_x(left.left() + 44.0), &advice(problem));
         }
     }
 }
 
 impl TransferTab {
-    fn follow(&mut self, reading: Option<&Reading>, calibration: Calibration) {
+    fn follow(&mut self, reading: Option<&Outcome>, calibration: Calibration) {
         let is_current = |present: &Present| {
             reading.is_some_and(|reading| Arc::ptr_eq(reading, &present.reading))
                 && present.calibration == calibration
@@ -105,28 +130,31 @@ impl TransferTab {
         self.present.as_ref()?.trace.clone()
     }
 
-    fn response(&self) -> Option<&Response> {
+    fn function(&self) -> Option<&TransferFunction> {
         self.present.as_ref()?.reading.iter().next()
     }
 }
 
-/// The problem as a sentence, with the next step.
-fn advice(problem: &NoResponse) -> String {
-    let step = match problem {
-        NoResponse::Mono => "",
-        NoResponse::Channels(_) => " Pick others under Channels.",
-        NoResponse::TooShort => " It takes a fifth of a second beyond the delay.",
-        NoResponse::SilentReference(_) => {
-            " Start the generator with pink noise, and wire it to this channel."
-        }
-        NoResponse::SilentMeasured(_) => " Check the cable, the gain and the microphone's power.",
-    };
-    let mut sentence = format!("{problem}.{step}");
-    sentence[..1].make_ascii_uppercase();
-    sentence
+fn pair(scene: &Scene<'_>) -> Pair {
+    let TransferSettings { reference, channel, .. } = scene.settings.sections.get();
+    Pair { reference, measured: channel, precision: scene.settings.analysis.precision }
 }
 
-fn delay_label(response: &Response) -> String {
+/// The problem as a sentence, with the next step.
+fn advice(problem: &NoTransfer) -> String {
+    let step = match problem {
+        NoTransfer::Mono => "",
+        NoTransfer::Channels(_) => " Pick others under Channels.",
+        NoTransfer::TooShort => " It takes a fifth of a second beyond the delay.",
+        NoTransfer::SilentReference(_) => {
+            " Start the generator with pink noise, and wire it to this channel."
+        }
+        NoTransfer::SilentMeasured(_) => " Check the cable, the gain and the microphone's power.",
+    };
+    sentence(problem) + step
+}
+
+fn delay_label(response: &TransferFunction) -> String {
     let seconds = match response.delay {
         Ok(seconds) => seconds,
         Err(NoDelay::Unrelated) => return "No delay: channels differ".to_owned(),

@@ -4,10 +4,11 @@ use egui::accesskit::Role;
 use egui::{Align2, Color32, Rect, Sense, Ui, WidgetInfo, vec2};
 
 use super::curves::Curve;
-use crate::analysis::trace::{Point, wrapped};
 use crate::dsp::FrequencyAxis;
+use crate::measure::trace::{Point, wrapped};
 use crate::plot::ticks::typeset;
-use crate::ui::dock::chart::{Axes, Chart, Zoom};
+use crate::ui::dock::axis::Axis;
+use crate::ui::dock::chart::{Chart, Zoom};
 use crate::ui::theme;
 use crate::units::{Db, Hz, SampleRate};
 
@@ -63,16 +64,12 @@ impl Plots {
         {
             self.typical = (level / 10.0).round() * 10.0;
         }
-        let axes = Axes {
-            frequencies,
-            values: RANGE.map(|db| db + self.typical).try_into().unwrap_or_default(),
-            rate,
-        };
-        let chart = Chart::new(ui, area, "Magnitude chart", "dB", axes, &mut self.magnitude_zoom);
+        let axes = [Axis::Frequency(frequencies, rate), Axis::level(RANGE.map(|db| db + self.typical))];
+        let chart = Chart::new(ui, area, "Magnitude chart", ["Hz", "dB"], axes, &mut self.magnitude_zoom);
         let drawn: Vec<_> =
-            curves.iter().map(|curve| pixels(curve, chart.axes.frequencies, chart.width())).collect();
+            curves.iter().map(|curve| pixels(curve, chart.axes[0].spacing(), chart.width())).collect();
         if let Some(first) = drawn.first() {
-            let [low, high] = chart.axes.values.get();
+            let [low, high] = chart.axes[1].range();
             let place = |coherence: f64| high - (high - low) * (0.015 + COHERENCE_HEIGHT * (1.0 - coherence));
             let heights: Vec<_> = first.iter().map(|pixel| place(pixel.coherence)).collect();
             let floor = vec![place(0.0); heights.len()];
@@ -82,7 +79,7 @@ impl Plots {
         curves_ui(&chart, curves, &drawn, |pixels| pixels.iter().map(|pixel| pixel.db).collect());
         let names = curves.iter().map(|curve| (curve.name.as_str(), curve.colour));
         chart.legend_ui(ui, names.chain(curves.first().map(|_| ("Coherence", COHERENCE_COLOUR))));
-        chart.axes.frequencies
+        chart.axes[0].spacing()
     }
 
     pub(super) fn phase_ui(
@@ -93,10 +90,10 @@ impl Plots {
         frequencies: FrequencyAxis,
         rate: SampleRate,
     ) {
-        let axes = Axes { frequencies, values: [-195.0, 195.0].try_into().unwrap_or_default(), rate };
-        let chart = Chart::new(ui, area, "Phase chart", "Phase, °", axes, &mut self.phase_zoom);
+        let axes = [Axis::Frequency(frequencies, rate), Axis::level([-195.0, 195.0])];
+        let chart = Chart::new(ui, area, "Phase chart", ["Hz", "Phase, °"], axes, &mut self.phase_zoom);
         let drawn: Vec<_> =
-            curves.iter().map(|curve| pixels(curve, chart.axes.frequencies, chart.width())).collect();
+            curves.iter().map(|curve| pixels(curve, chart.axes[0].spacing(), chart.width())).collect();
         curves_ui(&chart, curves, &drawn, broken_at_wraps);
     }
 }

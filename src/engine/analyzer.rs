@@ -1,0 +1,151 @@
+//! The takes, one compute device, and the tasks that run on them.
+
+use std::sync::Arc;
+
+use super::devices::Devices;
+use super::generating::Generating;
+use super::outputs::Outputs;
+use super::snapshot::Notice;
+use super::takes::Takes;
+use super::tasks::Scheduler;
+use super::{Command, NoticeId, Snapshot};
+use crate::audio::host::{CatalogWatcher, FormatRequest};
+use crate::audio::{AudioError, Source, Status, capture};
+use crate::settings::{InputChoice, InputSettings};
+use crate::threads::Wake;
+
+pub(crate) struct Engine {
+    wake: Wake,
+    input: InputChoice,
+    catalog: Option<CatalogWatcher>,
+    takes: Takes,
+    /// It is dropped before the devices, which may be slow to close.
+    outputs: Outputs,
+    generating: Generating,
+    devices: Devices,
+    scheduler: Scheduler,
+    notices: Vec<Notice>,
+    last_notice: NoticeId,
+}
+
+impl Engine {
+    /// An engine on the CPU, with no source. `wake` is called when [`Self::step`] has something to do.
+    pub(crate) fn new(wake: Wake) -> Self {
+        Self {
+            takes: Takes::new(Arc::clone(&wake)),
+            devices: Devices::new(Arc::clone(&wake)),
+            outputs: Outputs::new(Arc::clone(&wake)),
+            generating: Generating::new(Arc::clone(&wake)),
+            wake,
+            input: InputChoice::default(),
+            catalog: None,
+            scheduler: Scheduler::default(),
+            notices: Vec::new(),
+            last_notice: NoticeId::default(),
+        }
+    }
+
+    pub(crate) fn apply(&mut self, command: Command) {
+        match command {
+            Command::Want(request) => {
+                self.takes.history.set(request.history);
+                self.scheduler.follow(&request);
+            }
+            Command::Capture(input) => self.capture(input),
+            Command::UseDevice(choice) => self.devices.choose(choice),
+            Command::ListDevices => {
+                let wake = Arc::clone(&self.wake);
+                self.catalog = Some(CatalogWatcher::spawn(move || wake()));
+                self.devices.list();
+            }
+            Command::Open(location) => self.takes.load(location),
+            Command::Close(tape) => {
+                self.takes.close(tape);
+                self.outputs.stop_listening();
+            }
+            Command::ClearHistory => self.clear_history(),
+            Command::Listen(tape, listening) => {
+                if let Some(tape) = self.takes.tape(tape) {
+                    self.outputs.listen(Arc::clone(tape), listening);
+                }
+            }
+            Command::StopListening => self.outputs.stop_listening(),
+            Command::Save(save, path) => {
+                if let Err(error) = self.outputs.save(save, path, self.takes.paths()) {
+                    self.notify(format!("Saving failed: {error}."));
+                }
+            }
+            Command::SetCues(cues) => self.outputs.set_cues(cues),
+            Command::StopRecording => self.outputs.stop_recording(),
+            Command::Generate(command) => self.generating.apply(command),
+            Command::ResetPeak => self.scheduler.reset_peak(),
+            Command::Notify(text) => self.notify(text),
+            Command::Dismiss(id) => self.notices.retain(|notice| notice.id != id),
+        }
+    }
+
+    fn capture(&mut self, InputSettings { choice, rate, channels, .. }: InputSettings) {
+        tracing::info!(%choice, ?rate, ?channels, "opening an input");
+        self.input.clone_from(&choice);
+        self.play(move || capture::open(&choice, FormatRequest { rate, channels }));
+    }
+
+    /// Captures from the source that `open` returns, in place of the present one.
+    pub(crate) fn play(
+        &mut self,
+        open: impl FnOnce() -> Result<Box<dyn Source>, AudioError> + Send + 'static,
+    ) {
+        self.takes.capture(open);
+    }
+
+    /// Forgets the samples, and the copies and pictures of them.
+    fn clear_history(&mut self) {
+        if self.outputs.is_writing() {
+            return self
+                .notify("The history can't be cleared while it is being recorded or saved.".to_owned());
+        }
+        self.takes.history.clear();
+        self.devices.compute().forget_samples();
+        self.scheduler.forget();
+    }
+
+    fn notify(&mut self, text: String) {
+        if self.notices.iter().all(|notice| notice.text != text) {
+            self.last_notice.0 += 1;
+            self.notices.push(Notice { id: self.last_notice, text });
+        }
+    }
+
+    /// Does a few milliseconds of work. Returns whether more is left to do.
+    pub(crate) fn step(&mut self) -> bool {
+        if self.takes.status() == Some(Status::Failed(AudioError::NoInput))
+            && self.input == InputChoice::Default
+        {
+            self.capture(InputSettings { choice: InputChoice::Demo, ..Default::default() });
+        }
+        let notices = [self.takes.poll(), self.devices.poll(), self.outputs.poll()].concat();
+        for text in notices.into_iter().chain(self.generating.poll()) {
+            self.notify(text);
+        }
+        self.scheduler.step(&self.takes, self.devices.compute())
+    }
+
+    pub(crate) fn snapshot(&self) -> Snapshot {
+        let mut snapshot = Snapshot {
+            input: self.input.clone(),
+            status: self.takes.status(),
+            awaited: self.takes.awaited(),
+            take: self.takes.live().cloned(),
+            takes: self.takes.all.clone(),
+            usage: self.takes.history.usage(),
+            outputs: self.outputs.status(),
+            generator: self.generating.status(),
+            catalog: self.catalog.as_ref().and_then(CatalogWatcher::latest),
+            compute: self.devices.status(),
+            notices: self.notices.clone(),
+            ..Snapshot::default()
+        };
+        self.scheduler.publish(&mut snapshot);
+        snapshot
+    }
+}

@@ -1,0 +1,20 @@
+//! What passes from the command line to the window.
+
+use crate::audio::file::Location;
+use crate::settings::Settings;
+
+/// What the command line asks of the window.
+pub(crate) struct Launch<'a> {
+    /// A file to view in place of the input.
+    pub(crate) file: Option<Location>,
+    /// Changes the saved settings for this run.
+    pub(crate) overrides: &'a dyn Fn(&mut Settings) -> anyhow::Result<()>,
+    /// Writes a line of news to standard error.
+    pub(crate) note: fn(&str),
+    /// Writes a warning there.
+    pub(crate) warn: fn(&str),
+    /// Sets what Ctrl-C, or the system's request to end, does.
+    pub(crate) on_interrupt: fn(InterruptHandler),
+}
+/// What is done about an interrupt, on any thread.
+pub(crate) type InterruptHandler = Box<dyn Fn() + Send>;

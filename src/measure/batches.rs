@@ -1,0 +1,89 @@
+//! The one loop that takes a measurement through its audio, for the commands and for the window's exports.
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use super::Measurement;
+use crate::backend::Compute;
+use crate::tape::{Hold, Tape};
+use crate::units::{Frame, Frames, Span};
+
+/// The frames that are measured before a hold moves on.
+const BATCH: Frames = Frames(1 << 20);
+
+/// A span of audio that is read once through.
+pub(crate) trait Batches {
+    type Error;
+
+    fn tape(&self) -> &Arc<Tape>;
+
+    /// Reads on, and returns where the batch ends. The frames before `needed_from` are let go.
+    fn next_batch(&mut self, needed_from: Frame) -> Result<Option<Frame>, Self::Error>;
+
+    /// Where the span ends, once the tape has `margin` more frames if it ever will.
+    fn end(&mut self, margin: Frames) -> Frame;
+}
+
+/// `compute` is locked for one batch at a time, so that other sources can be read meanwhile.
+pub(crate) fn run_through<M: Measurement, B: Batches>(
+    mut measurement: M,
+    audio: &mut B,
+    compute: &Mutex<Compute>,
+) -> Result<M::Result, B::Error> {
+    while !measurement.has_failed()
+        && let Some(end) = audio.next_batch(measurement.needed_from())?
+    {
+        measurement.add(&mut compute.lock(), audio.tape(), end);
+    }
+    let end = audio.end(measurement.margin());
+    Ok(measurement.finish(&mut compute.lock(), audio.tape(), end))
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("some of the audio is no longer kept")]
+pub(crate) struct AudioGone;
+
+/// A span that is already on a tape, and is kept there until it has been read.
+#[derive(Debug)]
+pub(crate) struct HeldAudio {
+    tape: Arc<Tape>,
+    hold: Hold,
+    span: Span,
+    position: Frame,
+}
+
+impl HeldAudio {
+    /// As much of `span` as the tape has now.
+    pub(crate) fn new(tape: &Arc<Tape>, span: Span) -> Self {
+        let span = span.intersect(tape.span());
+        Self { tape: Arc::clone(tape), hold: tape.hold(span.start), span, position: span.start }
+    }
+
+    pub(crate) fn span(&self) -> Span {
+        self.span
+    }
+}
+
+impl Batches for HeldAudio {
+    type Error = AudioGone;
+
+    fn tape(&self) -> &Arc<Tape> {
+        &self.tape
+    }
+
+    fn next_batch(&mut self, needed_from: Frame) -> Result<Option<Frame>, AudioGone> {
+        // Frames that are gone would read as silence.
+        if self.tape.span().start > self.hold.start() {
+            return Err(AudioGone);
+        }
+        self.hold.advance(needed_from.min(self.position));
+        let from = self.position;
+        self.position = self.span.end.min(from + BATCH);
+        Ok((self.position > from).then_some(self.position))
+    }
+
+    fn end(&mut self, _: Frames) -> Frame {
+        self.span.end
+    }
+}

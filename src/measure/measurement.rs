@@ -1,0 +1,102 @@
+//! What every measurement has in common.
+
+use std::fmt::Debug;
+
+use crate::backend::Compute;
+use crate::tape::{Format, Tape};
+use crate::units::{Frame, Frames};
+
+/// Something that is measured of a span, batch by batch and in bounded memory.
+///
+/// For audio that is all there, call [`Self::finish`] alone. For a stream, call [`Self::add`] as it arrives.
+pub(crate) trait Measurement {
+    type Result;
+
+    /// Takes in the audio up to `end`.
+    fn add(&mut self, compute: &mut Compute, tape: &Tape, end: Frame);
+
+    /// The first frame that the tape must still keep.
+    fn needed_from(&self) -> Frame;
+
+    /// How much audio beyond the span's end it draws on, where there is any.
+    fn margin(&self) -> Frames {
+        Frames(0)
+    }
+
+    /// Whether more audio would be of no use, since its result is already an error.
+    fn has_failed(&self) -> bool {
+        false
+    }
+
+    /// The result for the span that ends at `end`.
+    fn finish(self, compute: &mut Compute, tape: &Tape, end: Frame) -> Self::Result;
+}
+
+/// A measurement that the window follows: live, through a selection or through a file.
+pub(crate) trait Gauge: Measurement<Result: Send + Sync> + 'static {
+    /// Everything but the audio that its result depends on. A change starts it afresh.
+    type Settings: Clone + Debug + PartialEq + Send + Sync;
+
+    /// A gauge for the audio from `start` on.
+    fn start(settings: &Self::Settings, format: Format, start: Frame) -> Self;
+
+    /// The result so far, once the audio up to `end` has been added.
+    fn read(&mut self, compute: &mut Compute, tape: &Tape, end: Frame) -> Self::Result;
+}
+
+/// A [`Measurement`] of any kind whose result is an `R`, so that one list can hold several kinds.
+pub(crate) trait DynMeasurement<R> {
+    fn add(&mut self, compute: &mut Compute, tape: &Tape, end: Frame);
+    fn needed_from(&self) -> Frame;
+    fn has_failed(&self) -> bool;
+    fn finish(self: Box<Self>, compute: &mut Compute, tape: &Tape, end: Frame) -> R;
+}
+
+pub(crate) type Boxed<R> = Box<dyn DynMeasurement<R>>;
+
+/// `measurement`, with `then` applied to its result.
+pub(crate) fn boxed<M: Measurement + 'static, R>(
+    measurement: M,
+    then: impl FnOnce(M::Result) -> R + 'static,
+) -> Boxed<R> {
+    Box::new((measurement, then))
+}
+
+impl<M: Measurement, R, F: FnOnce(M::Result) -> R> DynMeasurement<R> for (M, F) {
+    fn add(&mut self, compute: &mut Compute, tape: &Tape, end: Frame) {
+        self.0.add(compute, tape, end);
+    }
+
+    fn needed_from(&self) -> Frame {
+        self.0.needed_from()
+    }
+
+    fn has_failed(&self) -> bool {
+        self.0.has_failed()
+    }
+
+    fn finish(self: Box<Self>, compute: &mut Compute, tape: &Tape, end: Frame) -> R {
+        (self.1)(self.0.finish(compute, tape, end))
+    }
+}
+
+/// Several measurements share one pass through the audio.
+impl<R> Measurement for Vec<Boxed<R>> {
+    type Result = Vec<R>;
+
+    fn add(&mut self, compute: &mut Compute, tape: &Tape, end: Frame) {
+        self.iter_mut().for_each(|one| one.add(compute, tape, end));
+    }
+
+    fn needed_from(&self) -> Frame {
+        self.iter().map(|one| one.needed_from()).fold(Frame(i64::MAX), Frame::min)
+    }
+
+    fn has_failed(&self) -> bool {
+        self.iter().any(|one| one.has_failed())
+    }
+
+    fn finish(self, compute: &mut Compute, tape: &Tape, end: Frame) -> Vec<R> {
+        self.into_iter().map(|one| one.finish(compute, tape, end)).collect()
+    }
+}

@@ -1,0 +1,112 @@
+//! A figure of audio that passes by once, and whose length is known only at its end.
+//!
+//! The columns always suit the length so far. So a file and a pipe give the same picture, and a header that
+//! is wrong about the length does no harm.
+
+use std::io::{self, Write};
+
+use super::draw::Lane;
+use super::layout::Layout;
+use super::part::{PartBuilder, Progress};
+use super::pitch::PitchLine;
+use super::{FigureSpec, Margins};
+use crate::backend::Compute;
+use crate::invalid::Invalid;
+use crate::measure::Measurement;
+use crate::plot::TimeAxis;
+use crate::spectrogram::layer::LayerKey;
+use crate::tape::Tape;
+use crate::units::{Frame, Frames, Span};
+
+/// A larger picture keeps up to two columns a pixel, and not four.
+const LARGE_PIXELS: usize = 1 << 22;
+
+pub(crate) struct Figure {
+    spec: FigureSpec,
+    layout: Layout,
+    /// Each lane's key, and a builder for each of its parts.
+    lanes: Vec<(LayerKey, Vec<PartBuilder>)>,
+    /// One for each lane, if the pitch is shown.
+    lines: Vec<PitchLine>,
+    /// The audio so far.
+    span: Span,
+}
+
+impl Figure {
+    /// A figure of the audio from `start` on.
+    pub(crate) fn new(spec: FigureSpec, margins: Margins, start: Frame) -> Result<Self, Invalid> {
+        let layout = spec.layout(margins)?;
+        let keys = spec.lanes.iter().zip(&layout.lanes).map(|(&channel, rows)| spec.key(channel, rows.len()));
+        let builders = |key: LayerKey| {
+            key.unfitted_parts().into_iter().map(|part| PartBuilder::new(part, start)).collect()
+        };
+        let lanes = keys.map(|key| (key, builders(key))).collect();
+        let line = |&channel| PitchLine::new(spec.tape.format().rate, channel, start);
+        let lines = spec.lanes.iter().filter(|_| spec.display.pitch).map(line).collect();
+        Ok(Self { spec, layout, lanes, lines, span: Span::at(start, Frames(0)) })
+    }
+
+    /// Writes the picture as a PNG.
+    pub(crate) fn write(self, out: impl Write) -> io::Result<()> {
+        let time = self.time();
+        // The strips are freed before the image takes its memory.
+        let mut lines = self.lines.into_iter();
+        let lane = |(key, builders): (LayerKey, Vec<PartBuilder>)| {
+            let (parts, layers) = builders.into_iter().filter_map(|builder| builder.into_layer(time)).unzip();
+            Lane { key, parts, layers, pitch: lines.next().map(|line| line.contour(self.span, time)) }
+        };
+        let lanes: Vec<_> = self.lanes.into_iter().map(lane).collect();
+        self.spec.write(&self.layout, time, self.span, &lanes, out)
+    }
+
+    fn time(&self) -> TimeAxis {
+        let length = self.span.length().max(Frames(1));
+        TimeAxis::ending_at(self.span.end.0 as f64, length.0 as f64, self.layout.plot_x.len())
+    }
+
+    fn builders(&self) -> impl Iterator<Item = &PartBuilder> {
+        self.lanes.iter().flat_map(|(_, builders)| builders)
+    }
+
+    fn for_each_builder(&mut self, mut visit: impl FnMut(&mut PartBuilder, Progress<'_>)) {
+        let ([width, height], time) = (self.spec.size, self.time());
+        let capacity = time.width * if width * height > LARGE_PIXELS { 2 } else { 4 };
+        let progress = Progress { tape: &self.spec.tape, span: self.span, time, capacity };
+        self.lanes.iter_mut().flat_map(|(_, builders)| builders).for_each(|builder| visit(builder, progress));
+    }
+}
+
+impl Measurement for Figure {
+    /// The same figure, ready to be written.
+    type Result = Self;
+
+    fn needed_from(&self) -> Frame {
+        let lines = self.lines.iter().map(PitchLine::needed_from);
+        self.builders().map(PartBuilder::needed_from).chain(lines).fold(self.span.end, Frame::min)
+    }
+
+    fn margin(&self) -> Frames {
+        self.builders()
+            .map(PartBuilder::margin)
+            .chain(self.lines.iter().map(PitchLine::margin))
+            .fold(Frames(0), Frames::max)
+    }
+
+    fn add(&mut self, compute: &mut Compute, _: &Tape, end: Frame) {
+        self.span.end = end;
+        self.for_each_builder(|builder, progress| builder.add(progress, compute));
+        let time = self.time();
+        for line in &mut self.lines {
+            line.extend_to(end - line.margin(), time, &self.spec.tape, compute);
+        }
+    }
+
+    fn finish(mut self, compute: &mut Compute, _: &Tape, _: Frame) -> Self {
+        self.for_each_builder(|builder, progress| builder.finish(progress, compute));
+        let time = self.time();
+        for line in &mut self.lines {
+            line.extend_to(self.span.end + Frames(1), time, &self.spec.tape, compute);
+        }
+        self
+    }
+}

@@ -1,0 +1,17 @@
+//! A span of audio as a PNG, for `render` and for the window.
+
+mod canvas;
+mod draw;
+mod growing;
+mod labels;
+mod layout;
+mod part;
+mod pitch;
+mod spec;
+mod strip;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use self::growing::Figure;
+pub(crate) use self::layout::{Margins, check_size};
+pub(crate) use self::spec::FigureSpec;

@@ -1,0 +1,145 @@
+//! What the user did in a frame.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::tools::{Aids, Comparison, ListeningStyle, Question, Selection};
+use crate::calibration::ResponseCurve;
+use crate::engine::{Command, Save};
+use crate::invalid::Invalid;
+use crate::measure::trace::Trace;
+use crate::settings::generator::GeneratorSettings;
+use crate::settings::{
+    AnalysisSettings, Channel, DeviceChoice, DisplaySettings, HistorySettings, InputSettings, LevelRange,
+    Section, Sections, Settings,
+};
+use crate::table::{FileFormat, Sheet};
+use crate::tape::TapeId;
+use crate::units::Hz;
+use crate::workspace::{AnnotationId, Edit, Region};
+
+pub(super) enum Action {
+    Engine(Command),
+
+    /// Capture from this input, even if it is the present one.
+    SetInput(InputSettings),
+    SetDevice(DeviceChoice),
+    SetAnalysis(AnalysisSettings),
+    SetDisplay(DisplaySettings),
+    SetHistory(HistorySettings),
+    SetGenerator(GeneratorSettings),
+    SetTuning(Hz),
+    SetSections(Sections),
+
+    SetAids(Aids),
+    SetListening(ListeningStyle),
+    SetComparison(Comparison),
+    FitRange(Option<LevelRange>),
+    OpenTab(Option<String>),
+    Select(Option<Selection>),
+    Pick(Option<AnnotationId>),
+
+    /// Return to the input at the usual zoom.
+    GoLive,
+    /// Return to the input at the present zoom.
+    Resume,
+    Pause,
+    ShowWhole(TapeId),
+    ShowFrames([f64; 2]),
+    ShowFrequencies([Hz; 2]),
+
+    /// Make an annotation on the take on screen. A box is then ready for its label.
+    Annotate(Region),
+    Edit(Edit),
+    /// A keystroke's edit, which is undone with the others since [`Self::StartTyping`].
+    Type(Edit),
+    StartTyping,
+    Undo,
+    Redo,
+    /// One without a name is numbered.
+    StoreTrace(Option<String>, Arc<Trace>),
+    SetSplOffset(TapeId, Channel, Option<f64>),
+    SetResponse(TapeId, Channel, Result<Option<ResponseCurve>, Invalid>),
+    ShowCalibration,
+
+    ChooseFile(FileRequest),
+    Ask(Question),
+    /// Whether to go ahead with the open question.
+    Answer(bool),
+}
+
+impl From<Command> for Action {
+    fn from(command: Command) -> Self {
+        Self::Engine(command)
+    }
+}
+
+/// A file dialog, and what to do with the path that it gives. That runs on the dialog's thread.
+pub(super) struct FileRequest {
+    /// The name to suggest for saving. Without one, a file is opened.
+    pub(super) name: Option<String>,
+    pub(super) then: Box<dyn FnOnce(PathBuf) -> Action + Send>,
+}
+
+impl Action {
+    pub(super) fn open(then: impl FnOnce(PathBuf) -> Self + Send + 'static) -> Self {
+        Self::ChooseFile(FileRequest { name: None, then: Box::new(then) })
+    }
+
+    /// `extension` is only a suggestion.
+    pub(super) fn save(save: Save, extension: &str) -> Self {
+        let name =
+            format!("hertzfall-{}.{extension}", jiff::ZonedDateTime::now().strftime("%Y-%m-%d-%H%M%S"));
+        Self::ChooseFile(FileRequest {
+            name: Some(name),
+            then: Box::new(|path| Command::Save(save, path).into()),
+        })
+    }
+
+    /// Saves a small file, which `make` makes to suit the chosen name.
+    pub(super) fn save_bytes(
+        extension: &str,
+        make: impl FnOnce(&Path) -> io::Result<Vec<u8>> + Send + 'static,
+    ) -> Self {
+        Self::save(Save::Bytes(Box::new(make)), extension)
+    }
+
+    pub(super) fn save_sheet(sheet: Sheet) -> Self {
+        Self::save_bytes("csv", move |path| sheet.bytes(FileFormat::required_of(path)?))
+    }
+
+    pub(super) fn open_audio() -> Self {
+        Self::open(|path| Command::Open(path.into()).into())
+    }
+}
+
+/// The panes add to this, and the screen carries it out once they are drawn.
+#[derive(Default)]
+pub(super) struct Actions(pub(super) Vec<Action>);
+
+impl Actions {
+    pub(super) fn push(&mut self, action: impl Into<Action>) {
+        self.0.push(action.into());
+    }
+
+    pub(super) fn extend(&mut self, actions: impl IntoIterator<Item = Action>) {
+        self.0.extend(actions);
+    }
+
+    /// Adds `action`, if controls have changed a copy of `old`.
+    pub(super) fn set<T: PartialEq>(&mut self, old: &T, new: T, action: fn(T) -> Action) {
+        if *old != new {
+            self.push(action(new));
+        }
+    }
+
+    /// The same for a measurement's own settings.
+    pub(super) fn set_section<S: Section>(&mut self, settings: &Settings, new: &S) {
+        if settings.sections.get::<S>() != *new {
+            let mut sections = settings.sections.clone();
+            sections.set(new);
+            self.push(Action::SetSections(sections));
+        }
+    }
+}

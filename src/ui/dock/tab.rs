@@ -1,0 +1,187 @@
+//! What a tab is, which audio it measures, and what it shows until there is a reading.
+
+use std::sync::Arc;
+
+use egui::{Align2, Ui};
+
+use crate::engine::{MeasureRequest, Reading};
+use crate::measure::{Gauge, Measurement};
+use crate::plot::ticks::{decimals_for, duration};
+use crate::ui::action::Actions;
+use crate::ui::paint::badge;
+use crate::ui::scene::Scene;
+use crate::ui::theme;
+use crate::units::{Frame, SampleRate, Span};
+
+/// A live measurement starts this many seconds back, so that it has something to show at once.
+const HEAD_START: f64 = 5.0;
+
+/// One measurement's pane. It says what to measure and draws the reading, and measures nothing itself.
+pub(super) trait Tab: Default + 'static {
+    type Gauge: Gauge;
+    const NAME: &str;
+    const PURPOSE: &str;
+
+    /// What to measure with. Other settings start the gauge afresh.
+    fn recipe(&self, scene: &Scene<'_>, rate: SampleRate) -> Option<<Self::Gauge as Gauge>::Settings>;
+
+    /// A row of a few compact controls.
+    fn controls_ui(&mut self, ui: &mut Ui, pane: &mut Pane<'_, Self>, _: &mut Actions) {
+        pane.reset_ui(ui);
+    }
+
+    fn ui(&mut self, ui: &mut Ui, pane: &Pane<'_, Self>);
+}
+
+/// What a tab draws from.
+pub(super) struct Pane<'a, T: Tab> {
+    pub(super) scene: &'a Scene<'a>,
+    pub(super) reading: Option<Arc<<T::Gauge as Measurement>::Result>>,
+    /// Whether much of the audio has yet to be measured.
+    pub(super) is_partial: bool,
+    /// Whether the tab follows the input. If not, it measures a span, over which readings are means.
+    pub(super) is_live: bool,
+    is_reset: bool,
+}
+
+impl<T: Tab> Pane<'_, T> {
+    pub(super) fn rate(&self) -> Option<SampleRate> {
+        Some(self.scene.take?.tape.format().rate)
+    }
+
+    /// A button that starts a live measurement afresh.
+    pub(super) fn reset_ui(&mut self, ui: &mut Ui) {
+        self.is_reset |= self.is_live
+            && ui
+                .button("Reset")
+                .on_hover_text("Forget what has been measured, and start from now")
+                .clicked();
+    }
+}
+
+/// The audio that the dock measures.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Subject {
+    Live,
+    Selection(Span),
+    /// A file or an earlier take.
+    Whole,
+}
+
+impl Subject {
+    pub(super) fn of(scene: &Scene<'_>) -> Option<Self> {
+        Some(match scene.selection() {
+            Some(selection) => Self::Selection(selection.span),
+            None if scene.take?.is_file || !scene.shows_input() => Self::Whole,
+            None => Self::Live,
+        })
+    }
+
+    pub(super) fn is_live(scene: &Scene<'_>) -> bool {
+        Self::of(scene) == Some(Self::Live)
+    }
+
+    pub(super) fn label(self, scene: &Scene<'_>) -> String {
+        match (self, scene.take) {
+            (Self::Selection(span), Some(take)) => {
+                let seconds = take.tape.format().rate.seconds_from_frames(span.length());
+                format!("Selection, {}", duration(seconds, decimals_for(seconds / 100.0).max(1)))
+            }
+            (Self::Whole, Some(take)) => if take.is_file { "Whole file" } else { "Whole take" }.to_owned(),
+            _ => "Live".to_owned(),
+        }
+    }
+}
+
+/// A [`Tab`] of any kind, so that one list can hold them all.
+pub(super) trait AnyTab {
+    /// Its name and its purpose.
+    fn name(&self) -> (&'static str, &'static str);
+    /// What to measure in this frame. `is_shown` is `None` while the dock is closed.
+    fn request(&mut self, scene: &Scene<'_>, is_shown: Option<bool>) -> Option<MeasureRequest>;
+    fn controls_ui(&mut self, ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions);
+    fn ui(&mut self, ui: &mut Ui, scene: &Scene<'_>);
+}
+
+pub(super) fn boxed<T: Tab>() -> Box<dyn AnyTab> {
+    Box::new(Slot { tab: T::default(), request: None, live: None })
+}
+
+struct Slot<T> {
+    tab: T,
+    request: Option<MeasureRequest>,
+    /// The live measurement. After a selection has put it aside, it catches up from the history.
+    live: Option<MeasureRequest>,
+}
+
+impl<T: Tab> Slot<T> {
+    fn shown_request(&mut self, scene: &Scene<'_>) -> Option<MeasureRequest> {
+        let tape = &scene.take?.tape;
+        let mut request =
+            MeasureRequest::new::<T::Gauge>(tape.id(), self.tab.recipe(scene, tape.format().rate)?);
+        match Subject::of(scene)? {
+            Subject::Selection(span) => Some(request.within(span)),
+            Subject::Whole => Some(request),
+            Subject::Live => {
+                request.from = self.live.as_ref().map_or(Frame(0), |live| live.from);
+                if self.live.as_ref() != Some(&request) {
+                    request.from = tape.span().end - tape.format().rate.frames_from_seconds(HEAD_START);
+                }
+                Some(self.live.insert(request).clone())
+            }
+        }
+    }
+
+    fn reading(&self, scene: &Scene<'_>) -> Reading<<T::Gauge as Measurement>::Result> {
+        self.request.as_ref().map(|request| scene.snapshot.reading::<T::Gauge>(request)).unwrap_or_default()
+    }
+
+    fn pane<'a>(&self, scene: &'a Scene<'a>) -> Pane<'a, T> {
+        let Reading { result, progress } = self.reading(scene);
+        Pane {
+            scene,
+            reading: result,
+            is_partial: progress.is_some(),
+            is_live: Subject::is_live(scene),
+            is_reset: false,
+        }
+    }
+}
+
+impl<T: Tab> AnyTab for Slot<T> {
+    fn name(&self) -> (&'static str, &'static str) {
+        (T::NAME, T::PURPOSE)
+    }
+
+    fn request(&mut self, scene: &Scene<'_>, is_shown: Option<bool>) -> Option<MeasureRequest> {
+        self.live.take_if(|_| is_shown.is_none());
+        self.request = if is_shown? { self.shown_request(scene) } else { self.live.clone() };
+        self.request.clone()
+    }
+
+    fn controls_ui(&mut self, ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions) {
+        let mut pane = self.pane(scene);
+        self.tab.controls_ui(ui, &mut pane, actions);
+        if pane.is_reset
+            && let Some((live, take)) = self.live.as_mut().zip(scene.take)
+        {
+            live.from = take.tape.span().end;
+        }
+    }
+
+    fn ui(&mut self, ui: &mut Ui, scene: &Scene<'_>) {
+        let note = match self.reading(scene) {
+            _ if scene.take.is_none() => Some("There is no audio to measure yet".to_owned()),
+            Reading { progress: Some(progress), .. } => Some(format!("Measuring, {:.0}%", 100.0 * progress)),
+            Reading { result, .. } => {
+                (result.is_none() && self.request.is_some()).then(|| "Measuring…".to_owned())
+            }
+        };
+        if let Some(note) = note {
+            let painter =
+                ui.painter().clone().with_layer_id(egui::LayerId::new(egui::Order::Middle, ui.scope_id()));
+            badge(&painter, ui.max_rect().center(), Align2::CENTER_CENTER, &note, theme::WARNING);
+        }
+        self.tab.ui(ui, &self.pane(scene));
+    }
+}

@@ -1,0 +1,30 @@
+//! What the user makes: annotations, traces, calibrations and views, with undo, saved as they change.
+//!
+//! ```text
+//! Edit → Workspace, in memory → Change → Saver, on its own thread → Store, an SQLite file
+//! ```
+
+mod annotation;
+mod clips;
+mod edit;
+mod editing;
+mod error;
+mod folder;
+mod identity;
+mod open;
+mod saver;
+mod store;
+mod take;
+#[cfg(test)]
+mod tests;
+mod trace;
+mod undo;
+
+pub(crate) use self::annotation::{Annotation, AnnotationId, Region};
+pub(crate) use self::edit::Edit;
+pub(crate) use self::folder::Folder;
+pub(crate) use self::identity::FileIdentity;
+pub(crate) use self::open::Workspace;
+pub(crate) use self::store::{Recent, Store};
+pub(crate) use self::take::{TakeView, TakeWork};
+pub(crate) use self::trace::{StoredTrace, TraceId};

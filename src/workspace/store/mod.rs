@@ -1,0 +1,9 @@
+//! The workspace's SQLite file. `docs/reference/workspace.md` describes it.
+
+mod connection;
+mod read;
+mod write;
+
+pub(crate) use self::connection::Store;
+pub(crate) use self::read::{Recent, Recognised};
+pub(super) use self::write::{FileEntry, Write};

@@ -1,0 +1,92 @@
+//! Everything that the user has made on one take.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::identity::{TakeId, stable_hash};
+use super::{Annotation, AnnotationId, Region};
+use crate::audio::Cue;
+use crate::calibration::Calibration;
+use crate::settings::{Channel, FrequencyRange};
+use crate::units::{Frame, SampleRate, Span};
+
+/// How a take was left on screen.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct TakeView {
+    /// The frames at the edges. `None` is the whole take.
+    pub(crate) frames: Option<[f64; 2]>,
+    /// `None` is the frequencies of the settings.
+    pub(crate) freq: Option<FrequencyRange>,
+    pub(crate) selection: Option<Region>,
+    /// The name of the dock's open tab.
+    pub(crate) tab: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct TakeWork {
+    pub(crate) id: TakeId,
+    pub(crate) rate: SampleRate,
+    /// How far into its file the take starts.
+    pub(crate) seconds_before: f64,
+    pub(crate) annotations: BTreeMap<AnnotationId, Annotation>,
+    pub(crate) calibrations: HashMap<Channel, Calibration>,
+    pub(crate) view: TakeView,
+}
+
+impl TakeWork {
+    pub(super) fn new(id: TakeId, rate: SampleRate) -> Self {
+        Self {
+            id,
+            rate,
+            seconds_before: 0.0,
+            annotations: BTreeMap::new(),
+            calibrations: HashMap::new(),
+            view: TakeView::default(),
+        }
+    }
+
+    /// The annotations in order of time.
+    pub(crate) fn in_order(&self) -> Vec<(AnnotationId, &Annotation)> {
+        let mut all: Vec<_> = self.annotations.iter().map(|(&id, annotation)| (id, annotation)).collect();
+        all.sort_unstable_by_key(|(id, annotation)| {
+            (annotation.region.span.start, annotation.region.span.end, *id)
+        });
+        all
+    }
+
+    pub(crate) fn cues(&self) -> Vec<Cue> {
+        self.in_order().into_iter().map(|(_, annotation)| annotation.cue()).collect()
+    }
+
+    /// Takes over what was made on an earlier state of the file. Annotations keep their times.
+    pub(super) fn inherit(&mut self, earlier: Self) {
+        let scaled =
+            |frame: Frame| Frame((frame.0 as f64 * self.rate.hz() / earlier.rate.hz()).round() as i64);
+        for (id, mut annotation) in earlier.annotations {
+            let span = &mut annotation.region.span;
+            *span = Span::new(scaled(span.start), scaled(span.end));
+            self.annotations.insert(id, annotation);
+        }
+        self.calibrations = earlier.calibrations;
+    }
+
+    /// Adds the cues that aren't here yet. Two windows that do so give them the same ids.
+    pub(super) fn import(&mut self, cues: &[Cue]) {
+        let known: HashSet<_> =
+            self.annotations.values().map(|own| (own.region.span, own.label.clone())).collect();
+        for (number, cue) in cues.iter().enumerate() {
+            let id = AnnotationId(stable_hash(&format!(
+                "{number} {} {} {}",
+                cue.span.start.0, cue.span.end.0, cue.label
+            )));
+            if !known.contains(&(cue.span, cue.label.clone()))
+                && self.annotations.len() < Annotation::MAX_COUNT
+            {
+                // One that the user has moved or renamed since keeps that.
+                self.annotations.entry(id).or_insert_with(|| cue.clone().into());
+            }
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! The live audio that annotations keep.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::*;
+use crate::dsp::test_signals::noise;
+use crate::tape::Tape;
+use crate::workspace::undo::DEPTH;
+
+const SECOND: usize = 1000;
+
+/// A workspace with a live take of `samples`.
+fn live(home: &Path, samples: &[f32]) -> (Workspace, Arc<Tape>, TakeId) {
+    let (mut workspace, tape) = (open(home), Arc::new(Tape::of(SECOND as u32, 1, samples)));
+    workspace.add_take(&tape, "Microphone", None);
+    let take = workspace.work_on(tape.id()).unwrap().id;
+    (workspace, tape, take)
+}
+
+fn clips(home: &Path) -> Vec<PathBuf> {
+    let folder = folder_in(home);
+    folder.all_clips().into_iter().map(|take| folder.clip(take)).collect()
+}
+
+fn samples_in(path: &Path) -> Vec<f32> {
+    hound::WavReader::open(path).unwrap().into_samples().map(Result::unwrap).collect()
+}
+
+#[test]
+fn a_live_annotation_keeps_five_seconds_on_each_side_for_the_user_alone() {
+    let (home, samples) = (home(), noise(30 * SECOND));
+    let (mut workspace, tape, take) = live(home.path(), &samples[..12 * SECOND]);
+    add(&mut workspace, take, marker(11_000, "Knock"));
+    // Most of what follows it has yet to arrive.
+    tape.append(&samples[12 * SECOND..], Instant::now());
+    poll_until(&mut workspace, |workspace| !workspace.is_writing_clips());
+    drop(workspace);
+
+    let mut workspace = open(home.path());
+    poll_until(&mut workspace, |workspace| !workspace.recent().is_empty());
+    let [Recent { name, location, is_clip: true, .. }] = &workspace.recent().to_vec()[..] else {
+        panic!("{:?}", workspace.recent());
+    };
+    assert!(
+        name.starts_with("Microphone, 2") && samples_in(&location.path) == samples[6 * SECOND..16 * SECOND]
+    );
+    assert!(workspace.bytes().unwrap() > 4 * 10 * SECOND as u64);
+    let clip = open_file(&mut workspace, &location.path);
+    assert!(work(&workspace, clip).annotations.values().eq([&marker(5000, "Knock")]));
+    #[cfg(unix)]
+    for entry in walkdir::WalkDir::new(home.path().join("workspace")).into_iter().flatten() {
+        let metadata = entry.path().metadata().unwrap();
+        assert_eq!(std::os::unix::fs::MetadataExt::mode(&metadata) & 0o077, 0, "{entry:?}");
+    }
+}
+
+#[test]
+fn live_audio_with_no_annotation_leaves_nothing() {
+    let home = home();
+    drop(live(home.path(), &noise(SECOND)));
+    assert_eq!(folder_in(home.path()).bytes(), 0);
+}
+
+#[test]
+fn a_clip_goes_once_its_deletion_can_no_longer_be_undone() {
+    type Ending = fn(Workspace, &Path);
+    let endings: [Ending; 3] = [
+        |workspace, _| drop(workspace),
+        |mut workspace, _| workspace.clear(),
+        |mut workspace, home| {
+            let file = open_file(&mut workspace, &home.join("a.wav"));
+            for frame in 0..DEPTH {
+                add(&mut workspace, file, marker(frame as i64, ""));
+            }
+            poll_until(&mut workspace, |_| clips(home).is_empty());
+        },
+    ];
+    for ending in endings {
+        let home = home();
+        let (mut workspace, _tape, take) = live(home.path(), &noise(20 * SECOND));
+        let id = add(&mut workspace, take, marker(10_000, "Knock"));
+        poll_until(&mut workspace, |workspace| {
+            !workspace.is_writing_clips() && workspace.recent().len() == 1
+        });
+        workspace.edit(Edit::Annotation(take, id, None));
+        poll_until(&mut workspace, |workspace| workspace.recent().is_empty());
+        // Another window's start doesn't take it away.
+        drop(open(home.path()));
+        workspace.undo();
+        poll_until(&mut workspace, |workspace| workspace.recent().len() == 1);
+        assert_eq!(samples_in(&clips(home.path())[0]).len(), 10 * SECOND);
+        workspace.redo();
+        ending(workspace, home.path());
+        assert_eq!(clips(home.path()), [] as [PathBuf; 0]);
+    }
+}
+
+#[test]
+fn a_live_annotation_that_is_moved_ends_with_only_the_clip_of_its_last_place() {
+    let (home, samples) = (home(), noise(30 * SECOND));
+    let (mut workspace, _tape, take) = live(home.path(), &samples);
+    let id = add(&mut workspace, take, marker(6000, "Knock"));
+    workspace.edit(Edit::Annotation(take, id, Some(marker(20_000, "Knock"))));
+    drop(workspace);
+    let kept: Vec<_> = clips(home.path()).iter().map(|path| samples_in(path)).collect();
+    assert!(kept == [&samples[15 * SECOND..25 * SECOND]]);
+}
