@@ -1,9 +1,13 @@
 //! One ranked list, from the chosen transform's tones and the finer ones of the bass.
 
-use super::bass::{self, Bass, Line};
+use super::bass::{
+    Bass, Line, {self},
+};
 use super::lobe::Lobe;
 use super::pick::{Floor, Picker, Tone};
-use super::series::{self, Peak};
+use super::series::{
+    Peak, {self},
+};
 use super::statistics::BinStatistics;
 use crate::backend::{Compute, Runs};
 use crate::calibration::Calibration;

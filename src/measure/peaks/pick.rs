@@ -113,8 +113,7 @@ impl Picker<'_> {
             return None;
         }
         let is_ripple = || match self.floor {
-            Floor::LowerQuartile if floors[0] > 0.0 => self.is_ripple(bin, floors[0].max(floors[1])),
-            Floor::LowerQuartile => self.is_ripple(bin, bar),
+            Floor::LowerQuartile => self.is_ripple(bin, bar, floors[0].min(floors[1])),
             Floor::Median => self.is_broad(bin),
         };
         if powers[bin] < ABOVE_RIPPLE * bar && is_ripple() {
@@ -136,7 +135,8 @@ impl Picker<'_> {
     }
 
     /// Whether `bin` is only a crest of noise that has echoes: no higher than the crests around it, and it varies as they do.
-    fn is_ripple(&self, bin: usize, floor: f64) -> bool {
+    /// `trough` is the lower of the floors on its two sides.
+    fn is_ripple(&self, bin: usize, floor: f64, trough: f64) -> bool {
         let BinStatistics { powers, counts, variations, columns, .. } = self.mean;
         let distances = (self.lobe.reach..).step_by(self.lobe.stride).take(FLOOR_BINS);
         let around = distances.flat_map(|distance| [bin.wrapping_sub(distance), bin + distance]);
@@ -155,7 +155,7 @@ impl Picker<'_> {
         let is_steadier = variations[bin] < chance * usual.min(1.0);
         // A room's ripples have no greatest height. Among them, a high peak must vary more as a tone would than as noise.
 
-        let is_like_noise = crest > RIPPLED * floor
+        let is_like_noise = crest > RIPPLED * trough
             && variations[bin]
                 > quantile(0.5, &|other| variations[other]) * noise_like_variation(powers[bin] / floor);
         // A note comes and goes by itself.
