@@ -140,7 +140,11 @@ def check(path: str, notes: str, seconds: float) -> bool:
         # player too, time is lost and yet the count goes on.
         nearby = sum(len(other.missing) for other in breaks if abs(other.frames.start - place.start) < NEAR)
         false_gaps += behind is not None and max(nearby, behind) < marked / 2
-        unmarked += 0 if place else max(0, len(missing) - sum(n for at, n in gaps.items() if abs(at - place.start) < NEAR))
+        unmarked += (
+            0
+            if place
+            else max(0, len(missing) - sum(n for at, n in gaps.items() if abs(at - place.start) < NEAR))
+        )
     witnessed = sum(run.length for run in heard)
     print(f"{frames} frames ({frames / RATE:.1f} s) were recorded, of which {counted} hold the count")
     print(f"The witness heard {witnessed}, of which the recording lacks {missed}")
@@ -148,7 +152,11 @@ def check(path: str, notes: str, seconds: float) -> bool:
     print(f"{unmarked} frames that the witness lacks too are missing, with no gap or zeros in their place")
     # The player may be late, which leaves zeros, but a run with little else proves nothing.
     is_long_enough = frames >= seconds * RATE and min(counted, witnessed) >= 0.9 * seconds * RATE
-    return missed == false_gaps == 0 and is_long_enough and all(b.missing.start <= b.missing.stop for b in breaks)
+    return (
+        missed == false_gaps == 0
+        and is_long_enough
+        and all(b.missing.start <= b.missing.stop for b in breaks)
+    )
 
 
 if __name__ == "__main__":
