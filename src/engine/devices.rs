@@ -1,9 +1,13 @@
 //! Finds and opens compute devices on other threads, since a driver may take seconds.
 
 use std::sync::Arc;
-use std::sync::mpsc::{self, Receiver};
+use std::sync::mpsc::{
+    Receiver, {self},
+};
 
-use crate::backend::{self, BackendError, Compute, DeviceInfo};
+use crate::backend::{
+    BackendError, Compute, DeviceInfo, {self},
+};
 use crate::settings::DeviceChoice;
 use crate::threads::{Wake, spawn};
 

@@ -1,7 +1,9 @@
 //! Chunks on disk, in a file that has no name and so vanishes with the process.
 
 use std::collections::BTreeSet;
-use std::fs::{self, File};
+use std::fs::{
+    File, {self},
+};
 use std::io;
 use std::ops::Range;
 #[cfg(unix)]

@@ -50,8 +50,8 @@ pub(super) fn ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions) {
         actions.extend(scene.add_marker(left.midpoint(right), scene.analysis().channel));
     }
     for (name, keys, is_possible, action) in [
-        ("Undo", "Ctrl + Z", scene.workspace.can_undo(), Action::Undo),
-        ("Redo", "Ctrl + Shift + Z", scene.workspace.can_redo(), Action::Redo),
+        ("Undo", "Ctrl + Z", scene.workspace.can_undo(Some(work.id)), Action::Undo),
+        ("Redo", "Ctrl + Shift + Z", scene.workspace.can_redo(Some(work.id)), Action::Redo),
     ] {
         if ui.add_enabled(is_possible, Button::new(name).shortcut_text(keys)).accessible_name(name).clicked()
         {

@@ -128,6 +128,10 @@ impl eframe::App for App {
             (self.warn)(&failure);
         }
         // It saves its last edits now, since the engine may take a while to end.
+        self.screen.workspace.flush();
+        if self.screen.workspace.has_unsaved_edits() {
+            (self.warn)("Some edits are not saved in the workspace.");
+        }
         drop(std::mem::take(&mut self.screen.workspace));
     }
 }

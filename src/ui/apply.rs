@@ -16,6 +16,7 @@ impl Screen {
     pub(super) fn apply(&mut self, action: Action, snapshot: &Snapshot, take: Option<&Take>) {
         let Self { settings, workspace, timeline, tools, commands, .. } = self;
         let find = |tape| snapshot.takes.iter().find(|take| take.tape.id() == tape);
+        let shown = take.and_then(|take| Some(workspace.work_on(take.tape.id())?.id));
         match action {
             Action::Engine(command) => commands.push(command),
 
@@ -73,8 +74,8 @@ impl Screen {
             Action::Edit(edit) => workspace.edit(edit),
             Action::Type(edit) => workspace.type_in(edit),
             Action::StartTyping => workspace.start_typing(),
-            Action::Undo => workspace.undo(),
-            Action::Redo => workspace.redo(),
+            Action::Undo => workspace.undo(shown),
+            Action::Redo => workspace.redo(shown),
             Action::StoreTrace(name, trace) => {
                 match traces::new_trace(workspace.traces(), name.as_deref(), trace) {
                     Ok(stored) => workspace.edit(Edit::Trace(TraceId::new(), Some(stored))),

@@ -1,7 +1,9 @@
 //! The system's file dialogs, which wait on a thread of their own so that the picture keeps moving.
 
 use std::path::PathBuf;
-use std::sync::mpsc::{self, Receiver};
+use std::sync::mpsc::{
+    Receiver, {self},
+};
 use std::time::{Duration, Instant};
 
 use super::action::{Action, FileRequest};

@@ -45,10 +45,11 @@ fn words(question: &Question, scene: &Scene<'_>) -> (&'static str, String, &'sta
         format!("The recording to {} ends here, and keeps what it has.", status.path.display())
     });
     match question {
-        Question::Quit if scene.workspace.would_lose_edits() => {
-            let loss = "Some of your edits could not be saved to the workspace, and will be lost.";
+        Question::Quit if scene.workspace.has_unsaved_edits() => {
+            let loss = "Some of your edits are not saved in the workspace, and may be lost.";
             ("Quit without saving?", format!("{loss} {}", ending.unwrap_or_default()), "Quit")
         }
+        Question::Quit if recording.is_none() => ("Quit?", "Your edits are saved now.".to_owned(), "Quit"),
         Question::Quit => ("Stop recording and quit?", ending.unwrap_or_default(), "Quit"),
         Question::ChangeInput(_) => {
             ("Stop recording and change the input?", ending.unwrap_or_default(), "Change the input")

@@ -10,7 +10,7 @@ use crate::measure::findings::{Findings, FindingsGauge};
 use crate::measure::loudest::PerChannel;
 use crate::settings::{AnalysisSettings, Channel, DisplaySettings, Settings};
 use crate::units::{Frame, Span};
-use crate::workspace::{Annotation, AnnotationId, TakeWork, Workspace};
+use crate::workspace::{Annotation, AnnotationId, Recent, TakeWork, Workspace};
 
 #[derive(Clone, Copy)]
 pub(super) struct Scene<'a> {
@@ -77,6 +77,14 @@ impl<'a> Scene<'a> {
             Some(take) if take.location.is_some() => Some(Status::Running),
             _ => self.snapshot.status.clone(),
         }
+    }
+
+    /// A clip has the name that the workspace gave it.
+    pub(super) fn name_of(&self, take: &'a Take) -> &'a str {
+        let is_this = |recent: &&Recent| {
+            recent.is_clip && take.identity.as_ref().is_some_and(|file| file.is_at(&recent.location))
+        };
+        self.workspace.recent().iter().find(is_this).map_or(&take.name, |clip| &clip.name)
     }
 
     /// What the user has made on the take on screen.

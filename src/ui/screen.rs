@@ -1,6 +1,7 @@
 //! Lays out the panes, and tells the engine what they show.
 
 use std::path::PathBuf;
+use std::time::Instant;
 
 use egui::{CentralPanel, Margin, Panel, Ui};
 
@@ -39,6 +40,8 @@ pub(crate) struct Screen {
     shown: Option<TapeId>,
     /// The recording that has its cues, and the workspace's revision at that time.
     cued: Option<(PathBuf, u64)>,
+    /// The last file that the engine completed.
+    saved: Option<(PathBuf, Instant)>,
 }
 
 /// What the panes keep from one frame to the next.
@@ -64,6 +67,7 @@ impl Screen {
             request: FrameRequest::default(),
             shown: None,
             cued: None,
+            saved: None,
         }
     }
 
@@ -100,7 +104,7 @@ impl Screen {
         if !actions.0.is_empty() {
             ui.request_repaint();
         }
-        if self.dialogs.is_open() || snapshot.outputs.is_saving || self.workspace.is_writing_clips() {
+        if self.dialogs.is_open() || snapshot.outputs.is_saving || self.workspace.is_busy() {
             ui.request_repaint_after_secs(0.1);
         }
         for action in actions.0 {
@@ -113,6 +117,11 @@ impl Screen {
 
     /// Takes in what has happened in the `seconds` since the last frame. Returns the take to draw.
     fn follow<'a>(&mut self, snapshot: &'a Snapshot, seconds: f64) -> Option<&'a Take> {
+        if std::mem::replace(&mut self.saved, snapshot.outputs.saved.clone()) != self.saved
+            && let Some((path, _)) = &self.saved
+        {
+            self.workspace.forget_path(path);
+        }
         for take in &snapshot.takes {
             self.workspace.add_take(&take.tape, &take.name, take.identity.as_deref());
         }
@@ -124,7 +133,9 @@ impl Screen {
                 snapshot.takes.first().map(|take| take.source.clone()).or(has_failed.then(String::new));
         }
         let take = self.timeline.take(snapshot)?;
-        if self.shown.replace(take.tape.id()) != self.shown {
+        if self.workspace.work_on(take.tape.id()).is_some()
+            && self.shown.replace(take.tape.id()) != self.shown
+        {
             self.restore_view(take);
         }
         self.timeline.advance(take, self.settings.display, self.panes.stage.delay(), seconds);
@@ -162,8 +173,9 @@ impl Screen {
 
     /// Whether the window may close now. If not, it asks the user.
     pub(super) fn may_quit(&mut self, snapshot: &Snapshot) -> bool {
+        self.workspace.flush();
         let is_free =
-            self.is_quitting || snapshot.outputs.recording.is_none() && !self.workspace.would_lose_edits();
+            self.is_quitting || snapshot.outputs.recording.is_none() && !self.workspace.has_unsaved_edits();
         if !is_free {
             self.tools.question = Some(Question::Quit);
         }

@@ -126,7 +126,7 @@ fn takes_ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions, shown: &Take,
     let snapshot = scene.snapshot;
     Picker { name: "Take", help: "The input, its earlier takes, and open files", width }.show(
         ui,
-        &shown.name,
+        scene.name_of(shown),
         |ui| {
             for take in snapshot.takes.iter().rev() {
                 let is_live = snapshot.take.as_ref().is_some_and(|live| live.tape.id() == take.tape.id());
@@ -138,7 +138,7 @@ fn takes_ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions, shown: &Take,
                 if entry(
                     ui,
                     take.tape.id() == shown.tape.id(),
-                    &take.name,
+                    scene.name_of(take),
                     &format!("{kind} · {}", length_of(take)),
                 )
                 .clicked()
@@ -150,9 +150,6 @@ fn takes_ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions, shown: &Take,
     );
     if shown.is_file && ui.button("Close").on_hover_text("Close this file").clicked() {
         actions.push(Command::Close(shown.tape.id()));
-        if snapshot.takes.len() == 1 {
-            actions.push(Action::GoLive);
-        }
     }
     ui.add_space(8.0);
 }

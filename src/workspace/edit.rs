@@ -105,6 +105,19 @@ impl Change {
         true
     }
 
+    /// The take that it is on. A trace belongs to all.
+    pub(super) fn take(&self) -> Option<TakeId> {
+        match self {
+            Self::Annotation(take, ..) | Self::Calibration(take, ..) => Some(*take),
+            Self::Trace(..) => None,
+        }
+    }
+
+    /// Whether the user can see it while `shown` is on screen.
+    pub(super) fn shows_on(&self, shown: Option<TakeId>) -> bool {
+        self.take().is_none() || self.take() == shown
+    }
+
     /// The clips that undoing or redoing it would need.
     pub(super) fn clips(&self) -> Vec<TakeId> {
         let Self::Annotation(take, _, diff) = self else { return Vec::new() };

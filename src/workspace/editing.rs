@@ -1,14 +1,12 @@
 //! Making, undoing and redoing edits.
 
 use std::collections::BTreeMap;
-use std::time::Instant;
 
-use super::annotation::Clip;
 use super::edit::{Change, Diff, Parts};
-use super::identity::{Address, TakeId};
+use super::identity::TakeId;
 use super::open::{OpenTake, TakeOrigin};
-use super::store::{FileEntry, Write};
-use super::{Annotation, Edit, TakeWork, Workspace, clips};
+use super::store::Write;
+use super::{Annotation, Edit, TakeWork, Workspace};
 
 impl Workspace {
     pub(crate) fn edit(&mut self, edit: Edit) {
@@ -50,7 +48,7 @@ impl Workspace {
                     .as_mut()
                     .filter(|after| diff.before.as_ref().is_none_or(|before| before.region != after.region))
                 {
-                    after.clip = self.clip_for(take, after);
+                    self.keep_audio(take, after);
                 }
                 Change::Annotation(take, id, Box::new(diff))
             }
@@ -63,90 +61,71 @@ impl Workspace {
         })
     }
 
-    /// The clip that holds a live annotation's audio: the one that it has if that reaches, or else a new one.
-    fn clip_for(&mut self, take: TakeId, annotation: &Annotation) -> Option<Clip> {
-        let (TakeOrigin::Live(tape, name), disk) = (&self.takes.get(&take)?.origin, self.disk.as_ref()?)
-        else {
-            return None;
-        };
-        let Some(tape) = tape.upgrade() else { return annotation.clip };
-        let span = clips::span_for(annotation.region, &tape);
-        if annotation.clip.is_some_and(|clip| clip.span.covers(span)) {
-            return annotation.clip;
-        }
-        let clip = Clip { take: TakeId::random(), span };
-        let time = jiff::ZonedDateTime::try_from(tape.time_at(annotation.region.span.start));
-        let name =
-            time.map_or(name.clone(), |time| format!("{name}, {}", time.strftime("%Y-%m-%d %H:%M:%S")));
-        let address = Address { path: disk.folder.clip(clip.take).into(), track: 0, raw: None, part: 0 };
-        self.save(Write::Take(Box::new(TakeWork::new(clip.take, tape.format().rate))));
-        self.save(Write::Opened(clip.take, FileEntry { address, name, is_clip: true, modified: None }));
-        self.clips.start(clip, tape, &disk.folder);
-        self.last_clip = Some(Instant::now());
-        Some(clip)
-    }
-
     fn apply(&mut self, change: &Change) {
-        fn update<K: Ord, T: Parts>(all: &mut BTreeMap<K, T>, key: K, diff: &Diff<T>) {
-            if let Some(value) = diff.applied_to(all.remove(&key).as_ref()) {
-                all.insert(key, value);
-            }
+        /// Returns what has really changed, which other edits may have made different from `diff`.
+        fn update<K: Ord, T: Parts>(all: &mut BTreeMap<K, T>, key: K, diff: &Diff<T>) -> Diff<T> {
+            let before = all.remove(&key);
+            let after = diff.applied_to(before.as_ref());
+            all.extend(after.clone().map(|after| (key, after)));
+            Diff { before, after }
         }
+        self.revision += 1;
         match change {
-            Change::Trace(id, diff) => update(&mut self.traces, *id, diff),
+            Change::Trace(id, diff) => {
+                update(&mut self.traces, *id, diff);
+                self.save(Write::Change(change.clone()));
+            }
             Change::Annotation(take, id, diff) => {
-                if let Some(take) = self.takes.get_mut(take) {
-                    update(&mut take.work.annotations, *id, diff);
+                let Some(work) = self.work_to_edit(*take) else { return };
+                let made = Change::Annotation(*take, *id, Box::new(update(&mut work.annotations, *id, diff)));
+                for stored in made.stored() {
+                    // The same annotation shows on its live take and on its clip.
+                    let is_twice =
+                        |clip| self.takes.contains_key(&clip) && self.live_clips.contains_key(&clip);
+                    if let Some(disk) = self.disk.as_ref().filter(|_| stored.take().is_some_and(is_twice)) {
+                        disk.saver.reload();
+                    }
+                    self.save(Write::Change(stored));
                 }
             }
             Change::Calibration(take, channel, diff) => {
-                if let Some(take) = self.takes.get_mut(take) {
-                    let calibration = take.work.calibrations.entry(*channel).or_default();
-                    *calibration = diff.applied_to(Some(calibration)).unwrap_or_default();
-                }
-            }
-        }
-        self.revision += 1;
-        let Some(disk) = &self.disk else { return };
-        for stored in change.stored() {
-            match (&stored, change) {
+                let Some(work) = self.work_to_edit(*take) else { return };
+                let calibration = work.calibrations.entry(*channel).or_default();
+                *calibration = diff.applied_to(Some(calibration)).unwrap_or_default();
                 // A pipe's calibration ends with it.
-                (Change::Calibration(take, ..), _)
-                    if matches!(
-                        self.takes.get(take),
-                        Some(OpenTake { origin: TakeOrigin::Live(..), .. })
-                    ) =>
-                {
-                    continue;
+                if matches!(self.takes[take].origin, TakeOrigin::File(_)) {
+                    self.save(Write::Change(change.clone()));
                 }
-                // This window has the clip open too.
-                (Change::Annotation(clip, ..), Change::Annotation(take, ..))
-                    if clip != take && self.takes.contains_key(clip) =>
-                {
-                    disk.saver.reload()
-                }
-                _ => {}
             }
-            disk.saver.save(Write::Change(stored));
         }
     }
 
-    pub(crate) fn can_undo(&self) -> bool {
-        self.history.can_undo()
+    /// A file that the store has lost comes back there with its next edit.
+    fn work_to_edit(&mut self, id: TakeId) -> Option<&mut TakeWork> {
+        let OpenTake { work, origin, is_lost } = self.takes.get_mut(&id)?;
+        if let (true, TakeOrigin::File(entry), Some(disk)) = (std::mem::take(is_lost), origin, &self.disk) {
+            disk.saver.save(Write::Take(Box::new(work.clone())));
+            disk.saver.save(Write::Opened(id, entry.clone()));
+        }
+        Some(work)
     }
 
-    pub(crate) fn can_redo(&self) -> bool {
-        self.history.can_redo()
+    pub(crate) fn can_undo(&self, shown: Option<TakeId>) -> bool {
+        self.history.can_undo(shown)
     }
 
-    pub(crate) fn undo(&mut self) {
-        if let Some(change) = self.history.undo() {
+    pub(crate) fn can_redo(&self, shown: Option<TakeId>) -> bool {
+        self.history.can_redo(shown)
+    }
+
+    pub(crate) fn undo(&mut self, shown: Option<TakeId>) {
+        if let Some(change) = self.history.undo(shown) {
             self.apply(&change);
         }
     }
 
-    pub(crate) fn redo(&mut self) {
-        if let Some(change) = self.history.redo() {
+    pub(crate) fn redo(&mut self, shown: Option<TakeId>) {
+        if let Some(change) = self.history.redo(shown) {
             self.apply(&change);
         }
     }

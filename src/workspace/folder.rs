@@ -1,6 +1,8 @@
 //! The workspace's files, which only the user can read.
 
-use std::fs::{self, DirBuilder, File};
+use std::fs::{
+    DirBuilder, File, {self},
+};
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -63,20 +65,25 @@ impl Folder {
         options.read(true).write(true).create(true).truncate(false).open(path)
     }
 
-    /// A lock that each window holds while it is open. `if_alone` runs first, if no other window has one.
-    pub(super) fn join(&self, if_alone: impl FnOnce()) -> io::Result<File> {
-        let lock = self.create_private(&self.0.join("windows.lock"))?;
-        if lock.try_lock().is_ok() {
-            if_alone();
-            lock.unlock()?;
-        }
-        lock.lock_shared()?;
-        Ok(lock)
+    pub(super) fn join(&self) -> Presence {
+        let lock = self.create_private(&self.0.join("windows.lock"));
+        Presence(lock.ok().filter(|lock| lock.lock_shared().is_ok()))
     }
 
     pub(super) fn bytes(&self) -> u64 {
         let files =
             walkdir::WalkDir::new(&self.0).into_iter().flatten().filter_map(|entry| entry.metadata().ok());
         files.filter(|metadata| metadata.is_file()).map(|file| file.len()).sum()
+    }
+}
+
+/// A lock that each window shares while it is open.
+pub(super) struct Presence(Option<File>);
+
+impl Presence {
+    pub(super) fn is_alone(&self) -> bool {
+        let Some(lock) = &self.0 else { return false };
+        let is_alone = lock.unlock().is_ok() && lock.try_lock().is_ok();
+        lock.unlock().and_then(|()| lock.lock_shared()).is_ok() && is_alone
     }
 }

@@ -11,6 +11,7 @@ mod editing;
 mod error;
 mod folder;
 mod identity;
+mod live;
 mod open;
 mod saver;
 mod store;

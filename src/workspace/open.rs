@@ -1,12 +1,14 @@
 //! The workspace as one window has it open.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
-use std::fs::File;
+use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
 use std::sync::{Arc, Weak};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
+use super::annotation::Clip;
 use super::clips::ClipWriter;
 use super::error::StoreError;
+use super::folder::Presence;
 use super::identity::TakeId;
 use super::saver::{Overview, Reloaded, Saver};
 use super::store::{FileEntry, Recognised, Write};
@@ -16,10 +18,16 @@ use crate::tape::{Tape, TapeId};
 use crate::threads::Wake;
 use crate::units::SampleRate;
 
+/// How long the window waits for a locked store, and how long it goes on before it tries again.
+const LOCK_WAIT: Duration = Duration::from_millis(300);
+const RETRY_INTERVAL: Duration = Duration::from_secs(2);
+
 /// A take that this window has shown. It stays until the window closes, so that its edits can be undone.
 pub(super) struct OpenTake {
     pub(super) work: TakeWork,
     pub(super) origin: TakeOrigin,
+    /// Whether the store has been cleared of it.
+    pub(super) is_lost: bool,
 }
 
 pub(super) enum TakeOrigin {
@@ -42,6 +50,10 @@ pub(crate) struct Workspace {
     problem: Option<String>,
     pub(super) last_clip: Option<Instant>,
     pub(super) clips: ClipWriter,
+    /// The clips that this window has made, each with the live take that it is from.
+    pub(super) live_clips: HashMap<TakeId, (TakeId, Clip)>,
+    /// When a file last couldn't be looked up, because the store was locked.
+    locked_at: Option<Instant>,
     /// `None` when there is no store that may be written.
     pub(super) disk: Option<Disk>,
 }
@@ -49,7 +61,7 @@ pub(crate) struct Workspace {
 pub(super) struct Disk {
     pub(super) folder: Folder,
     pub(super) saver: Saver,
-    _lock: Option<File>,
+    pub(super) presence: Presence,
 }
 
 impl Workspace {
@@ -63,29 +75,31 @@ impl Workspace {
             );
             return workspace;
         };
-        let (mut store, edit_count) = match workspace.read(&folder) {
+        let edit_count = match workspace.read(&folder) {
             Ok(read) => read,
             Err(error) if error.is_lasting() => {
                 workspace.notices.push(left_alone(&folder, &error));
                 return workspace;
             }
             // The saver tries again, and finds the count different.
-            Err(_) => (None, -1),
+            Err(_) => -1,
         };
-        // Only now is it sure that no window could undo the deletion of a clip's annotation.
-        let sweep = || drop(store.as_mut().map(|store| store.write(&[Write::Sweep(folder.all_clips())])));
-        let _lock = folder.join(sweep).ok();
-        workspace.disk = Some(Disk { saver: Saver::start(folder.clone(), edit_count, wake), folder, _lock });
+        let (presence, clips) = (folder.join(), folder.all_clips());
+        workspace.disk =
+            Some(Disk { saver: Saver::start(folder.clone(), edit_count, wake), folder, presence });
+        // A window that was killed has left these.
+        workspace.sweep(clips);
         workspace
     }
 
-    fn read(&mut self, folder: &Folder) -> Result<(Option<Store>, i64), StoreError> {
+    /// Returns the count of edits.
+    fn read(&mut self, folder: &Folder) -> Result<i64, StoreError> {
         let Some(store) = Store::existing(folder)?.map(Store::checked).transpose()? else {
-            return Ok((None, 0));
+            return Ok(0);
         };
         let edit_count = store.edit_count()?;
         self.traces = store.traces()?;
-        Ok((Some(store), edit_count))
+        Ok(edit_count)
     }
 
     pub(super) fn save(&self, write: Write) {
@@ -101,19 +115,39 @@ impl Workspace {
         }
         let take = match file {
             Some(file) => self.recognise(file, name, tape.format().rate),
-            None => OpenTake {
-                work: TakeWork::new(TakeId::random(), tape.format().rate),
-                origin: TakeOrigin::Live(Arc::downgrade(tape), name.to_owned()),
-            },
+            None => Some((
+                TakeWork::new(TakeId::random(), tape.format().rate),
+                TakeOrigin::Live(Arc::downgrade(tape), name.to_owned()),
+            )),
         };
-        self.tapes.insert(tape.id(), take.work.id);
-        self.takes.entry(take.work.id).or_insert(take);
+        let Some((work, origin)) = take else { return };
+        self.tapes.insert(tape.id(), work.id);
+        self.takes.entry(work.id).or_insert(OpenTake { work, origin, is_lost: false });
     }
 
-    fn recognise(&mut self, file: &FileIdentity, name: &str, rate: SampleRate) -> OpenTake {
-        let store = self.disk.as_ref().map_or(Ok(None), |disk| Store::existing(&disk.folder));
-        let found =
-            store.and_then(|store| Store::recognise(store.as_ref(), file, rate)).unwrap_or_else(|error| {
+    /// `None` while the store is locked.
+    fn recognise(
+        &mut self,
+        file: &FileIdentity,
+        name: &str,
+        rate: SampleRate,
+    ) -> Option<(TakeWork, TakeOrigin)> {
+        if self.locked_at.is_some_and(|at| at.elapsed() < RETRY_INTERVAL) {
+            return None;
+        }
+        let store =
+            self.disk.as_ref().map_or(Ok(None), |disk| Store::existing_within(&disk.folder, LOCK_WAIT));
+        let found = match store.and_then(|store| Store::recognise(store.as_ref(), file, rate)) {
+            Ok(found) => found,
+            Err(StoreError::Locked) => {
+                if self.locked_at.replace(Instant::now()).is_none() {
+                    self.notices.push(format!(
+                        "{name}: its annotations show once the workspace is no longer locked."
+                    ));
+                }
+                return None;
+            }
+            Err(error) => {
                 self.notices.push(format!(
                     "{name}: its annotations can't be read now, because of the workspace: {error}."
                 ));
@@ -123,7 +157,9 @@ impl Workspace {
                     is_clip: false,
                     has_changed: false,
                 }
-            });
+            }
+        };
+        self.locked_at = None;
         let Recognised { work, is_new, is_clip, has_changed } = found;
         if has_changed {
             self.notices.push(format!(
@@ -144,7 +180,14 @@ impl Workspace {
         if let Some(disk) = &self.disk {
             disk.saver.watch(work.id);
         }
-        OpenTake { work, origin: TakeOrigin::File(entry) }
+        Some((work, TakeOrigin::File(entry)))
+    }
+
+    /// Says that the program has written another file to `path`, which then inherits nothing from the one before.
+    pub(crate) fn forget_path(&self, path: &Path) {
+        if let Ok(path) = path.canonicalize() {
+            self.save(Write::Replaced(path.into()));
+        }
     }
 
     pub(crate) fn work_on(&self, tape: TapeId) -> Option<&TakeWork> {
@@ -175,20 +218,23 @@ impl Workspace {
         self.last_clip
     }
 
-    /// Whether ending now would lose an edit, even after a last try at saving.
-    pub(crate) fn would_lose_edits(&self) -> bool {
-        match &self.disk {
-            Some(disk) => {
-                disk.saver.failure().is_some() && disk.saver.has_unsaved_edits()
-                    || self.clips.failure().is_some()
-            }
-            None => self.history.can_undo(),
+    /// Saves now, and waits a moment for that.
+    pub(crate) fn flush(&self) {
+        if let Some(disk) = &self.disk {
+            disk.saver.flush();
         }
     }
 
-    /// Whether [`Self::poll`] has clips to look after.
-    pub(crate) fn is_writing_clips(&self) -> bool {
-        self.clips.is_busy()
+    pub(crate) fn has_unsaved_edits(&self) -> bool {
+        match &self.disk {
+            Some(disk) => disk.saver.has_unsaved_edits() || self.clips.failure().is_some(),
+            None => self.history.has_changes(),
+        }
+    }
+
+    /// Whether it has clips to look after or a file to look up, and so wants another frame soon.
+    pub(crate) fn is_busy(&self) -> bool {
+        self.clips.is_busy() || self.locked_at.is_some_and(|at| at.elapsed() < 2 * RETRY_INTERVAL)
     }
 
     pub(crate) fn set_view(&mut self, tape: TapeId, view: TakeView) {
@@ -201,17 +247,6 @@ impl Workspace {
         }
     }
 
-    /// Deletes those of these clips that have no annotation.
-    pub(super) fn sweep(&mut self, takes: Vec<TakeId>) {
-        if takes.is_empty() {
-            return;
-        }
-        let annotations = self.takes.values().flat_map(|take| take.work.annotations.values());
-        let in_use: HashSet<_> = annotations.filter_map(|annotation| Some(annotation.clip?.take)).collect();
-        self.clips.cancel(|clip| takes.contains(&clip) && !in_use.contains(&clip));
-        self.save(Write::Sweep(takes));
-    }
-
     /// Deletes everything that is stored, for good.
     pub(crate) fn clear(&mut self) {
         self.history.clear();
@@ -219,24 +254,18 @@ impl Workspace {
         self.traces.clear();
         self.revision += 1;
         self.save(Write::Clear);
-        self.save(Write::Sweep(self.disk.iter().flat_map(|disk| disk.folder.all_clips()).collect()));
+
         for id in Vec::from_iter(self.takes.keys().copied()) {
             self.replace(id, None);
         }
     }
 
-    /// Gives an open take what the store holds of it. One that the store has lost starts afresh there.
+    /// Gives an open take what the store holds of it.
     fn replace(&mut self, id: TakeId, stored: Option<TakeWork>) {
-        let Some(OpenTake { work, origin }) = self.takes.get_mut(&id) else { return };
-        let is_lost = stored.is_none();
+        let Some(OpenTake { work, is_lost, .. }) = self.takes.get_mut(&id) else { return };
+        *is_lost = stored.is_none();
         let empty = || TakeWork { seconds_before: work.seconds_before, ..TakeWork::new(id, work.rate) };
         *work = TakeWork { view: work.view.clone(), ..stored.unwrap_or_else(empty) };
-        if let (true, TakeOrigin::File(entry @ FileEntry { is_clip: false, .. }), Some(disk)) =
-            (is_lost, origin, &self.disk)
-        {
-            disk.saver.save(Write::Take(Box::new(work.clone())));
-            disk.saver.save(Write::Opened(id, entry.clone()));
-        }
     }
 
     /// Takes in other windows' edits and looks after the clips. Returns what the user should be told.
@@ -256,7 +285,7 @@ impl Workspace {
                 }),
             };
             if std::mem::replace(&mut self.problem, problem.clone()) != problem {
-                self.notices.extend(problem);
+                self.notices.push(problem.unwrap_or("The workspace is being saved again.".to_owned()));
             }
             let (reloaded, overview) = saver.take_news();
             if let Some(overview) = overview {
@@ -264,6 +293,7 @@ impl Workspace {
             }
             if let Some(Reloaded { takes, traces }) = reloaded {
                 (self.traces, self.revision) = (traces, self.revision + 1);
+                self.follow_clips(&takes);
                 takes.into_iter().for_each(|(id, stored)| self.replace(id, stored));
             }
         }
@@ -275,8 +305,7 @@ impl Drop for Workspace {
     /// Completes the clips, and lets go of those that only undoing could have brought back.
     fn drop(&mut self) {
         self.clips.cancel(|_| true);
-        let unused = self.history.clear();
-        self.sweep(unused);
+        self.sweep(self.disk.iter().flat_map(|disk| disk.folder.all_clips()).collect());
     }
 }
 

@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::thread::{self, JoinHandle};
-use std::time::Duration;
+use std::thread::{
+    JoinHandle, {self},
+};
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
@@ -15,6 +17,7 @@ use crate::threads::{Wake, spawn};
 
 /// How often it saves and looks, and so about what a kill loses.
 const INTERVAL: Duration = Duration::from_millis(200);
+const LONGEST_FLUSH: Duration = Duration::from_secs(2);
 
 /// What the store holds, after an edit from elsewhere.
 pub(super) struct Reloaded {
@@ -76,8 +79,22 @@ impl Saver {
         exchange.queue.push(write);
     }
 
+    /// Waits until the edits are saved or that has failed, but not for long.
+    pub(super) fn flush(&self) {
+        let started = Instant::now();
+        while self.has_unsaved_edits() && self.failure().is_none() && started.elapsed() < LONGEST_FLUSH {
+            if let Some(thread) = &self.thread {
+                thread.thread().unpark();
+            }
+            thread::sleep(Duration::from_millis(5));
+        }
+    }
+
     pub(super) fn watch(&self, take: TakeId) {
-        self.exchange.lock().watched.push(take);
+        let mut exchange = self.exchange.lock();
+        // What was read before lacks this take.
+        exchange.is_stale |= exchange.reloaded.take().is_some();
+        exchange.watched.push(take);
     }
 
     pub(super) fn reload(&self) {
@@ -190,7 +207,9 @@ impl Saving {
             .collect::<Result<_, StoreError>>()?;
         let reloaded = Reloaded { takes, traces: store.traces()? };
         let mut exchange = self.exchange.lock();
-        if exchange.queue.iter().all(|write| matches!(write, Write::View(..))) {
+        if exchange.queue.iter().all(|write| matches!(write, Write::View(..)))
+            && exchange.watched.len() == reloaded.takes.len()
+        {
             (exchange.reloaded, exchange.is_stale) = (Some(reloaded), false);
             (self.wake)();
         }

@@ -1,4 +1,4 @@
-//! The changes that can be undone and redone.
+//! The changes that can be undone and redone. Only those that show on the take on screen are.
 
 use std::collections::VecDeque;
 
@@ -20,12 +20,15 @@ impl UndoStack {
     /// Returns the clips that no change needs any longer.
     pub(super) fn push(&mut self, change: Change, is_typed: bool) -> Vec<TakeId> {
         let was_typing = std::mem::replace(&mut self.is_typing, is_typed);
+        let replaced =
+            self.undone.extract_if(.., |undone| undone.shows_on(change.take())).collect::<Vec<_>>();
         if !(was_typing && is_typed && self.done.back_mut().is_some_and(|last| last.absorb(&change))) {
             self.done.push_back(change);
         }
-        let expired = self.done.drain(..self.done.len().saturating_sub(DEPTH)).chain(self.undone.drain(..));
+        let expired = self.done.drain(..self.done.len().saturating_sub(DEPTH)).chain(replaced);
         let mut clips: Vec<_> = expired.flat_map(|change| change.clips()).collect();
-        clips.retain(|clip| !self.done.iter().any(|change| change.clips().contains(clip)));
+        clips
+            .retain(|clip| !self.done.iter().chain(&self.undone).any(|change| change.clips().contains(clip)));
         clips
     }
 
@@ -34,29 +37,32 @@ impl UndoStack {
     }
 
     /// The change that takes back the last one.
-    pub(super) fn undo(&mut self) -> Option<Change> {
+    pub(super) fn undo(&mut self, shown: Option<TakeId>) -> Option<Change> {
         self.stop_typing();
-        let change = self.done.pop_back()?;
+        let change = self.done.remove(self.done.iter().rposition(|change| change.shows_on(shown))?)?;
         self.undone.push(change.clone());
         Some(change.reversed())
     }
 
-    pub(super) fn redo(&mut self) -> Option<Change> {
-        let change = self.undone.pop()?;
+    pub(super) fn redo(&mut self, shown: Option<TakeId>) -> Option<Change> {
+        let change = self.undone.remove(self.undone.iter().rposition(|change| change.shows_on(shown))?);
         self.done.push_back(change.clone());
         Some(change)
     }
 
-    pub(super) fn can_undo(&self) -> bool {
+    pub(super) fn can_undo(&self, shown: Option<TakeId>) -> bool {
+        self.done.iter().any(|change| change.shows_on(shown))
+    }
+
+    pub(super) fn can_redo(&self, shown: Option<TakeId>) -> bool {
+        self.undone.iter().any(|change| change.shows_on(shown))
+    }
+
+    pub(super) fn has_changes(&self) -> bool {
         !self.done.is_empty()
     }
 
-    pub(super) fn can_redo(&self) -> bool {
-        !self.undone.is_empty()
-    }
-
-    /// Forgets every change, and returns their clips.
-    pub(super) fn clear(&mut self) -> Vec<TakeId> {
-        self.done.drain(..).chain(self.undone.drain(..)).flat_map(|change| change.clips()).collect()
+    pub(super) fn clear(&mut self) {
+        *self = Self::default();
     }
 }

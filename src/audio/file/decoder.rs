@@ -1,6 +1,8 @@
 //! What every decoder has in common.
 
-use std::panic::{self, AssertUnwindSafe};
+use std::panic::{
+    AssertUnwindSafe, {self},
+};
 
 use super::Tracks;
 use super::refusal::failed;

@@ -1,6 +1,8 @@
 //! Finding OpenCL devices, and what each allows.
 
-use ocl::core::{self, DeviceInfo as Query, DeviceInfoResult as Answer, DeviceType, PlatformInfo};
+use ocl::core::{
+    DeviceInfo as Query, DeviceInfoResult as Answer, DeviceType, PlatformInfo, {self},
+};
 
 use crate::backend::error::Result;
 use crate::backend::{BackendError, DeviceInfo, DeviceKind};

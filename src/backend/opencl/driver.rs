@@ -4,7 +4,7 @@ use std::ffi::CString;
 use std::ops::Range;
 
 use ocl::core::{
-    self, ArgVal, ContextProperties, Event, MemFlags, OclPrm, OpenclVersion, ProgramInfo, ProgramInfoResult,
+    ArgVal, ContextProperties, Event, MemFlags, OclPrm, OpenclVersion, ProgramInfo, ProgramInfoResult, {self},
 };
 
 use super::cache::ProgramCache;

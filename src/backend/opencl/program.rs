@@ -1,11 +1,15 @@
 //! The kernels, built for one shape.
 
-use ocl::core::{self, Mem};
+use ocl::core::{
+    Mem, {self},
+};
 
 use super::Limits;
 use super::driver::Context;
 use super::plan::Plan;
-use super::tables::{self, ROW_BETWEEN, ROW_MAX, ROW_SUM};
+use super::tables::{
+    ROW_BETWEEN, ROW_MAX, ROW_SUM, {self},
+};
 use super::team::Team;
 use crate::backend::error::Result;
 use crate::backend::{BackendError, Product, Shape};

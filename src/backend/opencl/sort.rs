@@ -1,6 +1,8 @@
 //! The launches of `kernels/sort.cl`.
 
-use ocl::core::{self, ArgVal};
+use ocl::core::{
+    ArgVal, {self},
+};
 
 use super::Limits;
 use super::driver::{Buffer, Context, Queue};

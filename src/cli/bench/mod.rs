@@ -2,7 +2,9 @@
 
 mod trial;
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -12,7 +14,9 @@ use serde_json::json;
 
 use self::trial::{Figures, Trial};
 use super::terminal;
-use crate::backend::{self, BackendError, Compute};
+use crate::backend::{
+    BackendError, Compute, {self},
+};
 use crate::dsp::Window;
 use crate::settings::{DeviceChoice, FftSize, Precision, Transform};
 

@@ -2,7 +2,9 @@
 
 mod annotations;
 
-use std::io::{self, IsTerminal};
+use std::io::{
+    IsTerminal, {self},
+};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -20,7 +22,9 @@ use super::request::{Offer, RequestFlags, channel_needed};
 use super::sources::{Origin, SourceFlags};
 use super::terminal;
 use crate::audio::file::has_audio_ending;
-use crate::measure::{self, Destination, Measure, MeasureError, run_through};
+use crate::measure::{
+    Destination, Measure, MeasureError, run_through, {self},
+};
 use crate::protected::Protected;
 
 /// The user is told beforehand of a table of more bytes than this.

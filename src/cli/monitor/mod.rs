@@ -2,7 +2,9 @@
 
 mod bars;
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{
+    IsTerminal, Write, {self},
+};
 use std::process::ExitCode;
 use std::thread;
 use std::time::{Duration, Instant};

@@ -2,7 +2,9 @@
 
 mod names;
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -26,7 +28,9 @@ use crate::invalid::Invalid;
 use crate::measure::{Batches, run_through};
 use crate::protected::Protected;
 use crate::settings::{AnalysisSettings, Channel, DisplaySettings, Preset};
-use crate::spectrogram::figure::{self, Figure, FigureSpec, Margins};
+use crate::spectrogram::figure::{
+    Figure, FigureSpec, Margins, {self},
+};
 use crate::units::SampleRate;
 
 const EXAMPLES: &str = "Examples:

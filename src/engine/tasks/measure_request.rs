@@ -1,7 +1,9 @@
 //! A request for any kind of gauge, so that the engine names none of them.
 
 use std::any::Any;
-use std::fmt::{self, Debug};
+use std::fmt::{
+    Debug, {self},
+};
 use std::sync::Arc;
 
 use crate::backend::Compute;

@@ -3,7 +3,9 @@
 //! The columns always suit the length so far. So a file and a pipe give the same picture, and a header that
 //! is wrong about the length does no harm.
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 
 use super::draw::Lane;
 use super::layout::Layout;

@@ -2,7 +2,9 @@
 
 use std::mem;
 use std::sync::{Arc, Weak};
-use std::thread::{self, Thread};
+use std::thread::{
+    Thread, {self},
+};
 use std::time::Duration;
 
 use parking_lot::Mutex;

@@ -6,7 +6,9 @@ use super::view::View;
 use crate::calibration::Calibration;
 use crate::dsp::FrequencyAxis;
 use crate::plot::palette_colour;
-use crate::plot::ticks::{self, typeset};
+use crate::plot::ticks::{
+    typeset, {self},
+};
 use crate::settings::DisplaySettings;
 use crate::ui::paint::{TICK, TICK_STROKE, badge, label_below, outline, ribbon};
 use crate::ui::theme;

@@ -1,7 +1,9 @@
 //! Files and pipes coming in, and tables going out.
 
 use std::f64::consts::TAU;
-use std::fs::{self, File};
+use std::fs::{
+    File, {self},
+};
 use std::io::Write;
 use std::path::PathBuf;
 use std::sync::Barrier;
@@ -142,4 +144,19 @@ fn the_smallest_window_has_room_for_every_tool_of_a_file() {
     click(&mut harness, "Aids");
     click(&mut harness, "Pitch");
     assert!(harness.state().screen.settings.display.pitch);
+}
+
+#[test]
+fn closing_the_only_file_opens_no_input() {
+    let (mut harness, folder) = (desk_with_tone(), tempfile::tempdir().unwrap());
+    harness.state_mut().alter = |snapshot| {
+        (snapshot.take, snapshot.status) = (None, None);
+        snapshot.takes.retain(|take| take.is_file);
+    };
+    write_wav(&folder.path().join("a.wav"), &[0.5; 4800]);
+    open(&mut harness, &folder.path().join("a.wav"));
+    wait_for(&mut harness, "Length 0:00");
+    click(&mut harness, "Close");
+    harness.get_by_label("Open a file, or pick an input.");
+    assert!(harness.state().held_back.is_empty());
 }

@@ -64,7 +64,7 @@ fn the_window_says_that_a_live_annotation_keeps_a_clip() {
     draw_box(&mut harness, "Owl");
     harness.get_by_label_contains("kept as a clip, with 5 s either side");
     click(&mut harness, "Recent");
-    wait_for(&mut harness, "Test input, 2");
+    wait_for(&mut harness, ", Test input");
 }
 
 #[test]

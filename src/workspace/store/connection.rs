@@ -22,10 +22,17 @@ pub(crate) struct Store {
 impl Store {
     /// The store, unless nothing has been saved yet.
     pub(crate) fn existing(folder: &Folder) -> Result<Option<Self>, StoreError> {
+        Self::existing_within(folder, LOCK_TIMEOUT)
+    }
+
+    pub(in crate::workspace) fn existing_within(
+        folder: &Folder,
+        timeout: Duration,
+    ) -> Result<Option<Self>, StoreError> {
         if !folder.store().exists() {
             return Ok(None);
         }
-        let store = Self::connect(folder)?;
+        let store = Self::connect(folder, timeout)?;
         Ok(has_tables(&store.connection)?.then_some(store))
     }
 
@@ -34,7 +41,7 @@ impl Store {
         if !folder.store().exists() {
             folder.create_private(&folder.store())?;
         }
-        let mut store = Self::connect(folder)?;
+        let mut store = Self::connect(folder, LOCK_TIMEOUT)?;
         let transaction = store.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
         if !has_tables(&transaction)? {
             transaction.execute_batch(include_str!("schema.sql"))?;
@@ -45,12 +52,12 @@ impl Store {
         Ok(store)
     }
 
-    fn connect(folder: &Folder) -> Result<Self, StoreError> {
+    fn connect(folder: &Folder, timeout: Duration) -> Result<Self, StoreError> {
         let connection = Connection::open_with_flags(
             folder.store(),
             OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX,
         )?;
-        connection.busy_timeout(LOCK_TIMEOUT)?;
+        connection.busy_timeout(timeout)?;
         connection.pragma_update(None, "secure_delete", true)?;
         Ok(Self { connection, folder: folder.clone() })
     }

@@ -54,19 +54,21 @@ impl Store {
         let (is_clip, mut has_changed) = (clip.is_some(), false);
         if let Some(store) = store {
             let last = store.last_at(&file.address)?;
-            if let Some(work) = store.take(work.id)? {
+            // The earlier state keeps its own, since a copy of it may be opened again.
+            let earlier = last
+                .filter(|(take, _)| *take != work.id)
+                .map(|(take, _)| store.take(take))
+                .transpose()?
+                .flatten();
+            has_changed = earlier.as_ref().is_some_and(|earlier| !earlier.annotations.is_empty());
+            let known = store.take(work.id)?.filter(|known| !has_changed || !known.annotations.is_empty());
+            if let Some(work) = known {
                 let was_written =
                     last.is_some_and(|(take, modified)| take == work.id && modified != file.modified);
-                return Ok(Recognised {
-                    has_changed: was_written && !is_clip && !work.annotations.is_empty(),
-                    work,
-                    is_new: false,
-                    is_clip,
-                });
+                let has_changed = was_written && !is_clip && !work.annotations.is_empty();
+                return Ok(Recognised { work, is_new: false, is_clip, has_changed });
             }
-            // The earlier state keeps its own, since a copy of it may be opened again.
-            if let Some(earlier) = last.map(|(take, _)| store.take(take)).transpose()?.flatten() {
-                has_changed = !earlier.annotations.is_empty();
+            if let Some(earlier) = earlier {
                 work.inherit(earlier);
             }
         }

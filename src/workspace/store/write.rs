@@ -1,5 +1,6 @@
 //! Writing the store. Each batch of writes happens whole or not at all.
 
+use std::ffi::OsString;
 use std::fs;
 use std::time::SystemTime;
 
@@ -26,12 +27,14 @@ pub(in crate::workspace) struct FileEntry {
 
 #[derive(Clone, Debug)]
 pub(in crate::workspace) enum Write {
-    /// Adds a take with all that is on it, unless another window has.
+    /// Adds a take with all that is on it, unless it has annotations already.
     Take(Box<TakeWork>),
     Opened(TakeId, FileEntry),
+    /// Forgets which takes were at this path.
+    Replaced(OsString),
     View(TakeId, TakeView),
     Change(Change),
-    /// Deletes those of these takes that are clips with no annotation.
+    /// Deletes those of these takes that are clips with no annotation. One that the store never knew stays.
     Sweep(Vec<TakeId>),
     Clear,
 }
@@ -58,6 +61,12 @@ impl Store {
                     let statement = "REPLACE INTO files VALUES (?, ?, ?, ?, ?, (SELECT coalesce(max(opened), 0) + 1 FROM files))";
                     transaction.execute(statement, params![address, take.0, name, is_clip, modified])?;
                 }
+                Write::Replaced(path) => {
+                    transaction.execute(
+                        "DELETE FROM files WHERE address -> 'path' = ?",
+                        [serde_json::to_string(path)?],
+                    )?;
+                }
                 Write::View(take, view) => {
                     transaction.execute(
                         "UPDATE takes SET view = ? WHERE id = ?",
@@ -73,6 +82,7 @@ impl Store {
                     }
                 }
                 Write::Clear => {
+                    unused_clips.extend(self.folder.all_clips());
                     for table in ["takes", "files", "annotations", "calibrations", "traces"] {
                         transaction.execute(&format!("DELETE FROM {table}"), [])?;
                     }
@@ -96,7 +106,8 @@ impl Store {
 
 fn add_take(store: &Connection, work: &TakeWork) -> Result<(), StoreError> {
     let values = params![work.id.0, work.rate.0, work.seconds_before, serde_json::to_string(&work.view)?];
-    if store.execute("INSERT OR IGNORE INTO takes VALUES (?, ?, ?, ?)", values)? > 0 {
+    store.execute("INSERT OR IGNORE INTO takes VALUES (?, ?, ?, ?)", values)?;
+    if !has_annotations(store, work.id)? {
         work.annotations
             .iter()
             .try_for_each(|(&id, annotation)| put_annotation(store, work.id, id, Some(annotation)))?;
@@ -181,12 +192,16 @@ fn put_calibration(
     Ok(())
 }
 
-/// Deletes a take that has no annotation, and says whether it had none.
+fn has_annotations(store: &Connection, take: TakeId) -> Result<bool, StoreError> {
+    Ok(store.prepare_cached("SELECT 1 FROM annotations WHERE take = ?")?.exists([take.0])?)
+}
+
+/// Deletes a take that has no annotation, and says whether there was such a one.
 fn forget_if_bare(store: &Connection, take: TakeId) -> Result<bool, StoreError> {
-    if store.prepare_cached("SELECT 1 FROM annotations WHERE take = ?")?.exists([take.0])? {
+    if has_annotations(store, take)? || store.execute("DELETE FROM takes WHERE id = ?", [take.0])? == 0 {
         return Ok(false);
     }
-    for rows in ["takes WHERE id", "files WHERE take", "calibrations WHERE take"] {
+    for rows in ["files WHERE take", "calibrations WHERE take"] {
         store.execute(&format!("DELETE FROM {rows} = ?"), [take.0])?;
     }
     Ok(true)

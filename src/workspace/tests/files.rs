@@ -60,3 +60,32 @@ fn a_cue_becomes_an_annotation_once_and_stays_deleted() {
     drop(workspace);
     assert_eq!(reopened(home.path(), "a.wav").0, "Two");
 }
+
+#[test]
+fn a_file_that_is_replaced_by_a_known_one_keeps_its_annotations_unless_the_program_wrote_it() {
+    for (is_ours, expected) in [(false, "Owl"), (true, "")] {
+        let home = home();
+        annotate(home.path());
+        write_wav(&home.path().join("b.wav"), &[0.25; 4800]);
+        reopened(home.path(), "b.wav");
+        fs::copy(home.path().join("b.wav"), home.path().join("a.wav")).unwrap();
+        if is_ours {
+            open(home.path()).forget_path(&home.path().join("a.wav"));
+        }
+        for _ in 0..2 {
+            assert_eq!(reopened(home.path(), "a.wav").0, expected);
+        }
+    }
+}
+
+#[test]
+fn a_cleared_workspace_names_no_file_until_that_is_edited_again() {
+    let home = home();
+    let (mut workspace, take) = open_with_file(home.path());
+    poll_until(&mut workspace, |workspace| workspace.recent().len() == 1);
+    workspace.clear();
+    poll_until(&mut workspace, |workspace| workspace.recent().is_empty());
+    add(&mut workspace, take, marker(0, "Owl"));
+    drop(workspace);
+    assert_eq!(reopened(home.path(), "a.wav").0, "Owl");
+}

@@ -113,7 +113,7 @@ fn a_damaged_or_newer_store_is_named_and_left_untouched() {
         add(&mut workspace, take, marker(0, "New"));
         let notice = workspace.poll().concat();
         assert!(notice.contains(cause) && notice.contains(store.to_str().unwrap()), "{notice}");
-        assert!(labels(&workspace, take) == ["New"] && workspace.would_lose_edits());
+        assert!(labels(&workspace, take) == ["New"] && workspace.has_unsaved_edits());
         workspace.clear();
         drop(workspace);
         assert!(fs::read(store).unwrap() == bytes);
@@ -151,4 +151,30 @@ fn a_store_of_version_1_opens_whole() {
     assert!(found.in_order().into_iter().map(|(_, annotation)| annotation).eq([&marker(1, "Blåmes"), &owl]));
     assert_eq!((&found.calibrations[&Channel::Mix], &found.view), (&calibration, &view));
     assert!(workspace.traces().values().eq([&stored_trace("Room")]));
+}
+
+#[test]
+fn a_locked_store_holds_back_edits_and_lookups_only_until_it_is_free() {
+    let home = home();
+    let (mut first, take) = open_with_file(home.path());
+    add(&mut first, take, marker(0, "Before"));
+    first.flush();
+    let (mut second, tape) = (open(home.path()), Arc::new(Tape::of(48_000, 1, &[])));
+    let location = home.path().join("a.wav").into();
+    let identity = FileIdentity::of(&location, &*file::open(&location).unwrap()).unwrap();
+    let other = rusqlite::Connection::open(folder_in(home.path()).store()).unwrap();
+    other.execute_batch("BEGIN EXCLUSIVE").unwrap();
+
+    add(&mut first, take, marker(1, "During"));
+    first.flush();
+    second.add_take(&tape, "a.wav", Some(&identity));
+    assert!(first.has_unsaved_edits() && second.poll().concat().contains("locked"));
+    drop(other);
+    poll_until(&mut first, |first| !first.has_unsaved_edits());
+    let started = Instant::now();
+    while second.work_on(tape.id()).is_none() && started.elapsed() < TIMEOUT {
+        second.add_take(&tape, "a.wav", Some(&identity));
+        thread::sleep(Duration::from_millis(20));
+    }
+    assert_eq!(labels(&second, take), ["Before", "During"]);
 }

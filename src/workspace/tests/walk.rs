@@ -1,7 +1,6 @@
 //! A seeded walk of edits, undos and reopenings, beside a model that keeps whole states.
 
 use std::collections::BTreeMap;
-use std::mem;
 use std::path::Path;
 
 use fastrand::Rng;
@@ -17,6 +16,24 @@ struct State {
     annotations: [BTreeMap<AnnotationId, Annotation>; 2],
     calibrations: [Calibration; 2],
     traces: BTreeMap<TraceId, StoredTrace>,
+}
+
+/// An edit of one take or, with `None`, of the traces, and the states before and after it.
+type Step = (Option<usize>, [State; 2]);
+
+/// Moves the last step that shows on `take` to the other list, and gives its part of `state` one `side` of it.
+fn shift(from: &mut Vec<Step>, to: &mut Vec<Step>, take: usize, side: usize, state: &mut State) {
+    let Some(index) = from.iter().rposition(|(part, _)| part.is_none_or(|part| part == take)) else { return };
+    let (part, sides) = from.remove(index);
+    let State { annotations, calibrations, traces } = &sides[side];
+    match part {
+        Some(take) => {
+            state.annotations[take].clone_from(&annotations[take]);
+            state.calibrations[take].clone_from(&calibrations[take]);
+        }
+        None => state.traces.clone_from(traces),
+    }
+    to.push((part, sides));
 }
 
 fn open_both(home: &Path) -> (Workspace, [TakeId; 2]) {
@@ -43,12 +60,12 @@ fn any_annotation(random: &mut Rng) -> Annotation {
 }
 
 /// Changes `state`, and gives the edit that does the same.
-fn any_edit(state: &mut State, takes: [TakeId; 2], random: &mut Rng) -> Edit {
+fn any_edit(state: &mut State, takes: [TakeId; 2], take: usize, random: &mut Rng) -> Edit {
     fn set<K: Ord, T>(all: &mut BTreeMap<K, T>, key: K, value: Option<T>) {
         all.remove(&key);
         all.extend(value.map(|value| (key, value)));
     }
-    let (take, id, is_kept) = (random.usize(..2), random.i64(0..5), random.u8(..4) > 0);
+    let (id, is_kept) = (random.i64(0..5), random.u8(..4) > 0);
     match random.u8(..6) {
         0 => {
             let spl_offset = is_kept.then(|| 140.0 * random.f64());
@@ -77,6 +94,7 @@ fn a_walk_ends_in_the_state_that_the_model_predicts() {
         let (mut workspace, takes) = open_both(home.path());
         let (mut state, mut earlier, mut later) = (State::default(), Vec::new(), Vec::new());
         for step in 1..=400 {
+            let take = random.usize(..2);
             match random.u8(..100) {
                 action if action < 4 || step == 400 => {
                     drop(workspace);
@@ -85,19 +103,20 @@ fn a_walk_ends_in_the_state_that_the_model_predicts() {
                     later.clear();
                 }
                 ..30 => {
-                    workspace.undo();
-                    later.extend(earlier.pop().map(|before| mem::replace(&mut state, before)));
+                    workspace.undo(Some(takes[take]));
+                    shift(&mut earlier, &mut later, take, 0, &mut state);
                 }
                 30..45 => {
-                    workspace.redo();
-                    earlier.extend(later.pop().map(|after| mem::replace(&mut state, after)));
+                    workspace.redo(Some(takes[take]));
+                    shift(&mut later, &mut earlier, take, 1, &mut state);
                 }
                 _ => {
                     let before = state.clone();
-                    workspace.edit(any_edit(&mut state, takes, &mut random));
+                    workspace.edit(any_edit(&mut state, takes, take, &mut random));
                     if state != before {
-                        earlier.push(before);
-                        later.clear();
+                        let part = (state.traces == before.traces).then_some(take);
+                        later.retain(|(undone, _)| undone.is_some() && *undone != part);
+                        earlier.push((part, [before, state.clone()]));
                     }
                 }
             }
