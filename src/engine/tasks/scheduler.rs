@@ -15,8 +15,10 @@ use crate::engine::request::FrameRequest;
 use crate::engine::snapshot::Snapshot;
 use crate::engine::takes::Takes;
 
-/// How long a step takes, and so about how long the meters wait at most.
-pub(crate) const STEP: Duration = Duration::from_millis(5);
+/// How long a step takes while audio arrives, and so about how long the meters wait at most.
+const LIVE_STEP: Duration = Duration::from_millis(5);
+/// How long it takes otherwise. A GPU waits between slices, so longer ones finish a view sooner.
+pub(crate) const STEP: Duration = Duration::from_millis(10);
 /// No task is started with less time than this.
 const LEAST_SLICE: Duration = Duration::from_millis(2);
 
@@ -67,14 +69,15 @@ impl Scheduler {
     /// Returns whether more is left to do.
     pub(in crate::engine) fn step(&mut self, takes: &Takes, compute: &mut Compute) -> bool {
         let (started, seen) = (Instant::now(), self.live.end());
-        let live_is_behind = self.live.step(takes, compute, STEP);
+        let time = if takes.live().is_some() { LIVE_STEP } else { STEP };
+        let live_is_behind = self.live.step(takes, compute, time);
         // New readings go out at once, and don't wait for the slices of a busy engine.
         if std::mem::take(&mut self.was_busy) && self.live.end() != seen {
             return true;
         }
         self.was_busy = [Priority::Visible, Priority::Background]
             .into_iter()
-            .any(|priority| self.run(priority, started + STEP, takes, compute));
+            .any(|priority| self.run(priority, started + time, takes, compute));
         tracing::trace!(took = ?started.elapsed(), self.was_busy, "step");
         live_is_behind || self.was_busy
     }
