@@ -71,7 +71,9 @@ impl<T: Real> CpuTransform<T> {
             }
             let mut columns = out.chunks_exact_mut(job.height());
             self.pool(job, windows, |pooled, count| {
-                columns.next().into_iter().for_each(|out| reduce(job, pooled, count, out))
+                if let Some(out) = columns.next() {
+                    reduce(job, pooled, count, out);
+                }
             });
         };
         if job.column_count() <= columns_per_task {

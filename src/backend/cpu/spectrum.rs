@@ -185,6 +185,8 @@ fn untangle_bins<T: Real>(
         *bin = low + high.conj() + (low - high.conj()) * Complex::new(cosine, sine);
     }
     for (end, value) in [(0_usize, re + im), (half, re - im)] {
-        bins.get_mut(end.wrapping_sub(first)).into_iter().for_each(|bin| *bin = Complex::from(value));
+        if let Some(bin) = bins.get_mut(end.wrapping_sub(first)) {
+            *bin = Complex::from(value);
+        }
     }
 }

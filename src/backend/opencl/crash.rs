@@ -33,7 +33,9 @@ pub(in crate::backend) fn watch<T>(start: impl FnOnce() -> T) -> T {
     let result = start();
     let (mark, count) = &mut *UNDER_WAY.lock();
     *count -= 1;
-    mark.take_if(|_| *count == 0).into_iter().for_each(remove_mark);
+    if let Some(mark) = mark.take_if(|_| *count == 0) {
+        remove_mark(mark);
+    }
     result
 }
 
@@ -75,6 +77,8 @@ pub(crate) fn end_process(status: i32) -> ! {
         safe fn _exit(status: i32) -> !;
     }
     let mut under_way = UNDER_WAY.lock();
-    under_way.0.take().into_iter().for_each(remove_mark);
+    if let Some(mark) = under_way.0.take() {
+        remove_mark(mark);
+    }
     _exit(status)
 }

@@ -47,6 +47,8 @@ impl History {
             (self.points, self.step) = (self.points.chunks(2).map(merge).collect(), self.step * 2);
         }
         self.points.resize((end - self.start).count().div_ceil(self.step.count()), Point::default());
-        self.points.last_mut().into_iter().for_each(|last| *last = last.max(point));
+        if let Some(last) = self.points.last_mut() {
+            *last = last.max(point);
+        }
     }
 }

@@ -87,7 +87,9 @@ impl Meter {
             let gain = recipe.weighting.gain(centre) * recipe.calibration.gain(centre)
                 / weighting.gain(centre.0 / rate.hz());
             let filter = Cascade::band_pass([band.from.0, band.to.0].map(|hz| hz / stage_rate), BAND_ORDER);
-            stages.last_mut().into_iter().for_each(|stage| stage.lanes.push(Lane::new(filter.clone(), gain)));
+            if let Some(stage) = stages.last_mut() {
+                stage.lanes.push(Lane::new(filter.clone(), gain));
+            }
         }
         let edges = bands
             .first()

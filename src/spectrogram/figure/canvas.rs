@@ -44,7 +44,9 @@ impl Canvas {
     }
 
     pub(super) fn set(&mut self, x: i32, y: i32, colour: Rgb) {
-        self.pixel(x, y).into_iter().for_each(|pixel| *pixel = colour);
+        if let Some(pixel) = self.pixel(x, y) {
+            *pixel = colour;
+        }
     }
 
     /// Lays `colour` over one pixel, with an `opacity` from 0 to 1.
