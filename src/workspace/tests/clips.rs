@@ -7,14 +7,15 @@ use std::time::Instant;
 
 use super::*;
 use crate::dsp::test_signals::noise;
-use crate::tape::Tape;
+use crate::tape::{Format, Tape};
 use crate::workspace::undo::DEPTH;
 
 const SECOND: usize = 1000;
 
 /// A workspace with a live take of `samples`.
 fn live(home: &Path, samples: &[f32]) -> (Workspace, Arc<Tape>, TakeId) {
-    let (mut workspace, tape) = (open(home), Arc::new(Tape::of(SECOND as u32, 1, samples)));
+    let (mut workspace, tape) = (open(home), Arc::new(Tape::new(Format::float(SECOND as u32, 1))));
+    tape.append(samples, Instant::now());
     workspace.add_take(&tape, "Microphone", None);
     let take = workspace.work_on(tape.id()).unwrap().id;
     (workspace, tape, take)
