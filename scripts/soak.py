@@ -148,6 +148,10 @@ def check(path: str, notes: str, seconds: float) -> bool:
     witnessed = sum(run.length for run in heard)
     print(f"{frames} frames ({frames / RATE:.1f} s) were recorded, of which {counted} hold the count")
     print(f"The witness heard {witnessed}, of which the recording lacks {missed}")
+    holes = [range(a.first + a.length, b.first) for a, b in itertools.pairwise(heard)]
+    lacking = [Heard(b.missing.start, len(b.missing), 0) for b in breaks]
+    only_ours = sum(len(hole) - frames_heard(lacking, hole.start, hole.stop) for hole in holes)
+    print(f"The recording holds {only_ours} that the witness lacks")
     print(f"{len(gaps)} gaps were marked, of which {false_gaps} are false")
     print(f"{unmarked} frames that the witness lacks too are missing, with no gap or zeros in their place")
     # The player may be late, which leaves zeros, but a run with little else proves nothing.

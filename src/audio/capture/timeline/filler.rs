@@ -13,12 +13,15 @@ pub(super) struct Filler {
     is_in_burst: bool,
     /// Whether the last block came at the usual pace.
     was_on_time: bool,
+    /// The share of a cycle that the last filler lacked. The server sends a large cycle in parts, and keeps the last
+    /// part until the next cycle.
+    missing_share: f64,
 }
 
 impl Filler {
     /// `ticks` have passed since the last block. They show whether the stall was the server's: a backlog that
     /// waited for this process is real audio, silent or not.
-    pub(super) fn is_filler(&mut self, block: &Block, cycle: f64, ticks: u32) -> bool {
+    pub(super) fn is_filler(&mut self, block: &Block, seconds: f64, cycle: f64, ticks: u32) -> bool {
         let wait = block.arrived.seconds - self.arrived;
         let is_on_time = (0.5..1.9).contains(&(wait / cycle));
         if wait / cycle >= 1.9 {
@@ -31,7 +34,11 @@ impl Filler {
         self.arrived = block.arrived.seconds;
         self.had_sound = block.samples.iter().any(|&sample| sample != 0.0);
         let is_plain = block.overrun.0 == 0 && block.interruption.is_none();
-        self.is_in_burst && !is_on_time && !self.had_sound && is_plain
+        let is_due = self.is_in_burst && !is_on_time || self.missing_share > 1e-6;
+        let is_filler = is_due && !self.had_sound && is_plain;
+        let missing = self.missing_share - seconds / cycle;
+        self.missing_share = if is_filler { (missing + 1e-9).rem_euclid(1.0) } else { 0.0 };
+        is_filler
     }
 }
 

@@ -171,7 +171,8 @@ impl Timeline {
 
     pub(super) fn receive(&mut self, block: Block) {
         let ticks = mem::take(&mut self.quiet_ticks);
-        if self.cycle.is_some_and(|cycle| self.filler.is_filler(&block, cycle, ticks)) {
+        let seconds = self.seconds(self.frames_of(&block));
+        if self.cycle.is_some_and(|cycle| self.filler.is_filler(&block, seconds, cycle, ticks)) {
             // The loss comes after whatever is held.
             return self.release_all();
         }

@@ -125,6 +125,21 @@ fn zeros_that_make_up_for_a_stall_of_the_graph_are_lost_but_a_silent_backlog_is_
 }
 
 #[test]
+fn a_lost_cycle_whose_zeros_come_in_two_parts_is_one_whole_gap() {
+    let mut rig = Rig::running();
+    rig.timeline.reopen(Format::float(1000, 1), Some(Frames(20)), at(0));
+    let in_pairs = |times: std::ops::RangeInclusive<u64>| times.step_by(20).flat_map(|ms| [ms; 2]);
+    rig.deliver(in_pairs(1020..=2000));
+    rig.story();
+    rig.deliver([2045; 3]);
+    for ms in [2045, 2060] {
+        rig.timeline.receive(Block { samples: vec![0.0; 10], ..block(ms) });
+    }
+    rig.deliver([2060].into_iter().chain(in_pairs(2080..=3000)));
+    assert_eq!(rig.story(), ["frames 30", "stalled 20", "frames 950"]);
+}
+
+#[test]
 fn a_loss_is_found_even_if_no_two_blocks_are_equally_late() {
     let mut rig = Rig::running();
     rig.deliver((0..300).map(|block| 1510 + block * 10 + block.min(1) * 30 + block / 2));
