@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Measures live 48 kHz stereo on a private sound server, then the real window shown and minimised.
+# Measures live 48 kHz stereo on a private sound server, then the real window live, paused and minimised.
 # Needs what scripts/test.sh installs, and openbox. Arguments go to the `live` benchmark.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -26,19 +26,24 @@ export DISPLAY
 unset WAYLAND_DISPLAY
 openbox &>/dev/null &
 sleep 1
-target/release/hertzfall --input system &
+HERTZFALL_LOG=trace target/release/hertzfall --input system 2> >(grep --line-buffered "drawing a frame" >"$folder/frames") &
 program=$!
 window=$(xdotool search --sync --onlyvisible --pid "$program")
 
-# Over five seconds, the process's hundredths of a second, divided by five, are a percentage of one core.
+# Over ten seconds, the process's hundredths of a second, divided by ten, are a percentage of one core.
 ticks() { awk '{ print $14 + $15 }' "/proc/$program/stat"; }
 measure() {
     sleep 2
-    local before
+    local before frames
     before=$(ticks)
-    sleep 5
-    echo "{\"window\":\"$1\",\"percent_of_one_core\":$((($(ticks) - before) / 5))}"
+    frames=$(wc -l <"$folder/frames")
+    sleep 10
+    frames=$(($(wc -l <"$folder/frames") - frames))
+    echo "{\"window\":\"$1\",\"percent_of_one_core\":$((($(ticks) - before) / 10)),\"frames_in_10_s\":$frames}"
 }
-measure shown
-xdotool windowminimize --sync "$window"
+xdotool mousemove 0 0
+measure live
+xdotool windowfocus --sync "$window" key space
+measure paused
+xdotool key l windowminimize --sync "$window"
 measure minimised

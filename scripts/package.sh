@@ -20,7 +20,7 @@ program=$target/release/hertzfall
 # Copies the manual and every licence into the folder $1.
 add_documents() {
   mkdir -p "$1"
-  tar -cf - README.md CHANGELOG.md CONTRIBUTING.md LICENSE-* docs examples assets/{README.md,Inter-LICENSE.txt} \
+  tar -cf - README.md CHANGELOG.md CONTRIBUTING.md LICENSE-* docs examples assets/{README.md,*-LICENSE.txt} \
     tests/fixtures/*-v[0-9].* | tar -xf - -C "$1"
   "$(command -v python3 || command -v python)" scripts/licences.py >"$1/THIRD-PARTY-LICENCES.txt"
 }

@@ -9,6 +9,8 @@ loaded_packages=(
   libgl1 libegl1 libgl1-mesa-dri
   libx11-6 libx11-xcb1 libxcursor1 libxi6 libxrandr2 libxrender1 libxkbcommon0 libxkbcommon-x11-0
   libwayland-client0 libwayland-cursor0 libwayland-egl1
+  # It finds the system's fonts, for names in other scripts.
+  libfontconfig1
 )
 # shellcheck disable=SC2034  # The scripts that source this file use it.
 program_packages=(gcc libc6-dev "pkg-config|pkgconf" libasound2-dev libopus-dev "${loaded_packages[@]}")

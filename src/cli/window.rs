@@ -12,7 +12,7 @@ use super::flags::{AnalysisFlags, DisplayFlags, FileFlags, InputFlags, Lanes, Tu
 use super::{interrupt, terminal};
 use crate::audio::file;
 use crate::engine::Launch;
-use crate::settings::{DeviceChoice, InputSettings, Preset, Settings, parse_bytes, parse_history};
+use crate::settings::{DeviceChoice, InputSettings, Settings, parse_bytes, parse_history};
 
 #[derive(Args, Debug)]
 pub(super) struct Window {
@@ -68,6 +68,9 @@ impl Window {
 
     fn apply(&self, settings: &mut Settings) -> anyhow::Result<()> {
         settings.given_calibration = self.calibration.read()?;
+        if self.analysis.preset.is_some() {
+            settings.set_look(settings.look().with_preset(self.analysis.preset));
+        }
         let Settings { a4, device, input, analysis, display, history, .. } = settings;
         *a4 = self.tuning.a4.unwrap_or(*a4);
         history.seconds = self.history.unwrap_or(history.seconds);
@@ -82,9 +85,7 @@ impl Window {
         }
         let format = self.input.format();
         (input.rate, input.channels) = (format.rate.or(input.rate), format.channels.or(input.channels));
-        if self.analysis.preset.is_some() {
-            Preset::apply(self.analysis.preset, analysis, display);
-        }
+
         self.display.apply(display, self.calibration.spl_offset)?;
         self.analysis.apply(analysis);
         Ok(analysis.check().and(history.check()).map_err(UsageError::from)?)

@@ -38,7 +38,7 @@ pub(crate) struct BandPass {
 
 impl BandPass {
     /// The longest span that [`Self::filtered`] can give.
-    const MAX_SPAN: usize = 4096;
+    pub(crate) const MAX_SPAN: usize = 4096;
 
     /// Passes from `low` to `high`, in cycles per sample. A `low` of 0 makes a low-pass filter.
     ///

@@ -31,11 +31,12 @@ impl Note {
         }
     }
 
-    /// `None` below C0, where notes have no names.
+    /// `None` below C0 and in ultrasound, where notes have no names.
     pub(crate) fn nearest(hz: Hz, a4: Hz) -> Option<Self> {
         let exact = 69.0 + 12.0 * (hz.0 / a4.0).log2();
         let number = exact.round();
-        (number >= 12.0).then_some(Self { number: number as i32, cents: 100.0 * (exact - number) })
+        (number >= 12.0 && hz.0 <= 20_000.0)
+            .then_some(Self { number: number as i32, cents: 100.0 * (exact - number) })
     }
 
     pub(crate) fn hz(self, a4: Hz) -> Hz {

@@ -26,6 +26,9 @@ pub(crate) struct Engine {
     scheduler: Scheduler,
     notices: Vec<Notice>,
     last_notice: NoticeId,
+    /// Whether the next step may show the effect of a command, or finish some work.
+    expects_news: bool,
+    is_routine: bool,
 }
 
 impl Engine {
@@ -42,10 +45,13 @@ impl Engine {
             scheduler: Scheduler::default(),
             notices: Vec::new(),
             last_notice: NoticeId::default(),
+            expects_news: true,
+            is_routine: false,
         }
     }
 
     pub(crate) fn apply(&mut self, command: Command) {
+        self.expects_news = true;
         match command {
             Command::Want(request) => {
                 self.takes.history.set(request.history);
@@ -127,11 +133,15 @@ impl Engine {
         for text in notices.into_iter().chain(self.generating.poll()) {
             self.notify(text);
         }
-        self.scheduler.step(&self.takes, self.devices.compute())
+        let is_busy = self.scheduler.step(&self.takes, self.devices.compute());
+        let expected_news = std::mem::replace(&mut self.expects_news, self.scheduler.has_news());
+        self.is_routine = self.takes.live().is_some() && !expected_news && !self.expects_news;
+        is_busy
     }
 
     pub(crate) fn snapshot(&self) -> Snapshot {
         let mut snapshot = Snapshot {
+            is_routine: self.is_routine,
             input: self.input.clone(),
             status: self.takes.status(),
             awaited: self.takes.awaited(),

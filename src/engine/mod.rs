@@ -19,8 +19,10 @@ pub(crate) use self::command::Command;
 pub(crate) use self::generating::{Generate, GeneratorStatus};
 pub(crate) use self::launch::{InterruptHandler, Launch};
 pub(crate) use self::outputs::Save;
-pub(crate) use self::request::{FrameRequest, LiveRequest, Moment, PersistenceRequest, PitchRequest, Probe};
-pub(crate) use self::snapshot::{NoticeId, Snapshot};
+pub(crate) use self::request::{
+    FrameRequest, LiveRequest, Moment, PersistenceRequest, PitchRequest, Probe, Stretch, WaveformRequest,
+};
+pub(crate) use self::snapshot::{NoticeId, Snapshot, WaveformReading};
 pub(crate) use self::takes::Take;
 #[cfg(feature = "benchmarks")]
 pub(crate) use self::tasks::STEP;

@@ -1,5 +1,7 @@
 //! What the window wants to have computed.
 
+use std::mem::discriminant;
+
 use super::MeasureRequest;
 use crate::calibration::ResponseCurve;
 use crate::measure::spectrum::persistence::PersistenceKey;
@@ -17,9 +19,13 @@ pub(crate) struct FrameRequest {
     /// The first is the most urgent.
     pub(crate) tiles: Vec<TileRequest>,
     pub(crate) probe: Option<Probe>,
-    pub(crate) pitch: Option<PitchRequest>,
+    pub(crate) waveforms: Vec<WaveformRequest>,
+    /// One for each take on screen.
+    pub(crate) pitch: Vec<PitchRequest>,
     pub(crate) persistence: PersistenceRequest,
     pub(crate) measurements: Vec<MeasureRequest>,
+    /// How far the measurements that follow the playhead may go.
+    pub(crate) playhead: Option<Frame>,
 }
 
 /// The meters and the spectra of the present.
@@ -62,4 +68,35 @@ pub(crate) struct PersistenceRequest {
     pub(crate) lanes: Vec<PersistenceKey>,
     /// `None` is the end of the audio.
     pub(crate) moment: Option<Frame>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct WaveformRequest {
+    pub(crate) tape: TapeId,
+    pub(crate) stretch: Stretch,
+}
+
+impl WaveformRequest {
+    /// Whether the two are for the same place on the screen.
+    pub(crate) fn is_like(&self, other: &Self) -> bool {
+        self.tape == other.tape && discriminant(&self.stretch) == discriminant(&other.stretch)
+    }
+}
+
+/// The part of a take that a waveform shows.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Stretch {
+    View(TimeAxis),
+    Overview(TimeAxis),
+    /// The newest `frames` around a trigger on `channel`, in `width` pixels.
+    Triggered {
+        channel: Channel,
+        frames: f64,
+        width: usize,
+    },
+}
+
+impl Stretch {
+    /// How far across the waveform a trigger lies.
+    pub(crate) const TRIGGER_POSITION: f64 = 0.1;
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::devices::ComputeStatus;
 use super::outputs::OutputStatus;
-use super::{GeneratorStatus, MeasureRequest, Probe, Reading, Take};
+use super::{GeneratorStatus, MeasureRequest, Probe, Reading, Take, WaveformRequest};
 use crate::audio::Status;
 use crate::audio::host::Catalog;
 use crate::measure::Gauge;
@@ -15,6 +15,8 @@ use crate::measure::levels::health::Health;
 use crate::measure::pitch::{Contour, Pitch};
 use crate::measure::spectrum::Spectrum;
 use crate::measure::spectrum::persistence::PersistenceImage;
+use crate::plot::TimeAxis;
+use crate::plot::waveform::Waveform;
 use crate::settings::{Channel, InputChoice};
 use crate::spectrogram::Layer;
 use crate::tape::{TapeId, Usage};
@@ -23,6 +25,8 @@ use crate::units::Frame;
 /// Everything that the window draws. It may be some frames older than the last request.
 #[derive(Clone, Default)]
 pub(crate) struct Snapshot {
+    /// Whether the last step did no more than follow the live input. A view that stands still needn't be drawn for it.
+    pub(crate) is_routine: bool,
     /// The input in use. It is the demo, whatever was chosen, on a system with no input.
     pub(crate) input: InputChoice,
     /// `None` while only files and pipes have been opened.
@@ -44,12 +48,26 @@ pub(crate) struct Snapshot {
     /// The most recently used first.
     pub(crate) layers: Vec<Layer>,
     pub(crate) cursor: Option<CursorReading>,
-    pub(crate) pitch: PitchReading,
+    pub(crate) waveforms: Vec<WaveformReading>,
+    pub(super) pitch: Vec<PitchReading>,
     pub(crate) persistence: Vec<PersistenceImage>,
     pub(super) measurements: Vec<(MeasureRequest, Reading<dyn Any + Send + Sync>)>,
 }
 
 impl Snapshot {
+    pub(crate) fn find_take(&self, tape: TapeId) -> Option<&Take> {
+        self.takes.iter().find(|take| take.tape.id() == tape)
+    }
+
+    pub(crate) fn pitch(&self, tape: TapeId) -> Option<&PitchReading> {
+        self.pitch.iter().find(|reading| reading.tape == tape)
+    }
+
+    /// The latest waveform for the place of `request`, which may still be that of an earlier zoom.
+    pub(crate) fn waveform(&self, request: &WaveformRequest) -> Option<&WaveformReading> {
+        self.waveforms.iter().find(|reading| reading.request.is_like(request))
+    }
+
     /// What has been found for just this request, and so never for earlier settings.
     pub(crate) fn reading<G: Gauge>(&self, request: &MeasureRequest) -> Reading<G::Result> {
         let found = self.measurements.iter().find(|(known, _)| known == request).map(|(_, reading)| reading);
@@ -99,4 +117,13 @@ pub(crate) struct PitchReading {
     pub(crate) tape: TapeId,
     pub(crate) contours: HashMap<Channel, Arc<Contour>>,
     pub(crate) readout: Option<Pitch>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct WaveformReading {
+    pub(super) request: WaveformRequest,
+    /// The stretch that was asked for, or that a trigger has chosen.
+    pub(crate) time: TimeAxis,
+    pub(crate) is_triggered: bool,
+    pub(crate) waveform: Waveform,
 }

@@ -2,17 +2,20 @@
 
 use super::bandwidth::{Bandwidth, BandwidthSearch};
 use super::levels::SpanLevels;
-use super::loudest::PerChannel;
+use super::loudest::{Greatest, PerChannel};
 use super::{Gauge, Measurement};
 use crate::backend::Compute;
 use crate::settings::Channel;
 use crate::tape::{Format, Tape};
-use crate::units::Frame;
+use crate::units::{Db, Frame};
 
 /// What one channel of a file shows.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Findings {
     pub(crate) bandwidth: Bandwidth,
+    /// The greatest sample and the number of clipped ones, over every channel.
+    pub(crate) peak: Db,
+    pub(crate) clipped: u64,
     /// The loudest of several channels.
     pub(crate) leader: Option<Channel>,
     /// That channel, if the mix lies far below it.
@@ -40,7 +43,16 @@ impl Measurement for FindingsGauge {
     fn finish(self, compute: &mut Compute, tape: &Tape, end: Frame) -> Option<Findings> {
         let levels = self.levels.finish(compute, tape, end);
         let bandwidth = self.search.finish(compute, tape, end);
-        Some(Findings { bandwidth, leader: levels.leader(), louder_than_mix: levels.cancelled_mix() })
+        let channels = levels.channels();
+        let peak = channels.iter().map(|channel| channel.peak_dbfs).fold(Db::SILENCE, Db::greater);
+        let clipped = channels.iter().map(|channel| channel.clipped).sum();
+        Some(Findings {
+            bandwidth,
+            peak,
+            clipped,
+            leader: levels.leader(),
+            louder_than_mix: levels.cancelled_mix(),
+        })
     }
 }
 

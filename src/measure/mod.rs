@@ -24,13 +24,16 @@ pub(crate) mod octaves;
 mod offer;
 pub(crate) mod peaks;
 pub(crate) mod pitch;
+pub(crate) mod profile;
 mod request;
 mod series;
 pub(crate) mod spectrum;
+pub(crate) mod stereo;
 #[cfg(test)]
 mod tests;
 pub(crate) mod trace;
 pub(crate) mod transfer;
+pub(crate) mod ultrasound;
 
 pub(crate) use self::batches::{AudioGone, Batches, HeldAudio, run_through};
 pub(crate) use self::measurement::{Gauge, Measurement};
@@ -46,6 +49,7 @@ pub(crate) const ALL: &[Measure] = &[
     peaks::MEASURE,
     bandwidth::MEASURE,
     loudness::MEASURE,
+    stereo::MEASURE,
     octaves::MEASURE,
     pitch::MEASURE,
     distortion::MEASURE,

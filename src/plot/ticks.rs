@@ -13,7 +13,7 @@ pub(crate) struct Tick {
 }
 
 /// The least of 1, 2 and 5 times a power of ten that is at least `least`.
-fn round_step(least: f64) -> f64 {
+pub(crate) fn round_step(least: f64) -> f64 {
     let decade = 10_f64.powf(least.log10().floor());
     [1.0, 2.0, 5.0]
         .map(|digit| digit * decade)
@@ -41,6 +41,14 @@ pub(crate) fn typeset(number: impl ToString) -> String {
 pub(crate) fn short_hz(hz: Hz) -> String {
     let (value, unit) = if hz.0 < 1000.0 { (hz.0, "") } else { (hz.0 / 1000.0, "k") };
     format!("{}{unit}", (value * 1000.0).round() / 1000.0)
+}
+
+/// A frequency with the decimals that tell it from one `step` away, as `440.0 Hz` or, from 10 kHz up, `41.25 kHz`.
+pub(crate) fn frequency(hz: Hz, step: f64) -> String {
+    match hz.0 {
+        ..10_000.0 => format!("{:.*} Hz", decimals_for(step), hz.0),
+        _ => format!("{:.*} kHz", decimals_for(step / 1000.0), hz.0 / 1000.0),
+    }
 }
 
 /// Frequency ticks that are at least `gap` apart, as a fraction of the axis.
@@ -138,6 +146,11 @@ pub(crate) fn duration(seconds: f64, decimals: usize) -> String {
         ..60.0 => typeset(format!("{seconds:.decimals$} s")),
         _ => minutes_and_seconds(seconds, decimals),
     }
+}
+
+/// A frequency's label, such as "2k", as "2 kHz".
+pub(crate) fn with_unit(label: &str) -> String {
+    label.strip_suffix('k').map_or_else(|| format!("{label} Hz"), |thousands| format!("{thousands} kHz"))
 }
 
 #[cfg(test)]

@@ -30,6 +30,11 @@ impl TimeAxis {
         pixel as f64 * self.frames_per_pixel
     }
 
+    /// Every frame that it touches.
+    pub(crate) fn span(self) -> Span {
+        Span::new(self.span_of(self.first_pixel).start, self.span_of(self.pixels().end - 1).end)
+    }
+
     /// Every frame that `pixel` touches.
     pub(crate) fn span_of(self, pixel: i64) -> Span {
         Span::new(Frame(self.edge(pixel).floor() as i64), Frame(self.edge(pixel + 1).ceil() as i64))

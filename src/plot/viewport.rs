@@ -42,7 +42,7 @@ impl Move {
         rate: SampleRate,
     ) -> [f64; 2] {
         let length = right - left;
-        let widths = [DisplaySettings::SECONDS[0] * rate.hz(), longest.max(audio.length().0 as f64)];
+        let widths = [DisplaySettings::shortest_view(rate), longest.max(audio.length().0 as f64)];
         let limits = [audio.start, audio.end].map(|frame| (frame.0 as f64 - left) / length);
         self.ends(widths.map(|frames| frames / length), limits).map(|position| left + position * length)
     }

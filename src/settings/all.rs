@@ -1,12 +1,14 @@
 //! Everything that the window remembers.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
 use super::generator::GeneratorSettings;
 use super::{
     AnalysisSettings, Calibrations, Channel, DeviceChoice, DisplaySettings, HistorySettings, InputChoice,
-    Sections,
+    Look, PlaybackSettings, Sections, WindowSettings,
 };
 use crate::calibration::Calibration;
 use crate::dsp::Note;
@@ -43,6 +45,10 @@ pub(crate) struct Settings {
     pub(crate) input: InputSettings,
     pub(crate) analysis: AnalysisSettings,
     pub(crate) display: DisplaySettings,
+    pub(crate) window: WindowSettings,
+    pub(crate) playback: PlaybackSettings,
+    /// The user's own, by name.
+    pub(crate) presets: BTreeMap<String, Look>,
     pub(crate) history: HistorySettings,
     pub(crate) generator: GeneratorSettings,
     /// Those of the inputs.
@@ -61,7 +67,10 @@ impl Default for Settings {
             device: DeviceChoice::default(),
             input: InputSettings::default(),
             analysis: AnalysisSettings::default(),
-            display: DisplaySettings::default(),
+            display: Look::default().display,
+            window: WindowSettings::default(),
+            playback: PlaybackSettings::default(),
+            presets: BTreeMap::new(),
             history: HistorySettings::default(),
             generator: GeneratorSettings::default(),
             calibrations: Calibrations::default(),
@@ -72,6 +81,14 @@ impl Default for Settings {
 }
 
 impl Settings {
+    pub(crate) fn look(&self) -> Look {
+        Look { analysis: self.analysis, display: self.display }
+    }
+
+    pub(crate) fn set_look(&mut self, look: Look) {
+        (self.analysis, self.display) = (look.analysis, look.display);
+    }
+
     /// Takes over each value that differs between `before` and `after`.
     ///
     /// This is how a change made in the window is saved while a value from the command line is not.
@@ -93,6 +110,7 @@ impl Settings {
         settings.input.check()?;
         settings.analysis.check()?;
         settings.display.check()?;
+        settings.presets.values().try_for_each(|look| look.analysis.check().and(look.display.check()))?;
         settings.history.check()?;
         settings.generator.check()?;
         settings.calibrations.check()?;

@@ -69,6 +69,11 @@ impl LevelRange {
         self.0
     }
 
+    /// A chart's axis, which may be in dB SPL and so lie beyond the limits.
+    pub(crate) fn of_axis([low, high]: [f64; 2]) -> Self {
+        Self([low, high.max(low + 1.0)])
+    }
+
     /// The same levels on a scale that reads `offset` higher, for labels.
     pub(crate) fn raised(self, offset: f64) -> Self {
         Self(self.0.map(|db| db + offset))
@@ -165,6 +170,8 @@ pub(crate) struct DisplaySettings {
     pub(crate) pitch: bool,
     /// Whether the side spectrum shows how often each level occurs.
     pub(crate) persistence: bool,
+    /// Whether the colours show each level's height over the steady sound at its frequency.
+    pub(crate) subtract_background: bool,
 }
 
 impl Default for DisplaySettings {
@@ -182,6 +189,7 @@ impl Default for DisplaySettings {
             all_channels: false,
             pitch: false,
             persistence: false,
+            subtract_background: false,
         }
     }
 }
@@ -193,6 +201,11 @@ impl DisplaySettings {
     pub(crate) const HIGHEST_HZ: f64 = 768_000.0;
     /// Where a log axis that was asked to reach 0 Hz starts.
     pub(crate) const LOWEST_LOG_HZ: f64 = 0.1;
+
+    /// The fewest frames that a view can be zoomed to. At any rate, single samples then stand apart.
+    pub(crate) fn shortest_view(rate: SampleRate) -> f64 {
+        Self::SECONDS[0] * rate.hz().min(48_000.0)
+    }
 
     pub(crate) fn check(&self) -> Result<(), Invalid> {
         let fits = (Self::SECONDS[0]..=Self::SECONDS[1]).contains(&self.seconds);

@@ -11,7 +11,7 @@ use anyhow::Context;
 use toml::{Table, Value};
 
 use super::sections::CheckSections;
-use super::{Channel, Settings};
+use super::{Channel, LevelRange, Settings};
 use crate::pending::PendingFile;
 
 /// The version of the file's format.
@@ -106,6 +106,8 @@ fn read(path: &Path, check: CheckSections) -> anyhow::Result<(Settings, Option<S
 
 /// Version 1 holds the mix because that was the default. Only a calibration shows that it was meant.
 fn from_version_1(mut settings: Settings) -> (Settings, Option<String>) {
+    // The same goes for its fixed levels.
+    settings.display.auto_range |= settings.display.range == LevelRange::default();
     let channel = &mut settings.analysis.channel;
     let was_mix = *channel == Channel::Mix;
     if was_mix || *channel == Channel::Loudest {

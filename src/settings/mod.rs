@@ -13,10 +13,12 @@ mod folder;
 pub(crate) mod generator;
 mod history;
 
+mod playback;
 mod preset;
 mod quantity;
 #[cfg(test)]
 mod tests;
+mod window;
 
 mod file;
 mod sections;
@@ -34,8 +36,10 @@ pub(crate) use display::{DisplaySettings, FrequencyRange, LevelRange, Mode, Pale
 pub(crate) use file::SettingsFile;
 pub(crate) use folder::{cache_folder, data_folder};
 pub(crate) use history::{HistorySettings, parse_bytes, parse_history};
-pub(crate) use preset::Preset;
+pub(crate) use playback::PlaybackSettings;
+pub(crate) use preset::{Look, Preset};
 pub(crate) use quantity::{parse_hz, parse_pair, parse_seconds};
 pub(crate) use sections::{Section, Sections};
 pub(crate) use tilt::Tilt;
 pub(crate) use transform::{FftSize, Precision, Transform};
+pub(crate) use window::{PlotKind, WindowSettings};

@@ -1,5 +1,7 @@
 //! Analysis and display settings for common jobs.
 
+use serde::{Deserialize, Serialize};
+
 use super::{AnalysisSettings, DisplaySettings, Mode, Precision, Step};
 use crate::dsp::{Pool, Scale, Window};
 use crate::units::Hz;
@@ -23,27 +25,56 @@ pub(crate) enum Preset {
     Measurement,
 }
 
-impl Preset {
-    /// Replaces the settings that a preset decides. `None` stands for the defaults.
+/// What a preset holds in the window.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Look {
+    pub(crate) analysis: AnalysisSettings,
+    pub(crate) display: DisplaySettings,
+}
+
+impl Default for Look {
+    fn default() -> Self {
+        let display = DisplaySettings { auto_range: true, ..DisplaySettings::default() };
+        Self { analysis: AnalysisSettings::default(), display }
+    }
+}
+
+impl Look {
+    /// This look under a built-in preset, where `None` stands for the defaults.
     ///
     /// The channel, the crossovers and the palette are the user's, and stay.
-    pub(crate) fn apply(
-        preset: Option<Self>,
-        analysis: &mut AnalysisSettings,
-        display: &mut DisplaySettings,
-    ) {
-        let own = preset.map(|preset| (preset.analysis(), preset.display())).unwrap_or_default();
-        *analysis = AnalysisSettings { channel: analysis.channel, crossovers: analysis.crossovers, ..own.0 };
-        *display = DisplaySettings { palette: display.palette, all_channels: display.all_channels, ..own.1 };
+    pub(crate) fn with_preset(self, preset: Option<Preset>) -> Self {
+        let own = preset.map_or_else(Self::default, |preset| {
+            // These two are about a floor that lies far below the sound.
+            let auto_range = !matches!(preset, Preset::Transcode | Preset::Measurement);
+            Self { analysis: preset.analysis(), display: DisplaySettings { auto_range, ..preset.display() } }
+        });
+        let Self { analysis, display } = self;
+        Self {
+            analysis: AnalysisSettings {
+                channel: analysis.channel,
+                crossovers: analysis.crossovers,
+                ..own.analysis
+            },
+            display: DisplaySettings {
+                palette: display.palette,
+                all_channels: display.all_channels,
+                ..own.display
+            },
+        }
     }
 
-    /// Whether applying `preset` would change nothing.
-    pub(crate) fn is_in_force(preset: Option<Self>, now: (AnalysisSettings, DisplaySettings)) -> bool {
-        let mut applied = now;
-        Self::apply(preset, &mut applied.0, &mut applied.1);
-        applied == now
+    /// What a recording of ultrasound opens with. It is plainer than the preset, which is slow on a whole file.
+    pub(crate) fn for_ultrasound(self) -> Self {
+        let mut look = self.with_preset(Some(Preset::Ultrasound));
+        look.analysis.step = AnalysisSettings::default().step;
+        look.display.mode = Mode::Standard;
+        look
     }
+}
 
+impl Preset {
     pub(crate) fn analysis(self) -> AnalysisSettings {
         // Lengths are times, so that a preset suits every sample rate.
         let (seconds, window, overlap, pad) = match self {
@@ -106,15 +137,16 @@ mod tests {
             for rate in [SampleRate(1), SampleRate(8000), SampleRate::MAX] {
                 assert!(FftSize::is_supported(analysis.transform(rate).length), "{preset} at {rate}");
             }
-            let in_force = |other: &&Preset| Preset::is_in_force(Some(**other), (analysis, display));
+            let look = Look::default().with_preset(Some(preset));
+            let in_force = |other: &&Preset| look.with_preset(Some(**other)) == look;
             assert_eq!(Preset::value_variants().iter().filter(in_force).collect::<Vec<_>>(), [&preset]);
         }
     }
 
     #[test]
     fn a_preset_keeps_its_window_length_in_time_and_the_users_channel() {
-        let mut analysis = AnalysisSettings { channel: Channel::Side, ..Default::default() };
-        Preset::apply(Some(Preset::Hum), &mut analysis, &mut DisplaySettings::default());
+        let analysis = AnalysisSettings { channel: Channel::Side, ..Default::default() };
+        let Look { analysis, .. } = Look { analysis, ..Look::default() }.with_preset(Some(Preset::Hum));
         let sizes = [12_000, 48_000, 192_000].map(|hz| analysis.transform(SampleRate(hz)).size);
         assert_eq!((sizes, analysis.channel), ([16_384, 65_536, 262_144], Channel::Side));
     }

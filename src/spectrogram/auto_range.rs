@@ -3,13 +3,13 @@
 use super::{Level, Picture};
 use crate::settings::LevelRange;
 
-/// How many pixel columns of a picture are looked at.
-const SAMPLED_COLUMNS: usize = 128;
 /// The shares of the levels that lie below the range, and above it.
 const BELOW: f64 = 0.2;
 const ABOVE: f64 = 0.0002;
 /// The least and the greatest width of the range, in dB.
-const WIDTHS: [f64; 2] = [50.0, 100.0];
+const WIDTHS: [f64; 2] = [50.0, 90.0];
+/// The least width of a range over the background.
+const LEAST_EXCESS: f64 = 25.0;
 /// The ends of the range are multiples of this many dB.
 const STEP: f64 = 5.0;
 
@@ -20,9 +20,7 @@ impl AutoRange {
     pub(crate) fn of<'a, 'b: 'a>(pictures: impl IntoIterator<Item = &'a Picture<'b>>) -> Self {
         let (mut counts, mut levels) = ([0; 512], Vec::new());
         for picture in pictures {
-            // Columns that are fixed to the clock keep the range still while the picture scrolls.
-            let stride = picture.pixels().count().div_ceil(SAMPLED_COLUMNS) as i64;
-            for pixel in picture.pixels().filter(|pixel| pixel % stride == 0) {
+            for pixel in picture.sampled_pixels() {
                 picture.shown_levels(&picture.recipe(pixel), &mut levels);
                 levels.iter().for_each(|level| counts[usize::from(level.0 / Level::steps_from_db(1.0))] += 1);
             }
@@ -32,14 +30,18 @@ impl AutoRange {
         Self(counts)
     }
 
-    /// The range from near the floor to the loudest levels, unless all is silent. `before` is kept while its ends
-    /// lie within a step of those.
-    pub(crate) fn range(&self, before: Option<LevelRange>) -> Option<LevelRange> {
+    /// The range from near the floor to the loudest levels, unless all is silent. Where little rises above the
+    /// floor, the bright colours go unused, so that steady noise stays dark.
+    pub(crate) fn range(&self, is_over_background: bool) -> Option<LevelRange> {
         let high = self.level_at(1.0 - ABOVE)? + STEP / 2.0;
-        let wanted = [self.level_at(BELOW)?.clamp(high - WIDTHS[1], high - WIDTHS[0]), high];
-        let is_near =
-            |range: &LevelRange| range.get().iter().zip(wanted).all(|(end, db)| (end - db).abs() < STEP);
-        before.filter(is_near).or_else(|| wanted.map(|db| (db / STEP).round() * STEP).try_into().ok())
+        let (low, least_width) = match is_over_background {
+            true => (0.0, LEAST_EXCESS),
+            false => (self.level_at(BELOW)?.max(high - WIDTHS[1]), WIDTHS[0]),
+        };
+        [low, high.clamp(low + least_width, low + WIDTHS[1])]
+            .map(|db| (db / STEP).round() * STEP)
+            .try_into()
+            .ok()
     }
 
     /// The level that this share of the levels lie below, in dB.

@@ -15,8 +15,9 @@ const PARTS: usize = 7;
 /// The longest window has the picture to itself up to here. Each octave above belongs to the next length, so
 /// every part spans as many bins, and the shortest has everything from 4480 Hz up.
 const LOWEST_HZ: f64 = 70.0;
-/// Into how many cells each part's window is cut at most. Long ones are dear, and their sounds are slow.
-const FINEST_CELLS: [usize; PARTS] = [16, 16, 32, 64, 128, 128, 128];
+/// A reassigned picture does without the longest window. It finds frequencies finely enough with the next, which
+/// for the same work has four times as many cells in a second.
+const FIRST_SHARP_PART: usize = 1;
 const WHOLE_SHARE: u32 = 256;
 
 /// One layer of a picture, and the picture's rows that it has.
@@ -52,7 +53,7 @@ impl LayerKey {
         };
         let part = |index: usize| {
             let end = if index + 1 < PARTS { row_above(index + 1) } else { height };
-            let rows = index.checked_sub(1).map_or(0, row_above)..end;
+            let rows = if index == self.first_part() { 0 } else { row_above(index - 1) }..end;
             let [low, high] = [rows.start, rows.end].map(|row| match row {
                 0 => axis.low,
                 _ if row == height => axis.high,
@@ -61,17 +62,17 @@ impl LayerKey {
             let pixels = Rows::Pixels { axis: FrequencyAxis { low, high, ..axis }, height: rows.len() };
             Part { key: Self { rows: pixels, ..self.resized_for(index) }, rows }
         };
-        (0..PARTS).map(part).filter(|part| !part.rows.is_empty()).collect()
+        (self.first_part()..PARTS).map(part).filter(|part| !part.rows.is_empty()).collect()
     }
 
     /// This key with the window that weighs most in its picture at `hz`.
     pub(crate) fn part_at(self, hz: Hz) -> Self {
-        if self.mode.is_multi() { self.resized_for(place(hz).round() as usize) } else { self }
+        if self.mode.is_multi() { self.resized_for(self.place(hz).round() as usize) } else { self }
     }
 
     /// Into how many cells a window may be cut in a reassigned layer.
     pub(super) fn finest_cells(&self) -> usize {
-        self.part.map_or(512, |index| FINEST_CELLS[index])
+        if self.part.is_some() { 128 } else { 512 }
     }
 
     fn blended_rows(&self) -> Option<(FrequencyAxis, usize)> {
@@ -95,11 +96,15 @@ impl LayerKey {
         }
         .in_mode(if self.mode.is_sharp() { Mode::Sharp } else { Mode::Standard })
     }
-}
 
-/// Which part has `hz`, with a fraction where two share it.
-fn place(hz: Hz) -> f64 {
-    (hz.0 / LOWEST_HZ).log2().clamp(0.0, PARTS as f64 - 1.0)
+    fn first_part(&self) -> usize {
+        if self.mode.is_sharp() { FIRST_SHARP_PART } else { 0 }
+    }
+
+    /// Which part has `hz`, with a fraction where two share it.
+    fn place(&self, hz: Hz) -> f64 {
+        (hz.0 / LOWEST_HZ).log2().clamp(self.first_part() as f64, PARTS as f64 - 1.0)
+    }
 }
 
 /// Mixes each part's levels into those of the part below.
@@ -120,7 +125,7 @@ impl Blend {
     pub(super) fn new(key: LayerKey) -> Self {
         let shares = key.blended_rows().into_iter().flat_map(|(axis, height)| {
             (0..height).map(move |row| {
-                let upper = place(axis.hz_from_position((row as f64 + 0.5) / height as f64)).fract();
+                let upper = key.place(axis.hz_from_position((row as f64 + 0.5) / height as f64)).fract();
                 let losses = [1.0 - upper, upper].map(|share| Level::steps_from_db(-10.0 * share.log10()));
                 Share { upper: (upper * f64::from(WHOLE_SHARE)) as u32, losses }
             })

@@ -1,17 +1,18 @@
 //! Lays layers on to pixels. The screen and picture files are both painted here.
 
 use std::cell::{OnceCell, RefCell};
-use std::ops::Range;
 
 use super::blend::{Blend, Part};
 use super::sheets::{Sheets, Source};
-use super::{ColourMap, Layer, LayerKey, Level, Rows};
+use super::{Background, ColourMap, Layer, LayerKey, Level, Rows};
 use crate::calibration::ResponseCurve;
 use crate::plot::{Rgba, TimeAxis};
 use crate::settings::Tilt;
 use crate::tape::Gap;
 use crate::units::Span;
 
+const SAMPLED_COLUMNS: usize = 160;
+const HALO_DB: f64 = 6.0;
 /// Where there is no audio, or none analysed yet.
 const BLANK: Rgba = [0, 0, 0, 0];
 /// The stripes and the ground of lost audio. No palette has either.
@@ -55,6 +56,7 @@ pub(crate) struct Picture<'a> {
     scratch: RefCell<Vec<Level>>,
     /// What is added to each row before it is coloured, in steps of level. It may be empty.
     lifts: Vec<i16>,
+    has_halo: bool,
 }
 
 impl<'a> Picture<'a> {
@@ -88,6 +90,7 @@ impl<'a> Picture<'a> {
             blend: OnceCell::new(),
             scratch: RefCell::default(),
             lifts: Vec::new(),
+            has_halo: false,
         }
     }
 
@@ -105,8 +108,29 @@ impl<'a> Picture<'a> {
         self
     }
 
-    pub(super) fn pixels(&self) -> Range<i64> {
-        self.time.pixels()
+    /// This picture with each level shown as its height over the background, which takes the place of any tilt.
+    pub(crate) fn over(mut self, background: Option<&Background>) -> Self {
+        if let Some(Background(levels)) = background {
+            let (height, zero) = (self.key.rows.count(), i32::from(Level::from_db(0.0).0));
+            self.lifts = (0..height)
+                .map(|row| {
+                    (zero - i32::from(levels[row * levels.len() / height].0)).min(i16::MAX.into()) as i16
+                })
+                .collect();
+        }
+        self
+    }
+
+    /// This picture for the eye: a reassigned line, which is one row thin and looks dim, gets a halo.
+    pub(crate) fn with_halo(self) -> Self {
+        Self { has_halo: self.key.mode.is_sharp(), ..self }
+    }
+
+    /// Enough pixel columns to judge the picture by. They are fixed to the clock, so that scrolling changes few.
+    pub(super) fn sampled_pixels(&self) -> impl Iterator<Item = i64> {
+        let with_audio = |pixel: &i64| !self.time.span_of(*pixel).intersect(self.audio).is_empty();
+        let stride = self.time.pixels().filter(with_audio).count().div_ceil(SAMPLED_COLUMNS).max(1) as i64;
+        self.time.pixels().filter(move |pixel| pixel % stride == 0)
     }
 
     /// Whether a recipe made earlier for `pixel`, with this key and zoom, is sure to hold still.
@@ -172,6 +196,9 @@ impl<'a> Picture<'a> {
         out: &mut [Rgba],
     ) {
         self.shown_levels(recipe, scratch);
+        if self.has_halo {
+            add_halo(scratch);
+        }
         if scratch.is_empty() {
             out.fill(if recipe.lost == Lost::None { BLANK } else { MISSING[1] });
         }
@@ -187,6 +214,17 @@ impl<'a> Picture<'a> {
                 *slot = MISSING[0];
             }
         }
+    }
+}
+
+/// Raises each row to [`HALO_DB`] below its louder neighbour. No peak changes.
+fn add_halo(levels: &mut [Level]) {
+    let (drop, mut below) = (Level::steps_from_db(HALO_DB), Level::default());
+    for row in 0..levels.len() {
+        let above = levels.get(row + 1).copied().unwrap_or_default();
+        let halo = Level(below.max(above).0.saturating_sub(drop));
+        below = levels[row];
+        levels[row] = below.max(halo);
     }
 }
 
@@ -297,16 +335,39 @@ mod tests {
     }
 
     #[test]
-    fn the_automatic_range_runs_from_the_floor_to_the_loudest_level_and_holds_still() {
+    fn the_automatic_range_runs_from_the_floor_up_and_leaves_steady_noise_dark() {
+        for (levels, range) in [
+            ([-300.0, -101.0, -101.0, -33.0], "-100,-30"),
+            ([-91.0, -89.0, -88.0, -86.0], "-90,-40"),
+            ([-300.0; 4], ""),
+        ] {
+            with_steady_picture(
+                |row| levels[row % 4],
+                |picture| assert_eq!(AutoRange::of([&picture]).range(false), range.parse().ok()),
+            );
+        }
+    }
+
+    #[test]
+    fn over_its_background_a_steady_picture_is_at_0_db_and_keeps_its_levels() {
         with_steady_picture(
-            |row| [-300.0, -101.0, -101.0, -33.0][row % 4],
+            |row| -40.0 - row as f32,
             |picture| {
-                let (auto, near) = (AutoRange::of([&picture]), "-103,-33".parse().ok());
-                assert_eq!(auto.range(None), "-100,-30".parse().ok());
-                assert_eq!(auto.range(near), near);
+                let background = Background::of(&picture);
+                let (picture, mut levels) = (picture.over(background.as_ref()), Vec::new());
+                picture.shown_levels(&picture.recipe(950), &mut levels);
+                assert_eq!(levels, [Level::from_db(0.0); 24]);
+                picture.levels(&picture.recipe(950), &mut levels);
+                assert_eq!(levels[3], Level::from_db(-43.0));
             },
         );
-        with_steady_picture(|_| -300.0, |picture| assert_eq!(AutoRange::of([&picture]).range(None), None));
+    }
+
+    #[test]
+    fn a_halo_reaches_one_row_and_leaves_peaks_as_they_are() {
+        let mut levels = [-90.0, -90.0, -20.0, -90.0, -90.0, -40.0, -42.0].map(Level::from_db);
+        add_halo(&mut levels);
+        assert_eq!(levels, [-90.0, -26.0, -20.0, -26.0, -46.0, -40.0, -42.0].map(Level::from_db));
     }
 
     #[test]

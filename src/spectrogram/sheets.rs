@@ -56,7 +56,28 @@ impl<'a> Sheets<'a> {
 
     /// The best source for the pixel between two frames.
     pub(super) fn source(&self, frames: [f64; 2]) -> Option<Source> {
-        (0..self.sheets.len()).find_map(|sheet| self.source_in(sheet, frames))
+        (0..self.sheets.len())
+            .find_map(|sheet| self.source_in(sheet, frames))
+            .or_else(|| self.newest_before(frames[0]))
+    }
+
+    /// At the live edge of a multi-resolution picture, the long windows aren't complete yet. Their newest column
+    /// stands in until they are.
+    fn newest_before(&self, frame: f64) -> Option<Source> {
+        let key = self.part.key;
+        let layer = self.sheets.first().filter(|sheet| key.part.is_some() && sheet.layer.key == key)?.layer;
+        let [first, last] =
+            [frame - key.delay().0 as f64, frame].map(|frame| key.column_from_frame(frame).floor() as i64);
+        let (index, column) =
+            (first - 1..=last).rev().find_map(|index| Some((index, layer.column(index)?)))?;
+        Some(Source {
+            sheet: 0,
+            columns: index..index + 1,
+            between: None,
+            serials: column.serial,
+            is_draft: column.is_draft,
+            is_whole: false,
+        })
     }
 
     /// The columns whose centres lie in the pixel, or else the two on either side of it.

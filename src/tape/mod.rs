@@ -2,6 +2,7 @@
 
 mod chunk;
 mod clock;
+mod envelopes;
 mod format;
 mod history;
 mod hold;
@@ -10,6 +11,7 @@ mod signal;
 mod size;
 mod spilling;
 mod spool;
+mod summary;
 
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -23,11 +25,13 @@ pub(crate) use hold::Hold;
 pub(crate) use layout::{Layout, Position};
 use parking_lot::{Mutex, RwLock};
 pub(crate) use signal::Signal;
+pub(crate) use summary::Envelope;
 
 use self::chunk::{Block, Chunk};
 use self::clock::Clock;
 use self::size::{ByteCount, CHUNK};
 use self::spool::Spool;
+use self::summary::Summary;
 use crate::units::{Frame, Frames, Span};
 
 /// What tells a tape from every other in this process. A later tape has a greater one.
@@ -54,6 +58,8 @@ struct State {
     kept: Span,
     /// The full chunks that hold them. The last ends where the tail starts.
     chunks: VecDeque<Chunk>,
+    /// One entry for each of those, on a tape that may be drawn as a waveform.
+    summaries: Option<VecDeque<Option<Arc<[Summary]>>>>,
     /// No chunk with a lower number is in memory.
     in_memory_from: usize,
     /// The chunk being filled, which is zero beyond the end. It is freed once nothing can be read or added.
@@ -74,9 +80,19 @@ impl State {
     fn advance(&mut self, count: usize, memory: &ByteCount) {
         self.kept.end += Frames::of(count);
         if self.tail_length() == 0 {
-            self.chunks.push_back(Chunk::Memory(Block::new(&self.tail, memory)));
+            self.push(Chunk::Memory(Block::new(&self.tail, memory)));
             self.tail.fill(0.0);
         }
+    }
+
+    fn push(&mut self, chunk: Chunk) {
+        if let Some(summaries) = &mut self.summaries {
+            summaries.push_back(match &chunk {
+                Chunk::Memory(block) => Some(Summary::of_chunk(&block.samples)),
+                Chunk::Missing | Chunk::Disk(_) => None,
+            });
+        }
+        self.chunks.push_back(chunk);
     }
 
     /// The number of the oldest chunk, where chunk 0 starts the take.
@@ -94,6 +110,7 @@ impl Tape {
         let state = State {
             kept: Span::default(),
             chunks: VecDeque::new(),
+            summaries: None,
             in_memory_from: 0,
             tail: vec![0.0; CHUNK * format.channels],
             gaps: Vec::new(),
@@ -109,6 +126,12 @@ impl Tape {
             memory: ByteCount::default(),
             spool: None,
         }
+    }
+
+    /// This tape, still empty, with summaries of the chunks that it will get.
+    pub(crate) fn with_summaries(mut self) -> Self {
+        self.state.get_mut().summaries = Some(VecDeque::new());
+        self
     }
 
     pub(crate) fn id(&self) -> TapeId {
@@ -222,7 +245,7 @@ impl Tape {
         while left > 0 {
             let count = left.min(CHUNK - state.tail_length());
             if count == CHUNK {
-                state.chunks.push_back(Chunk::Missing);
+                state.push(Chunk::Missing);
                 state.kept.end += Frames::of(CHUNK);
             } else {
                 state.advance(count, &self.memory);
@@ -238,6 +261,9 @@ impl Tape {
         state.kept.start = frame.clamp(state.kept.start, state.kept.end);
         let stale = state.kept.start.0 as usize / CHUNK - state.first_chunk();
         state.chunks.drain(..stale);
+        if let Some(summaries) = &mut state.summaries {
+            summaries.drain(..stale);
+        }
         if state.kept.is_empty() && state.finished {
             state.tail = Vec::new();
         } else if state.kept.is_empty() && state.tail_length() > 0 {

@@ -4,7 +4,10 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::tools::{Aids, Comparison, ListeningStyle, Question, Selection};
+use egui::Rect;
+
+use super::tools::{Aids, Comparison, Question, Selection};
+use crate::audio::playback::Listening;
 use crate::calibration::ResponseCurve;
 use crate::engine::{Command, Save};
 use crate::invalid::Invalid;
@@ -12,11 +15,11 @@ use crate::measure::trace::Trace;
 use crate::settings::generator::GeneratorSettings;
 use crate::settings::{
     AnalysisSettings, Channel, DeviceChoice, DisplaySettings, HistorySettings, InputSettings, LevelRange,
-    Section, Sections, Settings,
+    PlaybackSettings, Section, Sections, Settings, WindowSettings,
 };
 use crate::table::{FileFormat, Sheet};
 use crate::tape::TapeId;
-use crate::units::Hz;
+use crate::units::{Frame, Hz};
 use crate::workspace::{AnnotationId, Edit, Region};
 
 pub(super) enum Action {
@@ -33,23 +36,44 @@ pub(super) enum Action {
     SetSections(Sections),
 
     SetAids(Aids),
-    SetListening(ListeningStyle),
+    SetWindow(WindowSettings),
+    SetPlayback(PlaybackSettings),
+    /// Keep the present look under this name, or delete the preset that has it.
+    SavePreset(String),
+    DeletePreset(String),
+    /// The colour bar's ends. `None` makes them automatic.
+    SetLevels(Option<LevelRange>),
     SetComparison(Comparison),
     FitRange(Option<LevelRange>),
     OpenTab(Option<String>),
     Select(Option<Selection>),
     Pick(Option<AnnotationId>),
+    /// Pick an annotation, and bring it into view.
+    GoTo(AnnotationId),
+    /// Give the keyboard to the picked annotation's label.
+    EditLabel,
+    /// Play the take on screen.
+    Play(Listening),
+    /// Stop playing, and leave the playhead where it is.
+    PausePlayback,
+    PlacePlayhead(Frame),
 
     /// Return to the input at the usual zoom.
     GoLive,
     /// Return to the input at the present zoom.
     Resume,
     Pause,
-    ShowWhole(TapeId),
+    /// Show a take as it was left.
+    ShowTake(TapeId),
+    ShowWhole,
+    /// Stack this take under the one on screen, or show that alone again.
+    Stack(Option<TapeId>),
+    /// Go over to the other stacked take, at the same time.
+    SwapTakes,
     ShowFrames([f64; 2]),
     ShowFrequencies([Hz; 2]),
 
-    /// Make an annotation on the take on screen. A box is then ready for its label.
+    /// Make an annotation on the take on screen. It is then ready for its label.
     Annotate(Region),
     Edit(Edit),
     /// A keystroke's edit, which is undone with the others since [`Self::StartTyping`].
@@ -57,8 +81,10 @@ pub(super) enum Action {
     StartTyping,
     Undo,
     Redo,
-    /// One without a name is numbered.
-    StoreTrace(Option<String>, Arc<Trace>),
+    /// A name that is taken gets a number.
+    StoreTrace(String, Arc<Trace>),
+    /// Save this part of the window as a PNG.
+    SaveScreenshot(Rect),
     SetSplOffset(TapeId, Channel, Option<f64>),
     SetResponse(TapeId, Channel, Result<Option<ResponseCurve>, Invalid>),
     ShowCalibration,
@@ -77,22 +103,20 @@ impl From<Command> for Action {
 
 /// A file dialog, and what to do with the path that it gives. That runs on the dialog's thread.
 pub(super) struct FileRequest {
-    /// The name to suggest for saving. Without one, a file is opened.
-    pub(super) name: Option<String>,
+    /// The ending to suggest for saving. Without one, a file is opened.
+    pub(super) extension: Option<String>,
     pub(super) then: Box<dyn FnOnce(PathBuf) -> Action + Send>,
 }
 
 impl Action {
     pub(super) fn open(then: impl FnOnce(PathBuf) -> Self + Send + 'static) -> Self {
-        Self::ChooseFile(FileRequest { name: None, then: Box::new(then) })
+        Self::ChooseFile(FileRequest { extension: None, then: Box::new(then) })
     }
 
     /// `extension` is only a suggestion.
     pub(super) fn save(save: Save, extension: &str) -> Self {
-        let name =
-            format!("hertzfall-{}.{extension}", jiff::ZonedDateTime::now().strftime("%Y-%m-%d-%H%M%S"));
         Self::ChooseFile(FileRequest {
-            name: Some(name),
+            extension: Some(extension.to_owned()),
             then: Box::new(|path| Command::Save(save, path).into()),
         })
     }
@@ -107,6 +131,11 @@ impl Action {
 
     pub(super) fn save_sheet(sheet: Sheet) -> Self {
         Self::save_bytes("csv", move |path| sheet.bytes(FileFormat::required_of(path)?))
+    }
+
+    /// Tells the user why what was typed is not taken.
+    pub(super) fn refuse(reason: &Invalid) -> Self {
+        Command::Notify(format!("{reason}.")).into()
     }
 
     pub(super) fn open_audio() -> Self {

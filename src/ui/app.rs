@@ -16,6 +16,9 @@ use crate::workspace::{Folder, Workspace};
 /// How long a change waits to be saved, so that dragging a slider doesn't write the file for every frame.
 const SAVE_DELAY: Duration = Duration::from_secs(1);
 
+/// How often a view that stands still is drawn while capture goes on, for the sake of the status bar.
+const IDLE_INTERVAL: Duration = Duration::from_secs(1);
+
 pub(super) struct App {
     worker: Worker,
     screen: Screen,
@@ -60,22 +63,20 @@ impl App {
         let worker = Worker::spawn(
             |engine| start.for_each(|command| engine.apply(command)),
             move |snapshot| {
-                context.request_repaint();
+                // A live view asks for its own frames.
+                context.request_repaint_after(if snapshot.is_routine {
+                    IDLE_INTERVAL
+                } else {
+                    Duration::ZERO
+                });
                 log.borrow_mut().follow(snapshot);
             },
         );
-        Self {
-            worker,
-            screen: Screen::new(
-                settings.clone(),
-                Workspace::open(Folder::usual(), Arc::new(move || waker.request_repaint())),
-            ),
-            store,
-            unchanged: settings,
-            changed_at: None,
-            warn,
-            is_interrupted,
-        }
+        let workspace = Workspace::open(Folder::usual(), Arc::new(move || waker.request_repaint()));
+        let mut screen = Screen::new(settings.clone(), workspace);
+        screen.ultrasound.is_look_given =
+            store.as_ref().is_some_and(|store| store.saved().look() != settings.look());
+        Self { worker, screen, store, unchanged: settings, changed_at: None, warn, is_interrupted }
     }
 
     /// Returns what the user should be told, if they can't be saved.
@@ -108,6 +109,7 @@ impl eframe::App for App {
     }
 
     fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
+        tracing::trace!("drawing a frame");
         for command in self.screen.ui(ui, &self.worker.snapshot()) {
             // Picking a device is asking for it, whatever became of an earlier run.
             if matches!(&command, Command::UseDevice(choice) if *choice != DeviceChoice::Cpu)

@@ -1,6 +1,7 @@
 //! The system's file dialogs, which wait on a thread of their own so that the picture keeps moving.
 
-use std::path::PathBuf;
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc::{
     Receiver, {self},
 };
@@ -13,8 +14,13 @@ use crate::threads::spawn;
 /// Nobody can cancel a dialog this quickly, so it never appeared.
 const TOO_QUICK: Duration = Duration::from_millis(150);
 
-/// Asks for a file to save under this suggested name or, without one, for a file to open.
-pub(super) type Ask = fn(Option<String>) -> Option<PathBuf>;
+pub(super) struct Prompt {
+    /// The name to suggest for saving. Without one, a file is opened.
+    pub(super) name: Option<String>,
+    pub(super) folder: Option<PathBuf>,
+}
+
+pub(super) type Ask = fn(Prompt) -> Option<PathBuf>;
 
 pub(super) struct Dialogs {
     pub(super) ask: Ask,
@@ -23,20 +29,29 @@ pub(super) struct Dialogs {
 
 impl Default for Dialogs {
     fn default() -> Self {
-        let ask: Ask = |name| match name {
-            Some(name) => rfd::FileDialog::new().set_file_name(name).save_file(),
-            None => rfd::FileDialog::new().set_title("Open a file").pick_file(),
+        let ask: Ask = |Prompt { name, folder }| {
+            let dialog = folder.into_iter().fold(rfd::FileDialog::new(), rfd::FileDialog::set_directory);
+            match name {
+                Some(name) => dialog.set_file_name(name).save_file(),
+                None => dialog.set_title("Open a file").pick_file(),
+            }
         };
         Self { ask, answer: None }
     }
 }
 
 impl Dialogs {
-    /// Opens a dialog, unless one is open.
-    pub(super) fn start(&mut self, FileRequest { name, then }: FileRequest) {
+    /// Opens a dialog beside the file that is `shown`, unless one is open.
+    pub(super) fn start(&mut self, FileRequest { extension, then }: FileRequest, shown: Option<&Path>) {
         if self.is_open() {
             return;
         }
+        let stem = shown.and_then(Path::file_stem).map_or("hertzfall".into(), OsStr::to_string_lossy);
+        let now = jiff::ZonedDateTime::now().strftime("%Y-%m-%d-%H%M%S").to_string();
+        let prompt = Prompt {
+            name: extension.map(|extension| format!("{stem}-{now}.{extension}")),
+            folder: shown.and_then(|file| Some(std::path::absolute(file).ok()?.parent()?.to_owned())),
+        };
         let (ask, (sender, receiver)) = (self.ask, mpsc::channel());
         self.answer = Some(receiver);
         spawn("file dialog", move || {
@@ -48,7 +63,7 @@ impl Dialogs {
                 .into()
             };
             let cancelled = || (started.elapsed() < TOO_QUICK).then(missing);
-            sender.send(ask(name).map_or_else(cancelled, |path| Some(then(path)))).ok()
+            sender.send(ask(prompt).map_or_else(cancelled, |path| Some(then(path)))).ok()
         });
     }
 

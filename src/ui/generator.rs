@@ -1,17 +1,15 @@
-//! The Generator button in the top bar, and its panel.
+//! The generator's side panel.
 
 use std::ops::RangeInclusive;
 
 use clap::ValueEnum;
-use egui::{
-    Align, Button, DragValue, Frame, Key, Label, Layout, Popup, PopupCloseBehavior, RectAlign, RichText, Ui,
-    vec2,
-};
+use egui::{Align, Button, DragValue, Label, Layout, RichText, ScrollArea, Ui, vec2};
 
 use super::action::{Action, Actions};
-use super::keys::pressed;
 use super::scene::Scene;
+use super::settings_panel::panel_heading_ui;
 use super::theme;
+use super::tools::SidePanel;
 use super::widgets::{Picker, entry, lit_button, purpose};
 use crate::audio::host::OutputInfo;
 use crate::dsp::signals::Wave;
@@ -23,64 +21,38 @@ use crate::units::Hz;
 
 /// The widths of a row's name and of its control.
 const NAME: f32 = 72.0;
-const CONTROL: f32 = 216.0;
+const CONTROL: f32 = 192.0;
 const GAP: f32 = 6.0;
 /// The channels to offer for an output that hasn't told how many it has.
 const UNKNOWN_CHANNELS: usize = 8;
 
 #[derive(Default)]
 pub(super) struct GeneratorPanel {
-    is_open: bool,
-    /// Whether it was just opened from the keyboard.
-    wants_focus: bool,
-}
-
-/// The button's width, and its text.
-pub(super) fn button_style(ui: &Ui) -> (f32, &'static str) {
-    if ui.ctx().content_rect().width() > 900.0 { (104.0, "Generator") } else { (58.0, "Gen") }
+    was_open: bool,
 }
 
 impl GeneratorPanel {
-    /// This must come before any pane that may take Escape for itself.
-    pub(super) fn ui(&mut self, ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions) {
-        let (is_on, (width, text)) = (scene.snapshot.generator != GeneratorStatus::Off, button_style(ui));
-        let button = match is_on {
-            true => lit_button(&format!("● {text}"), theme::WARNING),
-            false => Button::new(text).selected(self.is_open),
-        };
-        let help = if is_on { "The generator is on. Esc stops it. (G)" } else { "Play a test signal (G)" };
-        let button = ui.add_sized([width, theme::CONTROL_HEIGHT], button);
-        let button = button.accessible_name("Generator").on_hover_text(help);
-        let by_key = pressed(ui, Key::G);
-        self.wants_focus |= by_key && !self.is_open;
-        let mut is_open = self.is_open ^ (by_key || button.clicked());
+    pub(super) fn follow(&mut self, scene: &Scene<'_>) {
+        self.was_open = scene.tools.aids.panel == Some(SidePanel::Generator);
+    }
 
-        // A click in one of the panel's own lists lands outside the panel.
-        let closing = match Popup::is_any_open(ui.ctx()) {
-            true => PopupCloseBehavior::IgnoreClicks,
-            false => PopupCloseBehavior::CloseOnClickOutside,
-        };
+    pub(super) fn ui(&self, ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions) {
         let (before, mut settings) = (&scene.settings.generator, scene.settings.generator.clone());
-        let is_escaped = ui.input(|input| input.key_pressed(Key::Escape));
-        Popup::from_response(&button)
-            .open_bool(&mut is_open)
-            .close_behavior(closing)
-            .align(RectAlign::BOTTOM)
-            .gap(6.0)
-            .frame(Frame::popup(ui.style()).inner_margin(14))
-            .show(|ui| {
-                panel_ui(ui, scene, &mut settings);
-                switch_ui(ui, scene, actions, &settings, &mut self.wants_focus);
-            });
-        self.is_open = is_open;
+        panel_heading_ui(ui, "Signal generator", scene, actions);
+        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+            panel_ui(ui, scene, &mut settings);
+            // After G, Enter starts it. After a click, Space must go on pausing the picture.
+            let wants_focus =
+                !self.was_open && !ui.input(|input| input.pointer.time_since_last_click() < 0.5);
+            switch_ui(ui, scene, actions, &settings, wants_focus);
+        });
+
         // A level that suits one signal on one output may be deafening with another.
         let is_new = settings.signal != before.signal || settings.output != before.output;
         if is_new && settings.level.db().0 > Level::default().db().0 {
             settings.level = Level::default();
         }
-        if is_escaped {
-            actions.push(Command::Generate(Generate::Stop));
-        } else if settings != *before {
+        if settings != *before {
             actions.push(Command::Generate(Generate::Change(settings.clone())));
         }
         actions.set(before, settings, Action::SetGenerator);
@@ -249,7 +221,7 @@ fn switch_ui(
     scene: &Scene<'_>,
     actions: &mut Actions,
     settings: &GeneratorSettings,
-    wants_focus: &mut bool,
+    wants_focus: bool,
 ) {
     let (is_off, state) = match &scene.snapshot.generator {
         GeneratorStatus::Off => (true, "Off. Turn your speakers down before you start.".to_owned()),
@@ -263,7 +235,7 @@ fn switch_ui(
         false => (lit_button("Stop", theme::WARNING), "Stop the generator", "Fade the signal out (Esc)"),
     };
     let button = ui.push_id("switch", |ui| ui.add_sized([NAME + GAP + CONTROL, 32.0], button)).inner;
-    if !ui.is_sizing_pass() && std::mem::take(wants_focus) {
+    if wants_focus {
         button.request_focus();
     }
     if button.accessible_name(name).on_hover_text(help).clicked() {
@@ -273,5 +245,5 @@ fn switch_ui(
             Generate::Stop
         }));
     }
-    ui.add(Label::new(RichText::new(state).font(theme::small()).weak()).truncate());
+    ui.add(Label::new(RichText::new(state).font(theme::small()).weak()).wrap());
 }

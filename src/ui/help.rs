@@ -1,68 +1,167 @@
-//! The overlay that lists every key and gesture.
+//! The overlay with every key and gesture, and the guides.
 
-use egui::{Grid, Id, Modal, RichText, ScrollArea, Ui};
+use egui::{Align, Grid, Id, Key, Layout, Modal, RichText, ScrollArea, TextWrapMode, Ui, vec2};
 
 use super::action::{Action, Actions};
+use super::guides::{
+    GUIDES, {self},
+};
+use super::keys::presses;
 use super::scene::Scene;
-use super::theme;
 use super::tools::Aids;
+use super::widgets::{IconButton, caption};
+use super::{icons, theme};
 
-const MOVING: [(&str, &str); 12] = [
-    ("Wheel", "Zoom time around the pointer"),
-    ("Alt + wheel", "Zoom frequency, like the wheel on its axis"),
-    ("Pinch, Ctrl + wheel", "Zoom both"),
-    ("Drag, Shift + wheel", "Pan; the overview can be dragged too"),
-    ("← → ↑ ↓", "Pan"),
-    ("+ and −", "Zoom time"),
-    ("Page Up, Page Down", "Zoom frequency"),
-    ("W", "Show the whole take"),
-    ("L", "Return to live"),
-    ("Space", "Pause or resume; in a file, play or stop"),
-    ("Z", "Zoom to the selection"),
-    ("V", "The next mode: multi, sharp or both"),
+const KEYS: [(&str, &[(&str, &str)]); 5] = [
+    (
+        "MOVING",
+        &[
+            ("Wheel, + and −", "Zoom time"),
+            ("Alt + wheel, Page Up and Down", "Zoom frequency"),
+            ("Pinch, Ctrl + wheel", "Zoom both"),
+            ("Drag, Shift + wheel, arrows", "Pan; the overview can be dragged too"),
+            ("W, Z", "Show the whole take, or the selection"),
+            ("L", "Return to live"),
+        ],
+    ),
+    (
+        "PLAYING",
+        &[
+            ("Space", "Pause or resume; in a file, play or pause"),
+            ("Click, Home, End", "Place the playhead"),
+            ("P, O", "Play the selection or the view; loop"),
+            ("Comma, full stop", "The previous and the next annotation"),
+            ("X", "Switch between two stacked takes"),
+            ("R", "Record, or stop recording"),
+        ],
+    ),
+    (
+        "SELECTING",
+        &[
+            ("Shift + drag, right drag, A", "Select a box, or the view"),
+            ("Enter", "Make the selection an annotation"),
+            ("M", "Add a marker at the pointer"),
+            ("Delete", "Delete the picked annotation"),
+            ("Ctrl + Z, Ctrl + Shift + Z", "Undo and redo"),
+            ("Esc", "Silence the generator, or end one thing"),
+        ],
+    ),
+    (
+        "SHOWING",
+        &[
+            ("B, V", "The waveform; the next mode"),
+            ("U, N, D", "Subtract background, pitch, persistence"),
+            ("H, K, T", "Harmonics, piano, clock"),
+            ("E, 1 to 7", "Open or close Events, or a measurement"),
+            ("F", "Let the open tab fill the window"),
+            ("S, G", "Settings; the generator"),
+            ("Tab", "Go to the next control"),
+        ],
+    ),
+    (
+        "FILES",
+        &[
+            ("Ctrl + O", "Open a file"),
+            ("Ctrl + S", "Save the selection or the take as WAV"),
+            ("Ctrl + E", "Save the view as PNG"),
+            ("?, F1", "This help"),
+            ("Ctrl + Q", "Quit"),
+        ],
+    ),
 ];
-const DOING: [(&str, &str); 18] = [
-    ("Shift + drag, right drag", "Select a box"),
-    ("A, Esc", "Select the view, or nothing"),
-    ("P", "Play the selection or the view"),
-    ("M", "Add a marker at the pointer"),
-    ("Enter", "Make the selection an annotation"),
-    ("Delete", "Delete the picked annotation"),
-    ("Ctrl + Z, Ctrl + Shift + Z", "Undo and redo"),
-    ("H, K, D, T", "Harmonics, piano, persistence, clock"),
-    ("N", "The pitch line and the tuner"),
-    ("R", "Record, or stop recording"),
-    ("G, Esc", "Open the generator, or stop its sound"),
-    ("Ctrl + O", "Open a file; or drop one here"),
-    ("Ctrl + S", "Save the selection or the take as WAV"),
-    ("Ctrl + E", "Save the view as PNG"),
-    ("1, 2, 3 …", "Open or close a measurement tab"),
-    ("S", "Settings"),
-    ("?, F1", "This list"),
-    ("Ctrl + Q", "Quit"),
-];
+const LIST_WIDTH: f32 = 205.0;
+const PAGE_WIDTH: f32 = 500.0;
 
-pub(super) fn overlay_ui(ui: &Ui, scene: &Scene<'_>, actions: &mut Actions) {
-    if !scene.tools.aids.shows_help {
-        return;
-    }
-    let frame = egui::Frame::popup(ui.style()).inner_margin(22);
-    let modal = Modal::new(Id::unique("help")).frame(frame).show(ui.ctx(), |ui| {
-        ui.heading("Keys and gestures");
-        ui.add_space(8.0);
-        ui.spacing_mut().interact_size.y = 18.0;
-        let room = (ui.ctx().content_rect().height() - 140.0).clamp(60.0, 520.0);
-        ScrollArea::vertical().min_scrolled_height(room).max_height(room).show(ui, |ui| {
-            Grid::new("keys").spacing([24.0, 4.0]).show(ui, |ui| {
-                for (keys, action) in MOVING.into_iter().chain([("", "")]).chain(DOING) {
-                    ui.label(RichText::new(keys).color(theme::ACCENT));
-                    ui.label(action);
-                    ui.end_row();
-                }
+#[derive(Default)]
+pub(super) struct Help {
+    /// `None` is the list of keys.
+    guide: Option<usize>,
+}
+
+impl Help {
+    pub(super) fn ui(&mut self, ui: &Ui, scene: &Scene<'_>, actions: &mut Actions) {
+        if !scene.tools.aids.shows_help {
+            return;
+        }
+        let frame = egui::Frame::popup(ui.style()).inner_margin(16);
+        let modal = Modal::new(Id::unique("help")).frame(frame).show(ui.ctx(), |ui| {
+            let height = (ui.ctx().content_rect().height() - 110.0).clamp(60.0, 680.0);
+            ui.set_width(LIST_WIDTH + PAGE_WIDTH + 16.0);
+            ui.horizontal(|ui| {
+                ui.heading("Help");
+                ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                    if IconButton::new(icons::X, "Close the help", "Close (Esc)").show(ui).clicked() {
+                        ui.close();
+                    }
+                });
+            });
+            ui.horizontal_top(|ui| {
+                ui.allocate_ui_with_layout(
+                    vec2(LIST_WIDTH, height),
+                    Layout::top_down_justified(Align::LEFT),
+                    |ui| self.list_ui(ui),
+                );
+                ui.add_space(8.0);
+                ui.vertical(|ui| {
+                    let page = ScrollArea::vertical()
+                        .id_salt(self.guide)
+                        .auto_shrink(false)
+                        .min_scrolled_height(height)
+                        .max_height(height);
+                    let shift =
+                        height / 3.0 * (presses(ui, Key::PageUp) as f32 - presses(ui, Key::PageDown) as f32);
+                    page.show(ui, |ui| {
+                        ui.scroll_with_delta(vec2(0.0, shift));
+                        match self.guide {
+                            Some(index) => guides::ui(ui, GUIDES[index]),
+                            None => keys_ui(ui),
+                        }
+                    });
+                });
             });
         });
-    });
-    if modal.should_close() {
-        actions.push(Action::SetAids(Aids { shows_help: false, ..scene.tools.aids }));
+        if modal.should_close() {
+            actions.push(Action::SetAids(Aids { shows_help: false, ..scene.tools.aids }));
+        }
     }
+
+    fn list_ui(&mut self, ui: &mut Ui) {
+        ui.spacing_mut().item_spacing.y = 1.0;
+        ui.spacing_mut().button_padding.x = 6.0;
+        ui.style_mut().wrap_mode = Some(TextWrapMode::Truncate);
+        if ui.selectable_label(self.guide.is_none(), "Keys and gestures").clicked() {
+            self.guide = None;
+        }
+        caption(ui, "GUIDES");
+        for (index, guide) in GUIDES.into_iter().enumerate() {
+            ui.selectable_value(&mut self.guide, Some(index), guides::title(guide));
+        }
+    }
+}
+
+fn keys_ui(ui: &mut Ui) {
+    ui.spacing_mut().interact_size.y = 18.0;
+    Grid::new("keys").spacing([20.0, 3.0]).show(ui, |ui| {
+        for (heading, keys) in KEYS {
+            ui.vertical(|ui| caption(ui, heading));
+            ui.end_row();
+            for &(keys, action) in keys {
+                ui.label(RichText::new(keys).color(theme::ACCENT));
+                ui.label(action);
+                ui.end_row();
+            }
+        }
+        if takes_dropped_files() {
+            ui.label(RichText::new("Drop a file on the window").color(theme::ACCENT));
+            ui.label("Open it");
+        }
+    });
+}
+
+/// winit has no drop event on Wayland, which it prefers wherever one of these is set.
+fn takes_dropped_files() -> bool {
+    !cfg!(target_os = "linux")
+        || ["WAYLAND_DISPLAY", "WAYLAND_SOCKET"]
+            .iter()
+            .all(|name| std::env::var_os(name).is_none_or(|value| value.is_empty()))
 }

@@ -20,6 +20,8 @@ const LIMITS: [u64; 4] = [1, 4, 16, 64];
 
 pub(super) fn ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions) {
     ui.set_width(300.0);
+    ui.spacing_mut().item_spacing.y = 2.0;
+    ui.spacing_mut().interact_size.y = 25.0;
     let snapshot = scene.snapshot;
     let live = snapshot.takes.iter().filter(|take| !take.is_file);
     let seconds: f64 =

@@ -4,45 +4,60 @@ use std::sync::Arc;
 
 use super::action::Action;
 use super::scene::Scene;
-use super::tools::{ListeningStyle, Selection};
-use crate::audio::playback::Listening;
+use super::tools::Selection;
 use crate::engine::{Command, Save};
 use crate::measure::{HeldAudio, Request, export_named};
-use crate::settings::Channel;
+use crate::settings::{Channel, DisplaySettings};
 use crate::spectrogram::figure::FigureSpec;
 use crate::units::{Frame, Frames, Span};
 use crate::workspace::{Annotation, AnnotationId, Edit, Region, TakeWork};
 
 impl Scene<'_> {
-    /// Pauses or resumes the input's picture. Any other take has no pause, so this plays it.
-    pub(super) fn toggle_pause(&self) -> Option<Action> {
-        match (self.shows_input(), self.timeline.is_live()) {
-            (true, true) => Some(Action::Pause),
-            (true, false) => Some(Action::Resume),
-            (false, _) => self.toggle_listening(),
+    /// Makes the selection an annotation, or has the picked one's label edited.
+    pub(super) fn annotate(&self) -> Option<Action> {
+        self.picked()
+            .map(|_| Action::EditLabel)
+            .or_else(|| Some(Action::Annotate(self.selection()?.region())))
+    }
+
+    /// Gives the picked annotation or the selection another place.
+    pub(super) fn reshape(&self, region: Region) -> Option<Action> {
+        match self.picked() {
+            Some((id, annotation)) => {
+                self.edit(id, Some(Annotation { region, ..annotation.clone() })).map(Action::Edit)
+            }
+            None => Some(Action::Select(Some(Selection::of(region, self.take?.tape.id())))),
         }
     }
 
-    pub(super) fn toggle_listening(&self) -> Option<Action> {
-        match self.snapshot.outputs.player {
-            Some(_) => Some(Command::StopListening.into()),
-            None => self.listen(&self.tools.listening),
-        }
+    pub(super) fn zoom_to_selection(&self) -> Vec<Action> {
+        let Some(Selection { span, band, .. }) = self.selection() else { return Vec::new() };
+        let edges = [span.start, span.end].map(|frame| frame.0 as f64);
+        [Action::ShowFrames(edges)].into_iter().chain(band.map(Action::ShowFrequencies)).collect()
     }
 
-    /// Plays the selection, or else what is in view.
-    pub(super) fn listen(&self, style: &ListeningStyle) -> Option<Action> {
-        let Selection { tape, channel, span, band } = self.selection_or_view()?;
-        let is_stereo = self.channel_count() == 2 && matches!(channel, Channel::Loudest | Channel::Mix);
-        let listening = Listening {
-            span,
-            channel: (!is_stereo).then_some(channel),
-            band: style.is_limited.then_some(band),
-            is_looped: style.is_looped,
-            is_slowed: style.is_slowed,
-            output: style.output.clone(),
-        };
-        Some(Command::Listen(tape, listening).into())
+    /// The annotation that lies so many steps on from the picked one, or else from the playhead or the view's edge.
+    pub(super) fn annotation_after(&self, steps: isize) -> Option<AnnotationId> {
+        let index = self.index()?;
+        let [left, right] = self.timeline.edges();
+        let own = self.picked().and_then(|(id, annotation)| index.position(id, annotation.region.span.start));
+        let edge = if steps > 0 { Frame(left as i64) } else { Frame(right as i64 + 1) };
+        let next = index.count_before(self.playhead().unwrap_or(edge));
+        let place =
+            own.unwrap_or(next).checked_add_signed(steps - isize::from(own.is_none() && steps > 0))?;
+        Some(index.entries.get(place)?.id)
+    }
+
+    pub(super) fn step_annotations(&self, steps: isize) -> Vec<Action> {
+        self.annotation_after(steps).map(|id| self.go_to(id)).unwrap_or_default()
+    }
+
+    /// Picks an annotation and shows it. If audio is playing, that goes there too.
+    pub(super) fn go_to(&self, id: AnnotationId) -> Vec<Action> {
+        let region =
+            self.work().and_then(|work| work.annotations.get(&id)).map(|annotation| annotation.region);
+        let play = region.filter(|_| self.player().is_some()).and_then(|region| self.play_region(region));
+        [Action::GoTo(id)].into_iter().chain(play).collect()
     }
 
     /// Records the input from `frame`. What arrives while the dialog is open comes from the history.
@@ -68,12 +83,14 @@ impl Scene<'_> {
         let (take, span) = (self.take?, self.view_as_selection()?.span);
         let spec = FigureSpec {
             tape: Arc::clone(&take.tape),
-            title: take.name.clone(),
+            title: self.name_of(take).to_owned(),
             lanes: self.lanes(),
             calibrations: self.lane_calibrations(),
             analysis: self.analysis(),
-            display: self.display(),
-            size: [1920, 1080],
+            display: DisplaySettings { auto_range: false, ..self.display() },
+            time_labels: self.time_labels(self.timeline.edges()[1]),
+            annotations: self.work().map(TakeWork::cues).unwrap_or_default(),
+            size: self.settings.window.picture_size,
         };
         (!span.is_empty())
             .then(|| Action::save(Save::Picture(HeldAudio::new(&take.tape, span), Box::new(spec)), "png"))

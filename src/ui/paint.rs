@@ -1,6 +1,9 @@
 //! The small marks that every plot shares.
 
-use egui::{Align2, Color32, Mesh, Painter, Pos2, Rect, Stroke, StrokeKind, pos2, vec2};
+use std::sync::Arc;
+
+use egui::text::{LayoutJob, TextWrapping};
+use egui::{Align2, Color32, FontId, Galley, Mesh, Painter, Pos2, Rect, Stroke, StrokeKind, pos2, vec2};
 
 use crate::plot::ticks;
 use crate::ui::theme;
@@ -38,11 +41,30 @@ pub(super) fn ribbon(steps: impl Iterator<Item = ([Pos2; 2], Color32)>) -> Mesh 
     mesh
 }
 
-/// A tick under `rect`, with its label kept from running past the right edge.
-pub(super) fn label_below(painter: &Painter, rect: Rect, tick: ticks::Tick) {
-    let x = painter.round_to_pixel_center(rect.left() + rect.width() * tick.position as f32);
-    painter.vline(x, rect.bottom()..=rect.bottom() + TICK, TICK_STROKE);
-    let text = painter.layout_no_wrap(tick.label, theme::small(), theme::DIM);
-    let left = (x - text.size().x / 2.0).min(rect.right() + 3.0 - text.size().x);
-    painter.galley(pos2(left, rect.bottom() + TICK + 3.0), text, theme::DIM);
+/// Ticks under `rect`. Their labels stay within its right edge, and one that would touch the next is left out.
+pub(super) fn labels_below(painter: &Painter, rect: Rect, ticks: &[ticks::Tick]) {
+    let mut limit = f32::INFINITY;
+    for tick in ticks.iter().rev() {
+        let x = painter.round_to_pixel_center(rect.left() + rect.width() * tick.position as f32);
+        painter.vline(x, rect.bottom()..=rect.bottom() + TICK, TICK_STROKE);
+        let text = painter.layout_no_wrap(tick.label.clone(), theme::small(), theme::DIM);
+        let left = (x - text.size().x / 2.0).min(rect.right() + 3.0 - text.size().x);
+        if left + text.size().x + 4.0 < limit {
+            painter.galley(pos2(left, rect.bottom() + TICK + 2.0), text, theme::DIM);
+            limit = left;
+        }
+    }
+}
+
+/// One line of text, cut short with an ellipsis at `width`.
+pub(super) fn elided(
+    painter: &Painter,
+    text: &str,
+    font: FontId,
+    colour: Color32,
+    width: f32,
+) -> Arc<Galley> {
+    let mut job = LayoutJob::simple_singleline(text.to_owned(), font, colour);
+    job.wrap = TextWrapping::truncate_at_width(width.max(0.0));
+    painter.layout_job(job)
 }

@@ -1,16 +1,18 @@
 //! What the panes read while a frame is drawn.
 
+use super::annotation_index::AnnotationIndex;
 use super::timeline::Timeline;
 use super::tools::{Selection, Tools};
 use crate::audio::Status;
 use crate::calibration::Calibration;
-use crate::engine::{LiveRequest, MeasureRequest, Snapshot, Take};
-use crate::measure::contents::{Contents, ContentsGauge, ContentsRecipe};
-use crate::measure::findings::{Findings, FindingsGauge};
-use crate::measure::loudest::PerChannel;
-use crate::settings::{AnalysisSettings, Channel, DisplaySettings, Settings};
-use crate::units::{Frame, Span};
-use crate::workspace::{Annotation, AnnotationId, Recent, TakeWork, Workspace};
+use crate::dsp::Note;
+use crate::engine::{Snapshot, Take};
+use crate::invalid::Invalid;
+use crate::plot::TimeLabels;
+use crate::settings::{AnalysisSettings, Channel, DisplaySettings, LevelRange, Settings, parse_seconds};
+use crate::tape::Tape;
+use crate::units::{Frame, Hz, SampleRate, Span};
+use crate::workspace::{Annotation, AnnotationId, TakeWork, Workspace};
 
 #[derive(Clone, Copy)]
 pub(super) struct Scene<'a> {
@@ -21,11 +23,80 @@ pub(super) struct Scene<'a> {
     pub(super) timeline: &'a Timeline,
     pub(super) tools: &'a Tools,
     pub(super) workspace: &'a Workspace,
-    /// Whether the pointer or the playhead was on the spectrogram in the last frame.
-    pub(super) has_probe: bool,
+    /// Those of the takes on screen.
+    pub(super) indexes: &'a [AnnotationIndex],
+    /// Whether the pointer was on the plot in the last frame.
+    pub(super) is_pointed_at: bool,
+    /// Whether the take is a recording of ultrasound, in which notes mean nothing.
+    pub(super) is_ultrasonic: bool,
 }
 
 impl<'a> Scene<'a> {
+    /// The scene as it is for one of two stacked takes.
+    pub(super) fn of(&self, take: &'a Take) -> Self {
+        Self { take: Some(take), ..*self }
+    }
+
+    /// The takes that are drawn, from the top down.
+    pub(super) fn shown_takes(&self) -> Vec<&'a Take> {
+        match self.tools.stack {
+            Some(stack) => stack.into_iter().filter_map(|tape| self.snapshot.find_take(tape)).collect(),
+            None => self.take.into_iter().collect(),
+        }
+    }
+
+    /// The rate whose Nyquist frequency ends the frequency axis.
+    pub(super) fn axis_rate(&self) -> Option<SampleRate> {
+        self.shown_takes().iter().map(|take| take.tape.format().rate).min()
+    }
+
+    /// What a view that stands still labels time by.
+    pub(super) fn still_labels(&self) -> TimeLabels {
+        let [left, right] = self.timeline.edges();
+        let live = self.take.filter(|take| self.tools.aids.shows_clock && !take.is_file);
+        live.and_then(|take| clock_near(&take.tape, Frame(left.midpoint(right) as i64)))
+            .map_or(TimeLabels::Take, TimeLabels::Clock)
+    }
+
+    /// The same for any view, whose right edge lies at the frame `end`.
+    pub(super) fn time_labels(&self, end: f64) -> TimeLabels {
+        match self.still_labels() {
+            TimeLabels::Take if self.timeline.is_live() => TimeLabels::BeforeNow(end),
+            labels => labels,
+        }
+    }
+
+    /// The moment of `frame` as the window writes it.
+    pub(super) fn time_text(&self, frame: Frame, decimals: usize) -> String {
+        let labels = self.still_labels();
+        let seconds = self.take.map_or(0.0, |take| labels.seconds(frame.0 as f64, take.tape.format().rate));
+        labels.label(seconds, decimals)
+    }
+
+    /// The frame of a moment that was typed, which must lie in the take.
+    pub(super) fn parse_time(&self, text: &str, tape: &Tape) -> Result<Frame, Invalid> {
+        let frame =
+            self.still_labels().frame(parse_seconds(text)?, self.timeline.edges()[0], tape.format().rate);
+        let (frame, Span { start, end }) = (Frame(frame.round() as i64), tape.span());
+        let refusal = || {
+            Invalid(format!(
+                "{text:?} lies outside the audio, which runs from {} to {}",
+                self.time_text(start, 1),
+                self.time_text(end, 1)
+            ))
+        };
+        (start..=end).contains(&frame).then_some(frame).ok_or_else(refusal)
+    }
+
+    pub(super) fn note(&self, hz: Hz) -> Option<Note> {
+        Note::nearest(hz, self.settings.a4).filter(|_| !self.is_ultrasonic)
+    }
+
+    pub(super) fn index(&self) -> Option<&'a AnnotationIndex> {
+        let tape = self.take?.tape.id();
+        self.indexes.iter().find(|index| index.tape == tape)
+    }
+
     pub(super) fn channel_count(&self) -> usize {
         self.take.map_or(0, |take| take.tape.format().channels)
     }
@@ -35,7 +106,7 @@ impl<'a> Scene<'a> {
         AnalysisSettings { channel: self.channel_among(self.channel_count()), ..self.settings.analysis }
     }
 
-    fn channel_among(&self, count: usize) -> Channel {
+    pub(super) fn channel_among(&self, count: usize) -> Channel {
         let chosen = self.settings.analysis.channel;
         if !self.settings.display.all_channels && chosen.check(count).is_ok() {
             chosen
@@ -47,7 +118,9 @@ impl<'a> Scene<'a> {
     /// The channel of each lane, from the top down.
     pub(super) fn lanes(&self) -> Vec<Channel> {
         match self.channel_count() {
-            count @ 2.. if self.settings.display.all_channels => (0..count).map(Channel::Index).collect(),
+            count @ 2.. if self.settings.display.all_channels && self.tools.stack.is_none() => {
+                (0..count).map(Channel::Index).collect()
+            }
             _ => vec![self.analysis().channel],
         }
     }
@@ -55,8 +128,18 @@ impl<'a> Scene<'a> {
     /// The display settings, with the zoom and the automatic range applied.
     pub(super) fn display(&self) -> DisplaySettings {
         let display = self.timeline.zoomed(self.settings.display);
-        let fitted = self.tools.fitted_range.filter(|_| display.auto_range);
-        DisplaySettings { range: fitted.unwrap_or(display.range), ..display }
+        let range = self.chosen_range().or(self.tools.fitted_range).unwrap_or(display.range);
+        DisplaySettings { range, auto_range: self.chosen_range().is_none(), ..display }
+    }
+
+    /// The level range, unless it is automatic.
+    pub(super) fn chosen_range(&self) -> Option<LevelRange> {
+        let display = self.settings.display;
+        if display.subtract_background {
+            self.tools.range_over_background
+        } else {
+            (!display.auto_range).then_some(display.range)
+        }
     }
 
     /// Whether the take on screen is the one that is being captured.
@@ -64,11 +147,6 @@ impl<'a> Scene<'a> {
         self.take.is_none_or(|take| {
             self.snapshot.take.as_ref().is_some_and(|live| live.tape.id() == take.tape.id())
         })
-    }
-
-    /// Whether the meters and the side spectrum show the moment under the cursor, and not the present.
-    pub(super) fn follows_cursor(&self) -> bool {
-        !self.shows_input() || !self.timeline.is_live() && self.has_probe
     }
 
     /// How the live take's source is doing. A pipe is running until it ends.
@@ -81,10 +159,7 @@ impl<'a> Scene<'a> {
 
     /// A clip has the name that the workspace gave it.
     pub(super) fn name_of(&self, take: &'a Take) -> &'a str {
-        let is_this = |recent: &&Recent| {
-            recent.is_clip && take.identity.as_ref().is_some_and(|file| file.is_at(&recent.location))
-        };
-        self.workspace.recent().iter().find(is_this).map_or(&take.name, |clip| &clip.name)
+        self.workspace.clip_name(take.identity.as_deref()).unwrap_or(&take.name)
     }
 
     /// What the user has made on the take on screen.
@@ -98,10 +173,11 @@ impl<'a> Scene<'a> {
         Some((id, self.work()?.annotations.get(&id)?))
     }
 
-    /// The selection, if it lies on the take on screen and some of it is still kept.
+    /// The selection or the picked box, if it lies on the take on screen and some of it is still kept.
     pub(super) fn selection(&self) -> Option<Selection> {
         let tape = &self.take?.tape;
-        self.tools.selection.filter(|selection| {
+        let picked = self.picked().map(|(_, annotation)| Selection::of(annotation.region, tape.id()));
+        picked.or(self.tools.selection).filter(|selection| {
             selection.tape == tape.id()
                 && !selection.span.intersect(tape.span()).is_empty()
                 && selection.channel.check(tape.format().channels).is_ok()
@@ -112,12 +188,12 @@ impl<'a> Scene<'a> {
     pub(super) fn view_as_selection(&self) -> Option<Selection> {
         let tape = &self.take?.tape;
         let [left, right] = self.timeline.edges().map(|edge| Frame(edge.round() as i64));
-        let axis = self.display().axis(tape.format().rate);
+        let axis = self.display().axis(self.axis_rate()?);
         Some(Selection {
             tape: tape.id(),
             channel: self.analysis().channel,
             span: Span::new(left, right).intersect(tape.span()),
-            band: [axis.low, axis.high],
+            band: Some([axis.low, axis.high]),
         })
     }
 
@@ -159,7 +235,7 @@ impl<'a> Scene<'a> {
         Calibration::shared(&self.lane_calibrations())
     }
 
-    fn calibration_on(&self, take: &Take, channel: Channel) -> Calibration {
+    pub(super) fn calibration_on(&self, take: &Take, channel: Channel) -> Calibration {
         let stored = self.stored_calibration(take, channel);
         if self.was_launched_with(take) { self.settings.given_calibration.clone().or(stored) } else { stored }
     }
@@ -180,40 +256,17 @@ impl<'a> Scene<'a> {
     pub(super) fn was_launched_with(&self, take: &Take) -> bool {
         self.tools.launched_with.as_ref() == Some(&take.source)
     }
-
-    pub(super) fn live_request(&self) -> LiveRequest {
-        let analysis = self.analysis();
-        let response =
-            self.snapshot.take.as_ref().and_then(|take| self.calibration_on(take, analysis.channel).response);
-        LiveRequest { analysis, lanes: self.lanes(), response }
-    }
-
-    /// Every open file is looked through in the background, whether or not it is on screen.
-    pub(super) fn findings_request(&self, take: &Take) -> Option<MeasureRequest> {
-        let channel = self.channel_among(take.tape.format().channels);
-        take.is_file.then(|| MeasureRequest::new::<FindingsGauge>(take.tape.id(), channel).in_background())
-    }
-
-    /// What the file on screen shows as a whole, once it has been measured.
-    pub(super) fn findings(&self) -> Option<Findings> {
-        *self.snapshot.reading::<FindingsGauge>(&self.findings_request(self.take?)?).result?
-    }
-
-    pub(super) fn contents_request(&self) -> Option<MeasureRequest> {
-        let Selection { tape, channel, span, band } = self.selection()?;
-        let transform = self.analysis().transform(self.take?.tape.format().rate);
-        let recipe =
-            ContentsRecipe { channel, band, transform, response: self.calibration_of(channel).response };
-        Some(MeasureRequest::new::<PerChannel<ContentsGauge>>(tape, recipe).within(span))
-    }
-
-    /// What the selection holds, once it has been measured.
-    pub(super) fn contents(&self) -> Option<Contents> {
-        *self.snapshot.reading::<PerChannel<ContentsGauge>>(&self.contents_request()?).result?
-    }
 }
 
 /// The mix or the loudest of one channel is that channel.
 pub(super) fn own_channel(take: &Take, channel: Channel) -> Channel {
     if take.tape.format().channels == 1 { Channel::Index(0) } else { channel }
+}
+
+/// The local time at `frame` in seconds since a midnight, less the frame's seconds into the take.
+pub(super) fn clock_near(tape: &Tape, frame: Frame) -> Option<f64> {
+    let frame = frame.max(Frame(0));
+    let time = jiff::ZonedDateTime::try_from(tape.time_at(frame)).ok()?.time();
+    let into_day = time.duration_since(jiff::civil::Time::midnight()).as_secs_f64();
+    Some((into_day - tape.format().rate.seconds_from_frames(frame - Frame(0))).rem_euclid(24.0 * 3600.0))
 }

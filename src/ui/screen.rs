@@ -1,23 +1,23 @@
-//! Lays out the panes, and tells the engine what they show.
+//! What the window keeps from one frame to the next, and the course of a frame.
 
 use std::path::PathBuf;
 use std::time::Instant;
 
-use egui::{CentralPanel, Margin, Panel, Ui};
+use egui::Ui;
 
 use super::action::Actions;
-use super::calibration::CalibrationPanel;
+use super::annotation_index::AnnotationIndex;
 use super::dialogs::Dialogs;
-use super::dock::Dock;
-use super::generator::GeneratorPanel;
-use super::keys::note_typing;
+use super::keys::Keys;
+use super::panes::Panes;
 use super::scene::Scene;
-use super::stage::{AXIS_WIDTH, Stage};
-use super::timeline::Timeline;
+use super::screenshot::Screenshots;
+use super::shortcuts;
+use super::timeline::{REST, Timeline};
 use super::tools::{Question, Selection, Tools};
-use super::{help, meters, question, settings_panel, shortcuts, status_bar, theme, tool_bar, top_bar};
+use super::ultrasound::Ultrasound;
 use crate::audio::Status;
-use crate::engine::{Command, FrameRequest, Snapshot, Take};
+use crate::engine::{Command, FrameRequest, MeasureRequest, Snapshot, Take};
 use crate::settings::Settings;
 use crate::tape::TapeId;
 use crate::workspace::{TakeView, Workspace};
@@ -25,11 +25,16 @@ use crate::workspace::{TakeView, Workspace};
 /// Everything in the window.
 pub(crate) struct Screen {
     pub(crate) settings: Settings,
-    pub(super) workspace: Workspace,
+    pub(crate) workspace: Workspace,
     pub(super) timeline: Timeline,
     pub(super) tools: Tools,
     pub(super) dialogs: Dialogs,
     pub(super) panes: Panes,
+    pub(super) screenshots: Screenshots,
+    pub(super) ultrasound: Ultrasound,
+    keys: Keys,
+    /// Those of the takes on screen.
+    indexes: Vec<AnnotationIndex>,
     /// For the engine, at the end of the frame.
     pub(super) commands: Vec<Command>,
     /// Whether the user has said to quit, whatever is under way.
@@ -37,20 +42,11 @@ pub(crate) struct Screen {
     /// The last request, so that only a change is sent.
     pub(crate) request: FrameRequest,
     /// The take that was on screen in the last frame.
-    shown: Option<TapeId>,
+    pub(super) shown: Option<TapeId>,
     /// The recording that has its cues, and the workspace's revision at that time.
     cued: Option<(PathBuf, u64)>,
     /// The last file that the engine completed.
     saved: Option<(PathBuf, Instant)>,
-}
-
-/// What the panes keep from one frame to the next.
-#[derive(Default)]
-pub(super) struct Panes {
-    stage: Stage,
-    dock: Dock,
-    generator: GeneratorPanel,
-    pub(super) calibration: CalibrationPanel,
 }
 
 impl Screen {
@@ -62,6 +58,10 @@ impl Screen {
             tools: Tools::default(),
             dialogs: Dialogs::default(),
             panes: Panes::default(),
+            screenshots: Screenshots::default(),
+            ultrasound: Ultrasound::default(),
+            keys: Keys::default(),
+            indexes: Vec::new(),
             commands: Vec::new(),
             is_quitting: false,
             request: FrameRequest::default(),
@@ -72,9 +72,37 @@ impl Screen {
     }
 
     pub(crate) fn ui(&mut self, ui: &mut Ui, snapshot: &Snapshot) -> Vec<Command> {
-        note_typing(ui, self.tools.question.is_some());
-        let take = self.follow(snapshot, ui.input(|input| input.unstable_dt).into());
+        self.keys.start_frame(ui, self.tools.question.is_some() || self.tools.wants_label);
+        let take = self.follow(snapshot);
+        let judging = self.ultrasound.follow(snapshot, self.settings.look());
+        // A take with a look of its own has it in the place of the saved one, for the length of the frame.
+        let usual = self.settings.look();
+        let owner = self.tools.stack.map(|[upper, _]| upper).or(take.map(|take| take.tape.id()));
+        if let Some(look) = owner.and_then(|tape| self.ultrasound.own_look(tape)) {
+            self.settings.set_look(*look);
+        }
+        self.draw(ui, snapshot, take, judging);
+        if let Some(look) = owner.and_then(|tape| self.ultrasound.own_look(tape)) {
+            *look = self.settings.look();
+            self.settings.set_look(usual);
+        }
+        self.keys.end_frame(ui);
+        self.remember_view(take);
+        self.send_cues(snapshot);
+        std::mem::take(&mut self.commands)
+    }
+
+    /// Draws the panes, and carries out what the user did. `judging` is to be measured beside what they show.
+    fn draw(&mut self, ui: &mut Ui, snapshot: &Snapshot, take: Option<&Take>, judging: Vec<MeasureRequest>) {
+        if let Some(take) = take {
+            let seconds = ui.input(|input| input.unstable_dt).into();
+            self.timeline.advance(take, self.settings.display, self.panes.stage.delay(), seconds);
+            if !self.timeline.is_at_rest() {
+                ui.request_repaint_after_secs(REST as f32);
+            }
+        }
         let mut actions = Actions::default();
+        actions.extend(self.screenshots.poll(ui));
         actions.extend(self.dialogs.poll());
         ui.input(|input| {
             input
@@ -91,10 +119,14 @@ impl Screen {
             timeline: &self.timeline,
             tools: &self.tools,
             workspace: &self.workspace,
-            has_probe: self.panes.stage.has_probe(),
+            indexes: &self.indexes,
+            is_pointed_at: self.panes.stage.is_pointed_at(),
+            is_ultrasonic: take.is_some_and(|take| self.ultrasound.holds_for(take.tape.id())),
         };
-        let request = self.panes.ui(ui, &scene, &mut actions);
-        shortcuts::ui(ui, &scene, &mut actions);
+        shortcuts::silence_generator(ui, &scene, &mut actions);
+        let mut request = self.panes.ui(ui, &scene, &mut actions);
+        request.measurements.extend(judging);
+        shortcuts::ui(ui, &self.keys, &scene, &mut actions);
         if request != self.request {
             self.request.clone_from(&request);
             self.commands.push(Command::Want(Box::new(request)));
@@ -110,13 +142,10 @@ impl Screen {
         for action in actions.0 {
             self.apply(action, snapshot, take);
         }
-        self.remember_view(take);
-        self.send_cues(snapshot);
-        std::mem::take(&mut self.commands)
     }
 
-    /// Takes in what has happened in the `seconds` since the last frame. Returns the take to draw.
-    fn follow<'a>(&mut self, snapshot: &'a Snapshot, seconds: f64) -> Option<&'a Take> {
+    /// Takes in what has happened since the last frame. Returns the take to draw.
+    fn follow<'a>(&mut self, snapshot: &'a Snapshot) -> Option<&'a Take> {
         if std::mem::replace(&mut self.saved, snapshot.outputs.saved.clone()) != self.saved
             && let Some((path, _)) = &self.saved
         {
@@ -132,28 +161,46 @@ impl Screen {
             self.tools.launched_with =
                 snapshot.takes.first().map(|take| take.source.clone()).or(has_failed.then(String::new));
         }
-        let take = self.timeline.take(snapshot)?;
+        let take = self.timeline.take(snapshot);
+        self.tools.stack.take_if(|stack| {
+            let is_shown =
+                take.is_some_and(|take| stack.contains(&take.tape.id())) && !self.timeline.is_live();
+            !is_shown || stack.iter().any(|&tape| snapshot.find_take(tape).is_none())
+        });
+        let take = take?;
+        self.update_indexes(&self.tools.stack.map_or(vec![take.tape.id()], Vec::from));
         if self.workspace.work_on(take.tape.id()).is_some()
             && self.shown.replace(take.tape.id()) != self.shown
         {
             self.restore_view(take);
         }
-        self.timeline.advance(take, self.settings.display, self.panes.stage.delay(), seconds);
         Some(take)
+    }
+
+    fn update_indexes(&mut self, tapes: &[TapeId]) {
+        let revision = self.workspace.revision();
+        self.indexes.retain(|index| index.revision == revision && tapes.contains(&index.tape));
+        for &tape in tapes {
+            if self.indexes.iter().all(|index| index.tape != tape) {
+                self.indexes.extend(
+                    self.workspace.work_on(tape).map(|work| AnnotationIndex::new(tape, work, revision)),
+                );
+            }
+        }
     }
 
     fn restore_view(&mut self, take: &Take) {
         let view = self.workspace.work_on(take.tape.id()).map(|work| &work.view);
         if let Some(view) = view.filter(|view| **view != TakeView::default()) {
             self.timeline.restore(view, take.tape.format().rate);
-            self.tools.selection = view.selection.map(|region| Selection::of(region, &take.tape));
+            self.tools.selection = view.selection.map(|region| Selection::of(region, take.tape.id()));
             self.tools.tab.clone_from(&view.tab);
         }
     }
 
     fn remember_view(&mut self, take: Option<&Take>) {
         let Some(tape) = take.filter(|take| take.is_file).map(|take| take.tape.id()) else { return };
-        if let Some(view) = self.timeline.view_of(tape) {
+        if let Some(view) = self.timeline.view_of(tape).filter(|_| self.tools.stack.is_none()) {
             let selection =
                 self.tools.selection.filter(|selection| selection.tape == tape).map(Selection::region);
             self.workspace.set_view(tape, TakeView { selection, tab: self.tools.tab.clone(), ..view });
@@ -180,41 +227,5 @@ impl Screen {
             self.tools.question = Some(Question::Quit);
         }
         is_free
-    }
-}
-
-impl Panes {
-    /// Returns what they want computed.
-    fn ui(&mut self, ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions) -> FrameRequest {
-        let bar = |x, y| egui::Frame::new().fill(theme::BAR).inner_margin(Margin::symmetric(x, y));
-        let fixed = |panel: Panel, frame| panel.frame(frame).resizable(false).show_separator_line(false);
-        fixed(Panel::top("top bar"), bar(12, 9))
-            .show(ui, |ui| top_bar::ui(ui, scene, actions, &mut self.generator));
-        fixed(Panel::bottom("status bar"), bar(12, 5)).show(ui, |ui| status_bar::ui(ui, scene));
-        let meters_width = if ui.available_width() < 1100.0 { 156.0 } else { 188.0 };
-        fixed(Panel::right("meters"), bar(12, 10))
-            .exact_size(meters_width)
-            .show(ui, |ui| meters::ui(ui, scene, actions));
-        if scene.tools.aids.shows_settings {
-            let panel = fixed(Panel::right("settings"), bar(14, 10).fill(theme::PANEL));
-            panel
-                .exact_size(settings_panel::WIDTH)
-                .show(ui, |ui| settings_panel::ui(ui, scene, actions, &mut self.calibration));
-        }
-        let mut measurements = self.dock.ui(ui, scene, actions);
-        measurements.extend(self.calibration.follow(scene, actions));
-        measurements.extend(scene.contents_request());
-        measurements.extend(scene.snapshot.takes.iter().filter_map(|take| scene.findings_request(take)));
-
-        let ground = egui::Frame::new().fill(theme::GROUND);
-        let left = if ui.available_width() < 900.0 { 8 } else { AXIS_WIDTH as i8 };
-        fixed(Panel::top("tool bar"), ground.inner_margin(Margin { left, right: 8, top: 8, bottom: 0 }))
-            .exact_size(34.0)
-            .show(ui, |ui| tool_bar::ui(ui, scene, actions));
-        let picture =
-            CentralPanel::no_frame().frame(ground).show(ui, |ui| self.stage.ui(ui, scene, actions)).inner;
-        help::overlay_ui(ui, scene, actions);
-        question::ui(ui, scene, actions);
-        FrameRequest { history: scene.settings.history, live: scene.live_request(), measurements, ..picture }
     }
 }

@@ -4,21 +4,22 @@ use std::mem::discriminant;
 use std::ops::RangeInclusive;
 
 use clap::ValueEnum;
-use egui::{DragValue, RichText, ScrollArea, TextEdit, Tooltip, Ui, vec2};
+use egui::{Align, DragValue, Layout, RichText, ScrollArea, TextEdit, Tooltip, Ui, vec2};
 
 use super::action::{Action, Actions};
 use super::calibration::CalibrationPanel;
 use super::scene::Scene;
-use super::widgets::{CONTROL, Picker, caption, row, sentence};
-use super::{theme, top_bar};
+use super::tools::Aids;
+use super::widgets::{CONTROL, IconButton, Picker, caption, row, sentence};
+use super::{icons, preset_menu, theme};
 use crate::audio::host::InputInfo;
 use crate::calibration::Calibration;
 use crate::dsp::{Pool, Scale, Window};
 use crate::invalid::Invalid;
 use crate::plot::ticks::{duration, typeset};
 use crate::settings::{
-    AnalysisSettings, DisplaySettings, FftSize, InputSettings, LevelRange, Palette, Precision, Step, Tilt,
-    parse_hz, parse_seconds,
+    AnalysisSettings, DisplaySettings, FftSize, InputSettings, LevelRange, Look, Palette, Precision, Step,
+    Tilt, parse_hz, parse_seconds,
 };
 use crate::units::{Hz, SampleRate};
 
@@ -33,6 +34,7 @@ pub(super) fn ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions, calibrat
     let input = inputs.clone().find(|input| input.id == chosen);
     let input =
         input.or_else(|| inputs.clone().find(|input| take.is_some_and(|take| take.name == input.name)));
+    panel_heading_ui(ui, "Settings", scene, actions);
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         ui.spacing_mut().interact_size.y = 26.0;
         ui.spacing_mut().item_spacing.y = 5.0;
@@ -43,23 +45,34 @@ pub(super) fn ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions, calibrat
             actions.set(&scene.settings.input, settings, Action::SetInput);
         }
         caption(ui, "ANALYSIS");
-        if !top_bar::is_roomy(ui) {
-            row(ui, "Preset", top_bar::PRESET_HELP, |ui, picker| {
-                top_bar::preset_ui(ui, scene.settings, actions, picker)
-            });
+        if theme::is_narrow(ui) {
+            row(ui, "Preset", preset_menu::HELP, |ui, picker| preset_menu::ui(ui, scene, actions, picker));
         }
         let (mut analysis, mut display) = (scene.settings.analysis, scene.settings.display);
         analysis_ui(ui, &mut analysis, rate);
         caption(ui, "DISPLAY");
-        let (shown_range, scale) = (scene.display().range, scene.scale_calibration());
+        let shown_range = if display.subtract_background { display.range } else { scene.display().range };
+        let scale = scene.scale_calibration();
         display_ui(ui, &mut display, shown_range, &scale, rate);
         ui.add_space(8.0);
         if ui.button("Reset to defaults").on_hover_text("Reset the analysis and display settings").clicked() {
-            (analysis, display) = Default::default();
+            Look { analysis, display } = Look::default();
         }
         actions.set(&scene.settings.analysis, analysis, Action::SetAnalysis);
         actions.set(&scene.settings.display, display, Action::SetDisplay);
         calibration.ui(ui, scene, actions);
+    });
+}
+
+/// A side panel's name, and the button that closes it.
+pub(super) fn panel_heading_ui(ui: &mut Ui, name: &str, scene: &Scene<'_>, actions: &mut Actions) {
+    ui.horizontal(|ui| {
+        ui.label(RichText::new(name).font(theme::bold(14.0)));
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            if IconButton::new(icons::X, "Close the panel", "Close (Esc)").show(ui).clicked() {
+                actions.push(Action::SetAids(Aids { panel: None, ..scene.tools.aids }));
+            }
+        });
     });
 }
 
@@ -127,7 +140,7 @@ fn analysis_ui(ui: &mut Ui, settings: &mut AnalysisSettings, rate: SampleRate) {
     row(
         ui,
         "Crossovers",
-        "Where the low and mid bands end. The dashed lines on the picture can be dragged too.",
+        "Where the low and mid bands end. Pointing at the meters shows them as lines, which can be dragged.",
         |ui, picker| {
             settings.crossovers =
                 hz_pair_ui(ui, &picker, settings.crossovers.get()).unwrap_or(settings.crossovers);

@@ -1,9 +1,15 @@
-//! The format, the resolution, the device, the generator, a file's shelf and the dropouts.
+//! The format, the resolution, the history, the generator, a file's shelf, the dropouts and the notices.
 
-use egui::{Align, Label, Layout, RichText, Ui};
+use egui::{Align, Color32, Label, Layout, RichText, Ui, UiBuilder, vec2};
 
+use super::action::Actions;
+use super::notices::Notices;
 use super::scene::Scene;
-use super::{generator, theme};
+use super::stage::Stage;
+use super::timeline::whole_end;
+use super::widgets::menu;
+use super::{generator, history_menu, theme};
+use crate::engine::Take;
 use crate::measure::bandwidth::Bandwidth;
 use crate::plot::ticks::{duration, minutes_and_seconds};
 use crate::tape::Tape;
@@ -12,39 +18,83 @@ use crate::units::Frames;
 /// The most gaps that the tooltip lists.
 const LISTED_GAPS: usize = 12;
 
-pub(super) fn ui(ui: &mut Ui, scene: &Scene<'_>) {
-    ui.spacing_mut().interact_size.y = 16.0;
-    ui.spacing_mut().item_spacing.x = 22.0;
-    ui.horizontal(|ui| {
-        if let Some(summary) = generator::summary(scene) {
-            ui.scope(|ui| {
-                ui.set_max_width(ui.available_width() / 2.0);
-                ui.add(Label::new(text(summary).color(theme::WARNING)).truncate())
-                    .on_hover_text("The generator is on. Esc stops it.");
-            });
+/// A notice takes the place of the format and the resolution, and in a narrow window of more.
+pub(super) fn ui(
+    ui: &mut Ui,
+    scene: &Scene<'_>,
+    notices: &mut Notices,
+    stage: &Stage,
+    actions: &mut Actions,
+) {
+    ui.spacing_mut().interact_size.y = 22.0;
+    ui.spacing_mut().item_spacing.x = 18.0;
+    let has_notice = notices.follow(ui, scene);
+    let ui = &mut ui
+        .new_child(UiBuilder::new().max_rect(ui.max_rect()).layout(Layout::right_to_left(Align::Center)));
+    ui.scope(|ui| notices.bell_ui(ui, scene, actions));
+    if let Some((_, recording)) = &scene.snapshot.outputs.recording {
+        let length = minutes_and_seconds(recording.rate.seconds_from_frames(recording.written).floor(), 0);
+        ui.label(text(format!("● Recording, {length}")).color(theme::BAD))
+            .on_hover_text(recording.path.display().to_string());
+    }
+    if let Some(summary) = generator::summary(scene) {
+        ui.scope(|ui| {
+            ui.set_max_width(ui.available_width() / 2.0);
+            ui.add(Label::new(text(summary).color(theme::WARNING)).truncate())
+                .on_hover_text("The generator is on. Esc stops it.");
+        });
+    }
+    if let Some(take) = scene.take.filter(|_| !has_notice || !theme::is_narrow(ui)) {
+        dropouts_ui(ui, &take.tape);
+        if let Some(findings) = scene.findings() {
+            shelf_ui(ui, findings.bandwidth);
         }
-        let Some(take) = scene.take else { return drop(ui.label(text("No audio"))) };
-        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            dropouts_ui(ui, &take.tape);
-            if let Some(findings) = scene.findings() {
-                shelf_ui(ui, findings.bandwidth);
+        length_ui(ui, take, scene, actions);
+    }
+    ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+        let Some(take) = scene.take.filter(|_| !has_notice) else {
+            return notices.bar_ui(ui, scene, actions);
+        };
+        for field in fields(scene, &take.tape).into_iter().chain(stage.remark().map(str::to_owned)) {
+            if ui.available_width() > 60.0 {
+                ui.add(Label::new(text(field)).truncate());
             }
-            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                for field in fields(scene, &take.tape) {
-                    if ui.available_width() > 60.0 {
-                        ui.add(Label::new(text(field)).truncate());
-                    }
-                }
+        }
+    });
+}
+
+/// How much has been loaded or kept. For an input, that leads to the history's settings.
+fn length_ui(ui: &mut Ui, take: &Take, scene: &Scene<'_>, actions: &mut Actions) {
+    let length = minutes_and_seconds(
+        take.tape.format().rate.seconds_from_frames(take.tape.span().length()).floor(),
+        0,
+    );
+    if take.is_file && !take.tape.is_finished() {
+        let loaded = 100 * take.tape.span().end.0 / whole_end(take).0.max(1);
+        ui.label(
+            text(take.expected.map_or(format!("Loading, {length}"), |_| format!("Loading, {loaded}%")))
+                .color(theme::ACCENT),
+        );
+    } else if take.is_file {
+        ui.label(text(format!("Length {length}")));
+    } else {
+        ui.scope(|ui| {
+            ui.spacing_mut().button_padding = vec2(5.0, 0.0);
+            ui.visuals_mut().widgets.inactive.weak_bg_fill = Color32::TRANSPARENT;
+            ui.visuals_mut().widgets.inactive.fg_stroke.color = theme::DIM;
+            ui.style_mut().override_font_id = Some(theme::regular(12.0));
+            menu(ui, &format!("History {length}"), "How much audio is kept", |ui| {
+                history_menu::ui(ui, scene, actions)
             });
         });
-    });
+    }
 }
 
 fn text(text: impl Into<String>) -> RichText {
     RichText::new(text).font(theme::regular(12.0)).weak()
 }
 
-fn fields(scene: &Scene<'_>, tape: &Tape) -> [String; 4] {
+fn fields(scene: &Scene<'_>, tape: &Tape) -> Vec<String> {
     let (analysis, rate) = (scene.analysis(), tape.format().rate);
     let transform = analysis.transform(rate);
     let padding = if analysis.pad > 1 { format!(" × {}", analysis.pad) } else { String::new() };
@@ -52,22 +102,19 @@ fn fields(scene: &Scene<'_>, tape: &Tape) -> [String; 4] {
     let spacing = transform.bins(rate).spacing().0;
     let decimals = (2.0 - spacing.log10().floor()).max(0.0) as usize;
     let (size, window) = (transform.size, transform.window.label());
+    let compute = &scene.snapshot.compute;
+    let stand_in = (compute.in_use != compute.chosen)
+        .then(|| format!("{}, until the chosen device is ready", compute.in_use));
     [
         tape.format().to_string(),
         match scene.settings.display.mode.is_multi() {
             true => format!("FFT around {size}{padding} · {window} · {overlap}%"),
             false => format!("FFT {size}{padding} · {window} · {overlap}% · {spacing:.decimals$} Hz per bin"),
         },
-        format!(
-            "{} {}",
-            if scene.take.is_some_and(|take| take.is_file) { "Length" } else { "History" },
-            minutes_and_seconds(rate.seconds_from_frames(tape.span().length()).floor(), 0)
-        ),
-        match &scene.snapshot.compute {
-            compute if compute.in_use == compute.chosen => compute.in_use.clone(),
-            compute => format!("{}, until the chosen device is ready", compute.in_use),
-        },
     ]
+    .into_iter()
+    .chain(stand_in)
+    .collect()
 }
 
 /// The first finding stands in the bar, and the tooltip has them all.

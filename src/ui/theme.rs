@@ -2,7 +2,7 @@
 
 use egui::{
     Color32, Context, CornerRadius, FontData, FontDefinitions, FontFamily, FontId, Stroke, TextStyle, Theme,
-    vec2,
+    Ui, vec2,
 };
 
 use crate::plot::look::{
@@ -13,7 +13,7 @@ pub(super) const GROUND: Color32 = opaque(look::GROUND);
 pub(super) const PANEL: Color32 = Color32::from_rgb(18, 21, 27);
 pub(super) const BAR: Color32 = Color32::from_rgb(22, 25, 32);
 pub(super) const CONTROL: Color32 = Color32::from_rgb(36, 41, 53);
-const CONTROL_HOVERED: Color32 = Color32::from_rgb(49, 56, 72);
+pub(super) const CONTROL_HOVERED: Color32 = Color32::from_rgb(49, 56, 72);
 pub(super) const LINE: Color32 = opaque(look::LINE);
 pub(super) const TEXT: Color32 = opaque(look::TEXT);
 pub(super) const DIM: Color32 = opaque(look::DIM);
@@ -28,7 +28,7 @@ pub(super) const BANDS: [Color32; 3] =
 pub(super) const RADIUS: CornerRadius = CornerRadius::same(6);
 pub(super) const CONTROL_HEIGHT: f32 = 28.0;
 
-const fn opaque([red, green, blue]: Rgb) -> Color32 {
+pub(super) const fn opaque([red, green, blue]: Rgb) -> Color32 {
     Color32::from_rgb(red, green, blue)
 }
 
@@ -38,6 +38,15 @@ pub(super) fn regular(size: f32) -> FontId {
 
 pub(super) fn bold(size: f32) -> FontId {
     FontId::new(size, FontFamily::Name("bold".into()))
+}
+
+pub(super) fn icon(size: f32) -> FontId {
+    FontId::new(size, FontFamily::Name("icons".into()))
+}
+
+/// Whether the window is so narrow that parts of it fold away.
+pub(super) fn is_narrow(ui: &Ui) -> bool {
+    ui.ctx().content_rect().width() < 1100.0
 }
 
 /// The type of axis labels.
@@ -67,6 +76,8 @@ pub(crate) fn install(context: &Context) {
         style.spacing.button_padding = vec2(11.0, 4.0);
         style.spacing.interact_size.y = CONTROL_HEIGHT;
         style.spacing.tooltip_width = 340.0;
+        style.spacing.icon_width = 16.0;
+        style.spacing.icon_spacing = 6.0;
 
         let visuals = &mut style.visuals;
         (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) = (BAR, BAR, GROUND);
@@ -92,7 +103,12 @@ pub(crate) fn install(context: &Context) {
 
 fn fonts() -> FontDefinitions {
     let mut fonts = FontDefinitions::empty();
-    for (name, bytes) in [("regular", look::REGULAR_FONT), ("bold", look::BOLD_FONT)] {
+    for (name, bytes) in [
+        ("regular", look::REGULAR_FONT),
+        ("bold", look::BOLD_FONT),
+        ("icons", include_bytes!("../../assets/Phosphor-Regular.ttf")),
+        ("filled icons", include_bytes!("../../assets/Phosphor-Fill.ttf")),
+    ] {
         fonts.font_data.insert(name.to_owned(), FontData::from_static(bytes).into());
     }
     for (family, name) in [
@@ -102,5 +118,6 @@ fn fonts() -> FontDefinitions {
     ] {
         fonts.families.insert(family, vec![name.to_owned()]);
     }
+    fonts.families.insert(icon(0.0).family, ["icons", "filled icons", "regular"].map(str::to_owned).into());
     fonts
 }

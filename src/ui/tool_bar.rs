@@ -1,155 +1,166 @@
-//! The row above the overview: takes, aids, annotations and the history.
+//! The row above the plot: what it holds, the mode, the overlays, the colour bar and the pointer's tools.
 
 use clap::ValueEnum;
-use egui::{ProgressBar, ScrollArea, Ui};
+use egui::{Align, Button, Color32, Frame, Layout, RichText, Ui, UiBuilder, vec2};
 
 use super::action::{Action, Actions};
 use super::scene::Scene;
-use super::theme;
-use super::timeline::whole_end;
-use super::tools::Aids;
-use super::widgets::{Picker, entry, menu, purpose, switch_ui};
-use crate::audio::file::Location;
-use crate::engine::{Command, Take};
-use crate::plot::ticks::minutes_and_seconds;
-use crate::settings::{DisplaySettings, Mode};
+use super::tools::{Aids, PointerTool};
+use super::widgets::{IconButton, Picker, caption, entry, menu, purpose, switch_ui};
+use super::{colour_bar, icons, theme};
+use crate::settings::{DisplaySettings, Mode, PlotKind, WindowSettings};
 
-/// The room that the row needs with its aids spread out, and what the list of takes adds to that.
-const TOOLS_WIDTH: f32 = 765.0;
-const TAKES_WIDTH: f32 = 260.0;
+const HEIGHT: f32 = 26.0;
+const SPACE: f32 = 4.0;
+/// Below these widths the plot's kinds gather in a list, and then the pointer's tools go.
+const ROOMY: f32 = 900.0;
+const TIGHT: f32 = 420.0;
+const PLOT_HELP: &str = "What the plot holds (B)";
 
 pub(super) fn ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions) {
-    let Some(take) = scene.take else { return };
-    ui.spacing_mut().interact_size.y = 24.0;
-    ui.spacing_mut().item_spacing.x = 5.0;
-    ui.spacing_mut().button_padding = [9.0, 3.0].into();
-    ui.visuals_mut().widgets.inactive.weak_bg_fill = theme::BAR;
-    ui.style_mut().override_font_id = Some(theme::regular(12.0));
-    let has_takes = scene.snapshot.takes.len() > 1 || !scene.shows_input();
-    let is_roomy = ui.available_width() >= TOOLS_WIDTH + if has_takes { TAKES_WIDTH } else { 0.0 };
-    let row = |ui: &mut Ui| {
-        if has_takes {
-            takes_ui(ui, scene, actions, take, if is_roomy { 190.0 } else { 92.0 });
-        }
-        tracks_ui(ui, actions, take);
-        if take.is_file && !take.tape.is_finished() {
-            progress_ui(ui, take);
-        }
-        let (mut aids, mut display) = (scene.tools.aids, scene.settings.display);
-        mode_ui(ui, &mut display.mode);
-        if ui.button("Whole").on_hover_text("Show the whole take (W)").clicked() {
-            actions.push(Action::ShowWhole(take.tape.id()));
-        }
-        switch_ui(
-            ui,
-            &mut aids.drag_selects,
-            "Select",
-            "Drag to select a box, and not to pan. Shift + drag always selects.",
-        );
-        if is_roomy {
-            aids_ui(ui, &mut aids, &mut display);
-        } else {
-            menu(ui, "Aids", "Pitch, harmonics, piano keys, persistence and clock time", |ui| {
-                aids_ui(ui, &mut aids, &mut display)
-            });
-        }
-        menu(ui, "Annotations", "Markers (M) and boxes (select, then Enter), with undo", |ui| {
-            super::annotation_list::ui(ui, scene, actions)
-        });
-        menu(ui, "History", "How much audio is kept", |ui| super::history_menu::ui(ui, scene, actions));
-        aids.shows_help ^= ui.button("Help").on_hover_text("Keys and gestures (?)").clicked();
-        actions.set(&scene.tools.aids, aids, Action::SetAids);
-        actions.set(&scene.settings.display, display, Action::SetDisplay);
-    };
-    ScrollArea::horizontal().show(ui, |ui| ui.horizontal(row));
-}
-
-fn aids_ui(ui: &mut Ui, aids: &mut Aids, display: &mut DisplaySettings) {
-    for (is_on, name, help) in [
-        (&mut display.pitch, "Pitch", "Follow one voice or instrument, with a tuner (N)"),
-        (&mut aids.shows_harmonics, "Harmonics", "Mark the multiples of the cursor's frequency (H)"),
-        (&mut aids.shows_piano, "Piano", "Show piano keys along the frequency axis (K)"),
-        (
-            &mut display.persistence,
-            "Persistence",
-            "Show how often each level occurs, behind the spectrum (D)",
-        ),
-        (&mut aids.shows_clock, "Clock", "Label time by the clock (T). A file has no clock time."),
-    ] {
-        switch_ui(ui, is_on, name, help);
+    if scene.take.is_none() {
+        return;
     }
+    ui.spacing_mut().interact_size.y = HEIGHT;
+    ui.spacing_mut().item_spacing.x = SPACE;
+    ui.spacing_mut().button_padding = vec2(7.0, 3.0);
+    ui.visuals_mut().widgets.inactive.weak_bg_fill = Color32::TRANSPARENT;
+    let width = ui.available_width();
+    let (mut aids, mut display, mut window) =
+        (scene.tools.aids, scene.settings.display, scene.settings.window);
+    // A row that asked for more room would push the column out of the window.
+    let ui = &mut ui
+        .new_child(UiBuilder::new().max_rect(ui.max_rect()).layout(Layout::left_to_right(Align::Center)));
+    if width >= ROOMY {
+        ui.add_space(super::stage::AXIS_WIDTH - 8.0);
+        kinds_ui(ui, &mut window.plot);
+    } else {
+        Picker { name: "Plot", help: PLOT_HELP, width: 114.0 }.choose(
+            ui,
+            &mut window.plot,
+            PlotKind::ALL,
+            |kind| kind.to_string(),
+        );
+    }
+    let has_spectrogram = window.plot != PlotKind::Waveform;
+    if has_spectrogram && width >= TIGHT {
+        mode_ui(ui, &mut display.mode);
+    }
+    menu(ui, "Overlays", "Pitch, background, grids and the waveform's scale", |ui| {
+        overlays_ui(ui, &mut aids, &mut display, &mut window)
+    });
+
+    let buttons = if width < TIGHT { 1.0 } else { 4.0 } + if scene.tools.stack.is_some() { 2.0 } else { 0.0 };
+    let room = ui.available_width() - buttons * (HEIGHT + SPACE);
+    ui.allocate_ui_with_layout(vec2(room.max(0.0), HEIGHT), Layout::right_to_left(Align::Center), |ui| {
+        ui.set_min_width(room.max(0.0));
+        if has_spectrogram {
+            colour_bar::ui(ui, scene, actions);
+        }
+    });
+    if scene.tools.stack.is_some() {
+        stack_ui(ui, actions);
+    }
+    if IconButton::new(icons::ARROWS_HORIZONTAL, "Whole", "Show the whole take (W)").show(ui).clicked() {
+        actions.push(Action::ShowWhole);
+    }
+    if width >= TIGHT {
+        pointer_ui(ui, &mut aids.pointer);
+    }
+    actions.set(&scene.tools.aids, aids, Action::SetAids);
+    actions.set(&scene.settings.display, display, Action::SetDisplay);
+    actions.set(&scene.settings.window, window, Action::SetWindow);
 }
 
-/// A file with several audio tracks can be opened again on another.
-fn tracks_ui(ui: &mut Ui, actions: &mut Actions, take: &Take) {
-    let is_open_to_choice = |location: &&Location| take.tracks.names.len() > 1 && !location.is_stream();
-    let Some(location) = take.location.as_ref().filter(is_open_to_choice) else { return };
-    let picker = Picker { name: "Track", help: "The file's audio tracks", width: 84.0 };
-    picker.show(ui, format!("Track {}", take.tracks.chosen + 1), |ui| {
-        for (number, name) in (1..).zip(&take.tracks.names) {
-            let is_chosen = number == take.tracks.chosen + 1;
-            if entry(ui, is_chosen, &format!("Track {number}"), name).clicked() && !is_chosen {
-                actions.push(Command::Open(Location { track: Some(number), ..location.clone() }));
+fn kinds_ui(ui: &mut Ui, chosen: &mut PlotKind) {
+    Frame::new().fill(theme::BAR).corner_radius(theme::RADIUS).show(ui, |ui| {
+        ui.spacing_mut().item_spacing.x = 0.0;
+        ui.spacing_mut().button_padding.x = 11.0;
+        ui.visuals_mut().selection.bg_fill = theme::CONTROL_HOVERED;
+        for kind in PlotKind::ALL {
+            let text =
+                RichText::new(kind.to_string()).color(if kind == *chosen { theme::TEXT } else { theme::DIM });
+            let button =
+                ui.add(Button::new(text).selected(kind == *chosen)).accessible_name(format!("Plot: {kind}"));
+            if button.on_hover_text(PLOT_HELP).clicked() {
+                *chosen = kind;
             }
         }
     });
 }
 
-fn progress_ui(ui: &mut Ui, take: &Take) {
-    let loaded = take.tape.span().end.0 as f32 / whole_end(take).0.max(1) as f32;
-    let text = match take.expected {
-        Some(_) => format!("Loading, {:.0}%", 100.0 * loaded),
-        None => "Loading…".to_owned(),
-    };
-    ui.add(ProgressBar::new(loaded).desired_width(130.0).desired_height(20.0).text(text));
-}
-
 fn mode_ui(ui: &mut Ui, chosen: &mut Mode) {
-    Picker { name: "Mode", help: "How the picture is made (V)", width: 100.0 }.show(
-        ui,
-        chosen.to_string(),
-        |ui| {
-            for &mode in Mode::value_variants() {
-                if entry(ui, mode == *chosen, &mode.to_string(), &purpose(&mode)).clicked() {
-                    *chosen = mode;
-                }
+    let width = if *chosen == Mode::MultiSharp { 108.0 } else { 92.0 };
+    Picker { name: "Mode", help: "How the picture is made (V)", width }.show(ui, chosen.to_string(), |ui| {
+        for &mode in Mode::value_variants() {
+            if entry(ui, mode == *chosen, &mode.to_string(), &purpose(&mode)).clicked() {
+                *chosen = mode;
             }
-        },
-    );
+        }
+    });
 }
 
-fn length_of(take: &Take) -> String {
-    minutes_and_seconds(take.tape.format().rate.seconds_from_frames(take.tape.span().length()).floor(), 0)
-}
-
-fn takes_ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions, shown: &Take, width: f32) {
-    let snapshot = scene.snapshot;
-    Picker { name: "Take", help: "The input, its earlier takes, and open files", width }.show(
-        ui,
-        scene.name_of(shown),
-        |ui| {
-            for take in snapshot.takes.iter().rev() {
-                let is_live = snapshot.take.as_ref().is_some_and(|live| live.tape.id() == take.tape.id());
-                let kind = match take.tracks.names.len() {
-                    _ if is_live => "live".to_owned(),
-                    2.. => format!("track {}", take.tracks.chosen + 1),
-                    _ => if take.is_file { "file" } else { "earlier" }.to_owned(),
-                };
-                if entry(
-                    ui,
-                    take.tape.id() == shown.tape.id(),
-                    scene.name_of(take),
-                    &format!("{kind} · {}", length_of(take)),
-                )
-                .clicked()
-                {
-                    actions.push(if is_live { Action::GoLive } else { Action::ShowWhole(take.tape.id()) });
-                }
-            }
-        },
-    );
-    if shown.is_file && ui.button("Close").on_hover_text("Close this file").clicked() {
-        actions.push(Command::Close(shown.tape.id()));
+fn overlays_ui(ui: &mut Ui, aids: &mut Aids, display: &mut DisplaySettings, window: &mut WindowSettings) {
+    ui.spacing_mut().item_spacing.y = 1.0;
+    ui.spacing_mut().interact_size.y = 24.0;
+    caption(ui, "SPECTROGRAM");
+    for (is_on, name, help) in [
+        (
+            &mut display.subtract_background,
+            "Subtract background",
+            "Show what rises above the steady sound. No reading changes. (U)",
+        ),
+        (&mut display.pitch, "Pitch", "Follow one voice or instrument, with a tuner (N)"),
+        (&mut aids.shows_semitones, "Semitone grid", "Draw a line at each note"),
+        (&mut aids.shows_harmonics, "Harmonics", "Mark the multiples of the cursor's frequency (H)"),
+        (&mut aids.shows_piano, "Piano", "Show piano keys along the frequency axis (K)"),
+        (&mut window.side_spectrum, "Side spectrum", "Show the spectrum beside the picture"),
+        (&mut display.persistence, "Persistence", "Show how often each level occurs, beside the picture (D)"),
+    ] {
+        switch_ui(ui, is_on, name, help);
     }
-    ui.add_space(8.0);
+    caption(ui, "WAVEFORM");
+    let before = (window.waveform_db, aids.triggers);
+    switch_ui(
+        ui,
+        &mut window.waveform_db,
+        "Waveform in dB",
+        "Let the height go with the level, so that quiet parts show",
+    );
+    switch_ui(ui, &mut aids.triggers, "Trigger", "Hold a live wave still, as an oscilloscope does");
+    if window.plot == PlotKind::Spectrogram && (window.waveform_db && !before.0 || aids.triggers && !before.1)
+    {
+        window.plot = PlotKind::Both;
+    }
+    caption(ui, "TIME");
+    switch_ui(ui, &mut aids.shows_clock, "Clock", "Label time by the clock (T). A file has no clock time.");
+}
+
+fn stack_ui(ui: &mut Ui, actions: &mut Actions) {
+    if IconButton::new(icons::SWAP, "Switch takes", "Play, select and measure the other take (X)")
+        .show(ui)
+        .clicked()
+    {
+        actions.push(Action::SwapTakes);
+    }
+    if IconButton::new(icons::ROWS, "Unstack", "Show one take again").on(true).show(ui).clicked() {
+        actions.push(Action::Stack(None));
+    }
+}
+
+fn pointer_ui(ui: &mut Ui, chosen: &mut PointerTool) {
+    for (tool, icon, name, help) in [
+        (PointerTool::Pan, icons::HAND, "Pan", "Drag to move the view. Shift + drag still selects."),
+        (PointerTool::SelectBox, icons::SELECTION, "Select", "Drag to select a box of time and frequency"),
+        (
+            PointerTool::SelectTime,
+            icons::ARROWS_OUT_LINE_HORIZONTAL,
+            "Select time",
+            "Drag to select a time, at every frequency",
+        ),
+    ] {
+        if IconButton::new(icon, name, help).on(tool == *chosen).show(ui).clicked() {
+            *chosen = tool;
+        }
+    }
 }

@@ -1,8 +1,8 @@
 //! What the user is working with at the moment. The workspace and the settings hold whatever lasts.
 
 use crate::settings::{Channel, InputSettings, LevelRange};
-use crate::tape::{Tape, TapeId};
-use crate::units::{Hz, Span};
+use crate::tape::TapeId;
+use crate::units::{Frame, Hz, Span};
 use crate::workspace::{AnnotationId, Region, TraceId};
 
 /// A box on one channel of a take.
@@ -11,44 +11,63 @@ pub(super) struct Selection {
     pub(super) tape: TapeId,
     pub(super) channel: Channel,
     pub(super) span: Span,
-    pub(super) band: [Hz; 2],
+    /// `None` is every frequency.
+    pub(super) band: Option<[Hz; 2]>,
 }
 
 impl Selection {
-    /// A region with no band gets all that the take has.
-    pub(super) fn of(region: Region, tape: &Tape) -> Self {
-        Self {
-            tape: tape.id(),
-            channel: region.channel,
-            span: region.span,
-            band: region.band.unwrap_or([Hz(0.0), tape.format().rate.nyquist()]),
-        }
+    pub(super) fn of(Region { span, band, channel }: Region, tape: TapeId) -> Self {
+        Self { tape, channel, span, band }
     }
 
     pub(super) fn region(self) -> Region {
-        Region { span: self.span, band: Some(self.band), channel: self.channel }
+        Region { span: self.span, band: self.band, channel: self.channel }
     }
 }
 
-/// How a selection is played.
-#[derive(Clone, Default, PartialEq)]
-pub(super) struct ListeningStyle {
-    pub(super) is_looped: bool,
-    pub(super) is_limited: bool,
-    pub(super) is_slowed: bool,
-    /// An output's id. `None` is the default output.
-    pub(super) output: Option<String>,
+/// Where playing begins.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Playhead {
+    pub(super) tape: TapeId,
+    pub(super) frame: Frame,
+    /// Whether it was left there by a pause, and not put there. It is then forgotten once playing goes on.
+    pub(super) is_paused: bool,
+}
+
+/// What a plain drag on the plot does.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) enum PointerTool {
+    #[default]
+    Pan,
+    SelectBox,
+    SelectTime,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum SidePanel {
+    Settings,
+    Generator,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct Aids {
-    /// Whether a plain drag selects, and doesn't pan.
-    pub(super) drag_selects: bool,
+    pub(super) pointer: PointerTool,
     pub(super) shows_harmonics: bool,
     pub(super) shows_piano: bool,
+    pub(super) shows_semitones: bool,
     pub(super) shows_clock: bool,
+    /// Whether a live waveform stands still on a trigger.
+    pub(super) triggers: bool,
     pub(super) shows_help: bool,
-    pub(super) shows_settings: bool,
+    pub(super) dock_fills_window: bool,
+    pub(super) panel: Option<SidePanel>,
+}
+
+impl Aids {
+    /// Opens `panel` in place of the other, or closes it.
+    pub(super) fn toggle(&mut self, panel: SidePanel) {
+        self.panel = (self.panel != Some(panel)).then_some(panel);
+    }
 }
 
 /// How stored traces are compared.
@@ -74,12 +93,16 @@ pub(super) struct Tools {
     pub(super) aids: Aids,
     /// The level range that suits what is in view, while the range is automatic.
     pub(super) fitted_range: Option<LevelRange>,
+    /// The range of a picture whose background is subtracted, unless that is automatic.
+    pub(super) range_over_background: Option<LevelRange>,
     pub(super) selection: Option<Selection>,
-    /// The annotation that is being edited.
+    /// The annotation that stands in the selection's place.
     pub(super) picked: Option<AnnotationId>,
     /// Whether its label field should take the keyboard.
     pub(super) wants_label: bool,
-    pub(super) listening: ListeningStyle,
+    pub(super) playhead: Option<Playhead>,
+    /// Two takes that are stacked, the upper first. One of them is the take on screen.
+    pub(super) stack: Option<[TapeId; 2]>,
     pub(super) comparison: Comparison,
     /// The name of the dock's open tab.
     pub(super) tab: Option<String>,

@@ -1,132 +1,89 @@
-//! The pickers for input, channel and compute device, the generator and the transport.
+//! What is shown and where it is analysed, the transport, and the buttons that lead elsewhere.
 
-use clap::ValueEnum;
-use egui::{Align, Frame, Label, Layout, Margin, RichText, TextWrapMode, Ui};
+use egui::{Align, Frame, Label, Layout, Margin, Rect, RichText, TextWrapMode, Ui, vec2};
 
 use super::action::{Action, Actions};
-use super::generator::GeneratorPanel;
 use super::scene::Scene;
-use super::widgets::{Picker, caption, entry, purpose, switch_ui};
-use super::{theme, transport};
+use super::tools::SidePanel;
+use super::widgets::{IconButton, Picker, caption, entry};
+use super::{export_menu, icons, preset_menu, source_menu, theme, transport};
 use crate::backend::DeviceInfo;
+use crate::engine::GeneratorStatus;
 use crate::plot::ticks::typeset;
-use crate::settings::{
-    AnalysisSettings, Channel, DeviceChoice, DisplaySettings, InputChoice, InputSettings, Preset, Settings,
-};
+use crate::settings::{AnalysisSettings, Channel, DeviceChoice, DisplaySettings};
 
-pub(super) const PRESET_HELP: &str = "Analysis and display settings for a job";
+const PRESET_WIDTH: f32 = 124.0;
+const BUTTON_COUNT: f32 = 5.0;
 
-/// Whether the bar has room for labels and the preset. If not, the settings panel has the preset.
-pub(super) fn is_roomy(ui: &Ui) -> bool {
-    ui.ctx().content_rect().width() > 1260.0
-}
-
-pub(super) fn ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions, generator: &mut GeneratorPanel) {
+/// `plot` is the part of the window that the stage takes.
+pub(super) fn ui(ui: &mut Ui, scene: &Scene<'_>, plot: Option<Rect>, actions: &mut Actions) {
+    let is_narrow = theme::is_narrow(ui);
+    let space = if is_narrow { 3.0 } else { 7.0 };
+    ui.spacing_mut().item_spacing.x = space;
+    ui.spacing_mut().button_padding.x = if is_narrow { 6.0 } else { 10.0 };
+    let right = BUTTON_COUNT * (theme::CONTROL_HEIGHT + space)
+        + if is_narrow { 0.0 } else { PRESET_WIDTH + 2.0 * space };
+    let room = ui.available_width() - right - transport::width(is_narrow);
+    let pickers = (room - 4.0 * space).clamp(150.0, 580.0);
+    let channel = if is_narrow { 82.0 } else { 112.0 };
     ui.horizontal(|ui| {
-        let has_labels = is_roomy(ui);
-        if !has_labels {
-            ui.spacing_mut().item_spacing.x = 5.0;
-            ui.spacing_mut().button_padding.x = 8.0;
-        }
-        let label = |ui: &mut Ui, text: &str| has_labels.then(|| ui.label(RichText::new(text).weak()));
-        let fixed = super::generator::button_style(ui).0 + if has_labels { 884.0 } else { 527.0 };
-        let flexible = (ui.available_width() - fixed).clamp(120.0, 540.0);
-        label(ui, "Input");
-        input_ui(ui, scene, actions, flexible * 0.54);
-        channel_ui(ui, scene, actions);
-        label(ui, "Compute");
-        compute_ui(ui, scene, actions, flexible * 0.46);
-        if has_labels {
-            label(ui, "Preset");
-            preset_ui(
-                ui,
-                scene.settings,
-                actions,
-                Picker { name: "Preset", help: PRESET_HELP, width: 124.0 },
-            );
-        }
+        source_menu::ui(ui, scene, actions, (pickers - channel) * 0.6);
+        channel_ui(ui, scene, actions, channel);
+        compute_ui(ui, scene, actions, (pickers - channel) * 0.4);
+        ui.add_space(((room - pickers - 2.0 * space) / 2.0).max(0.0));
+        transport::ui(ui, scene, actions);
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            let mut aids = scene.tools.aids;
-            switch_ui(ui, &mut aids.shows_settings, "Settings", "Analysis and display settings (S)");
-            actions.set(&scene.tools.aids, aids, Action::SetAids);
-            transport::ui(ui, scene, actions);
-            generator.ui(ui, scene, actions);
+            // They are laid from left to right within this, which is the order in which Tab reaches them.
+            ui.allocate_ui_with_layout(
+                vec2(right - space, theme::CONTROL_HEIGHT),
+                Layout::left_to_right(Align::Center),
+                |ui| {
+                    if !is_narrow {
+                        preset_menu::ui(
+                            ui,
+                            scene,
+                            actions,
+                            Picker { name: "Preset", help: preset_menu::HELP, width: PRESET_WIDTH },
+                        );
+                        ui.add_space(space);
+                    }
+                    buttons_ui(ui, scene, plot, actions);
+                },
+            );
         });
     });
 }
 
-pub(super) fn preset_ui(ui: &mut Ui, settings: &Settings, actions: &mut Actions, picker: Picker<'_>) {
-    let presets = [None].into_iter().chain(Preset::value_variants().iter().copied().map(Some));
-    let name = |preset: Option<Preset>| preset.map_or("Default".to_owned(), |preset| preset.to_string());
-    let in_force =
-        presets.clone().find(|&preset| Preset::is_in_force(preset, (settings.analysis, settings.display)));
-    picker.show(ui, in_force.map_or("Custom".to_owned(), name), |ui| {
-        for preset in presets {
-            let details = preset.as_ref().map(purpose).unwrap_or_default();
-            if entry(ui, in_force == Some(preset), &name(preset), &details).clicked() {
-                let (mut analysis, mut display) = (settings.analysis, settings.display);
-                Preset::apply(preset, &mut analysis, &mut display);
-                actions.extend([Action::SetAnalysis(analysis), Action::SetDisplay(display)]);
-            }
-        }
-    });
+fn buttons_ui(ui: &mut Ui, scene: &Scene<'_>, plot: Option<Rect>, actions: &mut Actions) {
+    if IconButton::new(icons::FOLDER_OPEN, "Open", "Open an audio file (Ctrl + O). Capture goes on.")
+        .show(ui)
+        .clicked()
+    {
+        actions.push(Action::open_audio());
+    }
+    export_menu::ui(ui, scene, plot, actions);
+
+    let mut aids = scene.tools.aids;
+    let generator = match scene.snapshot.generator {
+        GeneratorStatus::Off => IconButton::new(icons::WAVE_SINE, "Generator", "Play a test signal (G)")
+            .on(aids.panel == Some(SidePanel::Generator)),
+        _ => IconButton::new(icons::WAVE_SINE, "Generator", "The generator is on. Esc stops it. (G)")
+            .on(true)
+            .coloured(theme::WARNING),
+    };
+    if generator.show(ui).clicked() {
+        aids.toggle(SidePanel::Generator);
+    }
+    let settings =
+        IconButton::new(icons::SLIDERS_HORIZONTAL, "Settings", "Analysis and display settings (S)");
+    if settings.on(aids.panel == Some(SidePanel::Settings)).show(ui).clicked() {
+        aids.toggle(SidePanel::Settings);
+    }
+    aids.shows_help ^= IconButton::new(icons::QUESTION, "Help", "Keys and guides (F1)").show(ui).clicked();
+    actions.set(&scene.tools.aids, aids, Action::SetAids);
 }
 
-/// cpal can't ask Windows for a microphone's raw audio, and that can't be asked for beside its stream.
-const WINDOWS_ENHANCEMENTS: &str = "Windows filters a microphone's sound and changes its gain. For true levels, \
-    open Settings, System, Sound, choose the microphone, and set Audio enhancements to Off.";
-
-fn input_ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions, width: f32) {
-    let (snapshot, chosen) = (scene.snapshot, &scene.settings.input);
-    let name = snapshot.take.as_ref().map(|take| take.name.clone()).or_else(|| chosen.name.clone());
-    let name = name.unwrap_or_else(|| match &chosen.choice {
-        InputChoice::Default => "Default input".to_owned(),
-        other => other.to_string(),
-    });
-    let picker = Picker { name: "Input", help: "The audio to analyse", width };
-    picker.show(ui, name, |ui| {
-        let mut offer = |ui: &mut Ui, choice: InputChoice, name: &str, details: &str| {
-            // A part of a name, as `--input` takes it, stands for the input that it led to.
-            let is_found = matches!((&snapshot.input, &choice, &snapshot.take),
-                (InputChoice::Named(_), InputChoice::Named(id), Some(take)) if take.source == *id);
-            if entry(ui, snapshot.input == choice || is_found, name, details).clicked() {
-                let name = matches!(choice, InputChoice::Named(_)).then(|| name.to_owned());
-                let picked = InputSettings { choice, name, ..Default::default() };
-                // The demo may be standing in for this very choice, or capture may not have started.
-                if picked != *chosen || snapshot.input != picked.choice || snapshot.status.is_none() {
-                    actions.push(Action::SetInput(picked));
-                }
-            }
-        };
-        match &snapshot.catalog {
-            None => caption(ui, "Looking for inputs…"),
-            Some(catalog) if catalog.inputs.is_empty() => caption(ui, "No audio input was found"),
-            Some(catalog) => {
-                let default = catalog.inputs.iter().find(|input| input.is_default);
-                offer(ui, InputChoice::Default, "Default input", default.map_or("", |input| &input.name));
-                ui.separator();
-                for (heading, inputs) in
-                    [(None, &catalog.inputs), (Some("APPLICATIONS"), &catalog.applications)]
-                {
-                    if let Some(heading) = heading.filter(|_| !inputs.is_empty()) {
-                        caption(ui, heading);
-                    }
-                    for input in inputs {
-                        let format = input.format.map(|format| format.to_string()).unwrap_or_default();
-                        offer(ui, InputChoice::Named(input.id.clone()), &input.name, &format);
-                    }
-                }
-                if cfg!(windows) {
-                    ui.add(egui::Label::new(RichText::new(WINDOWS_ENHANCEMENTS).small().weak()).wrap());
-                }
-            }
-        }
-        ui.separator();
-        offer(ui, InputChoice::Demo, "Demo signal", "built in");
-    });
-}
-
-fn channel_ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions) {
+fn channel_ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions, width: f32) {
     let (snapshot, in_use) = (scene.snapshot, scene.analysis().channel);
     let (count, shows_input) = (scene.channel_count(), scene.shows_input());
     let is_all = scene.lanes().len() > 1;
@@ -134,15 +91,12 @@ fn channel_ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions) {
         true => snapshot.live.health.leader,
         false => scene.findings().and_then(|findings| findings.leader),
     };
-    let shown = match leader.filter(|_| in_use == Channel::Loudest) {
+    let shown = match leader.filter(|_| in_use == Channel::Loudest && !theme::is_narrow(ui)) {
         Some(leader) => format!("Loudest: {leader}"),
         None => in_use.label(),
     };
-    let picker = Picker {
-        name: "Channel",
-        help: "The channel to analyse. The list shows which carry signal.",
-        width: 112.0,
-    };
+    let picker =
+        Picker { name: "Channel", help: "The channel to analyse. The list shows which carry signal.", width };
     picker.show(ui, if is_all { "All".to_owned() } else { shown }, |ui| {
         let level = |index: usize| match snapshot.live.health.channels.get(index).filter(|_| shows_input) {
             None => String::new(),
@@ -172,14 +126,13 @@ fn compute_ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions, width: f32)
     let (status, chosen) = (&scene.snapshot.compute, &scene.settings.device);
     let selected = match chosen {
         _ if status.is_switching => "Starting…".to_owned(),
-        // The status bar names the device too.
-        DeviceChoice::Auto if width < 160.0 => "Auto".to_owned(),
+        DeviceChoice::Auto if width < 130.0 => "Auto".to_owned(),
         DeviceChoice::Auto => format!("Auto: {}", status.chosen),
         _ => status.chosen.clone(),
     };
     let picker =
         Picker { name: "Compute", help: "Where the transforms run. Switching loses no audio.", width };
-    picker.show(ui, selected, |ui| {
+    picker.show_with_icon(ui, icons::CPU, selected, |ui| {
         let mut offer = |ui: &mut Ui, choice: DeviceChoice, name: &str, details: &str| {
             if entry(ui, *chosen == choice, name, details).clicked() {
                 // Picking a device again gives it another try after a failure.

@@ -1,65 +1,109 @@
-//! The top bar's buttons: live, record, open and export.
+//! Play, pause, record and go live, with the time.
 
-use egui::{Button, Ui, vec2};
+use egui::{Align2, Button, Color32, Popup, RichText, Ui, vec2};
 
 use super::action::{Action, Actions};
-use super::scene::Scene;
-use super::theme;
-use super::widgets::{caption, lit_button};
+use super::scene::{Scene, clock_near};
+use super::widgets::{IconButton, Picker, caption, lit_button, value_field};
+use super::{icons, playback_menu, theme};
 use crate::audio::Status;
-use crate::plot::ticks::minutes_and_seconds;
+use crate::plot::ticks::time_of_day;
 use crate::settings::InputChoice;
 
-/// Lays the buttons out from right to left.
+const LIVE_WIDTH: f32 = 68.0;
+
+fn time_width(is_narrow: bool) -> f32 {
+    if is_narrow { 74.0 } else { 104.0 }
+}
+
+/// The room that it needs with all its buttons.
+pub(super) fn width(is_narrow: bool) -> f32 {
+    let spaces = 8.0 * if is_narrow { 3.0 } else { 7.0 };
+    5.0 * theme::CONTROL_HEIGHT + playback_menu::WIDTH + LIVE_WIDTH + time_width(is_narrow) + spaces
+}
+
+/// The buttons on the right stay in their places when those for playing come and go.
 pub(super) fn ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions) {
-    ui.menu_button("Export", |ui| export_ui(ui, scene, actions))
-        .response
-        .on_hover_text("Save a picture, audio, levels or pitch");
-    super::recent::ui(ui, scene, actions);
-    ui.add_space(2.0 - ui.spacing().item_spacing.x);
-    if ui.button("Open").on_hover_text("Open an audio file (Ctrl + O). Capture goes on.").clicked() {
-        actions.push(Action::open_audio());
+    if scene.timeline.is_live() {
+        let unused = 3.0 * theme::CONTROL_HEIGHT + playback_menu::WIDTH + 4.0 * ui.spacing().item_spacing.x;
+        ui.add_space(unused);
+        let pause = IconButton::new(
+            icons::PAUSE,
+            "Pause",
+            "Pause the picture, to look and listen. Capture goes on. (Space)",
+        );
+        if pause.enabled(scene.take.is_some()).show(ui).clicked() {
+            actions.push(Action::Pause);
+        }
+    } else {
+        playing_ui(ui, scene, actions);
     }
     record_ui(ui, scene, actions);
     live_ui(ui, scene, actions);
+    time_ui(ui, scene, actions);
 }
 
-fn export_ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions) {
-    let Some(take) = scene.take else { return caption(ui, "There is no audio yet") };
-    if ui.button("View as PNG…").clicked() {
-        actions.extend(scene.save_picture());
-    }
-    let selection = scene.selection().map(|selection| selection.span);
-    for (name, span) in [("Selection as WAV…", selection), ("Whole take as WAV…", Some(take.tape.span()))]
-    {
-        if ui.add_enabled(span.is_some(), Button::new(name)).clicked() {
-            actions.extend(scene.save_audio(span.unwrap_or_default()));
+fn playing_ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions) {
+    let step_ui = |ui: &mut Ui, steps, button: IconButton<'_>, actions: &mut Actions| {
+        if button.enabled(scene.annotation_after(steps).is_some()).show(ui).clicked() {
+            actions.extend(scene.step_annotations(steps));
         }
+    };
+    step_ui(
+        ui,
+        -1,
+        IconButton::new(icons::SKIP_BACK, "Previous annotation", "The previous annotation (,)"),
+        actions,
+    );
+
+    let key = if scene.shows_input() && scene.tools.stack.is_none() { "" } else { " (Space)" };
+    let (icon, name, help) = match scene.player() {
+        Some(_) => (icons::PAUSE, "Pause playing", format!("Pause{key}")),
+        None => (
+            icons::PLAY,
+            "Play",
+            format!("Play the selection, or from the playhead{key}. A click on the plot places that."),
+        ),
+    };
+    let side = theme::CONTROL_HEIGHT;
+    let play =
+        ui.add(Button::new("").fill(theme::ACCENT).corner_radius(side / 2.0).min_size(vec2(side, side)));
+    ui.painter().text(play.rect.center(), Align2::CENTER_CENTER, icon, theme::icon(15.0), theme::GROUND);
+    if play.accessible_name(name).on_hover_text(help).clicked() {
+        actions.extend(scene.toggle_playing());
     }
-    ui.separator();
-    caption(ui, if selection.is_some() { "NUMBERS FOR THE SELECTION" } else { "NUMBERS FOR THE VIEW" });
-    for (name, export, extension) in [
-        ("Spectrogram as NPY or CSV…", "spectrogram", "npy"),
-        ("Bands as CSV or NPY…", "bands", "csv"),
-        ("Pitch as CSV or NPY…", "pitch", "csv"),
-    ] {
-        let button = ui.add_enabled(scene.selection_or_view().is_some(), Button::new(name));
-        if button.on_hover_text("A row for each window. End the name in .csv or .npy.").clicked() {
-            actions.extend(scene.save_table(export, extension));
-        }
-    }
+    step_ui(
+        ui,
+        1,
+        IconButton::new(icons::SKIP_FORWARD, "Next annotation", "The next annotation (.)"),
+        actions,
+    );
+
+    let mut settings = scene.settings.playback.clone();
+    settings.is_looped ^= IconButton::new(icons::REPEAT, "Loop", "Repeat until stopped (O)")
+        .on(settings.is_looped)
+        .show(ui)
+        .clicked();
+    playback_menu::ui(ui, scene, &mut settings);
+    actions.extend(scene.change_playback(settings));
 }
 
 fn record_ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions) {
     if let Some((_, progress)) = &scene.snapshot.outputs.recording {
-        let length = minutes_and_seconds(progress.rate.seconds_from_frames(progress.written).floor(), 0);
-        let button = ui.add(lit_button(&format!("■ {length}"), theme::BAD)).accessible_name("Stop recording");
-        if button.on_hover_text(format!("Stop recording to {} (R)", progress.path.display())).clicked() {
+        let help = format!("Stop recording to {} (R)", progress.path.display());
+        if IconButton::new(icons::STOP, "Stop recording", &help)
+            .on(true)
+            .coloured(theme::BAD)
+            .show(ui)
+            .clicked()
+        {
             actions.extend(scene.toggle_recording());
         }
         return;
     }
-    let menu = ui.menu_button("Record", |ui| {
+    let help = "Write the input to a WAV file, from now (R) or from the history";
+    let button = IconButton::new(icons::RECORD, "Record", help).coloured(theme::BAD).show(ui);
+    Popup::menu(&button).show(|ui| {
         let Some(take) = &scene.snapshot.take else { return caption(ui, "Recording needs a live input") };
         let kept = take.tape.span();
         let selection =
@@ -75,27 +119,54 @@ fn record_ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions) {
             }
         }
     });
-    menu.response.on_hover_text("Write the input to a WAV file, from now (R) or from the history");
 }
 
 fn live_ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions) {
-    let is_demo = scene.snapshot.input == InputChoice::Demo;
-    let (button, name, help) = match scene.live_status() {
-        _ if !scene.shows_input() => (Button::new("Go live"), "Go live", "Show the live input (L)"),
-        _ if !scene.timeline.is_live() => {
-            (lit_button("Paused", theme::WARNING), "Resume", "Return to live (L)")
-        }
-        Some(Status::Running) => {
-            let button = lit_button(if is_demo { "●  Demo" } else { "●  Live" }, theme::GOOD);
-            (button, "Pause", "Pause the picture. Capture goes on. (Space)")
-        }
-        _ => (lit_button("No audio", theme::DIM), "Pause", "Pause the picture (Space)"),
+    let running = if scene.snapshot.input == InputChoice::Demo { "● Demo" } else { "● Live" };
+    let pausing = "Pause the picture. Capture goes on. (Space)";
+    let (button, name, help, action) = match scene.live_status().filter(|_| scene.timeline.is_live()) {
+        None => (Button::new("Go live"), "Go live", "Show the live input (L)", Action::GoLive),
+        Some(Status::Running) => (lit_button(running, theme::GOOD), "Live", pausing, Action::Pause),
+        Some(_) => (lit_button("No audio", theme::WARNING), "No audio", pausing, Action::Pause),
     };
-    if ui.add(button.min_size(vec2(84.0, 0.0))).accessible_name(name).on_hover_text(help).clicked() {
-        actions.push(if scene.shows_input() && scene.timeline.is_live() {
-            Action::Pause
-        } else {
-            Action::GoLive
-        });
+    ui.scope(|ui| {
+        ui.spacing_mut().button_padding.x = 4.0;
+        if ui
+            .add_sized([LIVE_WIDTH, theme::CONTROL_HEIGHT], button)
+            .accessible_name(name)
+            .on_hover_text(help)
+            .clicked()
+        {
+            actions.push(action);
+        }
+    });
+}
+
+/// The clock while the view is live, and otherwise the playhead, which can be typed.
+fn time_ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions) {
+    let Some(take) = scene.take else { return };
+    let is_narrow = theme::is_narrow(ui);
+    let (font, tape) = (theme::bold(if is_narrow { 12.0 } else { 15.0 }), &take.tape);
+    if scene.timeline.is_live() {
+        let end = tape.span().end;
+        let seconds = clock_near(tape, end).unwrap_or(0.0) + end.0 as f64 / tape.format().rate.hz();
+        ui.add_space(4.0);
+        ui.label(RichText::new(time_of_day(seconds.floor(), 0)).font(font)).on_hover_text("The time of day");
+        return;
     }
+    let start = scene.selection_or_view().map(|selection| selection.span.start);
+    let shown = scene.time_text(scene.playhead().or(start).unwrap_or_default(), 1);
+    let field = Picker {
+        name: "Playhead",
+        help: "The playhead. Type a time to go there.",
+        width: time_width(is_narrow),
+    };
+    ui.scope(|ui| {
+        ui.visuals_mut().extreme_bg_color = Color32::TRANSPARENT;
+        match value_field(ui, &field, &shown, font).map(|text| scene.parse_time(&text, tape)) {
+            Some(Ok(frame)) => actions.extend(scene.seek(frame)),
+            Some(Err(reason)) => actions.push(Action::refuse(&reason)),
+            None => {}
+        }
+    });
 }

@@ -3,12 +3,14 @@
 use std::fmt;
 
 use egui::containers::menu::{MenuButton, MenuConfig};
+use egui::text::{CCursor, CCursorRange, LayoutJob};
 use egui::{
-    Align, Button, Color32, ComboBox, Layout, PopupCloseBehavior, Rect, Response, RichText, Stroke, Ui, vec2,
+    Align, Align2, Button, Color32, ComboBox, FontId, FontSelection, Id, Key, Layout, PopupCloseBehavior,
+    Rect, Response, RichText, Role, Stroke, TextEdit, TextFormat, TextStyle, Ui, WidgetInfo, vec2,
 };
 
 use super::action::{Action, Actions};
-use super::theme;
+use super::{icons, theme};
 use crate::workspace::Edit;
 
 /// A drop-down list with a name and a tooltip, exactly `width` wide.
@@ -20,18 +22,61 @@ pub(super) struct Picker<'a> {
 
 impl Picker<'_> {
     pub(super) fn show(self, ui: &mut Ui, selected: impl Into<String>, entries: impl FnOnce(&mut Ui)) {
+        self.show_list(ui, None, selected.into(), PopupCloseBehavior::CloseOnClick, entries);
+    }
+
+    pub(super) fn show_with_icon(
+        self,
+        ui: &mut Ui,
+        icon: &str,
+        selected: impl Into<String>,
+        entries: impl FnOnce(&mut Ui),
+    ) {
+        self.show_list(ui, Some(icon), selected.into(), PopupCloseBehavior::CloseOnClick, entries);
+    }
+
+    /// A list that has fields in it, and so stays open until an entry closes it.
+    pub(super) fn show_with_fields(
+        self,
+        ui: &mut Ui,
+        selected: impl Into<String>,
+        entries: impl FnOnce(&mut Ui),
+    ) {
+        self.show_list(ui, None, selected.into(), PopupCloseBehavior::CloseOnClickOutside, entries);
+    }
+
+    fn show_list(
+        self,
+        ui: &mut Ui,
+        icon: Option<&str>,
+        selected: String,
+        closing: PopupCloseBehavior,
+        entries: impl FnOnce(&mut Ui),
+    ) {
         ui.allocate_ui(vec2(self.width, ui.spacing().interact_size.y), |ui| {
+            let mut text = LayoutJob::default();
+            let font = FontSelection::Style(TextStyle::Button).resolve(ui.style());
+            text.append(
+                &selected,
+                if icon.is_some() { 21.0 } else { 0.0 },
+                TextFormat::simple(font, theme::TEXT),
+            );
             let list = ComboBox::from_id_salt(self.name)
                 .width(self.width)
-                .height(480.0)
+                .height((ui.ctx().content_rect().height() - 80.0).clamp(60.0, 640.0))
                 .truncate()
+                .close_behavior(closing)
                 .icon(|ui, rect, _, _| chevron(ui, rect));
-            let shown = list.selected_text(selected.into()).show_ui(ui, |ui| {
+            let shown = list.selected_text(text).show_ui(ui, |ui| {
                 ui.spacing_mut().button_padding.x = 8.0;
                 ui.spacing_mut().item_spacing.y = 1.0;
                 ui.spacing_mut().interact_size.y = 25.0;
                 entries(ui);
             });
+            if let Some(icon) = icon {
+                let at = shown.response.rect.left_center() + vec2(ui.spacing().button_padding.x, 0.0);
+                ui.painter().text(at, Align2::LEFT_CENTER, icon, theme::icon(15.0), theme::TEXT);
+            }
             shown.response.accessible_name(self.name).on_hover_text(self.help);
         });
     }
@@ -52,7 +97,7 @@ impl Picker<'_> {
     }
 }
 
-pub(super) fn chevron(ui: &Ui, rect: Rect) {
+fn chevron(ui: &Ui, rect: Rect) {
     let points = [vec2(-4.0, -2.0), vec2(0.0, 2.0), vec2(4.0, -2.0)].map(|offset| rect.center() + offset);
     ui.painter().line(points.to_vec(), Stroke::new(1.4, theme::DIM));
 }
@@ -80,9 +125,89 @@ pub(super) fn lit_button(text: &str, colour: Color32) -> Button<'static> {
     Button::new(RichText::new(text).color(colour)).fill(theme::tint(colour))
 }
 
-/// A button that stays lit while it is on.
+/// The button of the most likely next step.
+pub(super) fn main_button(text: &str) -> Button<'static> {
+    Button::new(RichText::new(text).font(theme::bold(13.0)).color(theme::GROUND)).fill(theme::ACCENT)
+}
+
+/// A button that is only an icon. It is lit while `is_on`.
+pub(super) struct IconButton<'a> {
+    icon: &'a str,
+    name: &'a str,
+    help: &'a str,
+    is_on: Option<bool>,
+    colour: Color32,
+    is_enabled: bool,
+}
+
+impl<'a> IconButton<'a> {
+    pub(super) fn new(icon: &'a str, name: &'a str, help: &'a str) -> Self {
+        Self { icon, name, help, is_on: None, colour: theme::TEXT, is_enabled: true }
+    }
+
+    pub(super) fn on(self, is_on: bool) -> Self {
+        Self { is_on: Some(is_on), colour: if is_on { theme::ACCENT } else { self.colour }, ..self }
+    }
+
+    pub(super) fn coloured(self, colour: Color32) -> Self {
+        Self { colour, ..self }
+    }
+
+    pub(super) fn enabled(self, is_enabled: bool) -> Self {
+        Self { is_enabled, ..self }
+    }
+
+    pub(super) fn show(self, ui: &mut Ui) -> Response {
+        let side = ui.spacing().interact_size.y;
+        let is_on = self.is_on == Some(true);
+        let button = Button::new("").min_size(vec2(side, side)).frame_when_inactive(is_on);
+        let button = if is_on { button.fill(theme::tint(self.colour)) } else { button };
+        let response = ui.add_enabled(self.is_enabled, button);
+        let colour = if self.is_enabled { self.colour } else { theme::DIM.gamma_multiply(0.5) };
+        ui.painter().text(
+            response.rect.center(),
+            Align2::CENTER_CENTER,
+            self.icon,
+            theme::icon((0.62 * side).round()),
+            colour,
+        );
+        response.widget_info(|| WidgetInfo {
+            selected: self.is_on,
+            ..WidgetInfo::labeled(Role::Button, self.is_enabled, self.name)
+        });
+        response.on_hover_text(self.help).on_disabled_hover_text(self.help)
+    }
+}
+
+/// Something that is on or off.
 pub(super) fn switch_ui(ui: &mut Ui, is_on: &mut bool, name: &str, help: &str) {
-    *is_on ^= ui.add(Button::new(name).selected(*is_on)).on_hover_text(help).clicked();
+    ui.checkbox(is_on, name).on_hover_text(help);
+}
+
+/// A field that shows a value. Returns what was typed in its place, once that is entered.
+pub(super) fn value_field(ui: &mut Ui, picker: &Picker<'_>, shown: &str, font: FontId) -> Option<String> {
+    let id = Id::unique(("value", picker.name));
+    let typed = ui.data_mut(|data| data.remove_temp::<(String, String)>(id));
+    let (before, mut text) = typed.unwrap_or_else(|| (shown.to_owned(), shown.to_owned()));
+    let field = TextEdit::singleline(&mut text).id(id).font(font).margin(vec2(5.0, 3.0)).char_limit(40);
+    let field = field.align(Align2::RIGHT_CENTER);
+    let response = ui.add_sized([picker.width, ui.spacing().interact_size.y], field);
+    let response = response.accessible_name(picker.name).on_hover_text(picker.help);
+    if response.gained_focus() {
+        select_all(ui, id, &text);
+    }
+    if response.has_focus() {
+        ui.data_mut(|data| data.insert_temp(id, (before, text)));
+        return None;
+    }
+    (text != before && !ui.input(|input| input.key_pressed(Key::Escape))).then_some(text)
+}
+
+/// Has what is typed next replace a field's `text`.
+pub(super) fn select_all(ui: &Ui, field: Id, text: &str) {
+    let mut state = TextEdit::load_state(ui.ctx(), field).unwrap_or_default();
+    state.cursor.set_char_range(Some(CCursorRange::two(CCursor::new(0), CCursor::new(text.chars().count()))));
+    state.store(ui.ctx(), field);
 }
 
 /// A row of options, each with its name and its tooltip.
@@ -106,7 +231,9 @@ pub(super) fn choice_ui<T: PartialEq>(
 /// A menu that stays open while its controls are used.
 pub(super) fn menu(ui: &mut Ui, name: &str, help: &str, contents: impl FnOnce(&mut Ui)) {
     let config = MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside);
-    MenuButton::new(name).config(config).ui(ui, contents).0.on_hover_text(help);
+    let caret = RichText::new(icons::CARET_DOWN).font(theme::icon(11.0)).color(theme::DIM);
+    let button = MenuButton::from_button(Button::new(name).right_text(caret).gap(7.0));
+    button.config(config).ui(ui, contents).0.accessible_name(name).on_hover_text(help);
 }
 
 /// The width of a row's controls.

@@ -203,6 +203,13 @@ impl Workspace {
         &self.overview.recent
     }
 
+    /// The name that a file was given, if it is a clip.
+    pub(crate) fn clip_name(&self, file: Option<&FileIdentity>) -> Option<&str> {
+        let is_this =
+            |recent: &&Recent| recent.is_clip && file.is_some_and(|file| file.is_at(&recent.location));
+        self.recent().iter().find(is_this).map(|clip| clip.name.as_str())
+    }
+
     /// Its size on disk, if it is saved at all.
     pub(crate) fn bytes(&self) -> Option<u64> {
         self.disk.as_ref().map(|_| self.overview.bytes)

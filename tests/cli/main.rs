@@ -48,4 +48,5 @@ mod servers;
 #[path = "../support/sound_server.rs"]
 mod sound_server;
 mod spectrum;
+mod stereo;
 mod transfer;

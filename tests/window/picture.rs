@@ -2,9 +2,9 @@
 
 use std::f64::consts::TAU;
 
-use crate::rig::PROGRAM;
+use crate::rig::{PROGRAM, Window};
 use crate::support::display::{Display, HEIGHT, Screenshot, WIDTH};
-use crate::support::sound_server::{Process, SoundServer, wait_until};
+use crate::support::sound_server::{Process, SoundServer, environment, wait_until};
 
 /// The gray levels of the picture at `x`, from the bottom up. Nothing else in the window is a pure gray.
 fn grays(screenshot: &Screenshot, x: usize) -> Vec<u8> {
@@ -72,4 +72,28 @@ fn with_no_input_and_corrupt_settings_the_window_opens_on_the_demo() {
         picture(&display.screenshot()).iter().any(is_lit)
     });
     assert_eq!(std::fs::read_to_string(folder.join("settings.unreadable-1.toml")).unwrap(), "[not toml");
+}
+
+#[test]
+fn the_saved_picture_is_the_one_that_render_draws() {
+    let folder = tempfile::tempdir().unwrap();
+    let home = folder.path();
+    let run = |arguments: &str| {
+        let status = std::process::Command::new(PROGRAM)
+            .envs(environment(home))
+            .current_dir(home)
+            .args(arguments.split(' '))
+            .status();
+        assert!(status.unwrap().success());
+    };
+    run("generate sweep -o 夜.wav --duration 2");
+    let mut window = Window::open(home, "夜.wav --device cpu --range -100,0", |command| command);
+    wait_until("the file is shown", || home.join("data/workspace/store.sqlite").exists());
+    window.assert_responds();
+    window.press_and_choose("ctrl+e", "window.png");
+    window.expect("saved window.png");
+    run("render 夜.wav -o command.png --size 1920x1080 --device cpu --range -100,0");
+    assert!(
+        std::fs::read(home.join("window.png")).unwrap() == std::fs::read(home.join("command.png")).unwrap()
+    );
 }

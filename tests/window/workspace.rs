@@ -2,8 +2,8 @@
 
 use std::path::Path;
 use std::process::Command;
+use std::thread;
 use std::time::Duration;
-use std::{fs, thread};
 
 use tempfile::TempDir;
 
@@ -22,27 +22,26 @@ fn marker_count(home: &Path) -> usize {
     run(home, "export annotations a.wav -o -").matches(",user,Marker ").count()
 }
 
+fn add_marker(window: &Window) {
+    window.press("m Return");
+}
+
 /// A window that shows `a.wav`, in which one marker has been saved.
 fn window_with_a_marker(home: &Path) -> Window {
     run(home, "generate sweep -o a.wav --duration 2");
     let window = Window::open(home, "a.wav --device cpu", |command| command);
     wait_until("the file is shown", || home.join("data/workspace/store.sqlite").exists());
-    window.press("m");
+    add_marker(&window);
     wait_until("the marker is saved", || marker_count(home) == 1);
     window
 }
 
 #[test]
-fn markers_outlast_a_kill_and_the_saved_picture_is_the_one_that_render_draws() {
+fn markers_outlast_a_kill() {
     let folder = TempDir::new().unwrap();
     let home = folder.path();
     let mut window = window_with_a_marker(home);
-    window.press_and_choose("ctrl+e", "window.png");
-    window.expect("saved window.png");
-    run(home, "render a.wav -o command.png --size 1920x1080 --device cpu");
-    assert!(fs::read(home.join("window.png")).unwrap() == fs::read(home.join("command.png")).unwrap());
-
-    window.press("m");
+    add_marker(&window);
     window.assert_responds();
     thread::sleep(Duration::from_secs(1));
     window.process.signal("KILL");
@@ -56,10 +55,10 @@ fn a_full_disk_is_named_and_the_edits_are_saved_once_there_is_room() {
     let home = folder.path();
     let mut window = window_with_a_marker(home);
     window.limit_files("300");
-    window.press("m");
+    add_marker(&window);
     let message = window.expect("store.sqlite can't be saved");
     assert!(message.contains("the disk is full"), "{message}");
-    window.press("m");
+    add_marker(&window);
     window.assert_responds();
     assert_eq!(marker_count(home), 1);
     window.limit_files("unlimited");

@@ -1,12 +1,13 @@
 //! Plays a part of a tape on an audio output.
 //!
 //! ```text
-//! tape → Renderer, on the player's thread → ring → callback → cpal stream
+//! tape → Renderer → Gain, on the player's thread → ring → callback → cpal stream
 //! ```
 //!
 //! Only the player's thread talks to drivers and servers, any of which may hang.
 
 mod callback;
+mod gain;
 mod output;
 mod playhead;
 mod queue;
@@ -20,6 +21,7 @@ use std::time::Duration;
 use ringbuf::traits::{Observer, Producer};
 
 pub(super) use self::callback::Supply;
+use self::gain::Gain;
 pub(super) use self::output::{Output, Stream};
 use self::queue::{Queue, Shared};
 pub(crate) use self::render::Listening;
@@ -39,7 +41,7 @@ const RING_SECONDS: f64 = 0.5;
 
 /// Audio that is being played. Dropping it stops the sound, and doesn't block.
 pub(crate) struct Player {
-    start: Frame,
+    listening: Listening,
     shared: Arc<Shared>,
 }
 
@@ -47,7 +49,7 @@ impl Player {
     /// Starts to play what `tape` holds of the span. `wake` is called once there is an outcome.
     pub(crate) fn start(tape: Arc<Tape>, listening: Listening, wake: impl Fn() + Send + 'static) -> Self {
         let listening = Listening { span: listening.span.intersect(tape.span()), ..listening };
-        let player = Self { start: listening.span.start, shared: Arc::default() };
+        let player = Self { listening: listening.clone(), shared: Arc::default() };
         let shared = Arc::clone(&player.shared);
         spawn("player", move || {
             // The stream outlives the report, because closing it may hang.
@@ -62,7 +64,11 @@ impl Player {
     /// The frame that is being heard.
     pub(crate) fn position(&self) -> Frame {
         let heard = |course: &Course| course.frame_after(self.shared.playhead.heard(course.rate));
-        self.shared.course.get().map_or(self.start, heard)
+        self.shared.course.get().map_or(self.listening.from, heard)
+    }
+
+    pub(crate) fn listening(&self) -> &Listening {
+        &self.listening
     }
 
     /// How the playing ended, or `None` while it goes on.
@@ -85,8 +91,9 @@ fn play(
     stream: &mut Option<Stream>,
 ) -> Result<(), AudioError> {
     let output = Output::find(listening.output.as_deref(), FormatRequest::default())?;
-    let mut renderer = Renderer::new(tape, listening, output.rate())?;
+    let renderer = Renderer::new(tape, listening, output.rate())?;
     let course = *shared.course.get_or_init(|| renderer.course());
+    let mut renderer = Gain::new(renderer, listening, output.rate());
     let frames = output.rate().frames_from_seconds(RING_SECONDS).count();
     let (started, mut ring) = output.start(PERIOD, &shared.playhead, || Queue::new(frames, shared))?;
     let stream = stream.insert(started);

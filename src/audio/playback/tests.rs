@@ -26,8 +26,7 @@ fn tape_of(rate: u32, seconds: f64, channels: &[&[f64]]) -> Arc<Tape> {
 }
 
 fn plain(start: i64, end: i64) -> Listening {
-    let span = Span::new(Frame(start), Frame(end));
-    Listening { span, channel: None, band: None, is_looped: false, is_slowed: false, output: None }
+    Listening::of(Span::new(Frame(start), Frame(end)))
 }
 
 /// Checks the length, and that between the fades each ear has only its tone, as it goes on from `seconds`.
@@ -60,8 +59,26 @@ fn ultrasound_does_not_alias_and_is_heard_when_slowed() {
     let renderer = Renderer::new(Arc::clone(&tape), &listening, SampleRate(48_000)).unwrap();
     assert_renders(renderer, 1920, [1000.0; 2], 0.01);
 
-    let slowed = Listening { channel: Some(Channel::Index(1)), is_slowed: true, ..listening };
+    let slowed = Listening { channel: Some(Channel::Index(1)), speed: 0.1, ..listening };
     assert_renders(Renderer::new(tape, &slowed, SampleRate(48_000)).unwrap(), 19_200, [11_000.0; 2], 0.1);
+}
+
+#[test]
+fn a_speed_multiplies_every_frequency_and_playing_may_begin_within_the_span() {
+    for speed in [0.05, 0.75, 2.0] {
+        let listening = Listening { speed, from: Frame(2400), ..plain(1200, 3600) };
+        let renderer = Renderer::new(tape_of(8000, 0.6, &[&[600.0]]), &listening, SampleRate(8000)).unwrap();
+        assert_renders(renderer, (1200.0 / speed).round() as usize, [600.0 * speed; 2], 0.3 / speed);
+    }
+}
+
+#[test]
+fn a_heterodyne_brings_down_what_lies_near_its_tuning_and_within_the_box() {
+    for (tones, band) in [([42e3, 3e3, 60e3], None), ([42e3, 36e3, 60e3], Some([Hz(41e3), Hz(90e3)]))] {
+        let listening = Listening { heterodyne: Some(Hz(40e3)), band, ..plain(9600, 28_800) };
+        let renderer = Renderer::new(tape_of(192_000, 0.2, &[&tones]), &listening, SampleRate(48_000));
+        assert_renders(renderer.unwrap(), 4800, [2000.0; 2], 0.05);
+    }
 }
 
 #[test]
@@ -149,5 +166,34 @@ fn only_the_chosen_output_plays_and_a_missing_or_lost_one_is_named() {
         wait_for_end();
         let message = player.outcome().unwrap().unwrap_err().to_string();
         assert!(message.starts_with("can't play on \"First\""), "{message}");
+    });
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_playhead_is_within_30_ms_of_what_the_server_plays() {
+    use crate::audio::capture::tests::Capture;
+    use crate::audio::capture::tests::sound_server::{wait_until, with_sound_server};
+
+    const RATE: u32 = 48_000;
+    with_sound_server(|server| {
+        let _sink = server.add_sink("Speaker", RATE, 1);
+        let monitor = Capture::start("Speaker.monitor");
+        // Each sample is a tenth of its own time in seconds.
+        let ramp: Vec<f32> = (0..8 * RATE).map(|frame| frame as f32 / RATE as f32 / 10.0).collect();
+        let listening = Listening { from: Frame(RATE.into()), ..plain(0, ramp.len() as i64) };
+        let player = Player::start(Arc::new(Tape::of(RATE, 1, &ramp)), listening, || {});
+        wait_until("the playhead moves", || player.position() > Frame(60_000));
+        let error = |_| {
+            thread::sleep(Duration::from_millis(23));
+            let (newest, arrived) = monitor.newest();
+            let played = 10.0 * f64::from(newest) + arrived.elapsed().as_secs_f64();
+            player.position().0 as f64 / f64::from(RATE) - played
+        };
+        // The median leaves out the moments at which a busy machine held up the monitor.
+        let mut errors: Vec<f64> = (0..61).map(error).collect();
+        errors.sort_by(f64::total_cmp);
+        println!("the playhead leads by {:.1} ms", 1000.0 * errors[30]);
+        assert!(errors[30].abs() < 0.03, "{errors:?}");
     });
 }

@@ -26,6 +26,7 @@ use crate::backend::Compute;
 use crate::calibration::Calibration;
 use crate::invalid::Invalid;
 use crate::measure::{Batches, run_through};
+use crate::plot::TimeLabels;
 use crate::protected::Protected;
 use crate::settings::{AnalysisSettings, Channel, DisplaySettings, Preset};
 use crate::spectrogram::figure::{
@@ -199,6 +200,8 @@ impl Render {
             analysis: batch.analysis,
             display: batch.display,
 
+            time_labels: TimeLabels::Take,
+            annotations: Vec::new(),
             size: self.size,
         };
         let figure = Figure::new(spec, self.margins(), reader.span().start)?;

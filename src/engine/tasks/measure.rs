@@ -17,6 +17,8 @@ use crate::units::{Frame, Frames};
 const SLICE_FRAMES: [f64; 2] = [1024.0, 1_048_576.0];
 /// The frames a second that a gauge is taken to manage, until it has shown its own pace.
 const FIRST_PACE: f64 = 1e6;
+/// The seconds before the playhead at which a measurement that follows it begins.
+const PLAYHEAD_LEAD_IN: f64 = 2.0;
 /// The seconds of live audio from one reading to the next.
 const LIVE_INTERVAL: f64 = 0.035;
 /// The time from one reading to the next while there is audio to catch up with.
@@ -26,6 +28,7 @@ pub(super) struct MeasureTask {
     pub(super) request: MeasureRequest,
     run: Option<GaugeRun>,
     is_finished: bool,
+    playhead: Option<Frame>,
     reading: Reading<dyn Any + Send + Sync>,
 }
 
@@ -44,7 +47,7 @@ struct GaugeRun {
 
 impl MeasureTask {
     pub(super) fn new(request: MeasureRequest) -> Self {
-        Self { request, run: None, is_finished: false, reading: Reading::default() }
+        Self { request, run: None, is_finished: false, playhead: None, reading: Reading::default() }
     }
 }
 
@@ -53,17 +56,33 @@ impl Task for MeasureTask {
         self.request.priority
     }
 
-    /// Another request is another task.
-    fn follow(&mut self, _: &FrameRequest) {}
+    fn follows_input(&self, takes: &Takes) -> bool {
+        let MeasureRequest { tape, until, follows_playhead, .. } = self.request;
+        until.is_none() && !follows_playhead && takes.live().is_some_and(|live| live.tape.id() == tape)
+    }
+
+    /// Another request is another task, so only the playhead can change.
+    fn follow(&mut self, request: &FrameRequest) {
+        self.playhead = request.playhead.filter(|_| self.request.follows_playhead);
+    }
 
     fn step(&mut self, takes: &Takes, compute: &mut Compute, time: Duration) -> bool {
         let request = &self.request;
         let Some(tape) = takes.tape(request.tape).filter(|_| !self.is_finished) else { return false };
-        let (has_ended, audio) = (tape.is_finished(), tape.span());
+        let has_ended = tape.is_finished() && self.playhead.is_none();
+        let mut audio = tape.span();
+        let mut from = request.from;
+        if let Some(playhead) = self.playhead {
+            let lead_in = tape.format().rate.frames_from_seconds(PLAYHEAD_LEAD_IN);
+            audio.end = playhead.clamp(audio.start, audio.end);
+            from = playhead - lead_in;
+            // It has jumped, or a loop has begun again.
+            self.run.take_if(|run| audio.end < run.position || run.position + lead_in < from);
+        }
         // Audio that has been cleared away would read as silence.
         self.run.take_if(|run| run.hold.start() < audio.start);
         let run = self.run.get_or_insert_with(|| {
-            let start = request.from.max(audio.start);
+            let start = from.max(audio.start);
             GaugeRun {
                 gauge: request.start(tape.format(), start),
                 hold: tape.hold(start),

@@ -26,6 +26,8 @@ pub(crate) struct MeasureRequest {
     pub(crate) from: Frame,
     /// `None` follows the tape to its end.
     pub(crate) until: Option<Frame>,
+    /// Whether it takes in the audio as the playhead passes it, as if that were live.
+    pub(super) follows_playhead: bool,
     pub(super) priority: Priority,
     settings: Arc<dyn AnySettings>,
 }
@@ -37,6 +39,7 @@ impl MeasureRequest {
             tape,
             from: Frame(0),
             until: None,
+            follows_playhead: false,
             priority: Priority::Visible,
             settings: Arc::new(SettingsOf::<G>(settings)),
         }
@@ -44,6 +47,10 @@ impl MeasureRequest {
 
     pub(crate) fn within(self, span: Span) -> Self {
         Self { from: span.start, until: Some(span.end), ..self }
+    }
+
+    pub(crate) fn up_to_playhead(self) -> Self {
+        Self { follows_playhead: true, ..self }
     }
 
     pub(crate) fn in_background(self) -> Self {
@@ -57,8 +64,8 @@ impl MeasureRequest {
 
 impl PartialEq for MeasureRequest {
     fn eq(&self, other: &Self) -> bool {
-        (self.tape, self.from, self.until, self.priority)
-            == (other.tape, other.from, other.until, other.priority)
+        (self.tape, self.from, self.until, self.follows_playhead, self.priority)
+            == (other.tape, other.from, other.until, other.follows_playhead, other.priority)
             && self.settings.equals(&*other.settings)
     }
 }

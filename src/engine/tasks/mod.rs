@@ -9,6 +9,7 @@ mod pitch;
 mod scheduler;
 mod task;
 mod tiles;
+mod waveform;
 
 pub(crate) use self::measure_request::{MeasureRequest, Reading};
 #[cfg(feature = "benchmarks")]

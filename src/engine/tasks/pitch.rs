@@ -25,33 +25,52 @@ const REMEMBERED: usize = 1 << 15;
 const READOUT_STRIDE: i64 = 5;
 
 #[derive(Default)]
-pub(super) struct PitchTask {
-    request: Option<PitchRequest>,
+pub(super) struct PitchTask(Vec<TakePitch>);
+
+impl Task for PitchTask {
+    fn follow(&mut self, request: &FrameRequest) {
+        let mut earlier = std::mem::take(&mut self.0);
+        for wanted in &request.pitch {
+            let known = earlier.extract_if(.., |take| take.request.tape == wanted.tape).next();
+            let mut take = known.unwrap_or_else(|| TakePitch::new(wanted));
+            take.request.clone_from(wanted);
+            take.lanes.retain(|channel, _| wanted.lanes.contains(channel));
+            take.reading.contours.retain(|channel, _| wanted.lanes.contains(channel));
+            self.0.push(take);
+        }
+    }
+
+    fn step(&mut self, takes: &Takes, compute: &mut Compute, _: Duration) -> bool {
+        self.0
+            .iter_mut()
+            .any(|take| takes.tape(take.request.tape).is_some_and(|tape| take.step(tape, compute)))
+    }
+
+    fn publish(&self, snapshot: &mut Snapshot) {
+        snapshot.pitch = self.0.iter().map(|take| take.reading.clone()).collect();
+    }
+
+    fn forget(&mut self) {
+        self.0.iter_mut().for_each(|take| *take = TakePitch::new(&take.request));
+    }
+}
+
+struct TakePitch {
+    request: PitchRequest,
     reading: PitchReading,
     lanes: HashMap<Channel, PitchTrack>,
 }
 
-impl Task for PitchTask {
-    fn follow(&mut self, request: &FrameRequest) {
-        self.request.clone_from(&request.pitch);
-        let lanes = request
-            .pitch
-            .as_ref()
-            .filter(|request| request.tape == self.reading.tape)
-            .map_or(&[][..], |request| &request.lanes);
-        self.lanes.retain(|channel, _| lanes.contains(channel));
-        self.reading.contours.retain(|channel, _| lanes.contains(channel));
+impl TakePitch {
+    fn new(request: &PitchRequest) -> Self {
+        let reading = PitchReading { tape: request.tape, ..PitchReading::default() };
+        Self { request: request.clone(), reading, lanes: HashMap::new() }
     }
 
     /// Serves the readout, then a slice of the first unfinished line.
-    fn step(&mut self, takes: &Takes, compute: &mut Compute, _: Duration) -> bool {
+    fn step(&mut self, tape: &Tape, compute: &mut Compute) -> bool {
+        let request = &self.request;
         self.reading.readout = None;
-        let Some((request, tape)) =
-            self.request.as_ref().and_then(|request| Some((request, takes.tape(request.tape)?)))
-        else {
-            return false;
-        };
-        self.reading.tape = request.tape;
         let new_track = |channel| PitchTrack::new(tape.format().rate, channel);
 
         if let Some((channel, moment)) = request.readout {
@@ -73,14 +92,6 @@ impl Task for PitchTask {
             self.reading.contours.insert(channel, Arc::new(track.contour(grid, indices)));
             measured == most
         })
-    }
-
-    fn publish(&self, snapshot: &mut Snapshot) {
-        snapshot.pitch = self.reading.clone();
-    }
-
-    fn forget(&mut self) {
-        *self = Self { request: self.request.take(), ..Self::default() };
     }
 }
 

@@ -10,6 +10,7 @@ use super::persistence::PersistenceTask;
 use super::pitch::PitchTask;
 use super::task::Task;
 use super::tiles::TilesTask;
+use super::waveform::WaveformTask;
 use crate::backend::Compute;
 use crate::engine::request::FrameRequest;
 use crate::engine::snapshot::Snapshot;
@@ -25,23 +26,33 @@ const LEAST_SLICE: Duration = Duration::from_millis(2);
 pub(in crate::engine) struct Scheduler {
     live: LiveTask,
     /// The tasks of the picture, which are always there.
-    fixed: [Box<dyn Task>; 4],
+    fixed: [Box<dyn Task>; 5],
     measurements: Vec<MeasureTask>,
     /// The task whose turn is next.
     next: usize,
     /// Whether the last step ran the other tasks, and they have more to do.
     was_busy: bool,
+    /// Whether any task has work under way that is more than following the live input.
+    has_news: bool,
 }
 
 impl Default for Scheduler {
     fn default() -> Self {
-        let fixed: [Box<dyn Task>; 4] = [
+        let fixed: [Box<dyn Task>; 5] = [
+            Box::<WaveformTask>::default(),
             Box::<TilesTask>::default(),
             Box::<CursorTask>::default(),
             Box::<PitchTask>::default(),
             Box::<PersistenceTask>::default(),
         ];
-        Self { live: LiveTask::default(), fixed, measurements: Vec::new(), next: 0, was_busy: false }
+        Self {
+            live: LiveTask::default(),
+            fixed,
+            measurements: Vec::new(),
+            next: 0,
+            was_busy: false,
+            has_news: false,
+        }
     }
 }
 
@@ -54,7 +65,9 @@ impl Scheduler {
                 self.measurements.push(MeasureTask::new(wanted.clone()));
             }
         }
+        self.has_news = true;
         self.live.follow(request);
+        self.measurements.iter_mut().for_each(|task| task.follow(request));
         self.fixed.iter_mut().for_each(|task| task.follow(request));
     }
 
@@ -66,6 +79,10 @@ impl Scheduler {
         self.fixed.iter_mut().for_each(|task| task.forget());
     }
 
+    pub(in crate::engine) fn has_news(&self) -> bool {
+        self.has_news
+    }
+
     /// Returns whether more is left to do.
     pub(in crate::engine) fn step(&mut self, takes: &Takes, compute: &mut Compute) -> bool {
         let (started, seen) = (Instant::now(), self.live.end());
@@ -75,6 +92,7 @@ impl Scheduler {
         if std::mem::take(&mut self.was_busy) && self.live.end() != seen {
             return true;
         }
+        self.has_news = false;
         self.was_busy = [Priority::Visible, Priority::Background]
             .into_iter()
             .any(|priority| self.run(priority, started + time, takes, compute));
@@ -95,9 +113,12 @@ impl Scheduler {
             let left = deadline.saturating_duration_since(Instant::now());
             if left < LEAST_SLICE && (turn > 0 || priority == Priority::Background) {
                 self.next = index;
+                self.has_news = true;
                 return true;
             }
-            is_busy |= tasks[index].step(takes, compute, left.max(LEAST_SLICE));
+            let has_more = tasks[index].step(takes, compute, left.max(LEAST_SLICE));
+            is_busy |= has_more;
+            self.has_news |= has_more && !tasks[index].follows_input(takes);
         }
         is_busy
     }

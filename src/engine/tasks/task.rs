@@ -14,6 +14,11 @@ pub(super) trait Task {
         Priority::Visible
     }
 
+    /// Whether it works for as long as audio arrives.
+    fn follows_input(&self, _: &Takes) -> bool {
+        false
+    }
+
     /// Takes its part of a new request.
     fn follow(&mut self, request: &FrameRequest);
 

@@ -8,6 +8,7 @@ use crate::backend::Compute;
 use crate::measure::cursor::Extent;
 use crate::measure::loudest::Greatest;
 use crate::measure::octaves::settings::Timing;
+use crate::measure::trace::{LevelUnit, Trace};
 use crate::measure::{Gauge, Measurement};
 use crate::tape::{Format, Tape};
 use crate::units::{Db, Frame, Frames, Power, SampleRate, Span};
@@ -49,6 +50,19 @@ pub(crate) struct Octaves {
 }
 
 impl Octaves {
+    /// The bands that have been measured, if there are at least two.
+    pub(crate) fn trace(&self, timing: Timing, spl_offset: Option<f64>) -> Option<Trace> {
+        let points = self.levels(timing).filter_map(|(band, level)| Some((band.hz.0, level?.power().0)));
+        let (hz, powers): (Vec<_>, Vec<_>) = points.unzip();
+        (hz.len() >= 2).then(|| Trace {
+            unit: LevelUnit::DbfsPerBand,
+            spl_offset,
+            hz: hz.into(),
+            powers: powers.into(),
+            ..Trace::default()
+        })
+    }
+
     pub(crate) fn levels(&self, timing: Timing) -> impl Iterator<Item = (Band, Option<Db>)> {
         self.bands.iter().map(move |&(band, powers)| (band, powers.map(|powers| powers.level(timing))))
     }

@@ -21,7 +21,7 @@ pub(crate) struct Band {
 
 impl Band {
     /// Every band whose centre lies from 20 Hz to 20 kHz nominal, in ascending order.
-    pub(super) fn all(fraction: Fraction) -> Vec<Self> {
+    pub(in crate::measure) fn all(fraction: Fraction) -> Vec<Self> {
         // Steps are half bands from 1 kHz, which is a centre for odd fractions and an edge for even ones.
         let count = fraction.get() as i32;
         let hz = |step: i32| Hz(1000.0 * 10_f64.powf(f64::from(3 * step) / f64::from(20 * count)));

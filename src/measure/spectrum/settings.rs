@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::dsp::Weighting;
 use crate::invalid::Invalid;
-use crate::settings::Section;
+use crate::settings::{Section, Tilt};
 
 /// How a live spectrum forgets.
 #[derive(
@@ -81,7 +81,7 @@ impl fmt::Display for Smoothing {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct SpectrumSettings {
     pub(crate) averaging: Averaging,
@@ -93,6 +93,29 @@ pub(crate) struct SpectrumSettings {
     pub(crate) weighting: Weighting,
     /// Whether levels are per hertz.
     pub(crate) density: bool,
+    /// It tilts the lines, and changes no reading.
+    pub(crate) slope: Tilt,
+    /// Whether a smooth, filled curve lies behind the average.
+    pub(crate) filled: bool,
+    /// Whether traces are moved to the level of the first line.
+    pub(crate) match_levels: bool,
+}
+
+impl Default for SpectrumSettings {
+    fn default() -> Self {
+        Self {
+            averaging: Averaging::default(),
+            seconds: AveragingTime::default(),
+            percentiles: false,
+            hold: false,
+            smoothing: Smoothing::default(),
+            weighting: Weighting::default(),
+            density: false,
+            slope: Tilt::default(),
+            filled: true,
+            match_levels: false,
+        }
+    }
 }
 
 impl Section for SpectrumSettings {

@@ -2,7 +2,8 @@
 
 use super::{LevelUnit, Trace};
 use crate::dsp::smoothing::band_means;
-use crate::units::{Db, Power};
+use crate::dsp::{FrequencyAxis, Scale};
+use crate::units::{Db, Hz, Power};
 
 /// A trace that is this many times finer than the other is averaged down to it, and not interpolated.
 const MUCH_FINER: f64 = 1.5;
@@ -33,6 +34,23 @@ impl Trace {
             |(coarse, fine): (f64, f64)| gain * (coarse.max(floor) / (fine * widening).max(floor)).powi(sign);
         let powers = powers.into_iter().zip(matched).map(quotient).collect();
         Self { unit: LevelUnit::Db, hz: hz.into(), powers, ..Self::default() }
+    }
+
+    /// The dB to add to this trace to bring it level with `other`: their median difference from 20 Hz to 20 kHz, so
+    /// that a boost or a cut in one place doesn't shift the rest.
+    pub(crate) fn offset_to(&self, other: &Self) -> Option<f64> {
+        /// What lies this many dB below a trace's top is noise, which says nothing of the sound's level.
+        const DEPTH: f64 = 60.0;
+        let axis = FrequencyAxis { scale: Scale::Log, low: Hz(20.0), high: Hz(20_000.0) };
+        let [own, others] = [self, other].map(|trace| {
+            let points = trace.pixels(axis, 120);
+            let floor = points.iter().map(|point| point.db).fold(Db::SILENCE.0 + DEPTH, f64::max) - DEPTH;
+            points.into_iter().map(move |point| Some(point.db).filter(|&db| db > floor))
+        });
+        let mut differences: Vec<f64> =
+            own.zip(others).filter_map(|(own, other)| Some(other? - own?)).collect();
+        differences.sort_by(f64::total_cmp);
+        differences.get(differences.len() / 2).copied()
     }
 
     /// The distance between points, if they are a transform's bins.

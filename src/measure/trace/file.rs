@@ -22,7 +22,7 @@ const MOST_DB: f64 = 1000.0;
 const MAGNITUDE: &str = "magnitude_db";
 const PHASE: &str = "phase_deg";
 const COHERENCE: &str = "coherence";
-const UNITS: [LevelUnit; 3] = [LevelUnit::Dbfs, LevelUnit::DbfsPerHz, LevelUnit::Db];
+const UNITS: [LevelUnit; 4] = [LevelUnit::Dbfs, LevelUnit::DbfsPerHz, LevelUnit::DbfsPerBand, LevelUnit::Db];
 
 #[derive(Deserialize)]
 struct Versioned {
@@ -46,6 +46,7 @@ fn heading(unit: LevelUnit) -> &'static str {
     match unit {
         LevelUnit::Dbfs => "dbfs",
         LevelUnit::DbfsPerHz => "dbfs_per_hz",
+        LevelUnit::DbfsPerBand => "dbfs_per_band",
         LevelUnit::Db => "db",
     }
 }

@@ -26,6 +26,9 @@ pub(crate) enum LevelUnit {
     Dbfs,
     #[serde(rename = "dBFS/Hz")]
     DbfsPerHz,
+    /// Each point is the centre of a fractional-octave band.
+    #[serde(rename = "dBFS/band")]
+    DbfsPerBand,
     /// A ratio, such as a difference or a transfer function.
     #[serde(rename = "dB")]
     Db,
@@ -38,6 +41,8 @@ impl LevelUnit {
             (Self::Dbfs, true) => "dB SPL",
             (Self::DbfsPerHz, false) => "dBFS/Hz",
             (Self::DbfsPerHz, true) => "dB SPL/Hz",
+            (Self::DbfsPerBand, false) => "dBFS/band",
+            (Self::DbfsPerBand, true) => "dB SPL/band",
             (Self::Db, _) => "dB",
         }
     }

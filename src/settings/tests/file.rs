@@ -50,7 +50,11 @@ fn version_1() -> Settings {
             all_channels: true,
             pitch: true,
             persistence: true,
+            subtract_background: false,
         },
+        window: Default::default(),
+        playback: Default::default(),
+        presets: Default::default(),
         history: HistorySettings { seconds: 43_200.0, limit_bytes: 1 << 30 },
         generator: GeneratorSettings {
             signal: SignalKind::TwoTone,
@@ -99,6 +103,21 @@ fn a_version_2_file_has_every_key() {
     let text = include_str!("../../../tests/fixtures/settings-v2.toml");
     let mut settings = version_1();
     (settings.analysis.channel, settings.sections) = (Channel::Loudest, sections_in(text));
+    settings.display.subtract_background = true;
+    settings.window = WindowSettings {
+        plot: PlotKind::Both,
+        waveform_db: true,
+        side_spectrum: false,
+        picture_size: [800, 600],
+    };
+    settings.playback = PlaybackSettings {
+        output: Some("pulseaudio:usb".to_owned()),
+        auto_gain: true,
+        view_follows: false,
+        dock_follows: true,
+        ..Default::default()
+    };
+    settings.presets.insert("Owls".to_owned(), Look::default());
     let (_folder, path) = folder_with(text.as_bytes());
     assert_eq!(open(path).0.saved(), &settings);
     let mut written = Table::try_from(settings).unwrap();
@@ -188,5 +207,14 @@ fn an_unusable_file_is_kept_aside_and_defaults_are_used() {
         assert_eq!(store.saved(), &Settings::default());
         assert!(message.unwrap().contains(&aside));
         assert_eq!(fs::read(folder.path().join(aside)).unwrap(), fault);
+    }
+}
+
+#[test]
+fn the_levels_of_version_1_become_automatic_unless_they_were_chosen() {
+    for (range, is_automatic) in [("[-120.0, 0.0]", true), ("[-90.0, 0.0]", false)] {
+        let (_folder, path) =
+            folder_with(format!("version = 1\n[display]\nauto_range = false\nrange = {range}").as_bytes());
+        assert_eq!(open(path).0.saved().display.auto_range, is_automatic);
     }
 }

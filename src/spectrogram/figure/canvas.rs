@@ -3,9 +3,8 @@
 use std::io::Write;
 use std::ops::Range;
 
-use ab_glyph::{Font, FontRef, Glyph, InvalidFont, PxScale, ScaleFont, point};
-
-use crate::plot::look::{BOLD_FONT, REGULAR_FONT, Rgb};
+use super::text::Typesetter;
+use crate::plot::look::Rgb;
 
 /// How text looks.
 #[derive(Clone, Copy)]
@@ -28,14 +27,16 @@ pub(super) enum Anchor {
 pub(super) struct Canvas {
     size: [i32; 2],
     pixels: Vec<Rgb>,
-    /// Regular and bold.
-    fonts: [FontRef<'static>; 2],
+    typesetter: Typesetter,
 }
 
 impl Canvas {
-    pub(super) fn new(size: [usize; 2], ground: Rgb) -> Result<Self, InvalidFont> {
-        let fonts = [FontRef::try_from_slice(REGULAR_FONT)?, FontRef::try_from_slice(BOLD_FONT)?];
-        Ok(Self { size: size.map(|side| side as i32), pixels: vec![ground; size[0] * size[1]], fonts })
+    pub(super) fn new(size: [usize; 2], ground: Rgb) -> Self {
+        Self {
+            size: size.map(|side| side as i32),
+            pixels: vec![ground; size[0] * size[1]],
+            typesetter: Typesetter::new(),
+        }
     }
 
     fn pixel(&mut self, x: i32, y: i32) -> Option<&mut Rgb> {
@@ -65,52 +66,36 @@ impl Canvas {
 
     /// Draws one line, with the middle of its digits at `y`.
     pub(super) fn text(&mut self, text: &str, [x, y]: [i32; 2], anchor: Anchor, style: Style) {
-        let (glyphs, width) = self.lay_out(text, style);
+        let line = self.typesetter.lay_out(text, style.size, style.is_bold);
         let left = match anchor {
             Anchor::Left => x,
-            Anchor::Centre => x - width / 2,
-            Anchor::Right => x - width,
+            Anchor::Centre => x - line.width / 2,
+            Anchor::Right => x - line.width,
         };
         // Inter's digits are 0.73 em high.
         let baseline = y + (0.365 * style.size).round() as i32;
-        for glyph in glyphs {
-            let Some(outline) = self.fonts[usize::from(style.is_bold)].outline_glyph(glyph) else { continue };
-            let corner = outline.px_bounds().min;
-            let (x, y) = (left + corner.x as i32, baseline + corner.y as i32);
+        for ([dx, dy], cover) in self.typesetter.pixels(&line) {
             // Light strokes on a dark ground look thin unless their edges are strengthened.
-            outline.draw(|dx, dy, cover| {
-                self.blend(x + dx as i32, y + dy as i32, style.colour, cover.clamp(0.0, 1.0).powf(0.75));
-            });
+            self.blend(left + dx, baseline + dy, style.colour, cover.powf(0.75));
         }
     }
 
-    pub(super) fn width_of(&self, text: &str, style: Style) -> i32 {
-        self.lay_out(text, style).1
+    pub(super) fn width_of(&mut self, text: &str, style: Style) -> i32 {
+        self.typesetter.lay_out(text, style.size, style.is_bold).width
     }
 
     /// `text`, cut short with an ellipsis if it is wider than `room`.
-    pub(super) fn elided(&self, text: &str, style: Style, room: i32) -> String {
-        let (glyphs, width) = self.lay_out(text, style);
-        if width <= room {
-            return text.to_owned();
+    pub(super) fn elided(&mut self, text: &str, style: Style, room: i32) -> String {
+        // No letter is narrower than a pixel.
+        let letters: Vec<char> = text.chars().take(room.max(0) as usize + 1).collect();
+        let whole = String::from_iter(&letters);
+        if whole.len() == text.len() && self.width_of(text, style) <= room {
+            return whole;
         }
-        let limit = (room - self.width_of("…", style)) as f32;
-        let begun = glyphs.partition_point(|glyph| glyph.position.x <= limit);
-        text.chars().take(begun.saturating_sub(1)).chain(['…']).collect()
-    }
-
-    /// A glyph for each character, from the origin on, and their width.
-    fn lay_out(&self, text: &str, style: Style) -> (Vec<Glyph>, i32) {
-        let font = &self.fonts[usize::from(style.is_bold)];
-        let ems_per_line = font.units_per_em().map_or(1.0, |em| font.height_unscaled() / em);
-        let (font, mut x) = (font.as_scaled(PxScale::from(style.size * ems_per_line)), 0.0);
-        let place = |character: char| {
-            let id = font.glyph_id(if character.is_control() { ' ' } else { character });
-            let glyph = id.with_scale_and_position(font.scale, point(x, 0.0));
-            x += font.h_advance(id);
-            glyph
-        };
-        (text.chars().map(place).collect(), x.ceil() as i32)
+        let cut = |count: usize| letters[..count].iter().chain(&['…']).collect::<String>();
+        let fitting = Vec::from_iter(1..letters.len())
+            .partition_point(|&count| self.width_of(&cut(count), style) <= room);
+        cut(fitting)
     }
 
     pub(super) fn write_png(&self, out: impl Write) -> Result<(), png::EncodingError> {

@@ -14,6 +14,7 @@ use crate::plot::look::GROUND;
 use crate::plot::{Rgba, TimeAxis};
 use crate::settings::DisplaySettings;
 use crate::spectrogram::auto_range::AutoRange;
+use crate::spectrogram::background::Background;
 use crate::spectrogram::blend::Part;
 use crate::spectrogram::colour_map::ColourMap;
 use crate::spectrogram::layer::{Layer, LayerKey};
@@ -38,15 +39,22 @@ impl FigureSpec {
         lanes: &[Lane],
         out: impl Write,
     ) -> io::Result<()> {
-        let mut canvas = Canvas::new(self.size, GROUND).map_err(io::Error::other)?;
+        let mut canvas = Canvas::new(self.size, GROUND);
         let gaps = self.tape.gaps_in(audio);
         let pictures = lanes.iter().enumerate().map(|(lane, Lane { key, parts, layers, .. })| {
             let response = self.calibrations.get(lane).and_then(|calibration| calibration.response.as_ref());
-            Picture::of_parts(*key, parts.clone(), time, layers, audio, &gaps)
-                .lifted(self.display.tilt, response)
+            let picture = Picture::of_parts(*key, parts.clone(), time, layers, audio, &gaps);
+            let background = self.display.subtract_background.then(|| Background::of(&picture)).flatten();
+            let picture = picture.lifted(self.display.tilt, response).over(background.as_ref());
+            // A bare picture may be read as data.
+            if layout.margins == Margins::Labelled { picture.with_halo() } else { picture }
         });
         let pictures: Vec<_> = pictures.collect();
-        let fitting = self.display.auto_range.then(|| AutoRange::of(&pictures).range(None)).flatten();
+        let fitting = self
+            .display
+            .auto_range
+            .then(|| AutoRange::of(&pictures).range(self.display.subtract_background))
+            .flatten();
         let display = DisplaySettings { range: fitting.unwrap_or(self.display.range), ..self.display };
         let colours = ColourMap::new(display.palette, display.range);
         let axis = display.axis(self.tape.format().rate);
@@ -56,6 +64,7 @@ impl FigureSpec {
                 super::pitch::draw(contour, time, axis, [&layout.plot_x, rows], &mut canvas);
             }
         }
+        super::annotations::draw(self, layout, time, &mut canvas);
         if layout.margins == Margins::Labelled {
             Labeller { spec: &Self { display, ..self.clone() }, audio, layout, canvas: &mut canvas }.draw();
         }

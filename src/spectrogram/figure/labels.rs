@@ -8,7 +8,7 @@ use super::layout::Layout;
 use crate::calibration::Calibration;
 use crate::dsp::Pool;
 use crate::plot::look::{DIM, GROUND, LINE, Rgb, TEXT};
-use crate::plot::{palette_colour, ticks};
+use crate::plot::{TimeLabels, palette_colour, ticks};
 use crate::settings::{Channel, Mode};
 use crate::units::Span;
 
@@ -109,7 +109,8 @@ impl Labeller<'_> {
         if layout.lanes.len() > 1 {
             let (name, style, pad) = (channel.label(), self.style(12.0, true, TEXT), layout.pixels(7.0));
             let (x, y) = (left + pad, rows.start + pad);
-            self.canvas.fill(x..x + self.canvas.width_of(&name, style) + 2 * pad, y..y + 3 * pad, GROUND);
+            let width = self.canvas.width_of(&name, style);
+            self.canvas.fill(x..x + width + 2 * pad, y..y + 3 * pad, GROUND);
             self.canvas.text(&name, [x + pad, y + 3 * pad / 2], Anchor::Left, style);
         }
     }
@@ -117,9 +118,12 @@ impl Labeller<'_> {
     fn time_axis(&mut self) {
         let (layout, rate) = (self.layout, self.spec.tape.format().rate);
         let (columns, bottom) = (&layout.plot_x, layout.plot_y.end);
-        let [from, to] = [self.audio.start, self.audio.end].map(|frame| frame.0 as f64 / rate.hz());
+        let labels = self.spec.time_labels;
+        let [from, to] = [self.audio.start, self.audio.end].map(|frame| labels.seconds(frame.0 as f64, rate));
         let gap =
-            (f64::from(layout.pixels(if to < 60.0 { 64.0 } else { 88.0 })) / columns.len() as f64).min(1.0);
+            (f64::from(layout.pixels(if to < 60.0 && labels == TimeLabels::Take { 64.0 } else { 88.0 }))
+                / columns.len() as f64)
+                .min(1.0);
         let (unit, label): (_, fn(f64, usize) -> String) = match to {
             ..0.5 => ("ms", |time, decimals| {
                 ticks::typeset(format!("{:.*}", decimals.saturating_sub(3), time * 1e3))
@@ -128,12 +132,18 @@ impl Labeller<'_> {
             ..3600.0 => ("min:s", ticks::minutes_and_seconds),
             _ => ("h:min:s", ticks::minutes_and_seconds),
         };
-        for tick in ticks::times(from, to, gap, label) {
+        let (name, ticks) = match labels {
+            TimeLabels::Take => (format!("Time ({unit})"), ticks::times(from, to, gap, label)),
+            _ => {
+                let name = if matches!(labels, TimeLabels::Clock(_)) { "Time of day" } else { "Time" };
+                (name.to_owned(), ticks::times(from, to, gap, |time, decimals| labels.label(time, decimals)))
+            }
+        };
+        for tick in ticks {
             let x = (columns.start + (tick.position * columns.len() as f64) as i32).min(columns.end - 1);
             self.canvas.fill(self.stroke(x), bottom..bottom + layout.pixels(TICK), DIM);
             self.canvas.text(&tick.label, [x, bottom + layout.pixels(16.0)], Anchor::Centre, self.small());
         }
-        let name = format!("Time ({unit})");
         let at = [columns.start.midpoint(columns.end), bottom + layout.pixels(37.0)];
         self.canvas.text(&name, at, Anchor::Centre, self.style(12.0, true, DIM));
     }
@@ -149,8 +159,14 @@ impl Labeller<'_> {
         }
         self.outline(&(left..right), rows);
         let scale = Calibration::shared(&self.spec.calibrations);
-        let range = display.range.raised(scale.offset());
-        self.unit(if display.tilt.is_flat() { scale.unit() } else { "dB, tilted" }, left, Anchor::Left);
+        let (unit, range) = match display.subtract_background {
+            true => ("dB over", display.range),
+            false => (
+                if display.tilt.is_flat() { scale.unit() } else { "dB, tilted" },
+                display.range.raised(scale.offset()),
+            ),
+        };
+        self.unit(unit, left, Anchor::Left);
         for tick in self.gap_along(rows).map(|gap| ticks::levels(range, gap)).unwrap_or_default() {
             let y = row_at(tick.position, rows);
             self.canvas.fill(right..right + layout.pixels(TICK), self.stroke(y), DIM);
@@ -179,7 +195,8 @@ fn caption(FigureSpec { tape, lanes, calibrations, analysis, display, .. }: &Fig
         Some(format!("{} window", analysis.window.label())),
         Some(format!("{}% overlap", (analysis.overlap_percent(rate) * 100.0).round() / 100.0)),
         (display.pool == Pool::Mean).then(|| "mean power".to_owned()),
-        (!display.tilt.is_flat())
+        display.subtract_background.then(|| "background subtracted".to_owned()),
+        (!display.tilt.is_flat() && !display.subtract_background)
             .then(|| ticks::typeset(format!("colours tilted {} about 1 kHz", display.tilt))),
         (!responses.is_empty()).then(|| format!("corrected by {}", responses.join(", "))),
         offset.map(|offset| ticks::typeset(format!("0 dBFS = {offset:.1} dB SPL"))),

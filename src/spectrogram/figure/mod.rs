@@ -1,5 +1,6 @@
 //! A span of audio as a PNG, for `render` and for the window.
 
+mod annotations;
 mod canvas;
 mod draw;
 mod growing;
@@ -11,6 +12,7 @@ mod spec;
 mod strip;
 #[cfg(test)]
 mod tests;
+mod text;
 
 pub(crate) use self::growing::Figure;
 pub(crate) use self::layout::{Margins, check_size};

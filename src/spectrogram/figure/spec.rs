@@ -4,8 +4,10 @@ use std::sync::Arc;
 
 use super::Margins;
 use super::layout::Layout;
+use crate::audio::Cue;
 use crate::calibration::Calibration;
 use crate::invalid::Invalid;
+use crate::plot::TimeLabels;
 use crate::settings::{AnalysisSettings, Channel, DisplaySettings};
 use crate::spectrogram::layer::LayerKey;
 use crate::tape::Tape;
@@ -21,6 +23,8 @@ pub(crate) struct FigureSpec {
     pub(crate) calibrations: Vec<Calibration>,
     pub(crate) analysis: AnalysisSettings,
     pub(crate) display: DisplaySettings,
+    pub(crate) time_labels: TimeLabels,
+    pub(crate) annotations: Vec<Cue>,
     /// The width and height of the whole image, in pixels.
     pub(crate) size: [usize; 2],
 }

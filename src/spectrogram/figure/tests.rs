@@ -10,13 +10,14 @@ use std::time::Instant;
 use parking_lot::Mutex;
 
 use super::*;
+use crate::audio::Cue;
 use crate::backend::Compute;
 use crate::dsp::Scale;
 use crate::measure::{HeldAudio, run_through};
 use crate::plot::look::Rgb;
 use crate::settings::{AnalysisSettings, Channel, DisplaySettings, Mode, Palette, Step};
 use crate::tape::{Format, GapCause, Tape};
-use crate::units::{Frame, Frames};
+use crate::units::{Frame, Frames, Hz, Span};
 
 /// Two lanes of `tape` in gray, from −120 to 0 dBFS on a linear axis.
 fn figure_of(tape: Tape) -> FigureSpec {
@@ -28,6 +29,8 @@ fn figure_of(tape: Tape) -> FigureSpec {
         calibrations: Vec::new(),
         analysis: AnalysisSettings::default(),
         display: DisplaySettings { scale: Scale::Linear, palette: Palette::Gray, ..Default::default() },
+        time_labels: Default::default(),
+        annotations: Vec::new(),
         size: [458, 400],
     }
 }
@@ -101,4 +104,26 @@ fn an_impossible_figure_is_refused() {
         let error = Figure::new(figure, Margins::Labelled, Frame(0)).err().unwrap();
         assert!(error.to_string().contains(reason), "{error}");
     }
+}
+
+#[test]
+fn an_annotation_is_outlined_around_its_sound_and_leaves_that_as_it_was() {
+    let plain = FigureSpec {
+        lanes: vec![Channel::Mix],
+        ..figure_of(Tape::of(8000, 1, &crate::dsp::test_signals::noise(8000)))
+    };
+    let cue = Cue {
+        span: Span::new(Frame(2000), Frame(6000)),
+        band: Some([Hz(1000.0), Hz(3000.0)]),
+        label: "Owl".to_owned(),
+        ..Cue::default()
+    };
+    let annotated = saved_lanes(&FigureSpec { annotations: vec![cue], ..plain.clone() }).remove(0);
+    let plain = saved_lanes(&plain).remove(0);
+    let (width, height) = (plain.len(), plain[0].len());
+    let is_same_inside = (width / 4..3 * width / 4)
+        .all(|x| annotated[x][height / 4..3 * height / 4] == plain[x][height / 4..3 * height / 4]);
+    assert!(is_same_inside);
+    let is_outline = |column: &&Vec<_>| column[height / 2] == crate::plot::marks::colour("Owl");
+    assert_eq!(annotated.iter().filter(is_outline).count(), 2);
 }

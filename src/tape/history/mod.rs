@@ -70,7 +70,11 @@ struct Notices {
 
 impl Takes {
     fn start(&self, format: Format, spool: Arc<Spool>) -> Arc<Tape> {
-        let tape = Arc::new(Tape { memory: self.memory.clone(), spool: Some(spool), ..Tape::new(format) });
+        let tape = Arc::new(Tape {
+            memory: self.memory.clone(),
+            spool: Some(spool),
+            ..Tape::new(format).with_summaries()
+        });
         let mut tapes = self.tapes.lock();
         tapes.retain(|tape| tape.strong_count() > 0);
         tapes.push(Arc::downgrade(&tape));

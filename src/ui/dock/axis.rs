@@ -20,7 +20,7 @@ pub(super) enum Axis {
 
 impl Axis {
     pub(super) fn level(range: [f64; 2]) -> Self {
-        Self::Level(range.try_into().unwrap_or_default())
+        Self::Level(LevelRange::of_axis(range))
     }
 
     /// The values at its two ends.

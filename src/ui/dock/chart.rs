@@ -1,19 +1,20 @@
 //! A plot on any two axes, with zoom and a cursor.
 
+use std::cell::RefCell;
+
 use egui::accesskit::Role;
 use egui::{Align2, Color32, Mesh, Painter, Pos2, Rect, Response, Sense, Stroke, Ui, WidgetInfo, pos2, vec2};
 
 use super::axis::Axis;
-use crate::plot::Move;
-use crate::ui::paint::{badge, label_below, outline};
+use crate::dsp::FrequencyAxis;
+use crate::plot::{LevelFit, Move};
+use crate::ui::paint::{badge, elided, labels_below, outline};
 use crate::ui::theme;
 
 /// The room for labels on the left, above and below.
-const MARGINS: [f32; 3] = [44.0, 18.0, 22.0];
+const MARGINS: [f32; 3] = [44.0, 17.0, 20.0];
 /// The points of scrolling that magnify e times.
 const SCROLL_PER_ZOOM: f32 = 160.0;
-/// The room that a legend leaves for the axis's unit.
-const UNIT_ROOM: f32 = 50.0;
 
 /// The part of `area` that its labels leave.
 pub(super) fn plot_within(area: Rect) -> Rect {
@@ -21,9 +22,16 @@ pub(super) fn plot_within(area: Rect) -> Rect {
     Rect::from_min_max(min, (area.max - vec2(0.0, MARGINS[2])).max(min + vec2(8.0, 8.0)))
 }
 
-/// Where the user has zoomed and panned to. Other axes forget it.
+/// What a chart keeps from one frame to the next.
 #[derive(Default)]
-pub(super) struct Zoom(Option<[[Axis; 2]; 2]>);
+pub(super) struct Zoom {
+    /// The axis across that the user began from, and where they have taken it. Another axis forgets that.
+    across: Option<[Axis; 2]>,
+    /// The same for the upright one, which holds for as long as its unit does.
+    up: Option<Axis>,
+    unit: String,
+    fit: LevelFit,
+}
 
 /// A chart whose grid has been drawn.
 pub(super) struct Chart {
@@ -33,6 +41,10 @@ pub(super) struct Chart {
     /// It is clipped to the plot.
     pub(super) painter: Painter,
     response: Response,
+    /// Where the unit above the plot ends.
+    unit_end: f32,
+    /// The labels that have been written on the plot.
+    labels: RefCell<Vec<Rect>>,
 }
 
 impl Chart {
@@ -48,12 +60,16 @@ impl Chart {
         let rect = plot_within(area);
         let response = ui.interact(area, ui.scope_id().with(name), Sense::CLICK | Sense::DRAG);
         response.widget_info(|| WidgetInfo::labeled(Role::Image, true, name));
-        let axes = zoom.follow(ui, &response, rect, whole);
+        let axes = zoom.follow(ui, &response, rect, whole, units[1]);
+        let unit_end = area.left()
+            + ui.painter().layout_no_wrap(units[1].to_owned(), theme::bold(11.5), theme::DIM).size().x;
         let chart = Self {
             rect,
             axes,
             painter: ui.painter().with_clip_rect(rect.intersect(ui.clip_rect())),
             response,
+            unit_end,
+            labels: RefCell::default(),
         };
         chart.grid_ui(ui.painter(), units);
         chart
@@ -61,19 +77,20 @@ impl Chart {
 
     fn grid_ui(&self, painter: &Painter, [across, up]: [&str; 2]) {
         let (rect, grid) = (self.rect, Stroke::new(1.0, theme::BAR));
-        for tick in self.axes[0].ticks(f64::from(64.0 / rect.width()).min(0.4)) {
+        let ticks = self.axes[0].ticks(f64::from(64.0 / rect.width()).min(0.4));
+        labels_below(painter, rect, &ticks);
+        for tick in ticks {
             painter.vline(
                 painter.round_to_pixel_center(rect.lerp_inside([tick.position as f32, 0.0]).x),
                 rect.y_range(),
                 grid,
             );
-            label_below(painter, rect, tick);
         }
         for tick in self.axes[1].ticks(f64::from(23.0 / rect.height()).min(0.6)) {
             let y = painter.round_to_pixel_center(rect.bottom() - rect.height() * tick.position as f32);
             painter.hline(rect.x_range(), y, grid);
             painter.text(
-                pos2(rect.left() - 7.0, y),
+                pos2(rect.left() - 7.0, y.min(rect.bottom() - 2.0).max(rect.top() + 4.0)),
                 Align2::RIGHT_CENTER,
                 tick.label,
                 theme::small(),
@@ -82,7 +99,7 @@ impl Chart {
         }
         outline(painter, rect);
         let units = [
-            (up, rect.left_top() - vec2(MARGINS[0], 7.0), Align2::LEFT_BOTTOM),
+            (up, rect.left_top() - vec2(MARGINS[0], 4.0), Align2::LEFT_BOTTOM),
             (across, rect.left_bottom() + vec2(-MARGINS[0], 7.0), Align2::LEFT_TOP),
         ];
         for (unit, at, anchor) in units {
@@ -90,14 +107,55 @@ impl Chart {
         }
     }
 
-    /// Writes names in their colours above the plot's right end.
-    pub(super) fn legend_ui<'a>(&self, ui: &Ui, names: impl DoubleEndedIterator<Item = (&'a str, Color32)>) {
-        let clip = ui.clip_rect().with_min_x(self.rect.left() + UNIT_ROOM);
-        let (painter, mut right) = (ui.painter().with_clip_rect(clip), self.rect.right());
-        for (name, colour) in names.rev() {
-            let at = pos2(right, self.rect.top() - 4.0);
-            right = painter.text(at, Align2::RIGHT_BOTTOM, name, theme::small(), colour).left() - 14.0;
+    /// Writes names in their colours above the plot's right end. Where room is short, the longest are cut.
+    pub(super) fn legend_ui<'a>(&self, ui: &Ui, names: impl Iterator<Item = (&'a str, Color32)>) {
+        const SPACE: f32 = 12.0;
+        let names: Vec<_> = names.filter(|(name, _)| !name.is_empty()).collect();
+        let lay_out = |&(name, colour): &(&str, Color32), width| {
+            elided(ui.painter(), name, theme::small(), colour, width)
+        };
+        let mut widths: Vec<f32> =
+            names.iter().map(|name| lay_out(name, f32::INFINITY).size().x + SPACE).collect();
+        widths.sort_by(f32::total_cmp);
+        let (mut room, mut share) = (self.rect.right() - self.unit_end, 0.0_f32);
+        for (index, width) in widths.iter().enumerate() {
+            share = width.min(room / (widths.len() - index) as f32);
+            room -= share;
         }
+        let mut right = self.rect.right();
+        for text in
+            names.iter().rev().map(|name| lay_out(name, share - SPACE + 0.5)).filter(|_| share > 2.0 * SPACE)
+        {
+            right -= text.size().x;
+            ui.painter().galley(pos2(right, self.rect.top() - 3.0 - text.size().y), text, theme::TEXT);
+            right -= SPACE;
+        }
+    }
+
+    /// Writes on the plot, unless that would touch an earlier label.
+    pub(super) fn label_ui(&self, at: Pos2, anchor: Align2, text: impl ToString, colour: Color32) {
+        let text = self.painter.layout_no_wrap(text.to_string(), theme::small(), colour);
+        let mut area = anchor.anchor_size(at, text.size());
+        area = area.translate(vec2(0.0, (self.rect.top() - area.top()).max(0.0)));
+        let mut labels = self.labels.borrow_mut();
+        if self.rect.contains_rect(area)
+            && labels.iter().all(|other| !other.intersects(area.expand2(vec2(2.0, 0.0))))
+        {
+            labels.push(area);
+            self.painter.galley(area.min, text, colour);
+        }
+    }
+
+    /// Fills the space under a trace, fading towards the foot of the plot.
+    pub(super) fn fill_ui(&self, values: &[f64], colour: Color32) {
+        self.ribbon_ui(values.len(), |index| {
+            let y = Some(self.y_from_value(values[index])).filter(|y| !y.is_nan())?;
+            let height = ((self.rect.bottom() - y) / self.rect.height()).clamp(0.0, 1.0);
+            Some([
+                (y, colour.gamma_multiply(0.06 + 0.4 * height)),
+                (self.rect.bottom().max(y), colour.gamma_multiply(0.06)),
+            ])
+        });
     }
 
     /// The plot's width in physical pixels.
@@ -180,9 +238,40 @@ impl Chart {
 }
 
 impl Zoom {
-    fn follow(&mut self, ui: &Ui, response: &Response, rect: Rect, whole: [Axis; 2]) -> [Axis; 2] {
-        self.0.take_if(|[from, _]| *from != whole || response.double_clicked());
-        let axes = self.0.map_or(whole, |[_, zoomed]| zoomed);
+    /// The part of the axis `whole` that a chart in `area` shows, and its width in physical pixels.
+    pub(super) fn shown(&self, ui: &Ui, area: Rect, whole: Axis) -> (FrequencyAxis, usize) {
+        let axis = self.across.filter(|[from, _]| *from == whole).map_or(whole, |[_, zoomed]| zoomed);
+        (axis.spacing(), (plot_within(area).width() * ui.pixels_per_point()).round().max(1.0) as usize)
+    }
+
+    /// A level axis that fits `levels`, at least `narrowest` dB wide. Until there are any, it is the `usual` one.
+    pub(super) fn fitted(
+        &mut self,
+        ui: &Ui,
+        levels: impl Iterator<Item = f64>,
+        narrowest: f64,
+        usual: [f64; 2],
+        is_live: bool,
+    ) -> Axis {
+        let now = is_live.then(|| ui.input(|input| input.time));
+        Axis::level(self.fit.follow(levels, narrowest, now).unwrap_or(usual))
+    }
+
+    fn follow(
+        &mut self,
+        ui: &Ui,
+        response: &Response,
+        rect: Rect,
+        whole: [Axis; 2],
+        unit: &str,
+    ) -> [Axis; 2] {
+        if self.unit != unit {
+            (self.unit, self.up, self.fit) = (unit.to_owned(), None, LevelFit::default());
+            ui.request_repaint();
+        }
+        self.across.take_if(|[from, _]| *from != whole[0] || response.double_clicked());
+        self.up.take_if(|_| response.double_clicked());
+        let axes = [self.across.map_or(whole[0], |[_, zoomed]| zoomed), self.up.unwrap_or(whole[1])];
         let Some(pointer) = response.hover_pos().or(response.interact_pointer_pos()) else { return axes };
         let (scroll, pinch, has_alt) =
             ui.input(|input| (input.smooth_scroll_delta(), input.zoom_delta(), input.modifiers.alt));
@@ -191,7 +280,7 @@ impl Zoom {
         let [across, up] = if has_alt || pointer.x < rect.left() { [1.0, factor] } else { [factor, 1.0] };
 
         let place = (pointer - rect.left_bottom()) / rect.size();
-        let axes = [
+        let moved = [
             axes[0].moved(Move {
                 factor: across,
                 anchor: f64::from(place.x).clamp(0.0, 1.0),
@@ -199,7 +288,14 @@ impl Zoom {
             }),
             axes[1].moved(Move { factor: up, anchor: f64::from(-place.y), shift: f64::from(drag.y) }),
         ];
-        self.0 = Some([whole, axes]);
-        axes
+        self.across = Some([whole[0], moved[0]]);
+        // A drag that is meant to be level leaves the upright axis to fit itself.
+        if up != 1.0
+            || self.up.is_some()
+            || response.total_drag_delta().is_some_and(|drag| drag.y.abs() > 12.0)
+        {
+            self.up = Some(moved[1]);
+        }
+        [moved[0], self.up.unwrap_or(whole[1])]
     }
 }

@@ -5,137 +5,135 @@ mod chart;
 #[cfg(test)]
 mod crest;
 mod distortion;
+mod events;
+mod header;
 mod loudness;
 mod octaves;
 mod parts;
 mod peaks;
 mod readout;
 mod spectrum;
+mod stereo;
 mod tab;
 pub(super) mod traces;
 mod transfer;
 
-use egui::{Align, Button, Frame, Key, Layout, Margin, Panel, RichText, ScrollArea, Stroke, Ui, vec2};
+use egui::{Align, Frame, Key, Layout, Panel, Rect, ScrollArea, Ui, UiBuilder, vec2};
 
-use self::tab::{AnyTab, Subject, boxed};
+use self::header::Listed;
+use self::tab::{AnyTab, boxed};
 use super::action::{Action, Actions};
-use super::keys::pressed;
 use super::scene::Scene;
 use super::theme;
+use super::tools::Aids;
 use crate::engine::MeasureRequest;
 
-const HEADER_HEIGHT: f32 = 36.0;
-/// The height that the dock leaves for its header, the tool bar and the spectrogram.
-const LEAST_STAGE: f32 = 230.0;
-/// Below this width, a tab's controls have a row of their own.
-const WIDE: f32 = 1150.0;
-const SUBJECT_HELP: &str =
-    "What is measured: the selection's time span at every frequency, or else the input or the whole file";
+const HEADER_HEIGHT: f32 = 32.0;
+const CONTROLS_HEIGHT: f32 = 24.0;
+const LEAST_HEIGHT: f32 = 110.0;
 
-/// The number keys open the tabs in this order.
-pub(super) struct Dock(Vec<Box<dyn AnyTab>>);
+pub(super) struct Dock {
+    /// In the order of the header.
+    tabs: Vec<Listed>,
+    /// The height under the header, once the user has dragged it.
+    height: Option<f32>,
+}
 
 impl Default for Dock {
     fn default() -> Self {
-        Self(vec![
-            boxed::<spectrum::SpectrumTab>(),
-            boxed::<peaks::PeaksTab>(),
-            boxed::<octaves::OctavesTab>(),
-            boxed::<loudness::LoudnessTab>(),
-            boxed::<distortion::DistortionTab>(),
-            boxed::<transfer::TransferTab>(),
+        let listed = |key, starts_group, tab| Listed { tab, key, starts_group };
+        let tabs = vec![
+            listed(Key::E, false, Box::<events::EventsTab>::default() as Box<dyn AnyTab>),
+            listed(Key::Num1, true, boxed::<spectrum::SpectrumTab>()),
+            listed(Key::Num2, false, boxed::<peaks::PeaksTab>()),
+            listed(Key::Num3, false, boxed::<octaves::OctavesTab>()),
+            listed(Key::Num4, true, boxed::<loudness::LoudnessTab>()),
+            listed(Key::Num7, false, boxed::<stereo::StereoTab>()),
+            listed(Key::Num5, true, boxed::<distortion::DistortionTab>()),
+            listed(Key::Num6, false, boxed::<transfer::TransferTab>()),
             #[cfg(test)]
-            boxed::<crest::CrestTab>(),
-        ])
+            listed(Key::Num8, false, boxed::<crest::CrestTab>()),
+        ];
+        Self { tabs, height: None }
     }
 }
 
 impl Dock {
-    /// Returns what the tabs want measured. A live measurement goes on behind another tab, until the dock is closed.
+    /// Leaves at least `kept` points above it, unless it fills the window. Returns what the tabs want measured.
+    ///
+    /// A live measurement goes on behind another tab, until the dock is closed.
     pub(super) fn ui(
         &mut self,
         ui: &mut Ui,
         scene: &Scene<'_>,
+        kept: f32,
         actions: &mut Actions,
     ) -> Vec<MeasureRequest> {
-        let (room, is_wide) = (ui.available_height(), ui.available_width() > WIDE);
-        let open = self.0.iter().position(|tab| Some(tab.name().0) == scene.tools.tab.as_deref());
+        let open =
+            self.tabs.iter().position(|listed| Some(listed.tab.name().0) == scene.tools.tab.as_deref());
+        let shown = |index| open.map(|open| open == index);
         let requests = self
-            .0
+            .tabs
             .iter_mut()
             .enumerate()
-            .filter_map(|(index, tab)| tab.request(scene, open.map(|open| open == index)))
+            .filter_map(|(index, listed)| listed.tab.request(scene, shown(index)))
             .collect();
-        if let Some(open) = open {
-            let frame = Frame::new().fill(theme::GROUND).inner_margin(Margin::symmetric(12, 6));
-            let panel = Panel::bottom("dock").frame(frame).resizable(true).show_separator_line(false);
-            let sizes = (room * 0.25).min(150.0)..=(room * 0.72).min(room - LEAST_STAGE).max(room * 0.25);
-            panel.default_size((room * 0.36).max(190.0)).size_range(sizes).show(ui, |ui| {
-                ui.take_available_space();
-                if !is_wide {
-                    controls_ui(ui, scene, actions, &mut *self.0[open]);
-                }
-                // A pane that asked for more room would make the dock grow.
-                let ui = &mut ui.new_child(
-                    egui::UiBuilder::new().id_salt(open).max_rect(ui.available_rect_before_wrap()),
+
+        let room = (ui.available_height() - HEADER_HEIGHT).max(0.0);
+        let fitting = |height: f32| height.max(LEAST_HEIGHT).min((room - kept).max(0.25 * room));
+        let height = match open {
+            None => 0.0,
+            Some(_) if scene.tools.aids.dock_fills_window => room,
+            Some(_) => fitting(self.height.unwrap_or((0.38 * room).max(220.0))),
+        };
+        let panel = Panel::bottom("dock")
+            .frame(Frame::new().fill(theme::GROUND))
+            .resizable(false)
+            .show_separator_line(false);
+        panel.exact_size(HEADER_HEIGHT + height).show(ui, |ui| {
+            let (top, body) = ui.max_rect().split_top_bottom_at_y(ui.max_rect().top() + HEADER_HEIGHT);
+            let (controls, pane) =
+                body.shrink2(vec2(10.0, 4.0)).split_top_bottom_at_y(body.top() + CONTROLS_HEIGHT + 8.0);
+            ui.painter().rect_filled(top, 0.0, theme::BAR);
+            if open.is_some()
+                && let Some(edge) = header::handle_ui(ui, top)
+            {
+                self.height = Some(fitting(body.bottom() - edge - HEADER_HEIGHT));
+                actions.set(
+                    &scene.tools.aids,
+                    Aids { dock_fills_window: false, ..scene.tools.aids },
+                    Action::SetAids,
                 );
-                ui.shrink_clip_rect(ui.max_rect().expand(6.0));
-                self.0[open].ui(ui, scene);
-            });
-        }
-        let frame = Frame::new().fill(theme::BAR).inner_margin(Margin::symmetric(12, 0));
-        let header = Panel::bottom("dock tabs").frame(frame).resizable(false).show_separator_line(false);
-        header.exact_size(HEADER_HEIGHT).show(ui, |ui| {
-            ui.horizontal_centered(|ui| {
-                self.names_ui(ui, open, actions);
-                let Some(open) = open else { return };
-                ui.add_space(14.0);
-                if let Some(label) = Subject::of(scene).map(|subject| subject.label(scene)) {
-                    ui.label(RichText::new(label).font(theme::small()).color(theme::ACCENT))
-                        .on_hover_text(SUBJECT_HELP);
-                }
-                if is_wide {
-                    ui.add_space(14.0);
-                    controls_ui(ui, scene, actions, &mut *self.0[open]);
-                }
-            })
+            }
+            // A pane that asked for more room would make the dock grow, so each gets a place of its own.
+            let row =
+                |area: Rect| UiBuilder::new().max_rect(area).layout(Layout::left_to_right(Align::Center));
+            header::ui(
+                &mut ui.new_child(row(top.shrink2(vec2(8.0, 0.0)))),
+                &self.tabs,
+                open,
+                pane.expand2(vec2(10.0, 4.0)),
+                scene,
+                actions,
+            );
+            let Some(open) = open.filter(|_| pane.is_positive()) else { return };
+            let tab = &mut *self.tabs[open].tab;
+            controls_ui(&mut ui.new_child(row(controls).id_salt(("controls", open))), scene, actions, tab);
+            let ui = &mut ui.new_child(UiBuilder::new().id_salt(open).max_rect(pane));
+            ui.shrink_clip_rect(pane.expand2(vec2(10.0, 4.0)));
+            tab.ui(ui, scene, actions);
         });
         requests
-    }
-
-    fn names_ui(&self, ui: &mut Ui, open: Option<usize>, actions: &mut Actions) {
-        ui.spacing_mut().item_spacing.x = 0.0;
-        ui.spacing_mut().button_padding.x = 9.0;
-        for (index, (name, purpose)) in self.0.iter().map(|tab| tab.name()).enumerate() {
-            let (is_open, key) = (open == Some(index), (index + 1).to_string());
-            let text = RichText::new(name).color(if is_open { theme::TEXT } else { theme::DIM });
-            let button = ui
-                .add(Button::new(text).frame_when_inactive(false))
-                .on_hover_text(format!("{purpose} ({key})"));
-            if is_open {
-                ui.painter().hline(
-                    button.rect.x_range().shrink(9.0),
-                    ui.max_rect().bottom() - 1.0,
-                    Stroke::new(2.0, theme::ACCENT),
-                );
-            }
-            if button.clicked() || Key::from_name(&key).is_some_and(|key| pressed(ui, key)) {
-                actions.push(Action::OpenTab((!is_open).then(|| name.to_owned())));
-            }
-        }
     }
 }
 
 fn controls_ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions, tab: &mut dyn AnyTab) {
     ScrollArea::horizontal().show(ui, |ui| {
-        ui.spacing_mut().interact_size.y = 24.0;
-        ui.spacing_mut().item_spacing.x = 5.0;
-        ui.spacing_mut().button_padding = [9.0, 3.0].into();
+        ui.spacing_mut().interact_size.y = CONTROLS_HEIGHT;
+        ui.spacing_mut().item_spacing.x = 6.0;
+        ui.spacing_mut().button_padding = vec2(8.0, 3.0);
         ui.style_mut().override_font_id = Some(theme::regular(12.0));
-        let size = vec2(
-            ui.available_width(),
-            if ui.available_height() < 40.0 { ui.available_height() } else { 24.0 },
-        );
+        let size = vec2(ui.available_width(), CONTROLS_HEIGHT);
         ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), |ui| {
             tab.controls_ui(ui, scene, actions)
         });

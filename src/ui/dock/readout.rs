@@ -3,6 +3,7 @@
 use egui::accesskit::Role;
 use egui::{Align2, Color32, Rect, Sense, Ui, WidgetInfo, pos2, vec2};
 
+use crate::plot::ticks::typeset;
 use crate::ui::theme;
 
 const GAP: f32 = 6.0;
@@ -17,11 +18,12 @@ pub(super) struct Readout<'a> {
     pub(super) verdict: Option<Color32>,
 }
 
-/// Fills `area` with two rows of three.
-pub(super) fn grid_ui(ui: &Ui, area: Rect, readouts: &[Readout<'_>; 6]) {
-    let size = (area.size() - vec2(0.0, GAP)) / vec2(3.0, 2.0) - vec2(GAP, 0.0);
+/// Fills `area` with rows of `across` cards.
+pub(super) fn grid_ui(ui: &Ui, area: Rect, across: usize, readouts: &[Readout<'_>]) {
+    let counts = vec2(across as f32, readouts.len().div_ceil(across) as f32);
+    let size = (area.size() + vec2(0.0, GAP)) / counts - vec2(GAP, GAP);
     for (index, readout) in readouts.iter().enumerate() {
-        let place = vec2((index % 3) as f32, (index / 3) as f32) * (size + vec2(GAP, GAP));
+        let place = vec2((index % across) as f32, (index / across) as f32) * (size + vec2(GAP, GAP));
         readout.ui(ui, Rect::from_min_size(area.min + place, size));
     }
 }
@@ -32,7 +34,7 @@ impl Readout<'_> {
         painter.rect_filled(card, theme::RADIUS, theme::PANEL);
         let size = (card.height() - 42.0).min(card.width() * 0.2).clamp(14.0, 30.0);
         let (left, middle) = (card.left() + (card.width() * 0.07).min(12.0), card.center().y);
-        let reach = (size * 0.5 + card.height() * 0.06).min(card.height() / 2.0 - 14.0);
+        let reach = (size * 0.6 + card.height() * 0.04).min(card.height() / 2.0 - 14.0).max(size * 0.6);
         let value = self.value.as_deref().unwrap_or("–");
         painter.text(pos2(left, middle - reach), Align2::LEFT_BOTTOM, self.name, theme::small(), theme::DIM);
         let number =
@@ -49,5 +51,24 @@ impl Readout<'_> {
             WidgetInfo::labeled(Role::Meter, true, parts.join(", ").trim_end_matches(", "))
         });
         response.on_hover_text(self.help);
+    }
+}
+
+/// The card for the correlation of channels 1 and 2. Without one, it says that it `needs` something.
+pub(super) fn correlation(value: Option<f64>, needs: &str) -> Readout<'static> {
+    let remark = match value {
+        None => needs,
+        Some(0.995..) => "mono",
+        Some(0.3..) => "in phase",
+        Some(-0.1..) => "wide",
+        Some(_) => "out of phase",
+    };
+    Readout {
+        name: "Correlation",
+        help: "Of channels 1 and 2: +1 is mono, 0 is unrelated, and below 0 they cancel in mono",
+        value: value.map(|value| typeset(format!("{:+.2}", (value * 100.0).round() / 100.0 + 0.0))),
+        unit: "",
+        remark: remark.to_owned(),
+        verdict: value.filter(|&value| value < -0.1).map(|_| theme::WARNING),
     }
 }

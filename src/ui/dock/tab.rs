@@ -15,6 +15,8 @@ use crate::units::{Frame, SampleRate, Span};
 
 /// A live measurement starts this many seconds back, so that it has something to show at once.
 const HEAD_START: f64 = 5.0;
+/// The seconds between frames while a live measurement shows under a picture that stands still.
+const LIVE_INTERVAL: f32 = 0.05;
 
 /// One measurement's pane. It says what to measure and draws the reading, and measures nothing itself.
 pub(super) trait Tab: Default + 'static {
@@ -39,7 +41,7 @@ pub(super) struct Pane<'a, T: Tab> {
     pub(super) reading: Option<Arc<<T::Gauge as Measurement>::Result>>,
     /// Whether much of the audio has yet to be measured.
     pub(super) is_partial: bool,
-    /// Whether the tab follows the input. If not, it measures a span, over which readings are means.
+    /// Whether the tab follows the input or the playhead. If not, it measures a span, over which readings are means.
     pub(super) is_live: bool,
     is_reset: bool,
 }
@@ -51,7 +53,7 @@ impl<T: Tab> Pane<'_, T> {
 
     /// A button that starts a live measurement afresh.
     pub(super) fn reset_ui(&mut self, ui: &mut Ui) {
-        self.is_reset |= self.is_live
+        self.is_reset |= Subject::of(self.scene) == Some(Subject::Live)
             && ui
                 .button("Reset")
                 .on_hover_text("Forget what has been measured, and start from now")
@@ -63,6 +65,7 @@ impl<T: Tab> Pane<'_, T> {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Subject {
     Live,
+    Playhead,
     Selection(Span),
     /// A file or an earlier take.
     Whole,
@@ -70,7 +73,10 @@ pub(super) enum Subject {
 
 impl Subject {
     pub(super) fn of(scene: &Scene<'_>) -> Option<Self> {
+        let follows =
+            scene.settings.playback.dock_follows && !scene.timeline.is_live() && scene.playhead().is_some();
         Some(match scene.selection() {
+            selection if follows && (selection.is_none() || scene.player().is_some()) => Self::Playhead,
             Some(selection) => Self::Selection(selection.span),
             None if scene.take?.is_file || !scene.shows_input() => Self::Whole,
             None => Self::Live,
@@ -78,7 +84,24 @@ impl Subject {
     }
 
     pub(super) fn is_live(scene: &Scene<'_>) -> bool {
-        Self::of(scene) == Some(Self::Live)
+        matches!(Self::of(scene), Some(Self::Live | Self::Playhead))
+    }
+
+    /// A name for a trace of it: the take's, with the time unless it is all of that.
+    pub(super) fn trace_name(scene: &Scene<'_>) -> String {
+        let Some(take) = scene.take else { return String::new() };
+        let name = scene.name_of(take);
+        let stem = name
+            .rsplit_once('.')
+            .filter(|(_, ending)| take.is_file && ending.len() <= 4)
+            .map_or(name, |(stem, _)| stem);
+        let time = match Self::of(scene) {
+            Some(Self::Selection(span)) => Some(scene.time_text(span.start, 1)),
+            Some(Self::Playhead) => scene.playhead().map(|frame| scene.time_text(frame, 0)),
+            Some(Self::Live) => Some(jiff::ZonedDateTime::now().strftime("%H:%M:%S").to_string()),
+            Some(Self::Whole) | None => None,
+        };
+        time.map_or(stem.to_owned(), |time| format!("{}, {time}", stem.chars().take(28).collect::<String>()))
     }
 
     pub(super) fn label(self, scene: &Scene<'_>) -> String {
@@ -88,19 +111,25 @@ impl Subject {
                 format!("Selection, {}", duration(seconds, decimals_for(seconds / 100.0).max(1)))
             }
             (Self::Whole, Some(take)) => if take.is_file { "Whole file" } else { "Whole take" }.to_owned(),
+            (Self::Playhead, _) => "At the playhead".to_owned(),
             _ => "Live".to_owned(),
         }
     }
 }
 
-/// A [`Tab`] of any kind, so that one list can hold them all.
+/// A tab of any kind, so that one list can hold them all.
 pub(super) trait AnyTab {
     /// Its name and its purpose.
     fn name(&self) -> (&'static str, &'static str);
     /// What to measure in this frame. `is_shown` is `None` while the dock is closed.
     fn request(&mut self, scene: &Scene<'_>, is_shown: Option<bool>) -> Option<MeasureRequest>;
     fn controls_ui(&mut self, ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions);
-    fn ui(&mut self, ui: &mut Ui, scene: &Scene<'_>);
+    fn ui(&mut self, ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions);
+
+    /// Whether it shows a measurement of some audio.
+    fn measures(&self) -> bool {
+        true
+    }
 }
 
 pub(super) fn boxed<T: Tab>() -> Box<dyn AnyTab> {
@@ -122,6 +151,7 @@ impl<T: Tab> Slot<T> {
         match Subject::of(scene)? {
             Subject::Selection(span) => Some(request.within(span)),
             Subject::Whole => Some(request),
+            Subject::Playhead => Some(request.up_to_playhead()),
             Subject::Live => {
                 request.from = self.live.as_ref().map_or(Frame(0), |live| live.from);
                 if self.live.as_ref() != Some(&request) {
@@ -169,7 +199,10 @@ impl<T: Tab> AnyTab for Slot<T> {
         }
     }
 
-    fn ui(&mut self, ui: &mut Ui, scene: &Scene<'_>) {
+    fn ui(&mut self, ui: &mut Ui, scene: &Scene<'_>, _: &mut Actions) {
+        if scene.take.is_some() && Subject::of(scene) == Some(Subject::Live) {
+            ui.request_repaint_after_secs(LIVE_INTERVAL);
+        }
         let note = match self.reading(scene) {
             _ if scene.take.is_none() => Some("There is no audio to measure yet".to_owned()),
             Reading { progress: Some(progress), .. } => Some(format!("Measuring, {:.0}%", 100.0 * progress)),

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use egui::{Button, Checkbox, Color32, Grid, RichText, ScrollArea, TextEdit, Ui, vec2};
 
+use super::tab::Subject;
 use crate::engine::Command;
 use crate::invalid::Invalid;
 use crate::measure::trace::{Trace, file};
@@ -61,29 +62,45 @@ pub(super) fn colour_of(stored: &StoredTrace) -> Color32 {
     COLOURS[usize::from(stored.colour) % COLOURS.len()]
 }
 
-/// A trace to keep beside `others`, in a colour of its own. One without a name is numbered.
+/// A trace to keep beside `others`, in a colour of its own. A name that is taken gets a number.
 pub(in crate::ui) fn new_trace(
     others: &BTreeMap<TraceId, StoredTrace>,
-    name: Option<&str>,
+    name: &str,
     trace: Arc<Trace>,
 ) -> Result<StoredTrace, Invalid> {
     let colour = (0..COLOURS.len() as u8).find(|&colour| others.values().all(|other| other.colour != colour));
     let colour = colour.ok_or_else(|| {
         Invalid(format!("{} traces are the limit. Delete one under Traces.", COLOURS.len()))
     })?;
-    let numbers = others.values().filter_map(|other| other.name.strip_prefix("Trace ")?.parse::<u16>().ok());
-    let name = match name {
-        Some(name) => name.chars().filter(|letter| !letter.is_control()).take(LONGEST_NAME).collect(),
-        None => format!("Trace {}", usize::from(numbers.max().unwrap_or(0)).max(others.len()) + 1),
-    };
+    let stem: String = name.chars().filter(|letter| !letter.is_control()).take(LONGEST_NAME).collect();
+    let numbered = (2..=COLOURS.len()).map(|number| format!("{stem} ({number})"));
+    let name = [stem.clone()]
+        .into_iter()
+        .chain(numbered)
+        .find(|name| others.values().all(|other| other.name != *name))
+        .unwrap_or_default();
     Ok(StoredTrace { name, colour, is_shown: true, trace })
 }
 
 /// A button that stores `present`, and the menu of what has been stored.
 pub(super) fn menu_ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions, present: Option<&Arc<Trace>>) {
+    menu_with_remark_ui(ui, scene, actions, present, "");
+}
+
+/// The same, with a `remark` after the new trace's name.
+pub(super) fn menu_with_remark_ui(
+    ui: &mut Ui,
+    scene: &Scene<'_>,
+    actions: &mut Actions,
+    present: Option<&Arc<Trace>>,
+    remark: &str,
+) {
     let store = ui.add_enabled(present.is_some(), Button::new("Store trace"));
     if store.on_hover_text("Keep the average on the plot, to compare before and after").clicked() {
-        actions.extend(present.map(|present| Action::StoreTrace(None, Arc::clone(present))));
+        actions.extend(
+            present
+                .map(|present| Action::StoreTrace(Subject::trace_name(scene) + remark, Arc::clone(present))),
+        );
     }
     menu(ui, "Traces", "Name, hide, subtract, save and load traces", |ui| {
         list_ui(ui, Traces::of(scene), actions)
@@ -111,7 +128,7 @@ fn list_ui(ui: &mut Ui, traces: Traces<'_>, actions: &mut Actions) {
     ui.separator();
     if ui.button("Load…").on_hover_text("Load a saved trace, or a spectrum's CSV file").clicked() {
         actions.push(Action::open(|path| match file::load(&path) {
-            Ok((name, trace)) => Action::StoreTrace(Some(name), Arc::new(trace)),
+            Ok((name, trace)) => Action::StoreTrace(name, Arc::new(trace)),
             Err(error) => Command::Notify(format!("{} can't be loaded: {error:#}.", path.display())).into(),
         }));
     }
@@ -134,7 +151,7 @@ fn row_ui(
         actions.push(Action::Edit(Edit::Trace(id, Some(StoredTrace { is_shown, ..stored.clone() }))));
     }
     let field = TextEdit::singleline(&mut name).id_salt(id).char_limit(LONGEST_NAME);
-    let field = ui.add_sized([150.0, 24.0], field.text_color(colour_of(stored)).margin(vec2(8.0, 4.0)));
+    let field = ui.add_sized([210.0, 24.0], field.text_color(colour_of(stored)).margin(vec2(8.0, 4.0)));
     typing_ui(
         field,
         "Trace name",

@@ -1,103 +1,105 @@
 //! The crosshair, and its reading of time, frequency, note and level.
 
 use egui::accesskit::Role;
-use egui::{
-    Align2, CursorIcon, Painter, Pos2, Rect, Response, Stroke, StrokeKind, Ui, WidgetInfo, pos2, vec2,
-};
+use egui::{Align2, Painter, Pos2, Rect, Response, Stroke, StrokeKind, Ui, WidgetInfo, pos2, vec2};
 
 use super::side_spectrum::SideSpectrum;
 use super::view::View;
-use crate::dsp::Note;
+use super::waveform;
 use crate::engine::Probe;
-use crate::measure::spectrum::Spectrum;
-use crate::plot::ticks::{decimals_for, typeset};
+use crate::plot::ticks::{decimals_for, frequency, typeset};
 use crate::settings::Mode;
 use crate::spectrogram::LayerKey;
 use crate::tape::Gap;
 use crate::ui::paint::badge;
-use crate::ui::scene::Scene;
 use crate::ui::theme;
 use crate::units::{Frame, Hz};
 
 /// The most harmonics that are marked.
 const HARMONICS: u32 = 16;
 
-fn gap_at(view: &View, frame: f64) -> Option<&Gap> {
+fn gap_at<'a>(view: &'a View<'_>, frame: f64) -> Option<&'a Gap> {
     view.gaps.iter().find(|gap| (gap.span().start..gap.span().end).contains(&Frame(frame.floor() as i64)))
 }
 
-/// The column of plain spectra at `frame`, if it has audio. Its window is the one that the picture has at `hz`.
-pub(super) fn probe(view: &View, frame: f64, hz: Option<Hz>, scene: &Scene<'_>) -> Option<Probe> {
-    let has_audio = (view.audio.start..view.audio.end).contains(&Frame(frame.floor() as i64))
-        && gap_at(view, frame).is_none();
-    let key = hz.map_or(view.key, |hz| view.key.part_at(hz));
+fn has_audio(view: &View<'_>, frame: f64) -> bool {
+    (view.audio.start..view.audio.end).contains(&Frame(frame.floor() as i64)) && gap_at(view, frame).is_none()
+}
+
+/// The column of plain spectra under `pointer`, if it has audio. Its window is the one that the picture has there.
+pub(super) fn probe(view: &View<'_>, pointer: Pos2) -> Option<Probe> {
+    let frame = view.frame_from_x(pointer.x);
+    let key = if view.is_waveform { view.key } else { view.key.part_at(view.hz_from_y(pointer.y)) };
     let key = LayerKey { mode: Mode::Standard, part: None, group: 1, ..key }.fitted_to(view.time);
-    let column = key.column_from_frame(frame).round() as i64;
-    has_audio.then(|| Probe {
+    has_audio(view, frame).then(|| Probe {
         key,
-        column,
-        crossovers: scene.settings.analysis.crossovers,
+        column: key.column_from_frame(frame).round() as i64,
+        crossovers: view.scene.settings.analysis.crossovers,
         response: view.calibration.response.clone(),
     })
 }
 
-/// `response` covers every lane and the side spectrum, and `view` is the lane at `pointer`.
-pub(super) fn ui(
-    ui: &Ui,
-    response: &Response,
-    pointer: Pos2,
-    view: &View,
-    scene: &Scene<'_>,
-    side: &mut SideSpectrum,
-) {
+/// `response` covers every view and the side spectrum, and `view` is the one at `pointer`.
+pub(super) fn ui(ui: &Ui, response: &Response, pointer: Pos2, view: &View<'_>, side: &mut SideSpectrum) {
     let (painter, both) = (ui.painter(), response.rect);
-    ui.set_cursor_icon(CursorIcon::Crosshair);
-    let mut level_of = |spectrum: &Spectrum, channels: &[Vec<f64>]| {
-        let row = (((view.rect.bottom() - pointer.y) * ui.pixels_per_point()) as usize).min(view.height - 1);
-        let pixel = side.rows(view, spectrum.bins)[row];
-        let numbered = (1..).zip(channels.iter().map(|powers| pixel.power(powers)));
-        let leader = numbered.min_by(|a, b| b.1.total_cmp(&a.1));
-        let level = view.level_of_row(row, leader.map_or(pixel.power(&spectrum.powers), |(_, power)| power));
-        let place = leader.map_or(String::new(), |(number, _)| format!(", ch {number}"));
-        typeset(format!("{} {}{place}", view.calibration.shown(level), view.calibration.unit()))
-    };
-    let hair = Stroke::new(1.0, theme::TEXT.gamma_multiply(0.5));
-    painter.hline(both.x_range(), painter.round_to_pixel_center(pointer.y), hair);
-    if scene.tools.aids.shows_harmonics {
-        harmonics_ui(painter, view, pointer);
+    let is_beside = pointer.x > view.rect.right();
+    if is_beside && view.is_waveform {
+        return;
     }
-
-    let (level, time) = if pointer.x > view.rect.right() {
-        let live = scene.snapshot.live.spectra.get(&view.key.channel).filter(|_| !scene.follows_cursor());
-        (live.map(|live| level_of(live, &[])), if live.is_some() { "now" } else { "" }.to_owned())
-    } else {
+    let hair = Stroke::new(1.0, theme::TEXT.gamma_multiply(0.5));
+    let frame = view.frame_from_x(pointer.x);
+    let mut time = String::new();
+    if !is_beside {
         painter.vline(painter.round_to_pixel_center(pointer.x), both.y_range(), hair);
-        let frame = view.frame_from_x(pointer.x);
-        // The reading is at most a screen frame behind the pointer.
-        let reading = scene
-            .snapshot
-            .cursor
-            .as_ref()
-            .map_or("Analysing…".to_owned(), |reading| level_of(&reading.spectrum, &reading.channels));
-        let lost = gap_at(view, frame).map(|gap| format!("Lost: {}", gap.cause));
-        let decimals = decimals_for(view.time.frames_per_pixel / view.rate.hz()).min(6);
-        (
-            probe(view, frame, None, scene).map(|_| reading).or(lost),
-            view.time_label(view.seconds_from_frame(frame), decimals),
-        )
+        let decimals = decimals_for(view.time.frames_per_pixel.max(1.0) / view.rate.hz()).min(6);
+        time = view.labels.label(view.labels.seconds(frame, view.rate), decimals);
+    }
+    let absence = match gap_at(view, frame) {
+        _ if is_beside || has_audio(view, frame) => None,
+        Some(gap) => Some(format!("Lost: {}", gap.cause)),
+        None => Some("No audio".to_owned()),
     };
-    let fields = [
-        frequency_and_note(view, pointer.y, scene.settings.a4),
-        [level.unwrap_or_else(|| "No audio".to_owned()), time],
-    ];
+    let fields = if view.is_waveform {
+        let [peak, rms] = waveform::reading(view, pointer).unwrap_or_default();
+        [[absence.unwrap_or(peak), String::new()], [rms, time]]
+    } else {
+        painter.hline(both.x_range(), painter.round_to_pixel_center(pointer.y), hair);
+        if view.scene.tools.aids.shows_harmonics {
+            harmonics_ui(painter, view, pointer);
+        }
+        [
+            frequency_and_note(view, pointer.y),
+            [absence.unwrap_or_else(|| level(ui, pointer, view, side)), time],
+        ]
+    };
     response.widget_info(|| {
         WidgetInfo::labeled(Role::Image, true, format!("Cursor: {}", fields.concat().join(", ")))
     });
     readout_ui(ui, both, pointer, &fields);
 }
 
+/// The level under the pointer. On the picture, that is at most a screen frame behind it.
+fn level(ui: &Ui, pointer: Pos2, view: &View<'_>, side: &mut SideSpectrum) -> String {
+    let scene = &view.scene;
+    let (spectrum, channels) = match &scene.snapshot.cursor {
+        _ if pointer.x > view.rect.right() => (scene.side_spectrum(view.key.channel), &[][..]),
+        // The playhead has the probe.
+        _ if scene.snapshot.outputs.player.is_some() && !view.is_live => return String::new(),
+        Some(reading) => (Some(reading.spectrum.clone()), &reading.channels[..]),
+        None => (None, &[][..]),
+    };
+    let Some(spectrum) = spectrum else { return "Analysing…".to_owned() };
+    let row = (((view.rect.bottom() - pointer.y) * ui.pixels_per_point()) as usize).min(view.height - 1);
+    let pixel = side.rows(view, spectrum.bins)[row];
+    let leader =
+        (1..).zip(channels.iter().map(|powers| pixel.power(powers))).min_by(|a, b| b.1.total_cmp(&a.1));
+    let level = view.level_of_row(row, leader.map_or(pixel.power(&spectrum.powers), |(_, power)| power));
+    let place = leader.map_or(String::new(), |(number, _)| format!(", ch {number}"));
+    typeset(format!("{} {}{place}", view.calibration.shown(level), view.calibration.unit()))
+}
+
 /// Marks the multiples of the pointer's frequency, for as long as their numbers have room.
-fn harmonics_ui(painter: &Painter, view: &View, pointer: Pos2) {
+fn harmonics_ui(painter: &Painter, view: &View<'_>, pointer: Pos2) {
     let (fundamental, mut below) = (view.hz_from_y(pointer.y), pointer.y);
     for order in 2..=HARMONICS {
         let y = view.y_from_hz(Hz(fundamental.0 * f64::from(order)));
@@ -122,11 +124,11 @@ fn harmonics_ui(painter: &Painter, view: &View, pointer: Pos2) {
     }
 }
 
-fn frequency_and_note(view: &View, y: f32, a4: Hz) -> [String; 2] {
+fn frequency_and_note(view: &View<'_>, y: f32) -> [String; 2] {
     let hz = view.hz_from_y(y);
-    let decimals = decimals_for(view.hz_from_y(y - 1.0).0 - hz.0).max(usize::from(hz.0 < 10_000.0));
-    let note = Note::nearest(hz, a4).map(|note| typeset(format!("{note} {:+}¢", note.cents.round() + 0.0)));
-    [format!("{:.decimals$} Hz", hz.0), note.unwrap_or_default()]
+    let step = (view.hz_from_y(y - 1.0).0 - hz.0).min(if hz.0 < 10_000.0 { 0.1 } else { 100.0 });
+    let note = view.scene.note(hz).map(|note| typeset(format!("{note} {:+}¢", note.cents.round() + 0.0)));
+    [frequency(hz, step), note.unwrap_or_default()]
 }
 
 /// Two lines of two fields, on whichever side of the pointer has room.

@@ -8,7 +8,8 @@ use crate::engine::Command;
 use crate::settings::{InputChoice, InputSettings};
 use crate::ui::action::{Action, Actions};
 use crate::ui::scene::Scene;
-use crate::ui::widgets::sentence;
+use crate::ui::theme;
+use crate::ui::widgets::{main_button, sentence};
 
 #[derive(Default)]
 pub(super) struct Empty {
@@ -28,8 +29,10 @@ impl Empty {
                 ("The input is not available".to_owned(), error.to_string())
             }
             (Some(Status::Waiting(reason)), _) => ("Waiting for the input".to_owned(), reason.clone()),
-            (None, _) if snapshot.awaited.is_some() => return,
-            (None, _) => return drop(ui.vertical_centered(|ui| ui.weak("Open a file, or pick an input."))),
+            (None, _) if snapshot.awaited.is_some() => {
+                return drop(ui.vertical_centered(|ui| ui.weak("The pipe has sent no audio yet.")));
+            }
+            (None, _) => return drop(ui.vertical_centered(|ui| idle_ui(ui, scene, actions))),
             _ => return drop(ui.vertical_centered(|ui| ui.weak("Opening the input…"))),
         };
         // Something was plugged in or out, and it may be the input.
@@ -52,5 +55,21 @@ impl Empty {
                 }
             }
         });
+    }
+}
+
+/// Nothing is open. The last notice is likely to say why.
+fn idle_ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions) {
+    ui.set_max_width((ui.available_width().min(560.0) - 24.0).max(0.0));
+    ui.heading("Open a file, or pick an input.");
+    if let Some(notice) = scene.snapshot.notices.last() {
+        ui.colored_label(theme::WARNING, &notice.text);
+    }
+    ui.add_space(8.0);
+    if ui.add(main_button("Open a file…")).on_hover_text("Ctrl + O").clicked() {
+        actions.push(Action::open_audio());
+    }
+    if ui.button("Listen to the input").on_hover_text("L").clicked() {
+        actions.push(Action::GoLive);
     }
 }

@@ -7,9 +7,10 @@ use crate::plot::Move;
 use crate::ui::action::{Action, Actions};
 use crate::ui::keys::pressed;
 use crate::ui::scene::Scene;
+use crate::ui::timeline::extent;
 
 /// The points of scrolling that magnify e times.
-const SCROLL_PER_ZOOM: f32 = 160.0;
+pub(super) const SCROLL_PER_ZOOM: f32 = 160.0;
 const KEY_ZOOM: f64 = 2.0;
 /// How far an arrow key moves the view, as a fraction of it.
 const KEY_SHIFT: f64 = 0.2;
@@ -19,10 +20,11 @@ pub(super) fn ui(
     ui: &Ui,
     response: &Response,
     is_panning: bool,
-    view: &View,
+    view: &View<'_>,
     scene: &Scene<'_>,
     actions: &mut Actions,
 ) {
+    let Some(rate) = scene.axis_rate() else { return };
     let (mut time, mut frequency) = (Move::NONE, Move::NONE);
     if let Some(pointer) = response.hover_pos() {
         let Pos2 { x, y } = pointer;
@@ -49,20 +51,26 @@ pub(super) fn ui(
         frequency.shift += KEY_SHIFT * sign(pressed(ui, Key::ArrowUp), pressed(ui, Key::ArrowDown));
     }
 
-    if !frequency.is_none() {
-        actions.push(Action::ShowFrequencies(frequency.in_frequency(view.axis, view.rate)));
+    if !frequency.is_none() && !view.is_waveform {
+        actions.push(Action::ShowFrequencies(frequency.in_frequency(view.axis, rate)));
     }
     if !time.is_none() {
         // A live view stays live, unless the user goes for a place in it.
         let stays_live = view.is_live && time.shift == 0.0 && (time.factor < 1.0 || zoom_key != 0.0);
-        actions.push(moved_in_time(time, view, scene));
+        actions.extend(moved_in_time(time, scene));
         if stays_live {
             actions.push(Action::Resume);
         }
     }
 }
 
-pub(super) fn moved_in_time(change: Move, view: &View, scene: &Scene<'_>) -> Action {
-    let longest = if scene.shows_input() { scene.settings.display.seconds * view.rate.hz() } else { 0.0 };
-    Action::ShowFrames(change.in_time(scene.timeline.edges(), view.audio, longest, view.rate))
+pub(super) fn moved_in_time(change: Move, scene: &Scene<'_>) -> Option<Action> {
+    let (take, rate) = (scene.take?, scene.take?.tape.format().rate);
+    let longest = if scene.shows_input() { scene.settings.display.seconds * rate.hz() } else { 0.0 };
+    Some(Action::ShowFrames(change.in_time(
+        scene.timeline.edges(),
+        extent(take, scene.shown_takes()),
+        longest,
+        rate,
+    )))
 }

@@ -11,7 +11,7 @@ pub(super) const WIDTH: f32 = 32.0;
 const WHITE: Color32 = Color32::from_gray(205);
 
 /// The keys from C0 to B10, in the strip to the left of `view`.
-pub(super) fn ui(painter: &Painter, view: &View, a4: Hz) {
+pub(super) fn ui(painter: &Painter, view: &View<'_>, a4: Hz) {
     let strip = Rect::from_x_y_ranges(view.rect.left() - WIDTH..=view.rect.left() - 2.0, view.rect.y_range());
     let painter = painter.with_clip_rect(strip);
     let y =

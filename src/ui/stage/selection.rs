@@ -1,154 +1,176 @@
-//! The dragged box, its readings, and the controls that play and save it.
+//! The selection's box, and the handles that move and resize it. A picked annotation has them in its place.
 
-use egui::{Align2, Area, Id, Key, Order, Pos2, Rect, RichText, Stroke, StrokeKind, Ui, vec2};
+use egui::{Color32, CursorIcon, Pos2, Rect, Role, Sense, Stroke, StrokeKind, Ui, Vec2, WidgetInfo, vec2};
 
+use super::layout::StageLayout;
 use super::view::View;
-use crate::dsp::Note;
-use crate::plot::ticks::{decimals_for, duration, typeset};
-use crate::ui::action::{Action, Actions};
-use crate::ui::keys::pressed;
-use crate::ui::scene::Scene;
+use crate::ui::action::Actions;
 use crate::ui::theme;
-use crate::ui::tools::Selection;
-use crate::ui::widgets::{Picker, entry, lit_button, switch_ui};
-use crate::units::{Frame, Hz, Span};
+use crate::ui::tools::{PointerTool, Selection};
+use crate::units::{Frame, Frames, Span};
+use crate::workspace::Region;
+
+pub(super) const ALL_EDGES: [bool; 4] = [true; 4];
+/// How far outside a box its outline lies, so that it doesn't hide what it marks.
+pub(super) const MARGIN: f32 = 2.5;
+/// Which of the start, the end, the low edge and the high edge each handle moves.
+const HANDLES: [(&str, [bool; 4], CursorIcon); 8] = [
+    ("start", [true, false, false, false], CursorIcon::ResizeHorizontal),
+    ("end", [false, true, false, false], CursorIcon::ResizeHorizontal),
+    ("bottom", [false, false, true, false], CursorIcon::ResizeVertical),
+    ("top", [false, false, false, true], CursorIcon::ResizeVertical),
+    ("bottom left", [true, false, true, false], CursorIcon::ResizeNeSw),
+    ("bottom right", [false, true, true, false], CursorIcon::ResizeNwSe),
+    ("top left", [true, false, false, true], CursorIcon::ResizeNwSe),
+    ("top right", [false, true, false, true], CursorIcon::ResizeNeSw),
+];
 
 /// The box between two corners on `view`.
-pub(super) fn between(view: &View, corners: [Pos2; 2]) -> Selection {
+pub(super) fn between(view: &View<'_>, corners: [Pos2; 2]) -> Selection {
     let area = Rect::from_two_pos(view.rect.clamp(corners[0]), view.rect.clamp(corners[1]));
     let [start, end] = [area.left(), area.right()].map(|x| Frame(view.frame_from_x(x).round() as i64));
     // A flat drag means every frequency in view.
     let heights = if area.height() < 6.0 { view.rect.y_range() } else { area.y_range() };
-    let band = [heights.max, heights.min].map(|y| view.hz_from_y(y));
+    let has_band = !view.is_waveform && view.scene.tools.aids.pointer != PointerTool::SelectTime;
     Selection {
         tape: view.key.tape,
         channel: view.key.channel,
         span: Span::new(start, end).intersect(view.audio),
-        band,
+        band: has_band.then(|| [heights.max, heights.min].map(|y| view.hz_from_y(y))),
     }
 }
 
-pub(super) fn box_ui(ui: &Ui, view: &View, selection: Selection) {
-    let [left, right] =
-        [selection.span.start, selection.span.end].map(|frame| view.x_from_frame(frame.0 as f64));
-    let [bottom, top] = selection.band.map(|hz| view.rect.y_range().expand(4.0).clamp(view.y_from_hz(hz)));
-    let area = Rect::from_x_y_ranges(left..=right.max(left + 1.0), top..=bottom);
-    let painter = ui.painter().with_clip_rect(view.rect);
-    painter.rect_stroke(area, 0.0, Stroke::new(3.5, theme::GROUND.gamma_multiply(0.6)), StrokeKind::Middle);
-    painter.rect(
-        area,
-        0.0,
-        theme::ACCENT.gamma_multiply(0.08),
-        Stroke::new(1.5, theme::ACCENT),
-        StrokeKind::Middle,
-    );
+/// The picked annotation or the selection, if it is drawn on `view`.
+fn region_on(view: &View<'_>) -> Option<Region> {
+    let scene = &view.scene;
+    let region =
+        scene.picked().map(|(_, annotation)| annotation.region).or(scene.selection().map(Selection::region));
+    region.filter(|region| view.is_active && view.shows(region.channel))
 }
 
-/// A plate at the foot of `plot`.
-pub(super) fn plate_ui(ui: &Ui, plot: Rect, contents: impl FnOnce(&mut Ui)) {
-    let area =
-        Area::new(Id::unique("plate")).order(Order::Middle).pivot(Align2::CENTER_BOTTOM).fade_in(false);
-    // In a small window it lies over the time axis, where it hides less of the picture.
-    let lift = if plot.height() < 420.0 { -26.0 } else { 10.0 };
-    area.fixed_pos(plot.center_bottom() - vec2(-12.0, lift)).show(ui.ctx(), |ui| {
-        egui::Frame::popup(ui.style()).inner_margin(9).show(ui, |ui| {
-            ui.set_width(600.0);
-            ui.spacing_mut().interact_size.y = 24.0;
-            ui.spacing_mut().item_spacing.x = 5.0;
-            ui.spacing_mut().button_padding = vec2(9.0, 3.0);
-            contents(ui);
+/// Whether a drag from `at` moves the box. One that fills the view leaves drags to the pointer's tool.
+pub(super) fn is_grabbed_at(view: &View<'_>, at: Pos2) -> bool {
+    region_on(view).map(|region| view.place(region)).is_some_and(|place| {
+        place.expand(MARGIN).contains(at) && place.intersect(view.rect).width() < 0.9 * view.rect.width()
+    })
+}
+
+/// A drag that changes the box. It takes effect when it ends, as one edit.
+#[derive(Default)]
+pub(super) struct Reshaping(Option<Drag>);
+
+struct Drag {
+    edges: [bool; 4],
+    from: Pos2,
+    /// The height of the view in which it began.
+    view_y: f32,
+}
+
+impl Reshaping {
+    pub(super) fn is_active(&self) -> bool {
+        self.0.is_some()
+    }
+
+    pub(super) fn start(&mut self, edges: [bool; 4], from: Pos2, view: &View<'_>) {
+        self.0 = Some(Drag { edges, from, view_y: view.rect.center().y });
+    }
+
+    pub(super) fn ui(&mut self, ui: &Ui, layout: &StageLayout<'_>, actions: &mut Actions) {
+        let scene = &layout.main().scene;
+        let has_ended = !ui.input(|input| input.pointer.any_down());
+        let region = layout.views.iter().find_map(region_on);
+        let moved = self.0.as_ref().zip(region).zip(ui.input(|input| input.pointer.interact_pos()));
+        let moved = moved.map(|((drag, region), pointer)| {
+            dragged(region, drag.edges, pointer - drag.from, layout.view_at(drag.view_y))
         });
-    });
-}
+        if self.0.take_if(|_| has_ended).is_some() {
+            actions.extend(moved.and_then(|moved| scene.reshape(moved)));
+        }
+        let Some(region) = moved.or(region) else { return };
 
-pub(super) fn bar_ui(
-    ui: &Ui,
-    plot: Rect,
-    view: &View,
-    selection: Selection,
-    scene: &Scene<'_>,
-    actions: &mut Actions,
-) {
-    plate_ui(ui, plot, |ui| {
-        ui.label(readings(view, selection, scene));
-        ui.horizontal(|ui| {
-            listening_ui(ui, scene, actions);
-            if ui.button("Zoom").on_hover_text("Fill the view with the box (Z)").clicked()
-                || pressed(ui, Key::Z)
-            {
-                let edges = [selection.span.start, selection.span.end].map(|frame| frame.0 as f64);
-                actions.extend([Action::ShowFrames(edges), Action::ShowFrequencies(selection.band)]);
+        let colour = if scene.picked().is_some() { theme::TEXT } else { theme::ACCENT };
+        for (index, view) in layout.views.iter().enumerate().filter(|(_, view)| region_on(view).is_some()) {
+            let outline = view.place(region).expand(MARGIN);
+            let painter = ui.painter().with_clip_rect(view.rect);
+            painter.rect_stroke(
+                outline,
+                1.0,
+                Stroke::new(2.5, theme::GROUND.gamma_multiply(0.5)),
+                StrokeKind::Outside,
+            );
+            painter.rect_stroke(outline, 1.0, Stroke::new(1.5, colour), StrokeKind::Outside);
+            if !region.span.is_empty() {
+                let count = if region.band.is_some() && !view.is_waveform { HANDLES.len() } else { 2 };
+                self.handles_ui(ui, (index, view), outline, count, colour);
             }
-            if ui.button("Annotate").on_hover_text("Keep the box, with a label and a note (Enter)").clicked()
-            {
-                actions.push(Action::Annotate(selection.region()));
-            }
-            if ui
-                .button("Save")
-                .on_hover_text("Save this span of every channel as WAV, unfiltered (Ctrl + S)")
-                .clicked()
-            {
-                actions.extend(scene.save_audio(selection.span));
-            }
-            if ui.button("×").accessible_name("Deselect").on_hover_text("Deselect (Esc)").clicked() {
-                actions.push(Action::Select(None));
-            }
-        });
-    });
-}
-
-fn readings(view: &View, selection: Selection, scene: &Scene<'_>) -> RichText {
-    let (seconds, [low, high]) = (view.rate.seconds_from_frames(selection.span.length()), selection.band);
-    let decimals = decimals_for((high.0 - low.0) / 100.0);
-    let mut fields = vec![
-        duration(seconds, decimals_for(seconds / 100.0).max(1)),
-        format!("{:.decimals$} to {:.decimals$} Hz", low.0, high.0),
-    ];
-    let strongest = |hz: Hz| {
-        let note = Note::nearest(hz, scene.settings.a4).map(|note| format!(" ({note})")).unwrap_or_default();
-        format!("strongest {:.*} Hz{note}", decimals.max(1), hz.0)
-    };
-    match scene.contents() {
-        None => fields.push("measuring…".to_owned()),
-        Some(contents) => {
-            let calibration = scene.calibration_of(selection.channel);
-            let level = |level| typeset(format!("{} {}", calibration.shown(level), calibration.unit()));
-            fields.push(contents.level.map_or("lost audio".to_owned(), level));
-            fields.extend(contents.strongest.map(strongest));
         }
     }
-    RichText::new(fields.join("  ·  "))
-}
 
-fn listening_ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions) {
-    let (is_playing, mut style) = (scene.snapshot.outputs.player.is_some(), scene.tools.listening.clone());
-    let play = lit_button(if is_playing { "Stop" } else { "Play" }, theme::GOOD).min_size(vec2(54.0, 0.0));
-    if ui.add(play).on_hover_text("Listen to the selection (P)").clicked() {
-        actions.extend(scene.toggle_listening());
-    }
-
-    for (is_on, name, help) in [
-        (&mut style.is_looped, "Loop", "Repeat until stopped"),
-        (&mut style.is_limited, "Box only", "Play only the box's frequencies"),
-        (&mut style.is_slowed, "Slow ÷ 10", "Play ten times slower and lower, to hear ultrasound"),
-    ] {
-        switch_ui(ui, is_on, name, help);
-    }
-    let outputs = scene.snapshot.catalog.as_ref().map_or(&[][..], |catalog| &catalog.outputs);
-    let chosen = outputs.iter().find(|output| Some(&output.id) == style.output.as_ref());
-    let picker = Picker { name: "Output", help: "Where the selection is played", width: 124.0 };
-    picker.show(ui, chosen.map_or("Default output", |output| &output.name), |ui| {
-        for (id, name) in [(None, "Default output")]
-            .into_iter()
-            .chain(outputs.iter().map(|output| (Some(&output.id), output.name.as_str())))
+    /// They lie outside the outline. A small box has only those at its corners.
+    fn handles_ui(
+        &mut self,
+        ui: &Ui,
+        (index, view): (usize, &View<'_>),
+        outline: Rect,
+        count: usize,
+        colour: Color32,
+    ) {
+        let around = outline.expand(2.0).intersect(view.rect.expand2(vec2(1e4, -3.0)));
+        let is_small = count > 2 && around.size().min_elem() < 30.0;
+        for (name, edges @ [start, end, low, high], icon) in
+            HANDLES.into_iter().take(count).skip(if is_small { 4 } else { 0 })
         {
-            if entry(ui, id == style.output.as_ref(), name, "").clicked() {
-                style.output = id.cloned();
+            let along = |first: bool, second: bool| 0.5 + 0.5 * (f32::from(second) - f32::from(first));
+            let centre = around.lerp_inside([along(start, end), along(high, low)]);
+            if !around.is_positive() || !view.rect.expand(6.0).contains(centre) {
+                continue;
             }
+            let response = ui.interact(
+                Rect::from_center_size(centre, Vec2::splat(12.0)),
+                ui.scope_id().with((name, index)),
+                Sense::DRAG,
+            );
+            response.widget_info(|| WidgetInfo::labeled(Role::Image, true, format!("Resize at the {name}")));
+            let knob = Rect::from_center_size(centre, Vec2::splat(6.0));
+            ui.painter().rect(knob, 1.0, colour, Stroke::new(1.0, theme::GROUND), StrokeKind::Outside);
+            if let Some(from) =
+                ui.input(|input| input.pointer.press_origin()).filter(|_| response.drag_started())
+            {
+                self.start(edges, from, view);
+            }
+            response.on_hover_and_drag_cursor(icon);
+        }
+    }
+}
+
+/// `region` with some of its `edges` moved by `offset`, within the audio and the frequencies in view.
+fn dragged(region: Region, edges: [bool; 4], offset: Vec2, view: &View<'_>) -> Region {
+    let (Span { start, end }, audio) = (region.span, view.audio);
+    let shift = Frames((view.frame_from_x(offset.x) - view.frame_from_x(0.0)).round() as i64);
+    let inside = |frame: Frame| frame.clamp(audio.start.min(start), audio.end.max(end));
+    let span = match edges {
+        [true, true, ..] => region.span.moved(if shift > Frames(0) {
+            inside(end + shift) - end
+        } else {
+            inside(start + shift) - start
+        }),
+        [true, false, ..] => Span::new(inside(start + shift).min(end - Frames(1)), end),
+        [false, true, ..] => Span::new(start, inside(end + shift).max(start + Frames(1))),
+        [false, false, ..] => region.span,
+    };
+    let band = region.band.map(|band @ [low, high]| {
+        let [bottom, top] = band.map(|hz| view.y_from_hz(hz.max(view.axis.low)));
+        let (up, down) = ((view.rect.top() - top).min(0.0), (view.rect.bottom() - bottom).max(0.0));
+        let moved = |y: f32, least: f32, most: f32| view.hz_from_y(y + offset.y.min(most).max(least));
+        match edges {
+            _ if view.is_waveform => band,
+            // A drag that is meant to be level leaves the frequencies exactly as they are.
+            [.., true, true] if offset.y.abs() < 4.0 || offset.y.min(down).max(up) == 0.0 => band,
+            [.., true, true] => [moved(bottom, up, down), moved(top, up, down)],
+            [.., true, false] => [moved(bottom, top - bottom + 1.0, down), high],
+            [.., false, true] => [low, moved(top, up, bottom - top - 1.0)],
+            [.., false, false] => band,
         }
     });
-    if is_playing && style != scene.tools.listening {
-        actions.extend(scene.listen(&style));
-    }
-    actions.set(&scene.tools.listening, style, Action::SetListening);
+    Region { span, band, ..region }
 }

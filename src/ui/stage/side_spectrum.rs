@@ -1,4 +1,4 @@
-//! The present spectrum, on the spectrogram's frequency axis.
+//! The spectrum of what is metered, on the spectrogram's frequency axis.
 
 use egui::{Color32, Mesh, Painter, Pos2, Rect, Stroke, pos2};
 
@@ -8,7 +8,8 @@ use crate::measure::spectrum::Spectrum;
 use crate::plot::ticks;
 use crate::settings::LevelRange;
 use crate::spectrogram::Rows;
-use crate::ui::paint::{label_below, outline, ribbon};
+use crate::ui::paint::{labels_below, outline, ribbon};
+use crate::ui::scene::Scene;
 use crate::ui::theme;
 
 #[derive(Default)]
@@ -18,7 +19,7 @@ pub(super) struct SideSpectrum {
 
 impl SideSpectrum {
     /// How each of the view's pixel rows is made from `bins`.
-    pub(super) fn rows(&mut self, view: &View, bins: Bins) -> &[Row] {
+    pub(super) fn rows(&mut self, view: &View<'_>, bins: Bins) -> &[Row] {
         let key = (bins, view.key.rows, view.key.pool);
         self.map.take_if(|(old, _)| *old != key);
         self.map
@@ -31,7 +32,7 @@ impl SideSpectrum {
         &mut self,
         painter: &Painter,
         rect: Rect,
-        view: &View,
+        view: &View<'_>,
         spectrum: &Spectrum,
         range: LevelRange,
     ) {
@@ -53,16 +54,25 @@ impl SideSpectrum {
     }
 }
 
+/// The picture's levels, unless those are not in dBFS.
+pub(super) fn range(scene: &Scene<'_>) -> LevelRange {
+    if scene.settings.display.subtract_background {
+        scene.settings.display.range
+    } else {
+        scene.display().range
+    }
+}
+
 pub(super) fn grid_ui(painter: &Painter, rect: Rect, range: LevelRange, has_labels: bool) {
     let margin = f64::from(16.0 / rect.width());
-    for tick in
-        ticks::levels(range, (36.0 / rect.width()).into()).into_iter().filter(|tick| tick.position > margin)
-    {
+    let mut ticks = ticks::levels(range, (36.0 / rect.width()).into());
+    ticks.retain(|tick| tick.position > margin);
+    for tick in &ticks {
         let x = painter.round_to_pixel_center(rect.left() + rect.width() * tick.position as f32);
         painter.vline(x, rect.y_range(), Stroke::new(1.0, theme::BAR));
-        if has_labels {
-            label_below(painter, rect, tick);
-        }
+    }
+    if has_labels {
+        labels_below(painter, rect, &ticks);
     }
     outline(painter, rect);
 }

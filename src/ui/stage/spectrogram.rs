@@ -4,14 +4,13 @@
 //! moves the texture's coordinates, and only new columns are painted and uploaded.
 
 use egui::epaint::Vertex;
-use egui::{Align2, Color32, ColorImage, Mesh, Rect, TextureHandle, TextureOptions, Ui, pos2, vec2};
+use egui::{Color32, ColorImage, Mesh, Rect, TextureHandle, TextureOptions, Ui, pos2};
 
 use super::view::View;
 use crate::calibration::ResponseCurve;
 use crate::settings::{DisplaySettings, LevelRange, Palette, Tilt};
-use crate::spectrogram::{ColourMap, Layer, LayerKey, Picture, Recipe};
-use crate::ui::paint::{badge, outline};
-use crate::ui::theme;
+use crate::spectrogram::{Background, ColourMap, LayerKey, Picture, Recipe};
+use crate::ui::paint::outline;
 
 const OPTIONS: TextureOptions = TextureOptions::NEAREST_REPEAT;
 
@@ -19,6 +18,7 @@ const OPTIONS: TextureOptions = TextureOptions::NEAREST_REPEAT;
 pub(super) struct Spectrogram {
     colours: Option<((Palette, LevelRange, Tilt), ColourMap)>,
     response: Option<ResponseCurve>,
+    background: Option<Background>,
     ring: Option<Ring>,
     /// The last frame's place, key and zoom, and for how many frames in a row the user has been zooming.
     last: Option<(Rect, LayerKey, f64)>,
@@ -34,7 +34,14 @@ struct Ring {
 }
 
 impl Spectrogram {
-    pub(super) fn ui(&mut self, ui: &Ui, view: &View, layers: &[Layer], display: &DisplaySettings) {
+    /// Returns whether any pixel has new levels.
+    pub(super) fn ui(
+        &mut self,
+        ui: &Ui,
+        view: &View<'_>,
+        display: &DisplaySettings,
+        background: Option<&Background>,
+    ) -> bool {
         let last = self.last.replace((view.rect, view.key, view.time.frames_per_pixel));
         let is_zooming = last.is_some_and(|(rect, key, zoom)| {
             rect == view.rect && (key, zoom) != (view.key, view.time.frames_per_pixel)
@@ -48,7 +55,11 @@ impl Spectrogram {
         let view = coarse.as_ref().unwrap_or(view);
         let (look, size) = ((display.palette, display.range, display.tilt), [view.height, view.time.width]);
         let is_recoloured = self.colours.take_if(|(old, _)| *old != look).is_some()
-            || self.response != view.calibration.response;
+            || self.response != view.calibration.response
+            || self.background.as_ref() != background;
+        if is_recoloured {
+            self.background = background.cloned();
+        }
         self.response.clone_from(&view.calibration.response);
         let (_, colours) = self.colours.get_or_insert_with(|| (look, ColourMap::new(look.0, look.1)));
         self.ring.take_if(|ring| ring.texture.resolution() != size);
@@ -62,38 +73,40 @@ impl Spectrogram {
             frames_per_pixel: view.time.frames_per_pixel,
             painted: vec![None; view.time.width],
         });
-        if is_recoloured || (ring.key, ring.frames_per_pixel) != (view.key, view.time.frames_per_pixel) {
+        let is_moved = (ring.key, ring.frames_per_pixel) != (view.key, view.time.frames_per_pixel);
+        if is_recoloured || is_moved {
             (ring.key, ring.frames_per_pixel) = (view.key, view.time.frames_per_pixel);
             ring.painted.fill(None);
         }
-        ring.update(view, &view.picture(layers, display.tilt), colours);
-
+        let has_painted = ring.update(view, &view.picture().over(background), colours);
         ui.painter().add(ring.mesh(view));
         outline(ui.painter(), view.rect);
+        has_painted
+    }
+
+    /// Why the picture isn't complete.
+    pub(super) fn remark(&self, view: &View<'_>) -> Option<String> {
         // The newest pixels of a live view are always on their way.
         let settled = |pixel: &i64| *pixel < view.time.pixels().end - 16;
         let half_window = view.rate.seconds_from_frames(view.key.part_at(view.axis.low).grid().size) / 2.0;
-        let note = if ring.painted.iter().flatten().any(|(pixel, recipe)| recipe.is_draft() && settled(pixel))
+        if self
+            .ring
+            .as_ref()?
+            .painted
+            .iter()
+            .flatten()
+            .any(|(pixel, recipe)| recipe.is_draft() && settled(pixel))
         {
-            "Draft: analysing every window…".to_owned()
-        } else if view.is_live && half_window > 1.0 {
-            format!("At this FFT size, a column appears {half_window:.1} s after its moment")
-        } else {
-            return;
-        };
-        badge(
-            ui.painter(),
-            view.rect.left_bottom() + vec2(8.0, -8.0),
-            Align2::LEFT_BOTTOM,
-            &note,
-            theme::WARNING,
-        );
+            return Some("Draft: analysing every window…".to_owned());
+        }
+        (view.is_live && half_window > 1.0)
+            .then(|| format!("A column appears {half_window:.1} s after its moment"))
     }
 }
 
 impl Ring {
-    /// Paints and uploads each run of rows whose recipe has changed.
-    fn update(&mut self, view: &View, picture: &Picture<'_>, colours: &ColourMap) {
+    /// Paints and uploads each run of rows whose recipe has changed. Returns whether there was one.
+    fn update(&mut self, view: &View<'_>, picture: &Picture<'_>, colours: &ColourMap) -> bool {
         let (width, first) = (view.time.width as i64, view.time.first_pixel);
         let mut stale = Vec::new();
         for (row, painted) in (0..).zip(&mut self.painted) {
@@ -119,9 +132,10 @@ impl Ring {
             }
             self.texture.set_partial([0, run[0]], image, OPTIONS);
         }
+        !stale.is_empty()
     }
 
-    fn mesh(&self, view: &View) -> Mesh {
+    fn mesh(&self, view: &View<'_>) -> Mesh {
         let left = view.time.first_pixel.rem_euclid(view.time.width as i64) as f32 / view.time.width as f32;
         let mut mesh = Mesh::with_texture(self.texture.id());
         for (x, up) in [(0.0, 0.0), (0.0, 1.0), (1.0, 0.0), (1.0, 1.0)] {

@@ -1,16 +1,17 @@
-//! How the spectrogram's rectangle maps to frames and frequencies.
+//! How a lane's rectangle maps to frames and frequencies.
 
-use egui::{Rect, Ui};
+use egui::Rect;
 
 use crate::calibration::Calibration;
 use crate::dsp::FrequencyAxis;
 use crate::engine::Take;
-use crate::plot::{TimeAxis, ticks};
-use crate::settings::Tilt;
-use crate::spectrogram::{Layer, LayerKey, Picture, Rows, TileRequest};
-use crate::tape::{Gap, Tape};
+use crate::plot::{TimeAxis, TimeLabels};
+use crate::settings::Channel;
+use crate::spectrogram::{LayerKey, Picture, Rows, TileRequest};
+use crate::tape::Gap;
 use crate::ui::scene::Scene;
-use crate::units::{Db, Frame, Frames, Hz, Power, SampleRate, Span};
+use crate::units::{Db, Frames, Hz, Power, SampleRate, Span};
+use crate::workspace::Region;
 
 /// How many columns beyond the right edge a live view asks for, so that they are ready when it gets there.
 const LOOK_AHEAD: i64 = 256;
@@ -18,62 +19,85 @@ const LOOK_AHEAD: i64 = 256;
 /// A live view waits for the columns at this frequency and above.
 const PROMPT_HZ: f64 = 280.0;
 
-/// The space between lanes.
-const LANE_SPACE: f32 = 8.0;
-
-/// One lane of the spectrogram, for one frame of the screen.
-pub(super) struct View {
+/// One lane of a spectrogram, or a take's waveform, for one frame of the screen.
+pub(super) struct View<'a> {
+    /// The scene as it is for this lane's take.
+    pub(super) scene: Scene<'a>,
+    pub(super) take: &'a Take,
+    /// Whether that is the one which is played, selected and measured.
+    pub(super) is_active: bool,
+    /// A waveform has no frequencies. What lies on it covers all of them.
+    pub(super) is_waveform: bool,
     pub(super) rect: Rect,
     pub(super) rate: SampleRate,
     pub(super) audio: Span,
     pub(super) gaps: Vec<Gap>,
     pub(super) time: TimeAxis,
+    pub(super) labels: TimeLabels,
     pub(super) axis: FrequencyAxis,
     /// In physical pixels.
     pub(super) height: usize,
     pub(super) key: LayerKey,
     pub(super) is_live: bool,
     pub(super) calibration: Calibration,
-    /// What turns seconds into the take into the time of day, when time is labelled by the clock.
-    clock: Option<f64>,
 }
 
-impl View {
-    /// One view for each lane, stacked in `plot` on a shared time axis.
-    pub(super) fn lanes(ui: &Ui, plot: Rect, scene: &Scene<'_>, take: &Take) -> Vec<Self> {
-        let (tape, lanes, scale) = (&take.tape, scene.lanes(), ui.pixels_per_point());
-        let [width, total] = [plot.width(), plot.height()].map(|side| (side * scale).round() as usize);
-        let space = (total / lanes.len() / 12).min((LANE_SPACE * scale) as usize);
-        let height = ((total + space) / lanes.len() - space).max(1);
-        let (rate, display) = (tape.format().rate, scene.display());
-        let (axis, length) = (display.axis(rate), scene.timeline.length(take, scene.settings.display));
+impl<'a> View<'a> {
+    /// The view of one channel of `take` in `rect`, which lies on whole pixels. With no channel it is the waveform.
+    pub(super) fn new(
+        scene: &Scene<'a>,
+        take: &'a Take,
+        channel: Option<Channel>,
+        rect: Rect,
+        scale: f32,
+    ) -> Self {
+        let (tape, rate) = (&take.tape, take.tape.format().rate);
+        let active = scene.take.unwrap_or(take);
+        let [width, height] =
+            [rect.width(), rect.height()].map(|side| ((side * scale).round() as usize).max(1));
+        let ratio = rate.hz() / active.tape.format().rate.hz();
+        let length = ratio * scene.timeline.length(active, scene.settings.display);
+        let time = TimeAxis::ending_at(ratio * scene.timeline.edges()[1], length, width);
+        let (scene, display) = (scene.of(take), scene.display());
+        let axis = display.axis(scene.axis_rate().unwrap_or(rate));
         let key = LayerKey::of_picture(tape, &scene.analysis(), &display, height);
-        let zoom = TimeAxis::ending_at(0.0, length, width);
-        let key = key.fitted_to(zoom);
-        let [_, end] = scene.timeline.edges();
-        let (time, is_live) = (TimeAxis::ending_at(end, length, width), scene.timeline.is_live());
-        let middle = Frame((end - length / 2.0) as i64);
-        let clock =
-            (scene.tools.aids.shows_clock && !take.is_file).then(|| clock_near(tape, middle)).flatten();
-        let lane = |(index, channel)| {
-            let top = plot.top() + (index * (height + space)) as f32 / scale;
-            let rect = Rect::from_x_y_ranges(plot.x_range(), top..=top + height as f32 / scale);
-            let key = LayerKey { channel, ..key };
-            Self {
-                rect,
-                rate,
-                audio: tape.span(),
-                gaps: tape.gaps(),
-                time,
-                axis,
-                height,
-                key,
-                is_live,
-                calibration: scene.calibration_of(channel),
-                clock,
-            }
-        };
-        lanes.into_iter().enumerate().map(lane).collect()
+        let key =
+            LayerKey { channel: channel.unwrap_or(key.channel), rows: Rows::Pixels { axis, height }, ..key };
+        Self {
+            scene,
+            take,
+            is_active: tape.id() == active.tape.id(),
+            is_waveform: channel.is_none(),
+            rect,
+            rate,
+            audio: tape.span(),
+            gaps: tape.gaps(),
+            time,
+            labels: scene.time_labels(time.frame_from_position(1.0)),
+            axis,
+            height,
+            key: key.fitted_to(time),
+            is_live: scene.timeline.is_live(),
+            calibration: scene.calibration_of(key.channel),
+        }
+    }
+
+    /// Where `region` lies. It has no width for an instant, and reaches beyond the view where it covers it.
+    pub(super) fn place(&self, region: Region) -> Rect {
+        let [left, right] =
+            [region.span.start, region.span.end].map(|frame| self.x_from_frame(frame.0 as f64));
+        let heights = self.rect.y_range().expand(8.0);
+        let band = region.band.filter(|_| !self.is_waveform);
+        let y = |hz: Hz| if hz < self.axis.low { heights.max } else { heights.clamp(self.y_from_hz(hz)) };
+        let [bottom, top] = band.map_or([heights.max, heights.min], |band| band.map(y));
+        Rect::from_x_y_ranges(left..=right, top..=bottom)
+    }
+
+    /// Whether something on `channel` is drawn here.
+    pub(super) fn shows(&self, channel: Channel) -> bool {
+        self.is_waveform
+            || channel == self.key.channel
+            || self.scene.lanes().iter().all(|&lane| lane != channel)
     }
 
     /// How long after its moment a column is complete. In a multi-resolution picture, the bass follows later.
@@ -95,9 +119,10 @@ impl View {
         TileRequest { key, columns: columns.start..columns.end + if self.is_live { LOOK_AHEAD } else { 0 } }
     }
 
-    pub(super) fn picture<'a>(&'a self, layers: &'a [Layer], tilt: Tilt) -> Picture<'a> {
-        Picture::new(self.key, self.time, layers, self.audio, &self.gaps)
-            .lifted(tilt, self.calibration.response.as_ref())
+    pub(super) fn picture(&self) -> Picture<'_> {
+        Picture::new(self.key, self.time, &self.scene.snapshot.layers, self.audio, &self.gaps)
+            .lifted(self.scene.settings.display.tilt, self.calibration.response.as_ref())
+            .with_halo()
     }
 
     /// The level in dBFS of a pixel row's power, with the microphone's response undone.
@@ -126,29 +151,4 @@ impl View {
     pub(super) fn x_from_frame(&self, frame: f64) -> f32 {
         self.rect.left() + self.rect.width() * self.time.position_from_frame(frame).clamp(-1.0, 2.0) as f32
     }
-
-    /// The seconds that the time axis shows for `frame`: the clock's, those before now, or those into the take.
-    pub(super) fn seconds_from_frame(&self, frame: f64) -> f64 {
-        match self.clock {
-            None if self.is_live => (frame - self.time.frame_from_position(1.0)) / self.rate.hz(),
-            clock => clock.unwrap_or(0.0) + frame / self.rate.hz(),
-        }
-    }
-
-    pub(super) fn time_label(&self, seconds: f64, decimals: usize) -> String {
-        match (self.clock, self.is_live) {
-            (Some(_), _) => ticks::time_of_day(seconds, decimals),
-            (None, true) if seconds == 0.0 => "now".to_owned(),
-            (None, true) => ticks::duration(seconds, decimals),
-            (None, false) => ticks::minutes_and_seconds(seconds, decimals),
-        }
-    }
-}
-
-/// The local time at `frame` in seconds since a midnight, less the frame's seconds into the take.
-fn clock_near(tape: &Tape, frame: Frame) -> Option<f64> {
-    let frame = frame.max(Frame(0));
-    let time = jiff::ZonedDateTime::try_from(tape.time_at(frame)).ok()?.time();
-    let into_day = time.duration_since(jiff::civil::Time::midnight()).as_secs_f64();
-    Some((into_day - tape.format().rate.seconds_from_frames(frame - Frame(0))).rem_euclid(24.0 * 3600.0))
 }

@@ -14,11 +14,6 @@ pub(super) fn annotations(harness: &Harness<'_, Desk>) -> Vec<Annotation> {
     work.in_order().into_iter().map(|(_, annotation)| annotation.clone()).collect()
 }
 
-/// The picture, without the spectrum beside it.
-fn plot(harness: &Harness<'_, Desk>) -> egui::Rect {
-    harness.get_by_label("Spectrogram").rect().with_max_x(harness.get_by_label("Overview").rect().right())
-}
-
 /// Draws a box over the middle of the view, and types its label.
 pub(super) fn draw_box(harness: &mut Harness<'_, Desk>, label: &str) {
     click(harness, "Select");
@@ -93,7 +88,7 @@ fn a_saved_selection_carries_its_annotations_into_the_file_that_is_opened() {
     press(&mut harness, Key::W);
     draw_box(&mut harness, "Owl");
     let drawn = annotations(&harness).remove(0);
-    click(&mut harness, "Select the annotation");
+
     click(&mut harness, "Save");
     wait_for_file(&mut harness, &path);
     open(&mut harness, &path);

@@ -12,7 +12,7 @@ fn fixture(name: &str) -> std::path::PathBuf {
 }
 
 fn show_calibration(harness: &mut Harness<'_, Desk>) {
-    harness.get_by_label_contains("Band levels").click();
+    harness.get_by_label_contains("Bands, ").click();
     harness.run_steps(5);
 }
 
@@ -49,13 +49,13 @@ fn a_calibrator_sets_the_offset_through_the_response_and_the_readings_follow() {
     harness.get_by_label(&format!("Mid band: {level}"));
     click(&mut harness, "Select");
     drag(&mut harness, plot.lerp_inside([0.62, 0.1]), plot.lerp_inside([0.78, 0.6]));
-    harness.get_by_label_contains(&format!("{level}  ·  strongest"));
+    harness.get_by_label(&format!("Level: {level}"));
 
     for button in ["Remove the offset", "Remove the response"] {
         harness.get_by_label(button).click_accesskit();
         harness.run_steps(3);
     }
-    harness.get_by_label_contains("−20.0 dBFS  ·  strongest");
+    harness.get_by_label("Level: −20.0 dBFS");
     assert_eq!(harness.state().screen.settings.calibrations, Default::default());
 }
 
@@ -77,5 +77,5 @@ fn a_calibration_stays_with_its_input_and_channel() {
     wait_for(&mut harness, "Mid band: 80.0 dB SPL");
     harness.state_mut().screen.settings.analysis.channel = Channel::Index(1);
     harness.state_mut().rig.engine.apply(Command::Open(fixture("recording-v1.wav").into()));
-    wait_for(&mut harness, "At the cursor, dBFS");
+    wait_for(&mut harness, "Bands of the view, dBFS");
 }

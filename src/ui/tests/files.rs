@@ -14,6 +14,7 @@ use super::commands::run_command;
 use super::*;
 use crate::dsp::test_signals::{sine, write_wav};
 use crate::engine::tests::rig::Rig;
+use crate::ui::dialogs::Prompt;
 
 /// 16-bit audio at 48 kHz, with the unknown length that a pipe's header gives.
 fn wav(channels: u16, samples: &[f32]) -> Vec<u8> {
@@ -127,23 +128,42 @@ fn selecting_a_whole_file_leaves_the_view_alone() {
     open(&mut harness, &folder.path().join("a.wav"));
     wait_for(&mut harness, "Length 0:01");
     press(&mut harness, Key::A);
-    wait_for(&mut harness, "1.00 s");
+    wait_for(&mut harness, "Strongest: 1500");
     assert_eq!(edges(&harness), [0.0, 48_000.0]);
 }
 
 #[test]
-fn the_smallest_window_has_room_for_every_tool_of_a_file() {
+fn a_dialog_starts_beside_the_open_file_and_suggests_its_name() {
+    static PROMPTS: Mutex<Vec<Prompt>> = Mutex::new(Vec::new());
     let (mut harness, folder) = (desk_with_tone(), tempfile::tempdir().unwrap());
-    fs::write(folder.path().join("a.wav"), wav(1, &sine(1500.0, 0.1, 48_000))).unwrap();
-    open(&mut harness, &folder.path().join("a.wav"));
-    // The harness keeps a margin of 8 points, which the window doesn't.
-    harness.set_size(vec2(816.0, 516.0));
-    wait_for(&mut harness, "No shelf");
-    let meters = harness.get_by_label_contains("At the cursor").rect();
-    assert!(harness.get_by_label("Help").rect().right() < meters.left() - 10.0);
-    click(&mut harness, "Aids");
-    click(&mut harness, "Pitch");
-    assert!(harness.state().screen.settings.display.pitch);
+    show_file(&mut harness, &folder.path().join("night.wav"), 48_000, &[0.5; 4800]);
+    harness.state_mut().screen.dialogs.ask = |prompt| {
+        PROMPTS.lock().push(prompt);
+        None
+    };
+    export(&mut harness, "Whole take as WAV…");
+    wait_for(&mut harness, "No file dialog");
+    let Prompt { name, folder: start } = PROMPTS.lock().remove(0);
+    assert!(name.unwrap().starts_with("night-") && start.unwrap() == folder.path());
+}
+
+#[test]
+fn a_recording_of_ultrasound_opens_in_khz_without_notes_and_leaves_the_settings_alone() {
+    let (mut harness, folder) = (desk_with_tone(), tempfile::tempdir().unwrap());
+    // At four times the rate, this is 40 kHz.
+    show_file(&mut harness, &folder.path().join("bat.wav"), 192_000, &sine(10_000.0, 0.1, 40_000));
+    harness.get_by_label_contains("FFT 512 × 2");
+    let plot = plot(&harness);
+    for (height, reading) in [(40.0, "Cursor: 40.0 kHz, , −2"), (4.8, " Hz, , ")] {
+        harness.hover_at(plot.lerp_inside([0.5, 1.0 - height / 96.0]));
+        harness.run_steps(3);
+        harness.get_by_label_contains(reading);
+    }
+    pick(&mut harness, "Mode", "Sharp");
+    assert_eq!(harness.state().screen.settings, Settings::default());
+    assert!(harness.state().screen.request.tiles[0].key.mode.is_sharp());
+    press(&mut harness, Key::L);
+    harness.get_by_label_contains("FFT 4096 ·");
 }
 
 #[test]
@@ -156,7 +176,8 @@ fn closing_the_only_file_opens_no_input() {
     write_wav(&folder.path().join("a.wav"), &[0.5; 4800]);
     open(&mut harness, &folder.path().join("a.wav"));
     wait_for(&mut harness, "Length 0:00");
-    click(&mut harness, "Close");
+    pick(&mut harness, "Source", "Close a.wav");
     harness.get_by_label("Open a file, or pick an input.");
+    harness.get_by_label("Go live");
     assert!(harness.state().held_back.is_empty());
 }

@@ -40,15 +40,17 @@ fn the_generator_sounds_only_once_started_and_escape_stops_it_whatever_is_open()
         wait_until("the stream closes", is_silent);
 
         press(&mut harness, Key::G);
+        press(&mut harness, Key::G);
         press(&mut harness, Key::Enter);
         wait_for_sound(&mut harness);
         press(&mut harness, Key::F1);
         press(&mut harness, Key::Escape);
         assert_eq!(status(&mut harness), GeneratorStatus::Off);
         wait_until("the stream closes", is_silent);
+        assert!(harness.state().screen.tools.aids.shows_help);
+        press(&mut harness, Key::Escape);
 
         harness.state_mut().screen.settings.generator.output = Some("pulseaudio:Tuba".to_owned());
-        click(&mut harness, "Generator");
         click(&mut harness, "Start the generator");
         harness.state_mut().rig.step_until(|snapshot| !snapshot.notices.is_empty());
         harness.run_steps(2);

@@ -29,7 +29,7 @@ fn a_zoomed_selection_is_measured_saved_bit_exact_and_opened_again() {
 
     click(&mut harness, "Select");
     drag(&mut harness, plot.lerp_inside([0.2, 0.1]), plot.lerp_inside([0.6, 0.6]));
-    harness.get_by_label_contains("−20.0 dBFS  ·  strongest");
+    harness.get_by_label("Level: −20.0 dBFS");
     // A parabola through Hann's main lobe errs by up to 1.6% of a bin.
     let snapshot = harness.state_mut().rig.settle();
     let mut requests = harness.state().screen.request.measurements.iter();
@@ -87,6 +87,7 @@ fn keys_and_the_overview_move_the_view_and_one_key_returns_to_live() {
     drag(&mut harness, strip.center(), strip.right_center() + vec2(50.0, 0.0));
     assert_eq!(edges(&harness).map(f64::round), [108_000.0, 144_000.0]);
     press(&mut harness, Key::M);
+    press(&mut harness, Key::Enter);
     harness.get_by_label("Annotation Marker 1");
     press(&mut harness, Key::L);
     let [left, right] = edges(&harness);
@@ -116,10 +117,11 @@ fn an_earlier_take_stays_viewable_until_the_history_is_cleared() {
     rig.engine.apply(Command::Capture(demo));
     rig.hang_up();
     harness.run_steps(2);
-    wait_for(&mut harness, "Take");
-    pick(&mut harness, "Take", "Test input");
+    harness.state_mut().rig.step_until(|snapshot| snapshot.takes.len() == 2);
+    harness.run_steps(2);
+    pick(&mut harness, "Source", "Show Test input");
     assert_eq!(edges(&harness), [0.0, 144_000.0]);
-    click(&mut harness, "History");
+    click(&mut harness, "History 0:03");
     click(&mut harness, "Clear…");
     assert_eq!(harness.state_mut().rig.settle().takes.len(), 2);
     click(&mut harness, "Clear the history");
@@ -133,7 +135,7 @@ fn an_earlier_take_stays_viewable_until_the_history_is_cleared() {
 fn a_history_that_the_limit_cuts_short_says_so_and_the_limit_can_be_raised() {
     let mut harness = desk(Rig::new(2), &[0.0; 9600]);
     harness.state_mut().alter = |snapshot| snapshot.usage.free_bytes = Some(20 << 30);
-    click(&mut harness, "History");
+    click(&mut harness, "History 0:00");
     click(&mut harness, "12 hours");
     // 4 GiB of disk and 256 MiB of memory hold 11,884 s of stereo at 48 kHz, and 12 hours are 15.45 GiB.
     harness.get_by_label("Only 3.3 hours will be kept. This input needs 16 GiB, and the limit is 4 GiB.");
@@ -148,6 +150,6 @@ fn a_history_that_the_limit_cuts_short_says_so_and_the_limit_can_be_raised() {
 #[test]
 fn an_application_is_picked_like_any_input() {
     let mut harness = desk(Rig::new(1), &[0.0; 4800]);
-    pick(&mut harness, "Input", "Radio");
+    pick(&mut harness, "Source", "Radio");
     assert_eq!(harness.state().screen.settings.input.choice, InputChoice::Named("app:Radio".to_owned()));
 }

@@ -12,24 +12,30 @@ fn a_preset_changes_the_picture_and_an_edit_makes_it_custom() {
     click(&mut harness, "Settings");
     pick(&mut harness, "Scale", "Mel");
     assert_eq!(shown(&harness).as_deref(), Some("Custom"));
+
+    let own = harness.state().screen.settings.look();
+    harness.get_by_role_and_label(Role::ComboBox, "Preset").click();
+    harness.run_steps(3);
+    type_into(&mut harness, "Preset name", " Cellar ");
+    assert_eq!(shown(&harness).as_deref(), Some("Cellar"));
+    pick(&mut harness, "Preset", "Default");
+    pick(&mut harness, "Preset", "Cellar");
+    assert_eq!(harness.state().screen.settings.look(), own);
+    pick(&mut harness, "Preset", "Delete the preset Cellar");
+    assert!(harness.state().screen.settings.presets.is_empty());
 }
 
 #[test]
 fn modes_persistence_and_the_display_aids_work_from_their_controls() {
     let mut harness = desk_with_tone();
     pick(&mut harness, "Mode", "Multi-sharp");
-    click(&mut harness, "Persistence");
+    in_menu(&mut harness, "Overlays", &["Persistence"]);
     let snapshot = harness.state_mut().rig.settle();
     assert_eq!(
         snapshot.layers.iter().filter(|layer| layer.key.part.is_some() && layer.key.mode.is_sharp()).count(),
-        7
+        6
     );
     assert!(snapshot.persistence[0].shares.iter().any(|&share| share > 0.99));
-    click(&mut harness, "Settings");
-    harness.get_by_label("Automatic levels").scroll_to_me();
-    harness.run_steps(3);
-    harness.get_by_label("Automatic levels").click();
-    harness.run_steps(4);
     let [_, high] = harness.state().screen.tools.fitted_range.unwrap().get();
     assert!((-20.0..=-15.0).contains(&high), "{high}");
 }
@@ -37,7 +43,7 @@ fn modes_persistence_and_the_display_aids_work_from_their_controls() {
 #[test]
 fn the_pickers_choose_an_input_its_format_and_a_device() {
     let mut harness = desk_with_tone();
-    pick(&mut harness, "Input", "Bat microphone");
+    pick(&mut harness, "Source", "Bat microphone");
     click(&mut harness, "Settings");
     pick(&mut harness, "Sample rate", "96 kHz");
     pick(&mut harness, "Compute", "Test GPU");
@@ -72,7 +78,10 @@ fn settings_apply_to_the_picture_as_they_change() {
     harness.get_by_label("FFT 8192 × 2 · Flat top · 87.5% · 2.93 Hz per bin");
     let settings = harness.state().screen.settings.clone();
     assert_eq!((settings.analysis.step, settings.display.palette), (Step::Overlap(87.5), Palette::Viridis));
-    assert_eq!((settings.display.range.get(), settings.display.seconds), ([-90.0, 0.0], 90.0));
+    assert_eq!(
+        (settings.display.range.get()[0], settings.display.auto_range, settings.display.seconds),
+        (-90.0, false, 90.0)
+    );
     let layers = harness.state_mut().rig.settle().layers;
     let shown = layers.iter().find(|layer| matches!(layer.key.rows, Rows::Pixels { .. })).unwrap();
     assert_eq!((shown.key.transform.length, shown.key.transform.window), (16_384, Window::FlatTop));
@@ -94,7 +103,9 @@ fn a_typed_size_is_used_or_refused_with_its_neighbours() {
 #[test]
 fn dragging_a_crossover_past_a_tone_moves_it_to_the_other_meter() {
     let mut harness = desk_with_tone();
-    harness.get_by_label("Mid band: −20.0 dBFS");
+    assert!(harness.query_by_label("High crossover").is_none());
+    harness.get_by_label("Mid band: −20.0 dBFS").hover();
+    harness.run_steps(2);
     let grip = harness.get_by_label("High crossover").rect().center();
     harness.hover_at(grip);
     harness.drag_at(grip);
@@ -130,7 +141,7 @@ fn pausing_holds_the_picture_while_capture_goes_on() {
     harness.state_mut().rig.play(&[0.5; 480_000]);
     assert_eq!(reading(&mut harness), before);
     harness.get_by_label("History 0:13");
-    click(&mut harness, "Resume");
+    click(&mut harness, "Go live");
     assert_ne!(reading(&mut harness), before);
 }
 
@@ -138,6 +149,8 @@ fn pausing_holds_the_picture_while_capture_goes_on() {
 fn silence_a_lone_channel_and_dropouts_are_said() {
     let mut harness = desk(Rig::new(2), &[0.0; 96_000]);
     harness.get_by_label_contains("Test input is digital silence");
+    click(&mut harness, "Dismiss");
+    assert!(harness.query_by_label_contains("digital silence").is_none());
     let right_only: Vec<f32> = sine(1500.0, 0.1, 48_000).into_iter().flat_map(|x| [0.0, x]).collect();
     harness.state_mut().rig.play(&right_only);
     harness.state_mut().rig.play(&right_only);

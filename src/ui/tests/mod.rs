@@ -4,27 +4,35 @@ mod annotations;
 mod calibration;
 mod commands;
 mod distortion;
+mod events;
 mod files;
 #[cfg(target_os = "linux")]
 mod generator;
 mod history;
+mod keys;
+mod layout;
+mod levels;
 mod live;
 mod loudness;
 mod octaves;
 mod peaks;
 mod pitch;
+mod playing;
 mod spectrum;
+mod stack;
+mod stereo;
 mod transfer;
 mod walk;
+mod waveform;
 mod workspace;
 
 use std::collections::VecDeque;
 use std::path::Path;
 
 use egui::accesskit::Role;
-use egui::{Key, Pos2, vec2};
-use egui_kittest::Harness;
+use egui::{Key, Pos2, Rect, vec2};
 use egui_kittest::kittest::{NodeT, Queryable};
+use egui_kittest::{Harness, Node};
 
 use super::{Screen, install_theme};
 use crate::audio::host::{Catalog, InputInfo};
@@ -33,7 +41,7 @@ use crate::backend::{DeviceInfo, DeviceKind};
 use crate::dsp::test_signals::sine;
 use crate::dsp::{Scale, Window};
 use crate::engine::tests::rig::Rig;
-use crate::engine::{Command, Snapshot};
+use crate::engine::{Command, Snapshot, Take};
 use crate::settings::{Channel, DeviceChoice, InputChoice, Palette, Settings, Step};
 use crate::spectrogram::Rows;
 use crate::tape::Format;
@@ -116,8 +124,83 @@ fn desk_with_tone() -> Harness<'static, Desk> {
 }
 
 fn click(harness: &mut Harness<'_, Desk>, name: &str) {
-    harness.get_by_role_and_label(Role::Button, name).click();
+    let is_pressed = |node: &Node<'_>| matches!(node.accesskit_node().role(), Role::Button | Role::CheckBox);
+    harness.get_all_by_label(name).filter(is_pressed).last().unwrap().click();
     harness.run_steps(3);
+}
+
+/// Opens a menu, clicks on `entries` and closes it.
+fn in_menu(harness: &mut Harness<'_, Desk>, menu: &str, entries: &[&str]) {
+    click(harness, menu);
+    for entry in entries {
+        harness.get_by_label(entry).click();
+        harness.run_steps(2);
+    }
+    press(harness, Key::Escape);
+}
+
+/// The picture, without the spectrum beside it.
+fn plot(harness: &Harness<'_, Desk>) -> Rect {
+    harness.get_by_label("Spectrogram").rect().with_max_x(harness.get_by_label("Overview").rect().right())
+}
+
+/// Opens a file of mono `samples` at `rate`, and waits until it has been looked through.
+fn show_file(harness: &mut Harness<'_, Desk>, path: &Path, rate: u32, samples: &[f32]) {
+    let spec = hound::WavSpec {
+        channels: 1,
+        sample_rate: rate,
+        bits_per_sample: 32,
+        sample_format: hound::SampleFormat::Float,
+    };
+    let mut writer = hound::WavWriter::create(path, spec).unwrap();
+    samples.iter().for_each(|&sample| writer.write_sample(sample).unwrap());
+    writer.finalize().unwrap();
+    open(harness, path);
+    let is_loaded = |take: &Take| {
+        take.tape.is_finished() && take.location.as_ref().is_some_and(|location| location.path == path)
+    };
+    harness.state_mut().rig.step_until(|snapshot| snapshot.takes.iter().any(is_loaded));
+    harness.run_steps(5);
+}
+
+fn click_at(harness: &mut Harness<'_, Desk>, place: Pos2) {
+    harness.hover_at(place);
+    harness.step();
+    for pressed in [true, false] {
+        let event = egui::Event::PointerButton {
+            pos: place,
+            button: egui::PointerButton::Primary,
+            pressed,
+            modifiers: egui::Modifiers::NONE,
+        };
+        harness.input_mut().events.push(event);
+    }
+    harness.run_steps(3);
+}
+
+/// Every shape of the last frame, with the rectangle that it is clipped to.
+fn shapes(harness: &Harness<'_, Desk>) -> Vec<(Rect, egui::Shape)> {
+    let mut rest: Vec<_> =
+        harness.output().shapes.iter().map(|clipped| (clipped.clip_rect, clipped.shape.clone())).collect();
+    let mut all = Vec::new();
+    while let Some((clip, shape)) = rest.pop() {
+        match shape {
+            egui::Shape::Vec(parts) => rest.extend(parts.into_iter().map(|part| (clip, part))),
+            shape => all.push((clip, shape)),
+        }
+    }
+    all
+}
+
+/// Each text that was drawn in the last frame, and where its ink shows.
+fn texts(harness: &Harness<'_, Desk>) -> Vec<(String, Rect)> {
+    let text = |(clip, shape): (Rect, egui::Shape)| match &shape {
+        egui::Shape::Text(text) if !text.galley.text().is_empty() => {
+            Some((text.galley.text().to_owned(), shape.visual_bounding_rect().intersect(clip)))
+        }
+        _ => None,
+    };
+    shapes(harness).into_iter().filter_map(text).filter(|(_, place)| place.is_positive()).collect()
 }
 
 fn pick(harness: &mut Harness<'_, Desk>, picker: &str, entry: &str) {

@@ -39,10 +39,11 @@ fn a_response_is_read_stored_subtracted_and_saved() {
     click(&mut harness, "Reset");
     harness.state_mut().rig.play(&looped(-1.0, 30_000));
     click(&mut harness, "Traces");
-    click(&mut harness, "Subtract Trace 1");
+    harness.get_by_label_contains("Subtract Test input, ").click();
+    harness.run_steps(3);
     press(&mut harness, Key::Escape);
     assert_reads(&mut harness, "\n6.02 dB");
-    assert_reads(&mut harness, "180.0°  100%  Measured − Trace 1");
+    assert_reads(&mut harness, "180.0°  100%  Measured − Test input, ");
 
     let path = folder.path().join("impulse.wav");
     *PATH.lock() = Some(path.clone());

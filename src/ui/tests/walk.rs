@@ -27,14 +27,75 @@ const ACTIONS: usize = 500;
 const LONGEST_TRANSFORM: usize = 8192;
 const USUAL_SIZE: Vec2 = vec2(800.0, 500.0);
 
+/// How the names begin of the controls that only some steps lead to. The usual walks must use each.
+/// What stands before a `>` is on the way there.
+const CONTROLS: &[&str] = &[
+    "Play",
+    "Loop",
+    "Previous annotation",
+    "Next annotation",
+    "Playhead",
+    "Playback > 1/20",
+    "Playback > Heterodyne > Heterodyne tuning",
+    "Playback > Automatic gain",
+    "Playback > Playback gain",
+    "Box only",
+    "Playback > The view follows",
+    "Playback > The tabs follow",
+    "Selection start",
+    "Selection length",
+    "Selection low",
+    "Selection high",
+    "Annotate",
+    "Annotation label",
+    "Annotation note",
+    "Zoom",
+    "Play the selection",
+    "Resize at",
+    "Select time",
+    "Plot",
+    "Overlays > Waveform in dB",
+    "Overlays > Trigger",
+    "Overlays > Subtract background",
+    "Overlays > Semitone grid",
+    "Overlays > Side spectrum",
+    "Colour bar",
+    "Darkest level",
+    "Brightest level",
+    "Fit the levels",
+    "Source > Stack ",
+    "Switch takes",
+    "Unstack",
+    "Events",
+    "Filter the events",
+    "Add a marker",
+    "Sort by",
+    "Event ",
+    "Undo",
+    "Stereo",
+    "Tab > Spectrum > Match levels",
+    "Tab > Spectrum > View > Filled curve",
+    "Tab > Spectrum > View > 4.5 dB",
+    "Store trace",
+    "Save the chart",
+    "Fill the window",
+    "The dock's edge",
+    "Settings > Preset > Preset name",
+    "Settings > Preset > Preset name > Delete the preset",
+    "Export > Picture width",
+    "Export > Plot as on screen",
+    "Notices",
+    "Dismiss",
+    "Help > Compare two takes",
+];
 /// Where the stand-in dialogs save.
 static FOLDER: Mutex<PathBuf> = Mutex::new(PathBuf::new());
 
 /// Dialogs that open audio, a trace or a response, whichever was asked for, and one that is cancelled.
 const DIALOGS: [Ask; 4] = [
-    |name| answer(name, "recording-v1.wav"),
-    |name| answer(name, "trace-v1.json"),
-    |name| answer(name, "responses/quoted.txt"),
+    |prompt| answer(prompt.name, "recording-v1.wav"),
+    |prompt| answer(prompt.name, "trace-v1.json"),
+    |prompt| answer(prompt.name, "responses/quoted.txt"),
     |_| None,
 ];
 
@@ -66,15 +127,17 @@ struct Walk {
     format: Format,
     /// What has been done, for a failure's message.
     steps: Vec<String>,
+    /// The names of the controls that this walk and those before it have used.
+    used: BTreeSet<String>,
 }
 
 impl Walk {
-    fn new(seed: u64) -> Self {
+    fn new(seed: u64, used: BTreeSet<String>) -> Self {
         let (mut harness, format) = (desk(Rig::new(1), &[0.0]), Format::float(2000, 2));
         harness.set_size(USUAL_SIZE);
         harness.state_mut().holds_back = is_audible_or_slow;
         harness.state_mut().rig.change_format(format);
-        Self { harness, random: Rng::with_seed(seed), format, steps: Vec::new() }
+        Self { harness, random: Rng::with_seed(seed), format, steps: Vec::new(), used }
     }
 
     fn any<T: Copy>(&mut self, choices: &[T]) -> T {
@@ -110,13 +173,24 @@ impl Walk {
         self.harness.step();
     }
 
-    /// Any node that passes `test`. The last ones, which are those of an open menu, come up more often.
+    /// Any node that passes `test`. Those that are still unused, and those of an open menu, come up more often.
     fn any_node(&mut self, test: fn(&Node<'_>) -> bool) -> Option<Node<'_>> {
         let nodes: Vec<_> = self.harness.root().children_recursive().filter(test).collect();
         let favours_last = egui::Popup::is_any_open(&self.harness.ctx) && self.random.u8(..4) > 0;
         let first = if favours_last { nodes.len().saturating_sub(12) } else { 0 };
-        let node = *self.random.choice(&nodes[first..])?;
-        self.steps.push(format!("{:?}", node.accesskit_node().label()));
+        let name = |node: &Node<'_>| node.accesskit_node().label().unwrap_or_default();
+        let unused = || CONTROLS.iter().filter(|path| !self.used.contains(**path));
+        let steps_left = |node: &Node<'_>| {
+            unused().filter_map(|path| path.rsplit(" > ").position(|step| name(node).starts_with(step))).min()
+        };
+        let nearest = nodes.iter().filter_map(steps_left).min();
+        let due: Vec<_> =
+            nodes.iter().filter(|node| nearest.is_some() && steps_left(node) == nearest).copied().collect();
+        let node = *self.random.choice(if due.is_empty() { &nodes[first..] } else { &due })?;
+        let ends_here =
+            |path: &&&str| path.rsplit(" > ").next().is_some_and(|last| name(&node).starts_with(last));
+        self.used.extend(CONTROLS.iter().filter(ends_here).map(ToString::to_string));
+        self.steps.push(name(&node));
         Some(node)
     }
 
@@ -166,7 +240,12 @@ impl Walk {
 
     /// It starts anywhere or on a control, and is a click if it ends where it started.
     fn drag(&mut self) {
-        let control = self.any_node(|node| supports(node, Action::Focus)).map(|node| node.rect().center());
+        let control = self
+            .any_node(|node| {
+                supports(node, Action::Focus)
+                    || matches!(node.accesskit_node().role(), Role::Image | Role::Splitter)
+            })
+            .map(|node| node.rect().center());
         let (anywhere, elsewhere, modifiers) = (self.place(), self.place(), self.modifiers());
         let from = self.any(&[anywhere, control.filter(|place| place.is_finite()).unwrap_or(anywhere)]);
         let to = self.any(&[from, elsewhere, elsewhere, pos2(from.x, elsewhere.y)]);
@@ -267,8 +346,9 @@ fn key(key: Key, modifiers: Modifiers) -> Event {
 fn no_random_walk_panics_shows_nan_or_meets_a_control_without_a_name() {
     let (folder, mut flaws) = (tempfile::tempdir().unwrap(), BTreeSet::new());
     folder.path().clone_into(&mut FOLDER.lock());
+    let mut used = BTreeSet::new();
     for seed in fuzz::seeds("HERTZFALL_WALKS", 4) {
-        let mut walk = Walk::new(seed);
+        let mut walk = Walk::new(seed, std::mem::take(&mut used));
         let outcome = panic::catch_unwind(AssertUnwindSafe(|| {
             for count in 0..ACTIONS {
                 walk.act();
@@ -285,6 +365,13 @@ fn no_random_walk_panics_shows_nan_or_meets_a_control_without_a_name() {
                 walk.harness.ctx.content_rect()
             ));
         }
+        used = walk.used;
     }
+    flaws.extend(
+        CONTROLS
+            .iter()
+            .filter(|control| !used.contains(**control))
+            .map(|control| format!("no walk used {control:?}")),
+    );
     assert!(flaws.is_empty(), "{flaws:#?}");
 }

@@ -15,6 +15,11 @@ fn desk_at(folder: &Path) -> Harness<'static, Desk> {
     desk_in(workspace, Rig::new(1), &sine(1500.0, 0.1, 144_000))
 }
 
+fn open_sources(harness: &mut Harness<'_, Desk>) {
+    harness.get_by_role_and_label(Role::ComboBox, "Source").click();
+    harness.run_steps(3);
+}
+
 #[test]
 fn a_recent_file_reopens_as_it_was_left_until_the_workspace_is_cleared() {
     let folder = tempfile::tempdir().unwrap();
@@ -27,25 +32,25 @@ fn a_recent_file_reopens_as_it_was_left_until_the_workspace_is_cleared() {
     draw_box(&mut harness, "Owl");
     click(&mut harness, "Spectrum");
     click(&mut harness, "Store trace");
-    harness.get_by_label_contains("At the cursor").click();
+    harness.get_by_label_contains("Bands of the selection").click();
     harness.run_steps(5);
     type_into(&mut harness, "dB SPL at 0 dBFS", "120");
     let left = (edges(&harness), annotations(&harness));
     drop(harness);
 
     let mut harness = desk_at(folder.path());
-    click(&mut harness, "Recent");
+    open_sources(&mut harness);
     wait_for(&mut harness, "night.wav");
     harness.get_by_label_contains("night.wav").click();
     wait_for(&mut harness, "Annotation Owl");
-    wait_for(&mut harness, "At the cursor, dB SPL");
+    wait_for(&mut harness, "Bands of the view, dB SPL");
     assert_eq!((edges(&harness), annotations(&harness)), left);
     click(&mut harness, "Traces");
-    harness.get_by_label("Show Trace 1");
+    harness.get_by_label_contains("Show night, 0:0");
     press(&mut harness, Key::Escape);
 
     for (answer, count) in [("Cancel", 1), ("Clear the workspace", 0)] {
-        click(&mut harness, "Recent");
+        open_sources(&mut harness);
         harness.get_by_label_contains("Clear the workspace…").click();
         harness.run_steps(3);
         click(&mut harness, answer);
@@ -63,7 +68,7 @@ fn the_window_says_that_a_live_annotation_keeps_a_clip() {
     press(&mut harness, Key::W);
     draw_box(&mut harness, "Owl");
     harness.get_by_label_contains("kept as a clip, with 5 s either side");
-    click(&mut harness, "Recent");
+    open_sources(&mut harness);
     wait_for(&mut harness, ", Test input");
 }
 
@@ -90,7 +95,7 @@ fn quitting_or_changing_the_input_during_a_recording_asks_first() {
     harness.get_by_label("Stop recording and quit?");
     press(&mut harness, Key::Escape);
     for (answer, goes_on) in [("Cancel", true), ("Change the input", false)] {
-        pick(&mut harness, "Input", "Bat microphone");
+        pick(&mut harness, "Source", "Bat microphone");
         click(&mut harness, answer);
         let desk = harness.state_mut();
         assert_eq!([desk.held_back.is_empty(), desk.rig.settle().outputs.recording.is_some()], [goes_on; 2]);

@@ -54,14 +54,7 @@ fn hardware_is_played_on_at_its_own_rate_and_depth() {
         plug_in_packed_card(server, true);
         let tape = Arc::new(Tape::of(96_000, 1, &[0.5; 96_000]));
         let output = Some(list().choose_output("test card").unwrap().id.clone());
-        let listening = Listening {
-            span: Span::new(Frame(24_000), Frame(72_000)),
-            channel: None,
-            band: None,
-            is_looped: false,
-            is_slowed: false,
-            output,
-        };
+        let listening = Listening { output, ..Listening::of(Span::new(Frame(24_000), Frame(72_000))) };
         let player = Player::start(tape, listening, || {});
         wait_until("the playing ends", || player.outcome().is_some());
         assert_eq!(player.outcome(), Some(Ok(())));

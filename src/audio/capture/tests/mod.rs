@@ -17,8 +17,9 @@ use self::sound_server::{
 use super::open;
 use crate::audio::host::{FormatRequest, list};
 use crate::audio::{Feed, Retention, Status};
-use crate::tape::{Format, GapCause, History, Tape};
-use crate::units::Span;
+use crate::settings::Channel;
+use crate::tape::{Format, GapCause, History, Signal, Tape};
+use crate::units::{Frames, Span};
 
 /// Samples that count up from one step of 24 bits, so that each is unique and none is zero.
 fn counting(samples: usize) -> Vec<f32> {
@@ -56,6 +57,13 @@ impl Capture {
             samples.extend((0..planes.frame_count()).flat_map(|n| planes.iter().map(move |plane| plane[n])));
         });
         samples
+    }
+
+    /// The first channel's last sample, and when it arrived.
+    pub(in crate::audio) fn newest(&self) -> (f32, Instant) {
+        let ((end, arrived), mut sample) = (self.tape.latest(), [0.0]);
+        Signal::from_tape(&self.tape, Channel::Index(0)).read(end - Frames(1), &mut sample);
+        (sample[0], arrived)
     }
 
     /// Waits for the end of `signal`, and checks that all of it is on the tape, in one piece.

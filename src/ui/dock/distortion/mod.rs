@@ -76,7 +76,7 @@ impl Tab for DistortionTab {
         let Some((distortion, rate)) = pane.reading.as_deref().zip(pane.rate()) else { return };
         let (area, settings) = (ui.max_rect(), scene.settings.sections.get::<DistortionSettings>());
         let (left, right) =
-            area.split_left_right_at_x(area.left() + (0.33 * area.width()).clamp(354.0, 480.0));
+            area.split_left_right_at_x(area.left() + (0.33 * area.width()).clamp(330.0, 480.0));
         let band = distortion.figures.as_ref().map_or(settings.band(rate.nyquist()), |figures| figures.band);
         readouts::ui(ui, left, distortion.figures.as_ref().ok(), band);
         let view = plot::View {
@@ -84,6 +84,7 @@ impl Tab for DistortionTab {
             rate,
             band,
             calibration: scene.calibration(),
+            is_live: pane.is_live,
         };
         plot::ui(ui, right, distortion, &view, &mut self.zoom);
         if !pane.is_partial {

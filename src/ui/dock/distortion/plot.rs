@@ -12,10 +12,9 @@ use crate::ui::theme;
 use crate::ui::widgets::sentence;
 use crate::units::{Db, Hz, SampleRate};
 
-/// In dBFS.
+/// In dBFS, until there is a spectrum.
 const RANGE: [f64; 2] = [-190.0, 10.0];
-/// The points between two numbers, and those within which the pointer picks a harmonic.
-const NUMBER_ROOM: f32 = 13.0;
+/// The points within which the pointer picks a harmonic.
 const REACH: f32 = 8.0;
 /// A narrower plot gives the fundamental's reading without its name.
 const TITLE_ROOM: f32 = 320.0;
@@ -25,6 +24,7 @@ pub(super) struct View {
     pub(super) rate: SampleRate,
     pub(super) band: [Hz; 2],
     pub(super) calibration: Calibration,
+    pub(super) is_live: bool,
 }
 
 impl View {
@@ -34,16 +34,16 @@ impl View {
 }
 
 pub(super) fn ui(ui: &Ui, area: Rect, distortion: &Distortion, view: &View, zoom: &mut Zoom) {
-    let axes = [
-        Axis::Frequency(view.frequencies, view.rate),
-        Axis::level(RANGE.map(|db| db + view.calibration.offset())),
-    ];
-    let chart = Chart::new(ui, area, "Spectrum with harmonics", ["Hz", view.calibration.unit()], axes, zoom);
-    let pixels =
-        distortion.spectrum.as_ref().map(|trace| trace.pixels(chart.axes[0].spacing(), chart.width()));
-    let (pixels, figures) = (pixels.unwrap_or_default(), distortion.figures.as_ref().ok());
-
-    let levels: Vec<f64> = pixels.iter().map(|pixel| pixel.db + view.calibration.offset()).collect();
+    let (across, offset) = (Axis::Frequency(view.frequencies, view.rate), view.calibration.offset());
+    let (axis, width) = zoom.shown(ui, area, across);
+    let pixels = distortion.spectrum.as_ref().map(|trace| trace.pixels(axis, width)).unwrap_or_default();
+    let (levels, figures): (Vec<f64>, _) =
+        (pixels.iter().map(|pixel| pixel.db + offset).collect(), distortion.figures.as_ref().ok());
+    let harmonics = figures.iter().flat_map(|figures| &figures.harmonics).map(|line| line.level.0 + offset);
+    let sounding = levels.iter().copied().chain(harmonics).filter(|level| !Db(level - offset).is_silence());
+    let up = zoom.fitted(ui, sounding, 60.0, RANGE.map(|db| db + offset), view.is_live);
+    let chart =
+        Chart::new(ui, area, "Spectrum with harmonics", ["Hz", view.calibration.unit()], [across, up], zoom);
     let colour = theme::ACCENT.gamma_multiply(if figures.is_some() { 0.85 } else { 0.35 });
     chart.band_ui(&vec![f64::MIN; levels.len()], &levels, colour.gamma_multiply(0.12));
     chart.trace_ui(&levels, 1.2, |_| colour);
@@ -72,15 +72,14 @@ fn marks_ui(ui: &Ui, chart: &Chart, figures: &Figures, view: &View) -> Option<St
     chart.legend_ui(ui, [(title.as_str(), theme::TEXT)].into_iter());
 
     let lines = (1..).zip([&fundamental].into_iter().chain(&figures.harmonics));
-    let mut numbered = f32::MIN;
+
     for (order, line) in lines.clone() {
         let y = chart.y_from_value(view.calibration.shown(line.level).0).min(chart.rect.bottom());
         let at = pos2(chart.x_from_value(line.hz.0), y);
         let colour = if order == 1 { theme::TEXT } else { theme::BANDS[1] };
         chart.painter.circle(at, 2.8, colour, Stroke::new(1.0, theme::GROUND));
-        if order > 1 && at.x >= numbered + NUMBER_ROOM {
-            chart.painter.text(at - vec2(0.0, 5.0), Align2::CENTER_BOTTOM, order, theme::small(), colour);
-            numbered = at.x;
+        if order > 1 {
+            chart.label_ui(at - vec2(0.0, 5.0), Align2::CENTER_BOTTOM, order, colour);
         }
     }
     let pointer = chart.x_from_value(chart.pointer()?.1);

@@ -59,7 +59,7 @@ pub(super) fn ui(ui: &Ui, area: Rect, figures: Option<&Figures>, [low, high]: [H
             )
         },
     ];
-    grid_ui(ui, area, &readouts);
+    grid_ui(ui, area, 3, &readouts);
 }
 
 /// In percent, to three digits where there is room.

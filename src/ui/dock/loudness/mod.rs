@@ -79,7 +79,7 @@ impl Tab for LoudnessTab {
                 let (area, target) =
                     (ui.max_rect(), scene.settings.sections.get::<LoudnessSettings>().target.lufs());
                 let (left, right) =
-                    area.split_left_right_at_x(area.left() + (0.4 * area.width()).clamp(354.0, 480.0));
+                    area.split_left_right_at_x(area.left() + (0.4 * area.width()).clamp(330.0, 480.0));
                 readouts::ui(ui, left, loudness, target, pane.is_live);
                 plot::Plot { history: &loudness.history, rate, target, is_live: pane.is_live }.ui(
                     ui,

@@ -11,8 +11,8 @@ use crate::units::{Db, Frame, SampleRate};
 
 /// A live plot grows by this many seconds at a time, so that it stands still in between.
 const GROWTH: f64 = 30.0;
-/// The least that is shown below and above the target, in LU.
-const AROUND_TARGET: [f64; 2] = [24.0, 9.0];
+/// How far below the loudest moment the axis reaches at most, in LU.
+const DEPTH: f64 = 45.0;
 
 pub(super) struct Plot<'a> {
     pub(super) history: &'a History,
@@ -23,7 +23,8 @@ pub(super) struct Plot<'a> {
 
 impl Plot<'_> {
     pub(super) fn ui(&self, ui: &Ui, area: Rect, zoom: &mut Zoom) {
-        let chart = Chart::new(ui, area, "Loudness history", ["", "LUFS"], self.axes(), zoom);
+        let axes = self.axes(ui, zoom);
+        let chart = Chart::new(ui, area, "Loudness history", ["", "LUFS"], axes, zoom);
         let time = |pixel: usize| chart.axes[0].value_at(pixel as f64 / chart.width() as f64);
         let points: Vec<_> =
             (0..chart.width()).map(|pixel| self.between(time(pixel), time(pixel + 1))).collect();
@@ -63,15 +64,15 @@ impl Plot<'_> {
         [span.start - Frame(0), span.length()].map(|frames| self.rate.seconds_from_frames(frames))
     }
 
-    fn axes(&self) -> [Axis; 2] {
+    fn axes(&self, ui: &Ui, zoom: &mut Zoom) -> [Axis; 2] {
         let ([start, length], target) = (self.extent(), self.target);
         let shown = if self.is_live { GROWTH * (length / GROWTH).ceil().max(1.0) } else { length.max(0.4) };
-        let loudest = self.history.points.iter().copied().fold(Point::default(), Point::max).momentary;
-        let loudest =
-            loudest.filter(|level| level.0 > -70.0).map_or(target, |level| 3.0 * (level.0 / 3.0).ceil());
-        let levels =
-            [(target - AROUND_TARGET[0]).min(loudest - 15.0), (target + AROUND_TARGET[1]).max(loudest)];
-        [Axis::Time([start, start + shown]), Axis::level(levels)]
+        let levels = || self.history.points.iter().filter_map(|point| point.momentary).map(|level| level.0);
+        let floor = (levels().fold(f64::MIN, f64::max) - DEPTH).max(-70.0);
+        let heard: Vec<f64> = levels().filter(|&level| level > floor).collect();
+        // The target weighs enough to stay on the axis.
+        let with_target = heard.iter().copied().chain(std::iter::repeat_n(target, 1 + heard.len() / 10));
+        [Axis::Time([start, start + shown]), zoom.fitted(ui, with_target, 10.0, [-50.0, 0.0], self.is_live)]
     }
 
     /// The greatest of the points that cover these two times and those between.

@@ -4,7 +4,7 @@ use egui::{Rect, Ui};
 
 use crate::measure::loudness::Loudness;
 use crate::plot::ticks::typeset;
-use crate::ui::dock::readout::{Readout, grid_ui};
+use crate::ui::dock::readout::{Readout, correlation, grid_ui};
 use crate::ui::theme;
 use crate::units::Db;
 
@@ -41,9 +41,12 @@ pub(super) fn ui(ui: &Ui, area: Rect, loudness: &Loudness, target: f64, is_live:
         },
         window("Short-term", "The loudness of 3 seconds", present.short_term, greatest.short_term),
         window("Momentary", "The loudness of 400 ms", present.momentary, greatest.momentary),
-        correlation(if is_live { loudness.present_correlation } else { loudness.correlation }),
+        correlation(
+            if is_live { loudness.present_correlation } else { loudness.correlation },
+            "needs stereo",
+        ),
     ];
-    grid_ui(ui, area, &readouts);
+    grid_ui(ui, area, 3, &readouts);
 }
 
 fn integrated(loudness: &Loudness, target: f64) -> Readout<'static> {
@@ -82,22 +85,4 @@ fn true_peak(level: Option<Db>) -> Readout<'static> {
     };
     let help = "The highest peak in any channel, between the samples too";
     Readout { name: "True peak", help, value: level.map(typeset), unit: "dBTP", remark, verdict }
-}
-
-fn correlation(value: Option<f64>) -> Readout<'static> {
-    let remark = match value {
-        None => "needs stereo",
-        Some(0.995..) => "mono",
-        Some(0.3..) => "in phase",
-        Some(-0.1..) => "wide",
-        Some(_) => "out of phase",
-    };
-    Readout {
-        name: "Correlation",
-        help: "Of channels 1 and 2: +1 is mono, 0 is unrelated, and below 0 they cancel in mono",
-        value: value.map(|value| typeset(format!("{:+.2}", (value * 100.0).round() / 100.0 + 0.0))),
-        unit: "",
-        remark: remark.to_owned(),
-        verdict: value.filter(|&value| value < -0.1).map(|_| theme::WARNING),
-    }
 }

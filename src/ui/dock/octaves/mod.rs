@@ -1,6 +1,9 @@
 //! The Octaves tab: a bar for each band, and their total.
 
 mod bars;
+mod steps;
+
+use std::sync::Arc;
 
 use clap::ValueEnum;
 use egui::{Button, Ui};
@@ -8,6 +11,7 @@ use egui::{Button, Ui};
 use self::bars::Bars;
 use super::chart::Zoom;
 use super::tab::{Pane, Subject, Tab};
+use super::traces::{self, Traces};
 use crate::dsp::Weighting;
 use crate::measure::loudest::PerChannel;
 use crate::measure::octaves::OctavesGauge;
@@ -82,6 +86,13 @@ impl Tab for OctavesTab {
         pane.reset_ui(ui);
 
         let reading = pane.reading.clone();
+        let trace = reading.as_ref().and_then(|octaves| octaves.trace(shown, scene.calibration().spl_offset));
+        let remark = if settings.weighting == Weighting::Z {
+            String::new()
+        } else {
+            format!(" ({})", settings.weighting)
+        };
+        traces::menu_with_remark_ui(ui, scene, actions, trace.map(Arc::new).as_ref(), &remark);
         let button = ui.add_enabled(reading.is_some(), Button::new("Save data"));
         if let (true, Some(octaves)) =
             (button.on_hover_text("Save the bars as CSV or NPY").clicked(), reading)
@@ -94,7 +105,8 @@ impl Tab for OctavesTab {
         let scene = pane.scene;
         let Some((octaves, rate)) = pane.reading.as_deref().zip(pane.rate()) else { return };
         if let Some(recipe) = &self.recipe(scene, rate) {
-            Bars { octaves, recipe, timing: shown_timing(scene), rate }.ui(ui, &mut self.zoom);
+            Bars { octaves, recipe, timing: shown_timing(scene), rate, traces: Traces::of(scene) }
+                .ui(ui, &mut self.zoom);
         }
     }
 }

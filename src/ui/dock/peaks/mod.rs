@@ -46,12 +46,12 @@ impl Tab for PeaksTab {
                         finer frequencies";
             let name =
                 |scope| if scope == Scope::Quick { "Quick average" } else { "Long average" }.to_owned();
-            let picker = Picker { name: "Peak average", help, width: 124.0 };
+            let picker = Picker { name: "Peak average", help, width: 136.0 };
             picker.choose(ui, &mut self.live_scope, [Scope::Quick, Scope::Long], name);
         }
         let name = |by_frequency| if by_frequency { "Lowest first" } else { "Strongest first" }.to_owned();
         let picker =
-            Picker { name: "Peak order", help: "List the peaks by level or by frequency", width: 124.0 };
+            Picker { name: "Peak order", help: "List the peaks by level or by frequency", width: 136.0 };
         picker.choose(ui, &mut self.by_frequency, [false, true], name);
         pane.reset_ui(ui);
 

@@ -9,6 +9,7 @@ use crate::measure::spectrum::Spectrum;
 use crate::plot::ticks::typeset;
 use crate::ui::dock::axis::Axis;
 use crate::ui::dock::chart::{Chart, Zoom};
+use crate::ui::dock::tab::Subject;
 use crate::ui::scene::Scene;
 use crate::ui::theme;
 use crate::units::{Db, Power};
@@ -32,15 +33,26 @@ impl Plot {
     ) {
         let (display, calibration, rate) = (scene.settings.display, scene.calibration(), spectrum.bins.rate);
         let (offset, unit) = (calibration.offset(), calibration.unit());
-        let axes = [Axis::Frequency(display.axis(rate), rate), Axis::level([offset - 120.0, offset])];
-        let chart = Chart::new(ui, area, "Spectrum with peaks", ["Hz", unit], axes, &mut self.0);
-        let pixels = RowMap::pixels(spectrum.bins, chart.axes[0].spacing(), chart.width(), Pool::Max);
-        let levels: Vec<f64> =
-            pixels.rows().iter().map(|row| Power(row.power(&spectrum.powers)).db().0 + offset).collect();
-        chart.band_ui(&vec![f64::MIN; levels.len()], &levels, theme::ACCENT.gamma_multiply(0.1));
+        let across = Axis::Frequency(display.axis(rate), rate);
+        let (axis, width) = self.0.shown(ui, area, across);
+        let pixels = RowMap::pixels(spectrum.bins, axis, width, Pool::Max);
+        let levels: Vec<f64> = pixels
+            .rows()
+            .iter()
+            .map(|row| Power(row.power(&spectrum.powers)).db().raised(offset).0)
+            .collect();
+        let up = self.0.fitted(
+            ui,
+            levels.iter().copied(),
+            20.0,
+            [offset - 120.0, offset],
+            Subject::is_live(scene),
+        );
+        let chart = Chart::new(ui, area, "Spectrum with peaks", ["Hz", unit], [across, up], &mut self.0);
+        chart.fill_ui(&levels, theme::ACCENT.gamma_multiply(0.5));
         chart.trace_ui(&levels, 1.2, |_| theme::ACCENT.gamma_multiply(0.75));
 
-        for (index, row) in rows.iter().enumerate().rev() {
+        for (index, row) in rows.iter().enumerate() {
             let (rank, colour) = (index + 1, alert(row).unwrap_or(theme::TEXT));
             let at = pos2(chart.x_from_value(row.hz.0), chart.y_from_value(row.level().0));
             let is_pointed = pointed == Some(rank);
@@ -54,13 +66,13 @@ impl Plot {
                 Stroke::new(1.0, theme::GROUND),
             );
             if rank <= NUMBERED || is_pointed {
-                chart.painter.text(at + vec2(5.0, -6.0), Align2::LEFT_CENTER, rank, theme::small(), colour);
+                chart.label_ui(at + vec2(5.0, -6.0), Align2::LEFT_CENTER, rank, colour);
             }
         }
         if let Some((position, hz)) = chart.pointer()
             && let Some(&level) = levels.get((position * levels.len() as f64) as usize)
         {
-            let level = if Db(level - offset).is_silence() { Db::SILENCE } else { Db(level) };
+            let level = Db(level);
             chart.cursor_ui(&typeset(format!("{hz:.1} Hz, {level} {unit}")));
         }
     }

@@ -5,7 +5,7 @@ use egui::{DragValue, Ui};
 
 use crate::dsp::Weighting;
 use crate::measure::spectrum::settings::{Averaging, AveragingTime, SpectrumSettings};
-use crate::settings::parse_seconds;
+use crate::settings::{Tilt, parse_seconds};
 use crate::ui::dock::parts::smoothing_ui;
 use crate::ui::theme;
 use crate::ui::widgets::{choice_ui, menu, purpose, switch_ui};
@@ -23,13 +23,18 @@ pub(super) fn ui(ui: &mut Ui, settings: &mut SpectrumSettings, is_live: bool) {
             menu(ui, &name, "How the spectrum is averaged", |ui| averaging_ui(ui, settings))
         });
     }
-    menu(ui, "View", "Smoothing, weighting and density", |ui| view_ui(ui, settings));
+    menu(ui, "View", "Smoothing, weighting, density, slope and fill", |ui| view_ui(ui, settings));
     for (is_on, name, help) in [
         (&mut settings.hold, "Hold", "Show the highest level that each frequency has reached"),
         (
             &mut settings.percentiles,
             "Percentiles",
             "Show the median and the 10% to 90% band, to see the floor under passing sounds",
+        ),
+        (
+            &mut settings.match_levels,
+            "Match levels",
+            "Move the traces to one level, to compare only their shapes",
         ),
     ] {
         switch_ui(ui, is_on, name, help);
@@ -70,4 +75,16 @@ fn view_ui(ui: &mut Ui, settings: &mut SpectrumSettings) {
         &mut settings.density,
         units.map(|(is_on, name, help)| (is_on, name.into(), help.into())),
     );
+    let slopes = [
+        (0.0, "No slope"),
+        (3.0, "Pink noise looks level"),
+        (4.5, "Most music looks level"),
+        (6.0, "Brown noise looks level"),
+    ];
+    let slopes = slopes.into_iter().filter_map(|(slope, help)| {
+        Some((Tilt::try_from(slope).ok()?, format!("{slope} dB"), format!("{help}. No reading changes.")))
+    });
+    choice_ui(ui, "SLOPE PER OCTAVE", &mut settings.slope, slopes);
+    ui.add_space(4.0);
+    switch_ui(ui, &mut settings.filled, "Filled curve", "Draw a smooth, filled curve behind the average");
 }

@@ -8,13 +8,21 @@ use crate::dsp::FrequencyAxis;
 use crate::measure::spectrum::Spectra;
 use crate::measure::spectrum::settings::SpectrumSettings;
 use crate::measure::trace::{LevelUnit, Point, Presentation, Trace};
+use crate::plot::ticks::typeset;
+use crate::settings::Tilt;
 use crate::ui::dock::traces::{Traces, colour_of};
 use crate::ui::theme;
+use crate::units::Db;
 use crate::workspace::StoredTrace;
+
+/// The width over which the filled curve is smoothed.
+const CURVE_OCTAVES: f64 = 1.0 / 3.0;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Role {
     Mean,
+    /// The average, smoothed.
+    Curve,
     Hold,
     Low,
     Median,
@@ -30,11 +38,20 @@ pub(super) struct Line {
     pub(super) trace: Arc<Trace>,
     /// What it was made from: a presented trace, and the one that was subtracted.
     sources: (Arc<Trace>, Option<Arc<Trace>>),
+    /// The dB by which it is moved to match the first line.
+    pub(super) offset: f64,
     pub(super) pixels: Vec<Point>,
     axis: Option<FrequencyAxis>,
 }
 
 impl Line {
+    /// The level that is drawn in each pixel.
+    pub(super) fn heights(&self, slope: Tilt) -> impl Iterator<Item = f64> {
+        self.pixels.iter().map(move |point| {
+            if Db(point.db).is_silence() { point.db } else { point.db + self.offset + slope.db_at(point.hz) }
+        })
+    }
+
     pub(super) fn fit(&mut self, axis: FrequencyAxis, width: usize) {
         if self.axis.replace(axis) != Some(axis) || self.pixels.len() != width {
             self.pixels = self.trace.pixels(axis, width);
@@ -54,6 +71,8 @@ pub(super) struct Lines {
     pub(super) problems: Vec<String>,
     presentation: Presentation,
     presented: Vec<Presented>,
+    /// What brings the first of two traces level with the second.
+    offsets: Vec<([Arc<Trace>; 2], f64)>,
 }
 
 impl Lines {
@@ -86,18 +105,61 @@ impl Lines {
                 }
             }
             let addresses = |(own, other): &Presented| (Arc::as_ptr(own), other.as_ref().map(Arc::as_ptr));
-            let old = old_lines.iter().position(|line| addresses(&line.sources) == addresses(&sources));
+            let old = old_lines
+                .iter()
+                .position(|line| line.role != Role::Curve && addresses(&line.sources) == addresses(&sources));
             self.shown.push(match old {
-                Some(index) => Line { role, name, colour, ..old_lines.swap_remove(index) },
+                Some(index) => Line { role, name, colour, offset: 0.0, ..old_lines.swap_remove(index) },
                 None => {
                     let (own, other) = &sources;
                     let trace = other.as_ref().map_or(Arc::clone(own), |other| Arc::new(own.minus(other)));
-                    Line { role, name, colour, trace, sources, pixels: Vec::new(), axis: None }
+                    Line { role, name, colour, trace, sources, offset: 0.0, pixels: Vec::new(), axis: None }
                 }
             });
         }
+        if settings.match_levels {
+            self.match_levels();
+        }
+        let mean = self.shown.first().filter(|line| line.role == Role::Mean);
+        if let Some(mean) =
+            mean.filter(|_| settings.filled && !self.is_difference && settings.smoothing.octaves().is_none())
+        {
+            let known = old_lines
+                .into_iter()
+                .find(|line| line.role == Role::Curve && Arc::ptr_eq(&line.sources.0, &mean.trace));
+            self.shown.push(known.unwrap_or_else(|| Line {
+                role: Role::Curve,
+                name: String::new(),
+                colour: mean.colour,
+                trace: Arc::new(mean.trace.smoothed(CURVE_OCTAVES)),
+                sources: (Arc::clone(&mean.trace), None),
+                offset: 0.0,
+                pixels: Vec::new(),
+                axis: None,
+            }));
+        }
         if self.shown.is_empty() && self.problems.is_empty() && traces.hides_present() {
             self.problems.push("Every line is hidden. Show one under Traces.".to_owned());
+        }
+    }
+
+    /// Moves each stored trace to the level of the first line or, in a difference, each line to that of the subtracted one.
+    fn match_levels(&mut self) {
+        let Some(first) = self.shown.first().map(|line| Arc::clone(&line.trace)) else { return };
+        let known = std::mem::take(&mut self.offsets);
+        for line in &mut self.shown {
+            let (own, subtracted) = &line.sources;
+            let is_moved = line.role == Role::Stored && !Arc::ptr_eq(own, &first);
+            let Some(target) = subtracted.as_ref().or(is_moved.then_some(&first)) else { continue };
+            let is_same = |(pair, _): &&([Arc<Trace>; 2], f64)| {
+                Arc::ptr_eq(&pair[0], own) && Arc::ptr_eq(&pair[1], target)
+            };
+            line.offset = known
+                .iter()
+                .find(is_same)
+                .map_or_else(|| own.offset_to(target).unwrap_or(0.0), |(_, offset)| *offset);
+            line.name = format!("{} ({} dB)", line.name, typeset(format!("{:+.1}", line.offset)));
+            self.offsets.push(([own, target].map(Arc::clone), line.offset));
         }
     }
 
@@ -124,9 +186,12 @@ impl Lines {
     }
 }
 
-/// Transfer functions belong to their own tab.
+/// Transfer functions and octave bands belong to their own tabs.
 fn is_spectrum(stored: &StoredTrace) -> bool {
-    stored.trace.phase.is_none() || stored.trace.unit != LevelUnit::Db
+    match stored.trace.unit {
+        LevelUnit::Db => stored.trace.phase.is_none(),
+        unit => unit != LevelUnit::DbfsPerBand,
+    }
 }
 
 /// The traces to show, with their names and colours. A difference leaves out the hold and the percentiles.

@@ -19,6 +19,7 @@ use crate::measure::spectrum::settings::{Averaging, SpectrumSettings};
 use crate::measure::spectrum::{SpectrumGauge, SpectrumRecipe};
 use crate::measure::trace::{LevelUnit, Presentation};
 use crate::plot::ticks::{duration, typeset};
+use crate::settings::Tilt;
 use crate::table::Sheet;
 use crate::ui::action::{Action, Actions};
 use crate::ui::scene::Scene;
@@ -70,15 +71,18 @@ impl Tab for SpectrumTab {
         };
         self.lines.update(spectra.and_then(Option::as_ref), &settings, Traces::of(scene), presentation);
 
-        let (unit, range) = match self.lines.is_difference {
-            true => ("dB".to_owned(), [-70.0, 40.0]),
-            false => {
-                let top = (offset / 10.0).ceil() * 10.0 - if settings.density { 20.0 } else { 0.0 };
-                (unit_label(presentation), [top - 140.0, top])
-            }
+        let (unit, narrowest, slope) = match self.lines.is_difference {
+            true => ("dB".to_owned(), 6.0, Tilt::default()),
+            false => (unit_label(presentation), 20.0, settings.slope),
         };
-        let axes = [Axis::Frequency(scene.display().axis(rate), rate), Axis::level(range)];
-        let chart = Chart::new(ui, ui.max_rect(), "Spectrum chart", ["Hz", &unit], axes, &mut self.zoom);
+        let across = Axis::Frequency(scene.display().axis(rate), rate);
+        let (axis, width) = self.zoom.shown(ui, ui.max_rect(), across);
+        self.lines.shown.iter_mut().for_each(|line| line.fit(axis, width));
+        let heights = self.lines.shown.iter().flat_map(|line| line.heights(slope));
+        let up = self.zoom.fitted(ui, heights, narrowest, [offset - 120.0, offset], pane.is_live);
+        let title = if slope.is_flat() { unit.clone() } else { typeset(format!("{unit}, tilted {slope}")) };
+        let chart =
+            Chart::new(ui, ui.max_rect(), "Spectrum chart", ["Hz", &title], [across, up], &mut self.zoom);
         let mut problems = self.lines.problems.clone();
         if let Some(None) = spectra {
             let window = rate.seconds_from_frames(analysis.grid(rate).size);
@@ -89,7 +93,14 @@ impl Tab for SpectrumTab {
         }
         let measured = spectra.and_then(Option::as_ref).map(|spectra| spectra.seconds);
         let note = note(&settings, measured.filter(|_| pane.is_live));
-        plot::ui(ui, &chart, &mut self.lines, &plot::Words { unit, note, problems }, scene.settings.a4);
+        plot::ui(
+            ui,
+            &chart,
+            &mut self.lines,
+            &plot::Words { unit, note, problems },
+            SpectrumSettings { slope, ..settings },
+            scene,
+        );
     }
 }
 
@@ -102,7 +113,7 @@ impl SpectrumTab {
             Role::Low => Some("p10"),
             Role::Median => Some("p50"),
             Role::High => Some("p90"),
-            Role::Mean | Role::Stored => None,
+            Role::Mean | Role::Curve | Role::Stored => None,
         };
         let others: Vec<_> =
             others.iter().filter_map(|line| Some((heading(line.role)?, &*line.trace))).collect();

@@ -4,12 +4,13 @@ use egui::accesskit::Role as Kind;
 use egui::{Align2, Sense, Stroke, Ui, WidgetInfo, vec2};
 
 use super::lines::{Line, Lines, Role};
-use crate::dsp::Note;
-use crate::plot::ticks::{decimals_for, typeset};
+use crate::measure::spectrum::settings::SpectrumSettings;
+use crate::plot::ticks::{frequency, typeset};
 use crate::ui::dock::chart::Chart;
 use crate::ui::paint::badge;
+use crate::ui::scene::Scene;
 use crate::ui::theme;
-use crate::units::{Db, Hz};
+use crate::units::Db;
 
 /// The cursor reads a peak that is fewer than this many pixels away.
 const SNAP: usize = 5;
@@ -23,9 +24,16 @@ pub(super) struct Words {
     pub(super) problems: Vec<String>,
 }
 
-pub(super) fn ui(ui: &Ui, chart: &Chart, lines: &mut Lines, words: &Words, a4: Hz) {
+pub(super) fn ui(
+    ui: &Ui,
+    chart: &Chart,
+    lines: &mut Lines,
+    words: &Words,
+    settings: SpectrumSettings,
+    scene: &Scene<'_>,
+) {
     lines.shown.iter_mut().for_each(|line| line.fit(chart.axes[0].spacing(), chart.width()));
-    let levels = |line: &Line| line.pixels.iter().map(|point| point.db).collect::<Vec<_>>();
+    let levels = |line: &Line| line.heights(settings.slope).collect::<Vec<_>>();
     let find = |role| lines.shown.iter().find(|line| line.role == role);
     if let Some((low, high)) = find(Role::Low).zip(find(Role::High)) {
         chart.band_ui(&levels(low), &levels(high), low.colour.gamma_multiply(0.13));
@@ -34,8 +42,18 @@ pub(super) fn ui(ui: &Ui, chart: &Chart, lines: &mut Lines, words: &Words, a4: H
         let y = chart.painter.round_to_pixel_center(chart.y_from_value(0.0));
         chart.painter.hline(chart.rect.x_range(), y, Stroke::new(1.0, theme::DIM));
     }
-    for line in lines.shown.iter().rev().filter(|line| !matches!(line.role, Role::Low | Role::High)) {
-        chart.trace_ui(&levels(line), if line.role == Role::Mean { 1.5 } else { 1.1 }, |_| line.colour);
+    let filled = find(Role::Curve).or(find(Role::Mean).filter(|_| settings.filled && !lines.is_difference));
+    if let Some(line) = filled {
+        chart.fill_ui(&levels(line), line.colour);
+    }
+    for line in lines.shown.iter().rev() {
+        let (width, opacity) = match line.role {
+            Role::Low | Role::High => continue,
+            Role::Curve => (1.6, 0.45),
+            Role::Mean if find(Role::Curve).is_none() => (1.6, 1.0),
+            _ => (1.1, 1.0),
+        };
+        chart.trace_ui(&levels(line), width, |_| line.colour.gamma_multiply(opacity));
     }
     legend_ui(ui, chart, &lines.shown, &words.note);
 
@@ -46,7 +64,7 @@ pub(super) fn ui(ui: &Ui, chart: &Chart, lines: &mut Lines, words: &Words, a4: H
             .widget_info(|| WidgetInfo::labeled(Kind::Label, true, problem));
         at.y = plate.top() - 3.0;
     }
-    if let Some(reading) = reading(chart, lines, &words.unit, a4) {
+    if let Some(reading) = reading(chart, lines, &words.unit, scene) {
         chart.cursor_ui(&reading);
     }
 }
@@ -61,7 +79,7 @@ fn legend_ui(ui: &Ui, chart: &Chart, lines: &[Line], note: &str) {
 }
 
 /// The frequency under the pointer, and each line's level there.
-fn reading(chart: &Chart, lines: &Lines, unit: &str, a4: Hz) -> Option<String> {
+fn reading(chart: &Chart, lines: &Lines, unit: &str, scene: &Scene<'_>) -> Option<String> {
     let ((position, _), first) = (chart.pointer()?, lines.shown.first()?);
     let (pixels, last) = (&first.pixels, first.pixels.len().checked_sub(1)?);
     let under = ((position * pixels.len() as f64) as usize).min(last);
@@ -73,10 +91,14 @@ fn reading(chart: &Chart, lines: &Lines, unit: &str, a4: Hz) -> Option<String> {
     let (hz, axis) = (pixels[index].hz, chart.axes[0].spacing());
     let step =
         axis.hz_from_position(position + 1.0 / pixels.len() as f64).0 - axis.hz_from_position(position).0;
-    let note = Note::nearest(hz, a4).map(|note| typeset(format!("  {note} {:+}¢", note.cents.round() + 0.0)));
-    let place = format!("{:.*} Hz{}", decimals_for(step).max(1), hz.0, note.unwrap_or_default());
+    let note = scene.note(hz).map(|note| typeset(format!("  {note} {:+}¢", note.cents.round() + 0.0)));
+    let place = frequency(hz, step.min(if hz.0 < 10_000.0 { 0.1 } else { 10.0 })) + &note.unwrap_or_default();
     let level = |line: &Line| {
-        let db = line.pixels.get(index).map(|point| point.db).filter(|db| !db.is_nan())?;
+        let db = line
+            .pixels
+            .get(index)
+            .map(|point| point.db + line.offset)
+            .filter(|db| !db.is_nan() && line.role != Role::Curve)?;
         let sign = if lines.is_difference && db >= 0.005 { "+" } else { "" };
         Some(format!("{sign}{} {unit}  {}", typeset(format!("{:.2}", Db(db))), line.name))
     };

@@ -11,9 +11,9 @@ use crate::ui::theme;
 /// The milliseconds from the delay, and the percentages of the largest peak, that show at first.
 const AXES: [Axis; 2] = [Axis::Number([-1.2, 18.8]), Axis::Number([-111.0, 111.0])];
 
-pub(super) fn ui(ui: &Ui, area: Rect, impulse: Option<&Impulse>, zoom: &mut Zoom) {
+pub(super) fn ui(ui: &Ui, area: Rect, impulse: Option<&Impulse>, zoom: &mut Zoom) -> Chart {
     let chart = Chart::new(ui, area, "Impulse response", ["ms", "Impulse, %"], AXES, zoom);
-    let Some(impulse) = impulse else { return };
+    let Some(impulse) = impulse else { return chart };
     let peak = impulse.samples.iter().fold(f32::MIN_POSITIVE, |peak, sample| peak.max(sample.abs()));
     let pixel = 1.0 / chart.width() as f64;
     let index_at =
@@ -34,6 +34,7 @@ pub(super) fn ui(ui: &Ui, area: Rect, impulse: Option<&Impulse>, zoom: &mut Zoom
         let [low, high] = around(position);
         chart.cursor_ui(&typeset(format!("{ms:.2} ms  {:.1}%", if -low > high { low } else { high })));
     }
+    chart
 }
 
 /// The least and the greatest value of the line through `samples`, between two indices.

@@ -95,17 +95,17 @@ impl Tab for TransferTab {
         let Some(rate) = pane.rate() else { return };
         let curves = self.curves.update(self.trace(), Traces::of(scene), smoothing);
         let (left, right) = ui.max_rect().split_left_right_at_fraction(LEFT_SHARE);
-        let right = Rect::from_min_max(right.min + [14.0, 0.0].into(), right.max);
+        let right = Rect::from_min_max(right.min + [6.0, 0.0].into(), right.max);
         let response = reading.and_then(|reading| reading.as_ref().ok());
-        let axis = self.plots.magnitude_ui(ui, left, &curves, scene.display().axis(rate), rate);
-        match self.shows_impulse {
+        let axis = self.plots.magnitude_ui(ui, left, &curves, scene.display().axis(rate), rate, pane.is_live);
+        let chart = match self.shows_impulse {
             true => {
                 impulse::ui(ui, right, response.map(|response| &*response.impulse), &mut self.impulse_zoom)
             }
             false => self.plots.phase_ui(ui, right, &curves, axis, rate),
-        }
+        };
         if let Some(response) = response {
-            plots::delay_ui(ui, right, &delay_label(response), response.delay.is_ok());
+            plots::delay_ui(ui, &chart, &delay_label(response), response.delay.is_ok());
         } else if let Some(Err(problem)) = reading.filter(|_| curves.is_empty() && !pane.is_partial) {
             message_ui(ui, left.with_min_x(left.left() + 44.0), &advice(problem));
         }

@@ -1,7 +1,7 @@
 //! The charts of magnitude, coherence and phase.
 
 use egui::accesskit::Role;
-use egui::{Align2, Color32, Rect, Sense, Ui, WidgetInfo, vec2};
+use egui::{Align2, Color32, Rect, Sense, Stroke, Ui, WidgetInfo, pos2};
 
 use super::curves::Curve;
 use crate::dsp::FrequencyAxis;
@@ -12,12 +12,11 @@ use crate::ui::dock::chart::{Chart, Zoom};
 use crate::ui::theme;
 use crate::units::{Db, Hz, SampleRate};
 
-/// The dB below and above the typical level that the magnitude chart shows.
+/// The dB that the magnitude chart shows until there is a response.
 const RANGE: [f64; 2] = [-40.0, 30.0];
-/// The chart follows a typical level that has moved this many dB.
-const DRIFT: f64 = 12.0;
-/// The share of the chart's height, at its top, in which coherence runs from 0 to 1.
-const COHERENCE_HEIGHT: f64 = 0.2;
+/// The share of the chart's height, at its top, in which coherence runs from 0 to 1, and the room for its scale.
+const COHERENCE_HEIGHT: f64 = 0.25;
+const COHERENCE_SCALE_WIDTH: f32 = 36.0;
 const COHERENCE_COLOUR: Color32 = theme::GOOD;
 /// A trace fades between these coherences, to this opacity.
 const FADING: [f64; 2] = [0.2, 0.8];
@@ -25,8 +24,6 @@ const FAINTEST: f64 = 0.14;
 
 #[derive(Default)]
 pub(super) struct Plots {
-    /// The dB that the magnitude chart is laid around.
-    typical: f64,
     magnitude_zoom: Zoom,
     phase_zoom: Zoom,
 }
@@ -58,23 +55,19 @@ impl Plots {
         curves: &[Curve],
         frequencies: FrequencyAxis,
         rate: SampleRate,
+        is_live: bool,
     ) -> FrequencyAxis {
-        if let Some(level) = curves.first().and_then(|curve| typical_level(curve, frequencies))
-            && (level - self.typical).abs() > DRIFT
-        {
-            self.typical = (level / 10.0).round() * 10.0;
-        }
-        let axes = [Axis::Frequency(frequencies, rate), Axis::level(RANGE.map(|db| db + self.typical))];
-        let chart = Chart::new(ui, area, "Magnitude chart", ["Hz", "dB"], axes, &mut self.magnitude_zoom);
-        let drawn: Vec<_> =
-            curves.iter().map(|curve| pixels(curve, chart.axes[0].spacing(), chart.width())).collect();
+        let (area, across) =
+            (area.with_max_x(area.right() - COHERENCE_SCALE_WIDTH), Axis::Frequency(frequencies, rate));
+        let (axis, width) = self.magnitude_zoom.shown(ui, area, across);
+        let drawn: Vec<_> = curves.iter().map(|curve| pixels(curve, axis, width)).collect();
+        let coherent = drawn.iter().flatten().filter(|pixel| opacity(pixel) > 0.5).map(|pixel| pixel.db);
+        let [low, high] = self.magnitude_zoom.fitted(ui, coherent, 6.0, RANGE, is_live).range();
+        let up = Axis::level([low, low + (high - low) / (1.0 - COHERENCE_HEIGHT)]);
+        let chart =
+            Chart::new(ui, area, "Magnitude chart", ["Hz", "dB"], [across, up], &mut self.magnitude_zoom);
         if let Some(first) = drawn.first() {
-            let [low, high] = chart.axes[1].range();
-            let place = |coherence: f64| high - (high - low) * (0.015 + COHERENCE_HEIGHT * (1.0 - coherence));
-            let heights: Vec<_> = first.iter().map(|pixel| place(pixel.coherence)).collect();
-            let floor = vec![place(0.0); heights.len()];
-            chart.band_ui(&floor, &heights, COHERENCE_COLOUR.gamma_multiply(0.06));
-            chart.trace_ui(&heights, 1.0, |_| COHERENCE_COLOUR.gamma_multiply(0.7));
+            coherence_ui(ui, &chart, first);
         }
         curves_ui(&chart, curves, &drawn, |pixels| pixels.iter().map(|pixel| pixel.db).collect());
         let names = curves.iter().map(|curve| (curve.name.as_str(), curve.colour));
@@ -82,6 +75,7 @@ impl Plots {
         chart.axes[0].spacing()
     }
 
+    /// Returns the chart, for the delay's label.
     pub(super) fn phase_ui(
         &mut self,
         ui: &Ui,
@@ -89,22 +83,38 @@ impl Plots {
         curves: &[Curve],
         frequencies: FrequencyAxis,
         rate: SampleRate,
-    ) {
+    ) -> Chart {
         let axes = [Axis::Frequency(frequencies, rate), Axis::level([-195.0, 195.0])];
         let chart = Chart::new(ui, area, "Phase chart", ["Hz", "Phase, °"], axes, &mut self.phase_zoom);
         let drawn: Vec<_> =
             curves.iter().map(|curve| pixels(curve, chart.axes[0].spacing(), chart.width())).collect();
         curves_ui(&chart, curves, &drawn, broken_at_wraps);
+        chart
     }
 }
 
-/// The median level of the coherent part of a curve.
-fn typical_level(curve: &Curve, axis: FrequencyAxis) -> Option<f64> {
-    let coherent =
-        pixels(curve, axis, 60).into_iter().filter(|pixel| pixel.db.is_finite() && opacity(pixel) > 0.5);
-    let mut levels: Vec<f64> = coherent.map(|pixel| pixel.db).collect();
-    levels.sort_by(f64::total_cmp);
-    levels.get(levels.len() / 2).map(|level| level.clamp(-200.0, 150.0))
+/// A strip at the top of the chart, with its scale on the right.
+fn coherence_ui(ui: &Ui, chart: &Chart, pixels: &[Pixel]) {
+    let [low, high] = chart.axes[1].range();
+    let place = |coherence: f64| high - (high - low) * (0.02 + (COHERENCE_HEIGHT - 0.02) * (1.0 - coherence));
+    let heights: Vec<_> = pixels.iter().map(|pixel| place(pixel.coherence)).collect();
+    chart.band_ui(&vec![place(0.0); heights.len()], &heights, COHERENCE_COLOUR.gamma_multiply(0.06));
+    chart.trace_ui(&heights, 1.0, |_| COHERENCE_COLOUR.gamma_multiply(0.7));
+    let marks: &[f64] = if chart.rect.height() > 150.0 { &[1.0, 0.5, 0.0] } else { &[1.0, 0.0] };
+    let mut free_from = chart.rect.top() + 4.0;
+    for coherence in marks {
+        let y = chart.painter.round_to_pixel_center(chart.y_from_value(place(*coherence)));
+        chart.painter.hline(chart.rect.x_range(), y, Stroke::new(1.0, COHERENCE_COLOUR.gamma_multiply(0.15)));
+        let at = pos2(chart.rect.right() + 4.0, y.max(free_from));
+        ui.painter().text(
+            at,
+            Align2::LEFT_CENTER,
+            format!("{}%", 100.0 * coherence),
+            theme::regular(10.5),
+            COHERENCE_COLOUR,
+        );
+        free_from = at.y + 13.0;
+    }
 }
 
 fn opacity(pixel: &Pixel) -> f32 {
@@ -145,11 +155,10 @@ fn curves_ui(chart: &Chart, curves: &[Curve], drawn: &[Vec<Pixel>], values: fn(&
     }
 }
 
-/// Writes `text` above the right end of the plot in `area`.
-pub(super) fn delay_ui(ui: &Ui, area: Rect, text: &str, is_found: bool) {
-    let colour = if is_found { theme::TEXT } else { theme::WARNING };
-    let at = area.right_top() + vec2(0.0, 14.0);
-    let written = ui.painter().text(at, Align2::RIGHT_BOTTOM, text, theme::regular(12.0), colour);
+/// Writes `text` above the right end of a chart.
+pub(super) fn delay_ui(ui: &Ui, chart: &Chart, text: &str, is_found: bool) {
+    chart.legend_ui(ui, [(text, if is_found { theme::TEXT } else { theme::WARNING })].into_iter());
+    let written = chart.rect.with_min_y(chart.rect.top() - 17.0).with_max_y(chart.rect.top());
     ui.interact(written, ui.scope_id().with("delay"), Sense::hover())
         .on_hover_text("The delay that is taken out, and how far sound travels in it")
         .widget_info(|| WidgetInfo::labeled(Role::Label, true, text));
