@@ -196,6 +196,7 @@ impl DisplayFlags {
         if let Some(RangeChoice::Fixed(range)) = self.range {
             let in_dbfs = range.raised(-spl_offset.unwrap_or(0.0)).get().try_into();
             display.range = in_dbfs.map_err(|reason| UsageError(format!("less --spl-offset, {reason}")))?;
+            display.subtract_background = false;
         }
         display.palette = self.palette.unwrap_or(display.palette);
         display.pool = self.pool.unwrap_or(display.pool);

@@ -12,7 +12,7 @@ use super::flags::{AnalysisFlags, DisplayFlags, FileFlags, InputFlags, Lanes, Tu
 use super::{interrupt, terminal};
 use crate::audio::file;
 use crate::engine::Launch;
-use crate::settings::{DeviceChoice, InputSettings, Settings, parse_bytes, parse_history};
+use crate::settings::{DeviceChoice, InputSettings, Look, Settings, parse_bytes, parse_history};
 
 #[derive(Args, Debug)]
 pub(super) struct Window {
@@ -59,11 +59,19 @@ impl Window {
         open(Launch {
             file,
             overrides,
+            is_look_given: self.is_look_given(),
             note: terminal::note,
             warn: terminal::warn,
             on_interrupt: interrupt::divert,
         })?;
         end_process(0)
+    }
+
+    fn is_look_given(&self) -> bool {
+        let mut look = Look::default().for_ultrasound();
+        self.analysis.apply(&mut look.analysis);
+        let is_refused = self.display.apply(&mut look.display, self.calibration.spl_offset).is_err();
+        self.analysis.preset.is_some() || is_refused || look.for_ultrasound() != look
     }
 
     fn apply(&self, settings: &mut Settings) -> anyhow::Result<()> {

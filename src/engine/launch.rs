@@ -9,6 +9,8 @@ pub(crate) struct Launch<'a> {
     pub(crate) file: Option<Location>,
     /// Changes the saved settings for this run.
     pub(crate) overrides: &'a dyn Fn(&mut Settings) -> anyhow::Result<()>,
+    /// Whether they include any that a recording of ultrasound would otherwise choose for itself.
+    pub(crate) is_look_given: bool,
     /// Writes a line of news to standard error.
     pub(crate) note: fn(&str),
     /// Writes a warning there.

@@ -3,9 +3,7 @@
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use crate::audio::file::{
-    Location, Tracks, {self},
-};
+use crate::audio::file::{self, Location, Tracks};
 use crate::audio::{AudioError, Feed, Retention, Source, Status};
 use crate::plot::ticks::minutes_and_seconds;
 use crate::settings::HistorySettings;

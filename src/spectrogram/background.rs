@@ -9,7 +9,7 @@ const DEEPEST: f64 = 70.0;
 
 /// The median level of each of a picture's rows, from the lowest frequency up.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Background(pub(super) Vec<Level>);
+pub(crate) struct Background(Vec<Level>);
 
 impl Background {
     /// Whether the two differ by less than 1.5 dB on average.
@@ -36,5 +36,15 @@ impl Background {
         let medians: Vec<_> = rows.into_iter().map(median).collect();
         let floor = Level(medians.iter().flatten().max()?.0.saturating_sub(Level::steps_from_db(DEEPEST)));
         Some(Self(medians.into_iter().map(|median| median.unwrap_or(floor).max(floor)).collect()))
+    }
+}
+
+impl Picture<'_> {
+    /// This picture with each level shown as its height over the background, which takes the place of any tilt.
+    pub(crate) fn over(self, background: Option<&Background>) -> Self {
+        match background {
+            Some(Background(levels)) => self.over_floor(levels),
+            None => self,
+        }
     }
 }

@@ -4,7 +4,7 @@ use std::cell::{OnceCell, RefCell};
 
 use super::blend::{Blend, Part};
 use super::sheets::{Sheets, Source};
-use super::{Background, ColourMap, Layer, LayerKey, Level, Rows};
+use super::{ColourMap, Layer, LayerKey, Level, Rows};
 use crate::calibration::ResponseCurve;
 use crate::plot::{Rgba, TimeAxis};
 use crate::settings::Tilt;
@@ -108,16 +108,12 @@ impl<'a> Picture<'a> {
         self
     }
 
-    /// This picture with each level shown as its height over the background, which takes the place of any tilt.
-    pub(crate) fn over(mut self, background: Option<&Background>) -> Self {
-        if let Some(Background(levels)) = background {
-            let (height, zero) = (self.key.rows.count(), i32::from(Level::from_db(0.0).0));
-            self.lifts = (0..height)
-                .map(|row| {
-                    (zero - i32::from(levels[row * levels.len() / height].0)).min(i16::MAX.into()) as i16
-                })
-                .collect();
-        }
+    /// This picture with each row's level shown as its height over that of `floor`, which is stretched to fit.
+    pub(super) fn over_floor(mut self, floor: &[Level]) -> Self {
+        let (height, zero) = (self.key.rows.count(), i32::from(Level::from_db(0.0).0));
+        let lift =
+            |row: usize| (zero - i32::from(floor[row * floor.len() / height].0)).min(i16::MAX.into()) as i16;
+        self.lifts = (0..height).map(lift).collect();
         self
     }
 
@@ -233,6 +229,7 @@ mod tests {
     use super::*;
     use crate::dsp::{Pool, Window};
     use crate::settings::{Channel, DisplaySettings, LevelRange, Palette, Transform};
+    use crate::spectrogram::Background;
     use crate::spectrogram::auto_range::AutoRange;
     use crate::spectrogram::layer::Column;
     use crate::tape::GapCause;

@@ -85,6 +85,8 @@ pub(super) enum Action {
     StoreTrace(String, Arc<Trace>),
     /// Save this part of the window as a PNG.
     SaveScreenshot(Rect),
+    /// The same for the plot.
+    SavePlot,
     SetSplOffset(TapeId, Channel, Option<f64>),
     SetResponse(TapeId, Channel, Result<Option<ResponseCurve>, Invalid>),
     ShowCalibration,

@@ -8,6 +8,9 @@ use crate::tape::TapeId;
 use crate::units::{Frame, Frames, Span};
 use crate::workspace::{AnnotationId, Region, TakeWork};
 
+/// How many entries a search passes over at once.
+const BLOCK: usize = 256;
+
 #[derive(Clone, Copy)]
 pub(super) struct Entry {
     pub(super) id: AnnotationId,
@@ -20,7 +23,8 @@ pub(super) struct AnnotationIndex {
     /// The workspace's revision when it was made.
     pub(super) revision: u64,
     pub(super) entries: Vec<Entry>,
-    longest: Frames,
+    /// The latest end in each block of entries.
+    ends: Vec<Frame>,
 }
 
 impl AnnotationIndex {
@@ -34,8 +38,11 @@ impl AnnotationIndex {
                 colour: theme::opaque(marks::colour(&annotation.label)),
             })
             .collect();
-        let longest = entries.iter().map(|entry| entry.region.span.length()).max().unwrap_or_default();
-        Self { tape, revision, entries, longest }
+        let ends = entries
+            .chunks(BLOCK)
+            .filter_map(|block| block.iter().map(|entry| entry.region.span.end).max())
+            .collect();
+        Self { tape, revision, entries, ends }
     }
 
     /// How many start before `frame`.
@@ -50,8 +57,9 @@ impl AnnotationIndex {
 
     /// Those that reach into `span`, or touch it.
     pub(super) fn touching(&self, span: Span) -> impl Iterator<Item = &Entry> {
-        let candidates = self.starting_in(Span::new(span.start - self.longest, span.end + Frames(1)));
-        candidates.iter().filter(move |entry| entry.region.span.end >= span.start)
+        let blocks = self.entries[..self.count_before(span.end + Frames(1))].chunks(BLOCK).zip(&self.ends);
+        let reaching = blocks.filter(move |(_, end)| **end >= span.start).flat_map(|(block, _)| block);
+        reaching.filter(move |entry| entry.region.span.end >= span.start)
     }
 
     pub(super) fn position(&self, id: AnnotationId, start: Frame) -> Option<usize> {

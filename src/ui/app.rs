@@ -35,7 +35,7 @@ impl App {
     pub(super) fn new(
         context: &egui::Context,
         settings: Settings,
-        Launch { file, note, warn, on_interrupt, .. }: Launch<'_>,
+        Launch { file, is_look_given, note, warn, on_interrupt, .. }: Launch<'_>,
         store: Option<SettingsFile>,
         notice: Option<String>,
     ) -> Self {
@@ -74,8 +74,7 @@ impl App {
         );
         let workspace = Workspace::open(Folder::usual(), Arc::new(move || waker.request_repaint()));
         let mut screen = Screen::new(settings.clone(), workspace);
-        screen.ultrasound.is_look_given =
-            store.as_ref().is_some_and(|store| store.saved().look() != settings.look());
+        screen.ultrasound.is_look_given = is_look_given;
         Self { worker, screen, store, unchanged: settings, changed_at: None, warn, is_interrupted }
     }
 

@@ -145,6 +145,11 @@ impl Screen {
                 self.dialogs.start(request, location.map(|location| location.path.as_path()));
             }
             Action::SaveScreenshot(area) => self.screenshots.want(area),
+            Action::SavePlot => {
+                if let Some(area) = self.panes.stage.area() {
+                    self.screenshots.want(area);
+                }
+            }
             Action::Ask(question) => tools.question = Some(question),
             Action::Answer(is_yes) => {
                 if let Some(question) = tools.question.take().filter(|_| is_yes) {
@@ -206,14 +211,16 @@ impl Screen {
         let tools = &mut self.tools;
         let picked =
             tools.picked.take().and_then(|id| self.workspace.work_on(from.tape.id())?.annotations.get(&id));
-        let region = picked.map(|annotation| annotation.region).or(tools.selection.map(Selection::region));
+        let selected = tools.selection.filter(|old| old.tape == from.tape.id());
+        let region = picked.map(|annotation| annotation.region).or(selected.map(Selection::region));
         tools.selection = region.map(|old| Selection {
             tape,
             span: span(old.span),
             band: old.band,
             channel: channel(old.channel).unwrap_or_default(),
         });
-        tools.playhead = tools.playhead.map(|old| Playhead { tape, frame: frame(old.frame), ..old });
+        let placed = tools.playhead.filter(|old| old.tape == from.tape.id());
+        tools.playhead = placed.map(|old| Playhead { tape, frame: frame(old.frame), ..old });
         if let Some((_, player)) =
             snapshot.outputs.player.as_ref().filter(|(played, _)| *played == from.tape.id())
         {
@@ -226,6 +233,7 @@ impl Screen {
                     .channel
                     .and_then(channel)
                     .filter(|&own| format.channels != 2 || !matches!(own, Channel::Loudest | Channel::Mix)),
+                heterodyne: old.heterodyne.filter(|&hz| hz < format.rate.nyquist()),
                 ..old
             };
             self.commands.push(Command::Listen(tape, listening));

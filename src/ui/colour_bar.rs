@@ -13,7 +13,7 @@ use crate::plot::ticks::typeset;
 use crate::settings::{LevelRange, Palette};
 
 /// The room that the two ends and the Auto button take.
-const FIELDS_WIDTH: f32 = 146.0;
+const FIELDS_WIDTH: f32 = 148.0;
 const BAR_WIDTHS: [f32; 2] = [24.0, 130.0];
 const DB_PER_POINT: f64 = 0.4;
 /// The share of the bar at each end by which only that end is dragged.
@@ -29,12 +29,14 @@ pub(super) fn ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions) {
     };
     let colour = if display.subtract_background { theme::WARNING } else { theme::DIM };
     let label = RichText::new(&unit).font(theme::small()).color(colour);
-    let room = ui.available_width()
-        - FIELDS_WIDTH
-        - ui.painter().layout_no_wrap(unit, theme::small(), colour).size().x;
+    let label_width = ui.painter().layout_no_wrap(unit, theme::small(), colour).size().x;
+    let room = ui.available_width() - FIELDS_WIDTH;
+    // A picture whose colours are no plain levels always says so.
+    let has_label =
+        display.subtract_background || !display.tilt.is_flat() || room - label_width >= BAR_WIDTHS[0];
+    let room = room - if has_label { label_width } else { 0.0 };
     if room < BAR_WIDTHS[0] {
-        // A picture whose colours are no plain levels always says so.
-        if display.subtract_background || !display.tilt.is_flat() {
+        if has_label {
             ui.add(Label::new(label).truncate());
         }
         return;
@@ -51,7 +53,9 @@ pub(super) fn ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions) {
         actions.push(Action::SetLevels(display.auto_range.then_some(display.range)));
     }
     ui.add_space(6.0);
-    ui.label(label);
+    if has_label {
+        ui.label(label);
+    }
     let before = display.range.raised(offset).get();
     let [mut low, mut high] = before;
     end_ui(ui, &mut high, "Brightest level");

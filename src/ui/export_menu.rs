@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use egui::{Button, DragValue, Popup, PopupCloseBehavior, Rect, Ui};
+use egui::{Button, DragValue, Popup, PopupCloseBehavior, Ui};
 
 use super::action::{Action, Actions};
 use super::scene::Scene;
@@ -12,7 +12,7 @@ use super::{icons, theme};
 /// The least and the greatest side of a picture, in pixels.
 const SIDES: RangeInclusive<usize> = 300..=16_384;
 
-pub(super) fn ui(ui: &mut Ui, scene: &Scene<'_>, plot: Option<Rect>, actions: &mut Actions) {
+pub(super) fn ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions) {
     let button = IconButton::new(icons::EXPORT, "Export", "Save a picture, audio, levels or pitch").show(ui);
     Popup::menu(&button).close_behavior(PopupCloseBehavior::CloseOnClickOutside).show(|ui| {
         ui.spacing_mut().item_spacing.y = 1.0;
@@ -29,8 +29,8 @@ pub(super) fn ui(ui: &mut Ui, scene: &Scene<'_>, plot: Option<Rect>, actions: &m
             ui,
             "Plot as on screen…",
             help,
-            plot.is_some(),
-            || plot.map(Action::SaveScreenshot),
+            !scene.tools.aids.dock_fills_window,
+            || Some(Action::SavePlot),
             actions,
         );
 

@@ -3,9 +3,7 @@
 use egui::{Align, Grid, Id, Key, Layout, Modal, RichText, ScrollArea, TextWrapMode, Ui, vec2};
 
 use super::action::{Action, Actions};
-use super::guides::{
-    GUIDES, {self},
-};
+use super::guides::{self, GUIDES};
 use super::keys::presses;
 use super::scene::Scene;
 use super::tools::Aids;
@@ -41,6 +39,7 @@ const KEYS: [(&str, &[(&str, &str)]); 5] = [
             ("Shift + drag, right drag, A", "Select a box, or the view"),
             ("Enter", "Make the selection an annotation"),
             ("M", "Add a marker at the pointer"),
+            ("Ctrl + F", "Filter the Events tab"),
             ("Delete", "Delete the picked annotation"),
             ("Ctrl + Z, Ctrl + Shift + Z", "Undo and redo"),
             ("Esc", "Silence the generator, or end one thing"),

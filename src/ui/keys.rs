@@ -21,12 +21,9 @@ impl Keys {
         ui.data_mut(|data| data.insert_temp(Id::unique(TYPING), is_typing));
         ui.input_mut(|input| {
             input.events.splice(..0, self.held_back.drain(..));
-            let starts_typing = |event: &Event| matches!(event, Event::Key { key, pressed: true, .. } if BEFORE_TYPING.contains(key));
-            let Some(first) = input.events.iter().position(starts_typing).filter(|_| !is_typing) else { return };
-            let is_typed = |event: &mut Event| matches!(event, Event::Key { pressed: true, .. } | Event::Text(_));
-            // The key's own letter is dropped.
-            let later = input.events.extract_if(first + 1.., is_typed).skip_while(|event| matches!(event, Event::Text(text) if text.eq_ignore_ascii_case("m")));
-            self.held_back = later.collect();
+            if !is_typing {
+                self.held_back = typed_ahead(&mut input.events);
+            }
         });
         if !self.held_back.is_empty() {
             ui.request_repaint();
@@ -41,6 +38,21 @@ impl Keys {
     pub(super) fn end_frame(&mut self, ui: &Ui) {
         self.was_in_use = ui.ctx().egui_wants_keyboard_input() || Popup::is_any_open(ui.ctx());
     }
+}
+
+/// Takes out of `events` what was typed after a key that leads to a label.
+fn typed_ahead(events: &mut Vec<Event>) -> Vec<Event> {
+    let is_press_of = |event: &Event, keys: &[Key]| matches!(event, Event::Key { key, pressed: true, .. } if keys.contains(key));
+    let Some(first) = events.iter().position(|event| is_press_of(event, &BEFORE_TYPING)) else {
+        return Vec::new();
+    };
+    let is_typed = |event: &mut Event| matches!(event, Event::Key { pressed: true, .. } | Event::Text(_));
+    let mut later: Vec<_> = events.extract_if(first + 1.., is_typed).collect();
+    let has_own_letter = matches!(later.first(), Some(Event::Text(text)) if text.eq_ignore_ascii_case("m"));
+    if has_own_letter && is_press_of(&events[first], &[Key::M]) {
+        later.remove(0);
+    }
+    later
 }
 
 pub(super) fn are_shortcuts_on(ui: &Ui) -> bool {
@@ -58,5 +70,25 @@ pub(super) fn presses(ui: &Ui, key: Key) -> usize {
     match is_free && are_shortcuts_on(ui) {
         true => ui.input_mut(|input| input.count_and_consume_key(Modifiers::NONE, key)),
         false => 0,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_label_that_is_typed_ahead_keeps_its_first_letter() {
+        let text = |letter: &str| Event::Text(letter.to_owned());
+        for (key, expected) in [(Key::Enter, vec![text("m"); 2]), (Key::M, vec![text("m")])] {
+            let press = Event::Key {
+                key,
+                physical_key: None,
+                pressed: true,
+                repeat: false,
+                modifiers: Modifiers::NONE,
+            };
+            assert_eq!(typed_ahead(&mut vec![press, text("m"), text("m")]), expected);
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 use super::action::Action;
 use super::scene::Scene;
+use super::tools::Selection;
 use crate::audio::playback::{Listening, Player};
 use crate::engine::Command;
 use crate::plot::Move;
@@ -51,7 +52,10 @@ impl<'a> Scene<'a> {
     pub(super) fn toggle_listening(&self) -> Option<Action> {
         match self.snapshot.outputs.player {
             Some(_) => Some(Command::StopListening.into()),
-            None => self.play_region(self.selection_or_view()?.region()),
+            None => {
+                let picked = self.picked().map(|(_, annotation)| annotation.region);
+                self.play_region(picked.or(self.selection_or_view().map(Selection::region))?)
+            }
         }
     }
 

@@ -7,7 +7,7 @@ use super::scene::Scene;
 use super::tools::Selection;
 use crate::engine::{Command, Save};
 use crate::measure::{HeldAudio, Request, export_named};
-use crate::settings::{Channel, DisplaySettings};
+use crate::settings::{Channel, DisplaySettings, PlotKind};
 use crate::spectrogram::figure::FigureSpec;
 use crate::units::{Frame, Frames, Span};
 use crate::workspace::{Annotation, AnnotationId, Edit, Region, TakeWork};
@@ -81,13 +81,19 @@ impl Scene<'_> {
     /// Saves the audio that is in view.
     pub(super) fn save_picture(&self) -> Option<Action> {
         let (take, span) = (self.take?, self.view_as_selection()?.span);
+        let is_drawn = !self.tools.aids.dock_fills_window;
+        if is_drawn && self.settings.window.plot == PlotKind::Waveform {
+            return Some(Action::SavePlot);
+        }
+        // Levels are fitted only to a spectrogram that is on screen. Otherwise the picture fits its own.
+        let display = self.display();
         let spec = FigureSpec {
             tape: Arc::clone(&take.tape),
             title: self.name_of(take).to_owned(),
             lanes: self.lanes(),
             calibrations: self.lane_calibrations(),
             analysis: self.analysis(),
-            display: DisplaySettings { auto_range: false, ..self.display() },
+            display: DisplaySettings { auto_range: display.auto_range && !is_drawn, ..display },
             time_labels: self.time_labels(self.timeline.edges()[1]),
             annotations: self.work().map(TakeWork::cues).unwrap_or_default(),
             size: self.settings.window.picture_size,

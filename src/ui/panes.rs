@@ -35,8 +35,7 @@ impl Panes {
         let fixed = |panel: Panel, frame, size| {
             panel.frame(frame).resizable(false).show_separator_line(false).exact_size(size)
         };
-        fixed(Panel::top("top bar"), bar(10, 8), 44.0)
-            .show(ui, |ui| top_bar::ui(ui, scene, self.stage.area(), actions));
+        fixed(Panel::top("top bar"), bar(10, 8), 44.0).show(ui, |ui| top_bar::ui(ui, scene, actions));
         fixed(Panel::bottom("status bar"), bar(10, 2), 26.0)
             .show(ui, |ui| status_bar::ui(ui, scene, &mut self.notices, &self.stage, actions));
 

@@ -7,11 +7,11 @@ use super::scene::Scene;
 use super::widgets::{caption, choice_ui, entry, switch_ui};
 use super::{icons, theme};
 use crate::plot::ticks::typeset;
-use crate::settings::{PlaybackSettings, parse_hz};
+use crate::settings::{FrequencyRange, PlaybackSettings, parse_hz};
 use crate::units::Hz;
 
 pub(super) const WIDTH: f32 = 56.0;
-/// A heterodyne starts this far below the selection's strongest frequency, which is then heard as this tone.
+/// A heterodyne starts this far below the strongest frequency, which is then heard as this tone.
 const BEAT: f64 = 1500.0;
 const USUAL_TUNING: Hz = Hz(40_000.0);
 
@@ -28,7 +28,7 @@ pub(super) fn ui(ui: &mut Ui, scene: &Scene<'_>, settings: &mut PlaybackSettings
     ui.scope(|ui| {
         ui.spacing_mut().button_padding.x = 4.0;
         let (response, _) = MenuButton::from_button(button).config(config).ui(ui, |ui| {
-            ui.set_width(360.0);
+            ui.set_width(390.0);
             let room = ui.ctx().content_rect().height() - 70.0;
             ScrollArea::vertical()
                 .min_scrolled_height(room)
@@ -51,6 +51,8 @@ fn contents_ui(ui: &mut Ui, scene: &Scene<'_>, settings: &mut PlaybackSettings) 
         &mut settings.speed,
         PlaybackSettings::SPEEDS.map(|speed| (speed, speed_name(speed), help.to_owned())),
     );
+    // A heterodyne keeps the true pace, so each of the two ends the other.
+    settings.heterodyne.take_if(|_| settings.speed != 1.0);
     let widgets = &mut ui.visuals_mut().widgets;
     (widgets.inactive.weak_bg_fill, widgets.inactive.bg_fill) = (theme::CONTROL, theme::CONTROL);
     ui.spacing_mut().item_spacing.x = 12.0;
@@ -60,6 +62,8 @@ fn contents_ui(ui: &mut Ui, scene: &Scene<'_>, settings: &mut PlaybackSettings) 
     ui.horizontal(|ui| {
         let help = "Raise quiet audio until it can be heard, and come down before anything loud";
         switch_ui(ui, &mut settings.auto_gain, "Automatic gain", help);
+        ui.add_space(12.0);
+        ui.label("Gain");
         settled_ui(
             ui,
             &mut settings.gain_db,
@@ -107,27 +111,38 @@ fn heterodyne_ui(ui: &mut Ui, scene: &Scene<'_>, settings: &mut PlaybackSettings
     let mut is_on = scene.heterodyne(settings).is_some();
     let help = "Shift the sound around one frequency down to where it can be heard, at its true pace";
     if ui.checkbox(&mut is_on, "Heterodyne").on_hover_text(help).changed() {
-        let strongest = scene.contents().and_then(|contents| contents.strongest);
+        let strongest =
+            scene.contents().and_then(|contents| contents.strongest).or_else(|| strongest_ultrasound(scene));
         let tuning = strongest.map_or(USUAL_TUNING.0.min(0.8 * nyquist), |hz| (hz.0 - BEAT).max(hz.0 / 2.0));
         settings.heterodyne = is_on.then_some(Hz(tuning));
+        settings.speed = 1.0;
     }
     if let Some(Hz(tuning)) = settings.heterodyne.as_mut().filter(|_| is_on) {
-        // A bare number is in the unit that is shown, unless it is too great for that.
-        let parse = |text: &str| {
-            text.trim().parse().ok().filter(|khz| *khz < 1000.0).map(|khz: f64| 1000.0 * khz).or(parse_hz(
-                text,
-            )
-            .ok()
-            .map(|hz| hz.0))
-        };
         settled_ui(ui, tuning, "Heterodyne tuning", "Drag, or click to type", |field| {
             field
                 .range(0.0..=0.999 * nyquist)
                 .speed(100.0)
                 .custom_formatter(|hz, _| format!("{:.1} kHz", hz / 1000.0))
-                .custom_parser(parse)
+                .custom_parser(parse_tuning)
         });
     }
+}
+
+/// A bare number is in kHz, which the field shows, unless it is too great for that.
+fn parse_tuning(text: &str) -> Option<f64> {
+    match text.trim().parse::<f64>() {
+        Ok(khz) if khz < 1000.0 => Some(1000.0 * khz),
+        _ => parse_hz(text).ok().map(|hz| hz.0),
+    }
+}
+
+/// Of what the side spectrum shows.
+fn strongest_ultrasound(scene: &Scene<'_>) -> Option<Hz> {
+    let spectrum = scene.side_spectrum(scene.analysis().channel).filter(|_| scene.is_ultrasonic)?;
+    let bins =
+        (0_u32..).map(|bin| Hz(f64::from(bin) * spectrum.bins.spacing().0)).zip(spectrum.powers.iter());
+    let ultrasonic = bins.filter(|(hz, _)| *hz > FrequencyRange::AUDIBLE.get()[1]);
+    ultrasonic.max_by(|a, b| a.1.total_cmp(b.1)).map(|(hz, _)| hz)
 }
 
 /// Playing starts afresh with each new value, so a drag gives its value only when it ends.

@@ -19,7 +19,7 @@ pub(super) fn ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions, picker: 
     let name = |preset: Option<Preset>| preset.map_or("Default".to_owned(), |preset| preset.to_string());
     let own = scene.settings.presets.iter().find(|(_, look)| **look == now).map(|(name, _)| name.clone());
     let built_in = || presets.clone().find(|&preset| now.with_preset(preset) == now).map(name);
-    let automatic = || (now.for_ultrasound() == now).then(|| "Auto: ultrasound".to_owned());
+    let automatic = || (now.for_ultrasound() == now).then(|| "Ultrasonic".to_owned());
     let in_force = own.or_else(built_in).or_else(automatic).unwrap_or_else(|| "Custom".to_owned());
 
     picker.show_with_fields(ui, in_force, |ui| {

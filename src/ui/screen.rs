@@ -18,6 +18,7 @@ use super::tools::{Question, Selection, Tools};
 use super::ultrasound::Ultrasound;
 use crate::audio::Status;
 use crate::engine::{Command, FrameRequest, MeasureRequest, Snapshot, Take};
+use crate::measure::ultrasound::DOUBTFUL_RATES;
 use crate::settings::Settings;
 use crate::tape::TapeId;
 use crate::workspace::{TakeView, Workspace};
@@ -102,6 +103,7 @@ impl Screen {
             }
         }
         let mut actions = Actions::default();
+        self.tools.hides_cursor = self.screenshots.is_wanted();
         actions.extend(self.screenshots.poll(ui));
         actions.extend(self.dialogs.poll());
         ui.input(|input| {
@@ -169,10 +171,18 @@ impl Screen {
         });
         let take = take?;
         self.update_indexes(&self.tools.stack.map_or(vec![take.tape.id()], Vec::from));
+        let was_ultrasonic = self.shown.is_some_and(|tape| self.ultrasound.holds_for(tape));
         if self.workspace.work_on(take.tape.id()).is_some()
             && self.shown.replace(take.tape.id()) != self.shown
         {
             self.restore_view(take);
+            if was_ultrasonic && take.tape.format().rate < DOUBTFUL_RATES[0] {
+                (self.settings.playback.speed, self.settings.playback.heterodyne) = (1.0, None);
+            }
+            // Playing goes on under the live view, where it may be what is measured.
+            if take.is_file && snapshot.outputs.player.is_some() {
+                self.commands.push(Command::StopListening);
+            }
         }
         Some(take)
     }

@@ -23,6 +23,10 @@ impl Screenshots {
         self.wanted = Some((area, None));
     }
 
+    pub(super) fn is_wanted(&self) -> bool {
+        self.wanted.is_some()
+    }
+
     /// Asks for the picture when it is time. Once that has come, returns the action that saves it.
     pub(super) fn poll(&mut self, ui: &Ui) -> Option<Action> {
         let now = ui.input(|input| input.time);

@@ -218,7 +218,12 @@ fn display_ui(
     });
     let (help, offset) =
         (format!("The levels at the two ends of the palette, in {}", scale.unit()), scale.offset());
+    // Levels over the background are set on the colour bar.
+    let is_over_background = settings.subtract_background;
     row(ui, "Levels", &help, |ui, picker| {
+        if is_over_background {
+            ui.disable();
+        }
         let [least, most] = LevelRange::LIMITS.map(|db| db + offset);
         let edited = pair_ui(ui, &picker, shown_range.raised(offset).get(), least..=most, |field, _| {
             field.speed(0.5).custom_formatter(|db, _| typeset(format!("{db:.0}"))).suffix(" dB")
@@ -228,8 +233,11 @@ fn display_ui(
         }
     });
     row(ui, "", "", |ui, _| {
-        ui.checkbox(&mut settings.auto_range, "Automatic levels")
-            .on_hover_text("Fit the levels to what is in view");
+        ui.add_enabled(
+            !is_over_background,
+            egui::Checkbox::new(&mut settings.auto_range, "Automatic levels"),
+        )
+        .on_hover_text("Fit the levels to what is in view");
     });
     row(
         ui,

@@ -65,10 +65,10 @@ pub(super) fn ui(
 
 /// How much has been loaded or kept. For an input, that leads to the history's settings.
 fn length_ui(ui: &mut Ui, take: &Take, scene: &Scene<'_>, actions: &mut Actions) {
-    let length = minutes_and_seconds(
-        take.tape.format().rate.seconds_from_frames(take.tape.span().length()).floor(),
-        0,
-    );
+    let length = match take.tape.format().rate.seconds_from_frames(take.tape.span().length()) {
+        seconds @ ..1.0 if take.is_file => duration(seconds, 3),
+        seconds => minutes_and_seconds(seconds.floor(), 0),
+    };
     if take.is_file && !take.tape.is_finished() {
         let loaded = 100 * take.tape.span().end.0 / whole_end(take).0.max(1);
         ui.label(

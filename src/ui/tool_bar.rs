@@ -35,7 +35,7 @@ pub(super) fn ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions) {
         ui.add_space(super::stage::AXIS_WIDTH - 8.0);
         kinds_ui(ui, &mut window.plot);
     } else {
-        Picker { name: "Plot", help: PLOT_HELP, width: 114.0 }.choose(
+        Picker { name: "Plot", help: PLOT_HELP, width: 120.0 }.choose(
             ui,
             &mut window.plot,
             PlotKind::ALL,

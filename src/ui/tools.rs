@@ -100,6 +100,8 @@ pub(super) struct Tools {
     pub(super) picked: Option<AnnotationId>,
     /// Whether its label field should take the keyboard.
     pub(super) wants_label: bool,
+    /// Whether a screenshot is about to be taken.
+    pub(super) hides_cursor: bool,
     pub(super) playhead: Option<Playhead>,
     /// Two takes that are stacked, the upper first. One of them is the take on screen.
     pub(super) stack: Option<[TapeId; 2]>,

@@ -1,6 +1,6 @@
 //! What is shown and where it is analysed, the transport, and the buttons that lead elsewhere.
 
-use egui::{Align, Frame, Label, Layout, Margin, Rect, RichText, TextWrapMode, Ui, vec2};
+use egui::{Align, Frame, Label, Layout, Margin, RichText, TextWrapMode, Ui, vec2};
 
 use super::action::{Action, Actions};
 use super::scene::Scene;
@@ -13,10 +13,12 @@ use crate::plot::ticks::typeset;
 use crate::settings::{AnalysisSettings, Channel, DeviceChoice, DisplaySettings};
 
 const PRESET_WIDTH: f32 = 124.0;
+/// With less width than the first, the compute picker has the second, and shows only its icon.
+const ROOM_FOR_DEVICE: f32 = 110.0;
+const ICON_PICKER_WIDTH: f32 = 52.0;
 const BUTTON_COUNT: f32 = 5.0;
 
-/// `plot` is the part of the window that the stage takes.
-pub(super) fn ui(ui: &mut Ui, scene: &Scene<'_>, plot: Option<Rect>, actions: &mut Actions) {
+pub(super) fn ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions) {
     let is_narrow = theme::is_narrow(ui);
     let space = if is_narrow { 3.0 } else { 7.0 };
     ui.spacing_mut().item_spacing.x = space;
@@ -25,11 +27,14 @@ pub(super) fn ui(ui: &mut Ui, scene: &Scene<'_>, plot: Option<Rect>, actions: &m
         + if is_narrow { 0.0 } else { PRESET_WIDTH + 2.0 * space };
     let room = ui.available_width() - right - transport::width(is_narrow);
     let pickers = (room - 4.0 * space).clamp(150.0, 580.0);
-    let channel = if is_narrow { 82.0 } else { 112.0 };
+    let channel = if is_narrow { 90.0 } else { 112.0 };
+    let compute = Some(0.4 * (pickers - channel))
+        .filter(|&width| width >= ROOM_FOR_DEVICE)
+        .unwrap_or(ICON_PICKER_WIDTH);
     ui.horizontal(|ui| {
-        source_menu::ui(ui, scene, actions, (pickers - channel) * 0.6);
+        source_menu::ui(ui, scene, actions, pickers - channel - compute);
         channel_ui(ui, scene, actions, channel);
-        compute_ui(ui, scene, actions, (pickers - channel) * 0.4);
+        compute_ui(ui, scene, actions, compute);
         ui.add_space(((room - pickers - 2.0 * space) / 2.0).max(0.0));
         transport::ui(ui, scene, actions);
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
@@ -47,21 +52,21 @@ pub(super) fn ui(ui: &mut Ui, scene: &Scene<'_>, plot: Option<Rect>, actions: &m
                         );
                         ui.add_space(space);
                     }
-                    buttons_ui(ui, scene, plot, actions);
+                    buttons_ui(ui, scene, actions);
                 },
             );
         });
     });
 }
 
-fn buttons_ui(ui: &mut Ui, scene: &Scene<'_>, plot: Option<Rect>, actions: &mut Actions) {
+fn buttons_ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions) {
     if IconButton::new(icons::FOLDER_OPEN, "Open", "Open an audio file (Ctrl + O). Capture goes on.")
         .show(ui)
         .clicked()
     {
         actions.push(Action::open_audio());
     }
-    export_menu::ui(ui, scene, plot, actions);
+    export_menu::ui(ui, scene, actions);
 
     let mut aids = scene.tools.aids;
     let generator = match scene.snapshot.generator {
@@ -125,13 +130,14 @@ fn channel_ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions, width: f32)
 fn compute_ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions, width: f32) {
     let (status, chosen) = (&scene.snapshot.compute, &scene.settings.device);
     let selected = match chosen {
+        _ if width < ROOM_FOR_DEVICE => String::new(),
         _ if status.is_switching => "Starting…".to_owned(),
         DeviceChoice::Auto if width < 130.0 => "Auto".to_owned(),
         DeviceChoice::Auto => format!("Auto: {}", status.chosen),
         _ => status.chosen.clone(),
     };
-    let picker =
-        Picker { name: "Compute", help: "Where the transforms run. Switching loses no audio.", width };
+    let help = format!("The transforms run on {}. Switching loses no audio.", status.chosen);
+    let picker = Picker { name: "Compute", help: &help, width };
     picker.show_with_icon(ui, icons::CPU, selected, |ui| {
         let mut offer = |ui: &mut Ui, choice: DeviceChoice, name: &str, details: &str| {
             if entry(ui, *chosen == choice, name, details).clicked() {

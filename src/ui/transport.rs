@@ -155,7 +155,10 @@ fn time_ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions) {
         return;
     }
     let start = scene.selection_or_view().map(|selection| selection.span.start);
-    let shown = scene.time_text(scene.playhead().or(start).unwrap_or_default(), 1);
+    let [left, right] = scene.timeline.edges();
+    let decimals =
+        if right - left < tape.format().rate.hz() / 2.0 && !scene.tools.aids.shows_clock { 3 } else { 1 };
+    let shown = scene.time_text(scene.playhead().or(start).unwrap_or_default(), decimals);
     let field = Picker {
         name: "Playhead",
         help: "The playhead. Type a time to go there.",

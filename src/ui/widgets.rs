@@ -58,12 +58,12 @@ impl Picker<'_> {
             let font = FontSelection::Style(TextStyle::Button).resolve(ui.style());
             text.append(
                 &selected,
-                if icon.is_some() { 21.0 } else { 0.0 },
+                if icon.is_some() && !selected.is_empty() { 21.0 } else { 0.0 },
                 TextFormat::simple(font, theme::TEXT),
             );
             let list = ComboBox::from_id_salt(self.name)
                 .width(self.width)
-                .height((ui.ctx().content_rect().height() - 80.0).clamp(60.0, 640.0))
+                .height((ui.ctx().content_rect().height() - 80.0).max(60.0))
                 .truncate()
                 .close_behavior(closing)
                 .icon(|ui, rect, _, _| chevron(ui, rect));

@@ -3,9 +3,7 @@
 use std::ffi::OsString;
 use std::fs::File;
 use std::hash::Hasher;
-use std::io::{
-    Read, Seek, SeekFrom, {self},
-};
+use std::io::{self, Read, Seek, SeekFrom};
 use std::sync::Arc;
 use std::time::SystemTime;
 

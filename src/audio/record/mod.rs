@@ -11,9 +11,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicI64, Ordering};
 use std::sync::{Arc, OnceLock};
-use std::thread::{
-    JoinHandle, {self},
-};
+use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
@@ -22,9 +20,7 @@ use self::awake::Awake;
 use self::block::Block;
 use self::wav::WavFile;
 use super::Cue;
-use crate::pending::{
-    PendingFile, WriteError, {self},
-};
+use crate::pending::{self, PendingFile, WriteError};
 use crate::tape::{Format, Gap, Hold, Tape};
 use crate::units::{Frame, Frames, SampleRate, Span};
 

@@ -1,15 +1,11 @@
 //! The kernels, built for one shape.
 
-use ocl::core::{
-    Mem, {self},
-};
+use ocl::core::{self, Mem};
 
 use super::Limits;
 use super::driver::Context;
 use super::plan::Plan;
-use super::tables::{
-    ROW_BETWEEN, ROW_MAX, ROW_SUM, {self},
-};
+use super::tables::{self, ROW_BETWEEN, ROW_MAX, ROW_SUM};
 use super::team::Team;
 use crate::backend::error::Result;
 use crate::backend::{BackendError, Product, Shape};

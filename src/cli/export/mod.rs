@@ -2,9 +2,7 @@
 
 mod annotations;
 
-use std::io::{
-    IsTerminal, {self},
-};
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -22,9 +20,7 @@ use super::request::{Offer, RequestFlags, channel_needed};
 use super::sources::{Origin, SourceFlags};
 use super::terminal;
 use crate::audio::file::has_audio_ending;
-use crate::measure::{
-    Destination, Measure, MeasureError, run_through, {self},
-};
+use crate::measure::{self, Destination, Measure, MeasureError, run_through};
 use crate::protected::Protected;
 
 /// The user is told beforehand of a table of more bytes than this.

@@ -2,9 +2,7 @@
 
 mod names;
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -29,9 +27,7 @@ use crate::measure::{Batches, run_through};
 use crate::plot::TimeLabels;
 use crate::protected::Protected;
 use crate::settings::{AnalysisSettings, Channel, DisplaySettings, Preset};
-use crate::spectrogram::figure::{
-    Figure, FigureSpec, Margins, {self},
-};
+use crate::spectrogram::figure::{self, Figure, FigureSpec, Margins};
 use crate::units::SampleRate;
 
 const EXAMPLES: &str = "Examples:

@@ -94,6 +94,10 @@ impl Task for MeasureTask {
             }
         });
         let end = request.until.map_or(audio.end, |until| until.min(audio.end)).max(run.start);
+        if self.playhead.is_some() && end == run.start {
+            self.reading = Reading::default();
+            return false;
+        }
         let is_whole = has_ended || request.until.is_some_and(|until| until <= audio.end);
         let interval = tape.format().rate.frames_from_seconds(LIVE_INTERVAL).max(Frames(1));
 

@@ -2,9 +2,7 @@
 
 use std::mem;
 use std::sync::{Arc, Weak};
-use std::thread::{
-    Thread, {self},
-};
+use std::thread::{self, Thread};
 use std::time::Duration;
 
 use parking_lot::Mutex;

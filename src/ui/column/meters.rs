@@ -180,7 +180,7 @@ fn bar_ui(
     let Some(BandReading { bar, held, .. }) = reading else { return };
     let share = |level: Db| 1.0 - (level.0 / FLOOR).clamp(0.0, 1.0) as f32;
     painter.rect_filled(part(0.0, share(bar)), 2.0, theme::BANDS[band]);
-    if held.0 > FLOOR {
+    if held.0 > FLOOR && (held > bar || held.0 > 0.0) {
         let line = part(share(held), share(held)).expand(1.0).intersect(well);
         painter.rect_filled(line, 0.0, if held.0 > 0.0 { theme::BAD } else { theme::BANDS[band] });
     }

@@ -205,6 +205,11 @@ impl<T: Tab> AnyTab for Slot<T> {
         }
         let note = match self.reading(scene) {
             _ if scene.take.is_none() => Some("There is no audio to measure yet".to_owned()),
+            Reading { result: None, .. }
+                if Subject::of(scene) == Some(Subject::Playhead) && scene.player().is_none() =>
+            {
+                Some("Play, to measure what is heard".to_owned())
+            }
             Reading { progress: Some(progress), .. } => Some(format!("Measuring, {:.0}%", 100.0 * progress)),
             Reading { result, .. } => {
                 (result.is_none() && self.request.is_some()).then(|| "Measuring…".to_owned())

@@ -57,7 +57,7 @@ fn lane_ui(ui: &Ui, view: &View<'_>, crossovers: &mut Crossovers) -> bool {
         let response = ui.interact(grip, ui.scope_id().with((name, view.key.channel)), Sense::drag());
         response.widget_info(|| WidgetInfo::labeled(Role::Button, true, name));
         if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.dragged()) {
-            let y = view.rect.y_range().shrink(1.0).clamp(pointer.y);
+            let y = pointer.y.min(view.rect.bottom() - 1.0).max(view.rect.top() + 1.0);
             pair[index] = nearest_round(view.hz_from_y(y), view.hz_from_y(y - 1.0));
             *crossovers = pair.try_into().unwrap_or(*crossovers);
         }

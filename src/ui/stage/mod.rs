@@ -112,7 +112,7 @@ impl Stage {
         if let Some(rect) = layout.overview {
             overview::ui(ui, rect, layout.main(), actions, &mut request);
         }
-        let pointed = self.pointer.ui(ui, &layout, scene, actions);
+        let pointed = self.pointer.ui(ui, &layout, scene, actions).filter(|_| !scene.tools.hides_cursor);
         self.waveforms.ui(ui, &layout, &mut request);
         axes::time_ui(ui.painter(), &layout);
         for views in layout.takes() {

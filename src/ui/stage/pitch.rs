@@ -106,7 +106,7 @@ fn grid_ui(painter: &Painter, view: &View<'_>, a4: Hz) {
             let stroke = Stroke::new(1.0, theme::TEXT.gamma_multiply(if is_c { 0.45 } else { 0.16 }));
             painter.hline(view.rect.x_range(), painter.round_to_pixel_center(y), stroke);
         }
-        if (is_c || room >= NAME_ROOM) && last_name - y >= NAME_ROOM {
+        if (is_c || room >= NAME_ROOM) && last_name - y >= NAME_ROOM && y - view.rect.top() >= NAME_ROOM {
             let name = Note { number, cents: 0.0 }.to_string();
             painter.text(
                 pos2(view.rect.left() + 3.0, y),

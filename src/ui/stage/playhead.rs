@@ -26,7 +26,7 @@ pub(super) fn ui(ui: &Ui, layout: &StageLayout<'_>, scene: &Scene<'_>) {
         let y = main.y_from_hz(tuning);
         let line = Shape::dashed_line(
             &[pos2(main.rect.left(), y), pos2(main.rect.right(), y)],
-            Stroke::new(1.0, theme::GOOD),
+            Stroke::new(1.5, theme::GOOD),
             2.0,
             8.0,
         );

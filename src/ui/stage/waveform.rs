@@ -12,9 +12,7 @@ use super::navigation::SCROLL_PER_ZOOM;
 use super::view::View;
 use crate::engine::{FrameRequest, Stretch, WaveformReading, WaveformRequest};
 use crate::plot::TimeAxis;
-use crate::plot::ticks::{
-    typeset, {self},
-};
+use crate::plot::ticks::{self, typeset};
 use crate::plot::waveform::{WavePixel, Waveform};
 use crate::settings::DisplaySettings;
 use crate::ui::paint::{labels_below, outline};
@@ -280,11 +278,7 @@ fn samples_ui(painter: &Painter, lane: Lane, waveform: &Waveform, time: TimeAxis
             let Some((point, sample)) = point.zip(sample) else { continue };
             painter.line_segment([earlier.unwrap_or(point), point], Stroke::new(1.3, colour));
             if has_dots || sample.is_clipped {
-                painter.circle_filled(
-                    point,
-                    if has_dots { 2.5 } else { 1.5 },
-                    if sample.is_clipped { theme::BAD } else { RMS },
-                );
+                painter.circle_filled(point, 2.5, if sample.is_clipped { theme::BAD } else { RMS });
             }
         }
     }

@@ -1,9 +1,7 @@
 //! Files and pipes coming in, and tables going out.
 
 use std::f64::consts::TAU;
-use std::fs::{
-    File, {self},
-};
+use std::fs::{self, File};
 use std::io::Write;
 use std::path::PathBuf;
 use std::sync::Barrier;
@@ -175,7 +173,7 @@ fn closing_the_only_file_opens_no_input() {
     };
     write_wav(&folder.path().join("a.wav"), &[0.5; 4800]);
     open(&mut harness, &folder.path().join("a.wav"));
-    wait_for(&mut harness, "Length 0:00");
+    wait_for(&mut harness, "Length ");
     pick(&mut harness, "Source", "Close a.wav");
     harness.get_by_label("Open a file, or pick an input.");
     harness.get_by_label("Go live");

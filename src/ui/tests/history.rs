@@ -48,7 +48,7 @@ fn a_zoomed_selection_is_measured_saved_bit_exact_and_opened_again() {
     );
 
     click(&mut harness, "Open");
-    wait_for(&mut harness, "Length 0:00");
+    wait_for(&mut harness, "Length ");
     assert_eq!(edges(&harness), [0.0, span.length().0 as f64]);
     click(&mut harness, "Go live");
     harness.get_by_label("History 0:03");

@@ -125,7 +125,7 @@ fn desk_with_tone() -> Harness<'static, Desk> {
 
 fn click(harness: &mut Harness<'_, Desk>, name: &str) {
     let is_pressed = |node: &Node<'_>| matches!(node.accesskit_node().role(), Role::Button | Role::CheckBox);
-    harness.get_all_by_label(name).filter(is_pressed).last().unwrap().click();
+    harness.get_all_by_label(name).rfind(is_pressed).unwrap().click();
     harness.run_steps(3);
 }
 

@@ -26,11 +26,13 @@ fn play_starts_at_the_playhead_or_the_selection_under_the_chosen_settings() {
     press(&mut harness, Key::Space);
     assert!((last_listening(&mut harness).from.0 - 48_000).abs() < 100);
     type_into(&mut harness, "Playhead", "0:01.5");
-    in_menu(&mut harness, "Playback", &["1/20", "Automatic gain", "Heterodyne"]);
+    in_menu(&mut harness, "Playback", &["Heterodyne", "1/20"]);
+    click(&mut harness, "Play");
+    assert_eq!(last_listening(&mut harness), Listening { from: Frame(72_000), speed: 0.05, ..whole.clone() });
+    in_menu(&mut harness, "Playback", &["Automatic gain", "Heterodyne"]);
     click(&mut harness, "Loop");
     click(&mut harness, "Play");
-    let chosen =
-        Listening { speed: 0.05, auto_gain: true, heterodyne: Some(Hz(19_200.0)), is_looped: true, ..whole };
+    let chosen = Listening { auto_gain: true, heterodyne: Some(Hz(19_200.0)), is_looped: true, ..whole };
     assert_eq!(last_listening(&mut harness), Listening { from: Frame(72_000), ..chosen.clone() });
 
     click(&mut harness, "Select");
@@ -42,6 +44,20 @@ fn play_starts_at_the_playhead_or_the_selection_under_the_chosen_settings() {
         last_listening(&mut harness),
         Listening { span: selection.span, from: selection.span.start, band: selection.band, ..chosen }
     );
+}
+
+#[test]
+fn a_picked_marker_is_played_from_its_place_and_space_in_events_pauses_a_live_view() {
+    let mut harness = desk_with_tone();
+    harness.state_mut().holds_back = |command| matches!(command, Command::Listen(..));
+    for key in [Key::M, Key::Enter, Key::P] {
+        press(&mut harness, key);
+    }
+    assert!(last_listening(&mut harness).from > Frame(100_000));
+    for key in [Key::Escape, Key::E, Key::Space] {
+        press(&mut harness, key);
+    }
+    assert!(harness.state().held_back.is_empty() && !harness.state().screen.timeline.is_live());
 }
 
 #[test]

@@ -65,3 +65,14 @@ fn stacked_takes_share_their_axes_and_one_key_goes_over_to_the_other() {
     click(&mut harness, "Unstack");
     assert_eq!(harness.state().screen.request.pitch.len(), 1);
 }
+
+#[test]
+fn going_over_to_the_other_take_leaves_a_third_ones_selection_behind() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut harness = desk_with_two_files(folder.path());
+    press(&mut harness, Key::A);
+    pick(&mut harness, "Source", "Show Test input");
+    pick(&mut harness, "Source", "Stack a.wav");
+    press(&mut harness, Key::X);
+    assert_eq!(harness.state().screen.tools.selection, None);
+}

@@ -3,13 +3,14 @@
 mod rows;
 mod table;
 
-use egui::{Key, TextEdit, Ui, vec2};
+use egui::{Key, Modifiers, TextEdit, Ui, vec2};
 
 use self::rows::{Query, Rows};
 use self::table::Table;
 use super::parts::message_ui;
 use super::tab::AnyTab;
 use crate::engine::MeasureRequest;
+use crate::tape::TapeId;
 use crate::ui::action::{Action, Actions};
 use crate::ui::scene::Scene;
 use crate::ui::widgets::IconButton;
@@ -17,6 +18,8 @@ use crate::ui::{icons, theme};
 
 #[derive(Default)]
 pub(super) struct EventsTab {
+    /// The take that the filter was typed for.
+    tape: Option<TapeId>,
     query: Query,
     rows: Rows,
     table: Table,
@@ -32,6 +35,9 @@ impl AnyTab for EventsTab {
     }
 
     fn request(&mut self, scene: &Scene<'_>, is_shown: Option<bool>) -> Option<MeasureRequest> {
+        if std::mem::replace(&mut self.tape, scene.take.map(|take| take.tape.id())) != self.tape {
+            self.query.filter.clear();
+        }
         if is_shown == Some(true) {
             self.rows.update(scene, &self.query);
         } else {
@@ -46,7 +52,11 @@ impl AnyTab for EventsTab {
             TextEdit::singleline(&mut self.query.filter).hint_text("Filter by label or note").char_limit(200);
         let field = ui
             .add(field.margin(vec2(8.0, 4.0)).desired_width(170.0).background_color(theme::BAR))
-            .accessible_name("Filter the events");
+            .accessible_name("Filter the events")
+            .on_hover_text("Keep the rows that have these words (Ctrl + F)");
+        if ui.input_mut(|input| input.consume_key(Modifiers::COMMAND, Key::F)) {
+            field.request_focus();
+        }
         if field.changed() {
             ui.request_repaint();
         }

@@ -1,8 +1,8 @@
 //! The table itself. Only the rows in view are drawn, and while it has the focus the arrow keys step through them.
 
 use egui::{
-    Align, Align2, Color32, EventFilter, Id, Key, Rangef, Rect, Response, Role, ScrollArea, Sense, Stroke,
-    StrokeKind, Ui, WidgetInfo, pos2, vec2,
+    Align, Align2, Color32, EventFilter, Id, Key, Popup, Rangef, Rect, Response, Role, ScrollArea, Sense,
+    Stroke, StrokeKind, Ui, WidgetInfo, pos2, vec2,
 };
 
 use super::rows::{Heading, Query};
@@ -64,7 +64,16 @@ impl Table {
         let area = ui.available_rect_before_wrap();
         let body = ui.interact(area, Id::unique("events"), Sense::focusable_noninteractive());
         body.widget_info(|| WidgetInfo::labeled(Role::Table, true, "The table of events"));
-        if self.wants_keyboard && !scene.tools.wants_label && !ui.ctx().text_edit_focused() {
+        // A click on the plot gives the arrows to that, and a click on a control only borrows them.
+        if ui.input(|input| input.pointer.any_pressed()) {
+            self.wants_keyboard = !scene.is_pointed_at;
+        }
+        let is_taken = scene.tools.wants_label
+            || scene.tools.aids.shows_help
+            || ui.ctx().text_edit_focused()
+            || Popup::is_any_open(ui.ctx())
+            || ui.input(|input| input.pointer.any_down() || input.pointer.any_released());
+        if self.wants_keyboard && !is_taken {
             self.wants_keyboard = false;
             body.request_focus();
         }
@@ -88,7 +97,7 @@ impl Table {
             ui.painter().rect_stroke(
                 area.expand(2.0),
                 3.0,
-                Stroke::new(1.0, theme::CONTROL_HOVERED),
+                Stroke::new(1.0, theme::ACCENT.gamma_multiply(0.45)),
                 StrokeKind::Outside,
             );
         }
@@ -131,7 +140,7 @@ impl Table {
             actions.extend(scene.annotate());
         }
         if pressed(ui, Key::Space) {
-            actions.extend(scene.toggle_playing());
+            actions.extend(if row.is_some() { scene.toggle_playing() } else { scene.toggle_pause() });
         }
     }
 }

@@ -49,7 +49,7 @@ impl Tab for StereoTab {
             let name = |shows_balance| {
                 if shows_balance { "Balance by band" } else { "Correlation by band" }.to_owned()
             };
-            Picker { name: "Stereo chart", help: "What the chart shows", width: 156.0 }.choose(
+            Picker { name: "Stereo chart", help: "What the chart shows", width: 170.0 }.choose(
                 ui,
                 &mut self.shows_balance,
                 [false, true],
