@@ -89,7 +89,7 @@ witness=$!
 parec --device=soak.monitor "${signal[@]}" --latency=$((4096 * 32)) >"$folder/heard" &
 parec=$!
 
-keys=(v d n h k t s 1 2 3 4 5 6 plus minus Page_Up Page_Down Left Right Up Down w l l l space a z Escape)
+keys=(v d n h k t s b u e 1 2 3 4 5 6 7 plus minus Page_Up Page_Down Left Right Up Down w l l l space a z Escape)
 RANDOM=1
 started=$SECONDS
 next_report=0

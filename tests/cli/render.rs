@@ -64,10 +64,24 @@ fn every_mode_keeps_a_tones_level_and_a_lone_click_while_the_hop_grows() {
 }
 
 #[test]
-fn the_automatic_range_brings_up_quiet_audio_and_a_tilt_the_treble() {
+fn the_automatic_range_brings_up_a_quiet_tone_and_leaves_its_noise_dark() {
+    // In a bin, the noise lies about 60 dB below the tone.
+    let samples =
+        tone(12_120.0, 1e-6, 48_000).into_iter().zip(noise(48_000)).map(|(tone, noise)| tone + 1e-7 * noise);
+    let folder = Folder::with(&samples.collect::<Vec<_>>());
+    let tone_and_top = |flags| {
+        let rows = levels(&folder, flags);
+        [49, 0].map(|row| rows[row].iter().sum::<f64>() / 200.0)
+    };
+    assert!(tone_and_top("").iter().all(|&level| level < -119.0));
+    let [tone, top] = tone_and_top("--range auto");
+    assert!(tone > -24.0 && top < -96.0, "{tone} over {top}");
+}
+
+#[test]
+fn a_tilt_brings_up_the_treble() {
     let folder = Folder::with(&noise(48_000).iter().map(|sample| sample * 1e-5).collect::<Vec<_>>());
     let top_row = |flags| levels(&folder, flags)[0].iter().sum::<f64>() / 200.0;
-    assert!(top_row("") < -119.0 && top_row("--range auto") > -40.0);
     let lift = top_row("--range -160,-40 --tilt 6") - top_row("--range -160,-40");
     assert!((lift - 6.0 * 23.88_f64.log2()).abs() < TOLERANCE_DB, "{lift}");
     folder.assert_refuses("render in.wav --tilt 40", 2, "-12 to 12");

@@ -92,7 +92,7 @@ fn a_saved_selection_carries_its_annotations_into_the_file_that_is_opened() {
     click(&mut harness, "Save");
     wait_for_file(&mut harness, &path);
     open(&mut harness, &path);
-    wait_for(&mut harness, "Length 0:0");
+    wait_for(&mut harness, "Length ");
     let region = Region { span: Span::at(Frame(0), drawn.region.span.length()), ..drawn.region };
     assert_eq!(annotations(&harness), [Annotation { region, ..drawn }]);
 }

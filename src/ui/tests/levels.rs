@@ -47,10 +47,14 @@ fn subtracting_the_background_is_labelled_and_changes_no_reading() {
 fn a_still_view_over_a_running_input_asks_for_no_frames() {
     let mut harness = desk_with_tone();
     press(&mut harness, Key::Space);
+    // This completes the columns at the right edge.
+    harness.state_mut().rig.play(&sine(1500.0, 0.1, 50_000));
     harness.run_steps(8);
     harness.state_mut().rig.play(&sine(1500.0, 0.1, 480));
     harness.step();
     assert!(harness.state().snapshots[0].is_routine);
     let delay = harness.output().viewport_output.values().map(|output| output.repaint_delay).min().unwrap();
-    assert!(delay.as_secs() >= 1, "{:?}", harness.ctx.repaint_causes());
+    // egui tells the causes a frame later.
+    harness.step();
+    assert!(delay.as_secs() >= 1, "{delay:?} for {:?}", harness.ctx.repaint_causes());
 }

@@ -130,8 +130,10 @@ impl Table {
             + count(Key::PageDown, Key::PageUp) * page.max(1) as isize
             + count(Key::End, Key::Home) * ids.len() as isize;
         // With no row picked, the first step down leads to the row that is now where the last one was.
-        let from =
-            row.map_or(self.last_row.unwrap_or(0) as isize - isize::from(steps > 0), |row| row as isize);
+        let from = row
+            .map_or(self.last_row.unwrap_or(0).min(ids.len()) as isize - isize::from(steps > 0), |row| {
+                row as isize
+            });
         if steps != 0 {
             actions.extend(scene.go_to(ids[(from + steps).clamp(0, ids.len() as isize - 1) as usize]));
         }
