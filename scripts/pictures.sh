@@ -20,7 +20,7 @@ unset WAYLAND_DISPLAY
 open_window() {
   "$program" --device cpu "$@" 2>/dev/null &
   window=$!
-  xdotool search --sync --onlyvisible --pid "$window" windowfocus --sync mousemove 700 887 sleep 2
+  xdotool search --sync --onlyvisible --name Hertzfall windowfocus --sync mousemove 700 887 sleep 2
 }
 
 close_window() {
@@ -58,11 +58,11 @@ open_window "$folder/Demo.wav"
 annotate 170 225 290 325 Birds
 annotate 290 155 412 215 Bat
 annotate 460 255 560 350 Birds
-annotate 480 420 700 520 Melody
+annotate 590 400 890 505 Melody
 xdotool key e sleep 1 key comma sleep 2
 numbers=()
 number=0
-for place in 200,22 905,22 1108,22 560,63 800,104 900,400 1130,230 1330,130 1330,596 700,555 560,887; do
+for place in 200,22 630,22 1104,22 560,63 800,104 900,400 1130,230 1330,130 1340,575 700,555 560,887; do
   x=${place%,*} y=${place#*,} number=$((number + 1))
   numbers+=(-fill white -draw "circle $x,$y $((x + 14)),$y")
   numbers+=(-fill black -annotate "+$((x - 5 * ${#number}))+$((y + 6))" "$number")
@@ -83,7 +83,7 @@ open_window "$folder/Tone.wav"
 save_tab distortion 5
 close_window
 ffmpeg -v error -i "$folder/Demo.wav" -c:a pcm_f32le -filter_complex \
-  'pan=mono|c0=c0,asplit[a][b];[b]highpass=60,equalizer=f=1200:g=4:t=o:w=1,adelay=5[c];[a][c]amerge' "$folder/Filtered.wav"
+  'pan=mono|c0=c0,asplit[a][b];[b]highpass=60,equalizer=f=1200:g=4:t=o:w=1,adelay=5[c];[a][c]join' "$folder/Filtered.wav"
 open_window "$folder/Filtered.wav"
 save_tab transfer 6
 close_window

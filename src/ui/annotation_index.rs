@@ -23,6 +23,8 @@ pub(super) struct AnnotationIndex {
     /// The workspace's revision when it was made.
     pub(super) revision: u64,
     pub(super) entries: Vec<Entry>,
+    /// The entries' starts alone, which are far quicker to search.
+    starts: Vec<Frame>,
     /// The latest end in each block of entries.
     ends: Vec<Frame>,
 }
@@ -42,17 +44,30 @@ impl AnnotationIndex {
             .chunks(BLOCK)
             .filter_map(|block| block.iter().map(|entry| entry.region.span.end).max())
             .collect();
-        Self { tape, revision, entries, ends }
+        let starts = entries.iter().map(|entry| entry.region.span.start).collect();
+        Self { tape, revision, entries, starts, ends }
     }
 
     /// How many start before `frame`.
     pub(super) fn count_before(&self, frame: Frame) -> usize {
-        self.entries.partition_point(|entry| entry.region.span.start < frame)
+        self.starts.partition_point(|&start| start < frame)
     }
 
-    /// Those that start in `span`.
-    pub(super) fn starting_in(&self, span: Span) -> &[Entry] {
-        &self.entries[self.count_before(span.start)..self.count_before(span.end)]
+    /// For each stretch between two neighbouring `borders`, which rise, the first entry that starts in it.
+    pub(super) fn first_between(
+        &self,
+        mut borders: impl Iterator<Item = Frame>,
+    ) -> impl Iterator<Item = Option<&Entry>> {
+        let mut next = borders.next().map_or(0, |first| self.count_before(first));
+        borders.map(move |border| {
+            // The border is near, so a search that widens from here touches little memory.
+            let (first, rest, mut reach) = (next, &self.starts[next..], 1);
+            while rest.get(reach).is_some_and(|&start| start < border) {
+                reach *= 2;
+            }
+            next += rest[..reach.min(rest.len())].partition_point(|&start| start < border);
+            self.entries[first..next].first()
+        })
     }
 
     /// Those that reach into `span`, or touch it.
@@ -65,5 +80,53 @@ impl AnnotationIndex {
     pub(super) fn position(&self, id: AnnotationId, start: Frame) -> Option<usize> {
         let first = self.count_before(start);
         Some(first + self.entries[first..].iter().position(|entry| entry.id == id)?)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::tape::{Format, Tape};
+    use crate::workspace::{Annotation, Edit, Workspace};
+
+    #[test]
+    fn searches_find_what_a_look_at_every_entry_does() {
+        let (mut workspace, mut random) = (Workspace::default(), fastrand::Rng::with_seed(1));
+        let tape = std::sync::Arc::new(Tape::new(Format::float(48_000, 1)));
+        workspace.add_take(&tape, "Night", None);
+        let take = workspace.work_on(tape.id()).unwrap().id;
+        for number in 0..2000 {
+            let length = Frames(random.i64(0..if number % 500 == 0 { 90_000 } else { 100 }));
+            let region = Region {
+                span: Span::at(Frame(random.i64(0..100_000)), length),
+                band: None,
+                channel: Default::default(),
+            };
+            workspace.edit(Edit::Annotation(
+                take,
+                AnnotationId::new(),
+                Some(Annotation::new(region, String::new())),
+            ));
+        }
+        let index = AnnotationIndex::new(tape.id(), workspace.work_on(tape.id()).unwrap(), 0);
+        for _ in 0..100 {
+            let (start, step) = (Frame(random.i64(-1000..101_000)), Frames(random.i64(1..2000)));
+            let borders: Vec<_> = (0..20).map(|count| start + step * count).collect();
+            let first_in = |&[from, to]: &[Frame; 2]| {
+                index.entries.iter().find(|entry| (from..to).contains(&entry.region.span.start))
+            };
+            let id = |entry: &Entry| entry.id;
+            let expected = borders.array_windows().map(|pair| first_in(pair).map(id));
+            assert!(index.first_between(borders.iter().copied()).map(|first| first.map(id)).eq(expected));
+            let touches =
+                |entry: &&Entry| entry.region.span.end >= start && entry.region.span.start <= start + step;
+            assert!(
+                index.touching(Span::at(start, step)).map(id).eq(index
+                    .entries
+                    .iter()
+                    .filter(touches)
+                    .map(id))
+            );
+        }
     }
 }

@@ -13,7 +13,7 @@ use crate::plot::marks::{self, Area, TagPlacer};
 use crate::ui::action::{Action, Actions};
 use crate::ui::annotation_index::{AnnotationIndex, Entry};
 use crate::ui::theme;
-use crate::units::{Frame, Span};
+use crate::units::Frame;
 use crate::workspace::AnnotationId;
 
 /// With less than this many points of width for each, they are only ticks.
@@ -122,8 +122,9 @@ pub(super) fn ticks_ui(painter: &Painter, strip: Rect, time: TimeAxis, index: &A
     const STEP: f32 = 2.0;
     let mut mesh = Mesh::default();
     let frame_at = |x: f32| Frame(time.frame_from_position(f64::from(x / strip.width())).ceil() as i64);
-    for x in (0..(strip.width() / STEP).ceil() as usize).map(|step| step as f32 * STEP) {
-        if let Some(entry) = index.starting_in(Span::new(frame_at(x), frame_at(x + STEP))).first() {
+    let xs = || (0..=(strip.width() / STEP).ceil() as usize).map(|step| step as f32 * STEP);
+    for (x, first) in xs().zip(index.first_between(xs().map(frame_at))) {
+        if let Some(entry) = first {
             let end =
                 strip.width() * time.position_from_frame(entry.region.span.end.0 as f64).min(1.0) as f32;
             mesh.add_colored_rect(
