@@ -8,22 +8,21 @@ const BEFORE_TYPING: [Key; 2] = [Key::Enter, Key::M];
 
 #[derive(Default)]
 pub(super) struct Keys {
-    /// What was typed in the last frame after one of those keys.
+    /// What was typed in the last frame after one of those keys, or after the Enter that left a field.
     held_back: Vec<Event>,
     /// Whether a control had the focus or a menu was open. egui has then used an Escape before any pane sees it.
     was_in_use: bool,
 }
 
 impl Keys {
-    /// Keys that go to a text field or to a question are no shortcuts, even if Enter ends it in the same frame.
+    /// Keys that go to a text field or to a question are no shortcuts. A slow frame may hold keys for both.
     pub(super) fn start_frame(&mut self, ui: &Ui, is_taken: bool) {
         let is_typing = is_taken || ui.ctx().text_edit_focused();
         ui.data_mut(|data| data.insert_temp(Id::unique(TYPING), is_typing));
         ui.input_mut(|input| {
             input.events.splice(..0, self.held_back.drain(..));
-            if !is_typing {
-                self.held_back = typed_ahead(&mut input.events);
-            }
+            let switches: &[Key] = if is_typing { &[Key::Enter] } else { &BEFORE_TYPING };
+            self.held_back = typed_ahead(&mut input.events, switches);
         });
         if !self.held_back.is_empty() {
             ui.request_repaint();
@@ -40,10 +39,10 @@ impl Keys {
     }
 }
 
-/// Takes out of `events` what was typed after a key that leads to a label.
-fn typed_ahead(events: &mut Vec<Event>) -> Vec<Event> {
+/// Takes out of `events` what was typed after one of the `switches`, which lead into or out of a text field.
+fn typed_ahead(events: &mut Vec<Event>, switches: &[Key]) -> Vec<Event> {
     let is_press_of = |event: &Event, keys: &[Key]| matches!(event, Event::Key { key, pressed: true, .. } if keys.contains(key));
-    let Some(first) = events.iter().position(|event| is_press_of(event, &BEFORE_TYPING)) else {
+    let Some(first) = events.iter().position(|event| is_press_of(event, switches)) else {
         return Vec::new();
     };
     let is_typed = |event: &mut Event| matches!(event, Event::Key { pressed: true, .. } | Event::Text(_));
@@ -88,7 +87,7 @@ mod tests {
                 repeat: false,
                 modifiers: Modifiers::NONE,
             };
-            assert_eq!(typed_ahead(&mut vec![press, text("m"), text("m")]), expected);
+            assert_eq!(typed_ahead(&mut vec![press, text("m"), text("m")], &BEFORE_TYPING), expected);
         }
     }
 }
