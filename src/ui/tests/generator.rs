@@ -64,13 +64,7 @@ fn what_is_typed_and_entered_within_one_frame_is_no_shortcut() {
     click(&mut harness, "Generator");
     harness.get_all_by_label("Generator frequency").last().unwrap().focus();
     harness.run_steps(2);
-    let key = |key| egui::Event::Key {
-        key,
-        physical_key: None,
-        pressed: true,
-        repeat: false,
-        modifiers: egui::Modifiers::NONE,
-    };
+    let key = |key| key_down(key, egui::Modifiers::NONE);
     harness.key_press_modifiers(egui::Modifiers::COMMAND, Key::A);
     harness.run_steps(2);
     harness.input_mut().events.extend([key(Key::K), egui::Event::Text("2k".to_owned()), key(Key::Enter)]);

@@ -84,13 +84,7 @@ fn a_selection_takes_typed_numbers_and_is_moved_and_resized() {
 #[test]
 fn markers_that_are_named_within_one_slow_frame_get_their_own_names() {
     let mut harness = desk_with_tone();
-    let key = |key| egui::Event::Key {
-        key,
-        physical_key: None,
-        pressed: true,
-        repeat: false,
-        modifiers: egui::Modifiers::NONE,
-    };
+    let key = |key| key_down(key, egui::Modifiers::NONE);
     let text = |text: &str| egui::Event::Text(text.to_owned());
     for name in ["owl", "mouse"] {
         harness.input_mut().events.extend([key(Key::M), text("m"), text(name), key(Key::Enter)]);

@@ -219,6 +219,10 @@ fn type_into(harness: &mut Harness<'_, Desk>, field: &str, text: &str) {
     harness.run_steps(3);
 }
 
+fn key_down(key: Key, modifiers: egui::Modifiers) -> egui::Event {
+    egui::Event::Key { key, physical_key: None, pressed: true, repeat: false, modifiers }
+}
+
 fn press(harness: &mut Harness<'_, Desk>, key: Key) {
     harness.key_press(key);
     harness.run_steps(3);

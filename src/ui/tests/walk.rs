@@ -219,8 +219,8 @@ impl Walk {
         if !word.is_ascii() {
             self.harness.ctx.set_missing_glyph_policy(egui::MissingGlyphPolicy::Tofu);
         }
-        self.frame([key(Key::A, Modifiers::COMMAND), Event::Text(word.to_owned())]);
-        self.frame([key(Key::Enter, Modifiers::NONE)]);
+        self.frame([key_down(Key::A, Modifiers::COMMAND), Event::Text(word.to_owned())]);
+        self.frame([key_down(Key::Enter, Modifiers::NONE)]);
     }
 
     fn press_a_key(&mut self) {
@@ -231,7 +231,7 @@ impl Walk {
         let (pressed, modifiers) = (self.any(keys), self.modifiers());
         let released =
             Event::Key { key: pressed, physical_key: None, pressed: false, repeat: false, modifiers };
-        self.frame([Event::ModifiersChanged(modifiers), key(pressed, modifiers), released]);
+        self.frame([Event::ModifiersChanged(modifiers), key_down(pressed, modifiers), released]);
     }
 
     /// It starts anywhere or on a control, and is a click if it ends where it started.
@@ -332,10 +332,6 @@ impl Walk {
 
 fn supports(node: &Node<'_>, action: Action) -> bool {
     node.accesskit_node().data().supports_action(action)
-}
-
-fn key(key: Key, modifiers: Modifiers) -> Event {
-    Event::Key { key, physical_key: None, pressed: true, repeat: false, modifiers }
 }
 
 #[test]
