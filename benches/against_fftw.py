@@ -1,7 +1,7 @@
-"""Times Hertzfall's CPU backend on two cores beside FFTW on one. Needs libfftw3-single3.
+"""Times Hertzfall's CPU backend on two cores beside FFTW or MKL on one. Needs libfftw3-single3, or --mkl.
 
 Both get the windows of an hour of 48 kHz mono noise, at 75% overlap. Hertzfall goes from samples to band
-levels. FFTW only transforms, with a measured plan, on frames that stay in its cache.
+levels. The peer only transforms, with a measured plan, on frames that stay in its cache.
 Exits with 1 if Hertzfall is the slower.
 """
 
@@ -30,13 +30,13 @@ def hertzfall_ms(program: list[str], length: int) -> float:
     return float(json.loads(output)["ms"])
 
 
-def fftw_ms(length: int) -> float:
+def fftw_ms(library: str, length: int) -> float:
     """The best time of FFTW's single-precision real transform of as many windows."""
-    fftw = ctypes.CDLL("libfftw3f.so.3")
-    fftw.fftwf_alloc_real.restype = ctypes.POINTER(ctypes.c_float)
+    fftw = ctypes.CDLL(library)
+    fftw.fftwf_malloc.restype = ctypes.POINTER(ctypes.c_float)
     fftw.fftwf_plan_many_dft_r2c.restype = ctypes.c_void_p
     count, bins = max(BATCH_SAMPLES // length, 1), (length // 2 + 16) // 16 * 16
-    frames, spectra = (fftw.fftwf_alloc_real(ctypes.c_size_t(count * size)) for size in (length, 2 * bins))
+    frames, spectra = (fftw.fftwf_malloc(ctypes.c_size_t(4 * count * size)) for size in (length, 2 * bins))
     sizes = ctypes.byref(ctypes.c_int(length))
     layout = (frames, None, 1, length, spectra, None, 1, bins)
     plan = ctypes.c_void_p(fftw.fftwf_plan_many_dft_r2c(1, sizes, count, *layout, FFTW_MEASURE))
@@ -59,12 +59,14 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--program", help="a built benchmark program; by default Cargo builds one")
     parser.add_argument("--fft", type=int, nargs="+", default=[1024, 4096, 4800, 65536])
+    parser.add_argument("--mkl", metavar="LIBMKL_RT", help="time MKL in place of FFTW, whose calls it has too")
     options = parser.parse_args()
-    print("| Length | FFTW, 1 core, ms | Hertzfall, 2 cores, ms | Speed-up |\n|---|---|---|---|")
+    os.environ["MKL_THREADING_LAYER"] = "sequential"
+    print(f"| Length | {'MKL' if options.mkl else 'FFTW'}, 1 core, ms | Hertzfall, 2 cores, ms | Speed-up |\n|---|---|---|---|")
     missed = False
     for length in options.fft:
         ours = hertzfall_ms([options.program] if options.program else CARGO_BENCH, length)
-        theirs = fftw_ms(length)
+        theirs = fftw_ms(options.mkl or "libfftw3f.so.3", length)
         print(f"| {length} | {theirs:.0f} | {ours:.0f} | {theirs / ours:.2f} |")
         missed |= ours > theirs
     return int(missed)

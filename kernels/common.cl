@@ -31,4 +31,10 @@ INLINE real2 times_minus_i(real2 a) { return (real2)(a.y, -a.x); }
 
 INLINE real2 conjugate(real2 a) { return (real2)(a.x, -a.y); }
 
+// a + factor · b, and a − factor · b, in six operations where a product and two sums take eight.
+INLINE void plus_and_minus(real2 a, real2 b, real2 factor, real2 *plus, real2 *minus) {
+    *plus = (real2)(a.x + factor.x * b.x - factor.y * b.y, a.y + factor.x * b.y + factor.y * b.x);
+    *minus = 2 * a - *plus;
+}
+
 INLINE real squared_magnitude(real2 a) { return a.x * a.x + a.y * a.y; }

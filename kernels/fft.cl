@@ -1,4 +1,6 @@
 // A Stockham FFT of SIZE complex points, shared by a team. Points change hands through local memory.
+//
+// The host sets HAS_MANY_REGISTERS with -D: 1 where the faster butterflies would not spill, or 0.
 
 // exp(−2πi · r · k / (radix · span)), which is twiddles[r · span + k] for r from 1 and k below `span`.
 // Loads are dearer than arithmetic, so most are the product of two that the butterfly has loaded anyway.
@@ -8,11 +10,30 @@ INLINE real2 twiddle(global const real2 *twiddles, uint span, uint k, uint r) {
     return times((twiddles + k)[coarse * span], (twiddles + k)[fine * span]);
 }
 
+// The twiddles and the DFT of one butterfly, for a power of two, in stages of radix 2. Each stage's twiddles are
+// part of its sums, and follow from a single load.
+INLINE void join_in_stages(real2 *x, uint radix, uint span, global const real2 *twiddles) {
+    UNROLLED for (uint done = 1; done < radix; done *= 2) {
+        real2 base = twiddles[radix / done / 2 * span], joined[MAX_RADIX];
+        UNROLLED for (uint n = 0; n < radix / 2; n++) {
+            const uint k = n % done, within_quarter = done == 1 ? 0 : k % (done / 2);
+            real2 factor = within_quarter == 0 ? base : times(base, root(32, within_quarter * 16 / done));
+            if (k > within_quarter) factor = times_minus_i(factor);
+            plus_and_minus(x[n], x[n + radix / 2], factor, joined + 2 * n - k, joined + 2 * n - k + done);
+        }
+        UNROLLED for (uint n = 0; n < radix; n++) x[n] = joined[n];
+    }
+}
+
 // Joins transforms of length `span`, `radix` at a time.
 INLINE void join(real2 *points, Seat seat, uint radix, uint span, global const real2 *twiddles) {
     UNROLLED for (uint turn = 0; turn < turns(radix); turn++) {
         real2 *x = points + turn * radix;
         uint k = butterfly(seat, radix, turn) % span;
+        if (HAS_MANY_REGISTERS && span > 1 && (radix & (radix - 1)) == 0) {
+            join_in_stages(x, radix, span, twiddles + k);
+            continue;
+        }
         UNROLLED for (uint r = 1; r < radix; r++) {
             if (span > 1) x[r] = times(x[r], twiddle(twiddles, span, k, r));
         }

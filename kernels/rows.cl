@@ -44,7 +44,7 @@ INLINE real in_unit(real power, bool decibels) {
     // The device's self-check covers the accuracy of native_log2, which OpenCL leaves open.
     real doublings = native_log2(power);
 #endif
-    return power > SILENT_POWER ? DECIBELS_PER_DOUBLING * doublings : SILENT_LEVEL;
+    return fmax(DECIBELS_PER_DOUBLING * doublings, SILENT_LEVEL);
 }
 
 // Pools one lane's part of the bins between a row's ends. Eight at a time, the loads overlap and a long sum

@@ -52,10 +52,11 @@ INLINE void untangle(Bin *bins, const real2 *points, global const real2 *spins, 
         }
         int k = held_bin(2 * n);
         real2 mirror = conjugate(mirrors[k]);
-        real2 sum = points[n] + mirror, difference = times(points[n] - mirror, spins[k]);
+        real2 lower, upper;
+        plus_and_minus(points[n] + mirror, points[n] - mirror, spins[k], &lower, &upper);
         bool at_end = n == 0 && is_end(k);
-        bins[2 * n] = bin_from(sum + difference, REAL(0.5), at_end);
-        bins[2 * n + 1] = bin_from(conjugate(sum - difference), REAL(0.5), at_end);
+        bins[2 * n] = bin_from(lower, REAL(0.5), at_end);
+        bins[2 * n + 1] = bin_from(conjugate(upper), REAL(0.5), at_end);
     }
 }
 

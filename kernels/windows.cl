@@ -27,20 +27,21 @@ typedef struct {
 INLINE void load_points(real2 *points, Seat seat, Windows windows, uint index, uint first, uint stride,
                         bool is_paired) {
     long start = windows.start + index * windows.hop;
-    int from = (int)clamp(windows.valid_from - start, 0L, (long)windows.size);
-    int to = (int)clamp(windows.valid_to - start, 0L, (long)windows.size);
+    bool is_inside = windows.size == LENGTH && start >= windows.valid_from && start + LENGTH <= windows.valid_to;
     const bool is_aligned = is_paired && stride % 2 == 0;
     const int step = SIZE / FIRST_RADIX * stride;
     UNROLLED for (uint turn = 0; turn < turns(FIRST_RADIX); turn++) {
         real2 *x = points + turn * FIRST_RADIX;
         int at = first + butterfly(seat, FIRST_RADIX, turn) * stride;
         global const float *samples = windows.samples + (start + at);
-        if (is_aligned && from == 0 && to == LENGTH && start % 2 == 0) {
+        if (is_aligned && is_inside && (start & 1) == 0) {
             UNROLLED for (int r = 0; r < FIRST_RADIX; r++) {
                 float2 pair = *(global const float2 *)(samples + r * step);
                 x[r] = (real2)(pair.x, pair.y);
             }
         } else {
+            int from = (int)clamp(windows.valid_from - start, 0L, (long)windows.size);
+            int to = (int)clamp(windows.valid_to - start, 0L, (long)windows.size);
             uint place = at - from, valid = max(to - from, 0);
             UNROLLED for (int r = 0; r < FIRST_RADIX; r++) {
                 x[r].x = place + r * step < valid ? samples[r * step] : 0;

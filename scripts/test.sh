@@ -10,7 +10,7 @@ source scripts/setup.sh
 test_packages=(
   pulseaudio pulseaudio-utils pipewire pipewire-bin pipewire-pulse wireplumber
   libasound2-plugins dbus-daemon ffmpeg mkvtoolnix
-  pocl-opencl-icd oclgrind
+  pocl-opencl-icd oclgrind intel-opencl-icd
   xvfb xauth xdotool imagemagick
   procps shellcheck python3-venv
 )

@@ -31,6 +31,7 @@ mod fuzz;
 
 mod pending;
 
+mod positioned;
 mod protected;
 
 mod dsp;
@@ -39,6 +40,7 @@ mod calibration;
 
 mod settings;
 
+mod cache;
 mod tape;
 
 mod audio;

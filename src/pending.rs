@@ -94,7 +94,9 @@ fn sync_name(path: &Path) {
 
 #[cfg(all(test, unix))]
 mod tests {
-    use std::fs::{self, Permissions};
+    use std::fs::{
+        Permissions, {self},
+    };
     use std::io::Write;
     use std::os::unix::fs::{PermissionsExt, symlink};
 

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) struct Frame(pub(crate) i64);
 
 /// A length of time, in frames.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct Frames(pub(crate) i64);
 
 impl Frames {

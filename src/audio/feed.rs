@@ -3,7 +3,9 @@
 use std::mem;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicI64, Ordering};
-use std::thread::{self, Thread};
+use std::thread::{
+    Thread, {self},
+};
 use std::time::Duration;
 
 use parking_lot::Mutex;
@@ -36,6 +38,15 @@ impl Retention {
             Self::History(history) => history.start_live(format),
             Self::Whole(history) => history.start_file(format),
             Self::UntilRead => Arc::new(Tape::new(format)),
+        }
+    }
+
+    /// A finished tape of all the source's audio, if that needn't be copied.
+    fn in_place(&self, source: &dyn Source, format: Format) -> Option<Arc<Tape>> {
+        match self {
+            Self::History(_) => None,
+            Self::Whole(history) => Some(history.open_in_place(format, source.in_place(format, true)?)),
+            Self::UntilRead => Some(Arc::new(Tape::in_place(format, source.in_place(format, false)?))),
         }
     }
 
@@ -166,6 +177,15 @@ impl Pump {
             match source.next()? {
                 Event::End => break,
                 Event::Idle => continue,
+                Event::Format(format) => {
+                    let in_place =
+                        self.tape.is_none().then(|| self.retention.in_place(source, format)).flatten();
+                    let is_whole = in_place.is_some();
+                    self.start_take(in_place.unwrap_or_else(|| self.retention.start(format)));
+                    if is_whole {
+                        break;
+                    }
+                }
                 event => self.record(event),
             }
             wake();
@@ -175,13 +195,12 @@ impl Pump {
 
     /// A live take gets shorter when its spool fails, but a take that must be whole can't go on.
     fn check_spool(&self) -> Result<(), AudioError> {
-        let whole = self.tape.as_ref().filter(|_| matches!(self.retention, Retention::Whole(_)));
-        match whole.and_then(|tape| tape.spool_failure()) {
-            Some(cause) => {
-                Err(AudioError::Failed(format!("the rest of the file can't be loaded, because {cause}")))
-            }
-            None => Ok(()),
+        if let (Retention::Whole(history), Some(tape)) = (&self.retention, &self.tape)
+            && let Some(cause) = history.obstacle(tape)
+        {
+            return Err(AudioError::Failed(format!("the rest of the file can't be loaded, because {cause}")));
         }
+        Ok(())
     }
 
     fn is_ahead_of_reader(&self) -> bool {
@@ -190,17 +209,17 @@ impl Pump {
             && self.tape.as_ref().is_some_and(|tape| tape.span().end - READ_AHEAD > wanted)
     }
 
+    fn start_take(&mut self, tape: Arc<Tape>) {
+        tracing::info!(format = %tape.format(), is_in_place = tape.is_in_place(), "a take starts");
+        // A reader that finds a take finished can then tell whether another follows.
+        self.shared.report.lock().new_takes.push(Arc::clone(&tape));
+        if let Some(earlier) = self.tape.replace(tape) {
+            earlier.finish();
+        }
+    }
+
     fn record(&mut self, event: Event<'_>) {
         match (event, &self.tape) {
-            (Event::Format(format), _) => {
-                tracing::info!(%format, "a take starts");
-                let tape = self.retention.start(format);
-                // A reader that finds a take finished can then tell whether another follows.
-                self.shared.report.lock().new_takes.push(Arc::clone(&tape));
-                if let Some(earlier) = self.tape.replace(tape) {
-                    earlier.finish();
-                }
-            }
             (Event::Frames { samples, arrived }, Some(tape)) => {
                 tape.append(samples, arrived);
                 self.shared.report.lock().status = Status::Running;
@@ -213,7 +232,7 @@ impl Pump {
             (Event::Waiting(reason), _) => self.shared.report.lock().status = Status::Waiting(reason),
             (Event::Warning(warning), _) => self.shared.report.lock().new_warnings.push(warning),
             (Event::Frames { .. } | Event::Gap { .. } | Event::Clock(_), None)
-            | (Event::Idle | Event::End, _) => {}
+            | (Event::Format(_) | Event::Idle | Event::End, _) => {}
         }
         if let Some(history) = self.retention.history() {
             history.grew();
@@ -303,8 +322,9 @@ mod tests {
     }
 
     /// Loads 64 chunks into a history of one second with memory for 4, on a disk that may fill.
-    fn load_file(full_at: Option<u64>) -> (Status, Span) {
+    fn load_file(full_at: Option<u64>, limit_bytes: u64) -> (Status, Span) {
         let (history, _folder) = History::small(HistorySettings { seconds: 1.0, limit_bytes: 0 }, 4, full_at);
+        history.limit_file_spools(limit_bytes);
         let events = std::iter::once(format(100)).chain((0..64).map(|_| frames(BLOCK.len())));
         let (feed, wait) = feed(events.collect(), Retention::Whole(history));
         while matches!(feed.status(), Status::Opening | Status::Running) {
@@ -314,16 +334,23 @@ mod tests {
     }
 
     #[test]
-    fn a_file_loads_whole_whatever_the_limits() {
-        assert_eq!(load_file(None), (Status::Ended, Span::new(Frame(0), Frame(64 << 16))));
+    fn a_file_loads_whole_whatever_the_historys_limits() {
+        assert_eq!(load_file(None, 16 << 20), (Status::Ended, Span::new(Frame(0), Frame(64 << 16))));
     }
 
     #[test]
     fn a_full_disk_ends_a_load_and_keeps_its_start() {
-        let (status, span) = load_file(Some(8));
+        let (status, span) = load_file(Some(8), u64::MAX);
         let message = "the rest of the file can't be loaded, because the disk is full";
         assert_eq!(status, Status::Failed(AudioError::Failed(message.to_owned())));
         assert!(span.covers(Span::new(Frame(0), Frame(12 << 16))), "{span:?}");
+    }
+
+    #[test]
+    fn a_load_ends_at_the_limit_of_the_files_spools() {
+        let (status, span) = load_file(None, 2 << 20);
+        assert!(matches!(status, Status::Failed(error) if error.to_string().contains("limit of 2.0 MiB")));
+        assert!((12 << 16..20 << 16).contains(&span.end.0), "{span:?}");
     }
 
     #[test]

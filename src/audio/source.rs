@@ -5,7 +5,7 @@ use std::time::{Instant, SystemTime};
 use super::Cue;
 use super::file::Tracks;
 use crate::invalid::Invalid;
-use crate::tape::{Format, GapCause};
+use crate::tape::{Format, GapCause, StoredTake};
 use crate::units::Frames;
 
 /// A stream of audio: an input, a file or the demo.
@@ -32,6 +32,13 @@ pub(crate) trait Source {
 
     fn tracks(&self) -> Tracks {
         Tracks::default()
+    }
+
+    /// All of the audio, if it can be read from any frame. `format` is that of the first take.
+    ///
+    /// With `may_search`, a long file whose header is in doubt is read through to find its end.
+    fn in_place(&self, _format: Format, _may_search: bool) -> Option<StoredTake> {
+        None
     }
 
     /// The next thing that happened. A live source returns within about 100 ms, with [`Event::Idle`] if need be.

@@ -13,6 +13,8 @@ pub(crate) enum BackendError {
     Failed(String),
     #[error("it has not answered for {} s", .0.as_secs())]
     Hung(Duration),
+    #[error("a kernel can have only {0} work-items in a group")]
+    WorkGroup(usize),
     /// A kernel file can't be read or compiled. The log may have many lines.
     #[error("the kernels don't build:\n{log}")]
     Build { log: String },

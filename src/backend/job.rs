@@ -203,6 +203,14 @@ impl Values {
         singles.iter().map(|&value| f64::from(value)).chain(doubles.iter().copied())
     }
 
+    /// Replaces the contents of `out` with column `index`.
+    pub(crate) fn copy_column(&self, index: usize, out: &mut Vec<f64>) {
+        let range = index * self.height..(index + 1) * self.height;
+        out.clear();
+        out.extend(self.singles.get(range.clone()).unwrap_or_default().iter().map(|&value| f64::from(value)));
+        out.extend_from_slice(self.doubles.get(range).unwrap_or_default());
+    }
+
     /// What `convert` makes of each value of column `index`, in single precision.
     pub(crate) fn convert_column<T>(&self, index: usize, convert: impl Fn(f32) -> T) -> Arc<[T]> {
         match self.singles.get(index * self.height..(index + 1) * self.height) {

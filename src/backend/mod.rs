@@ -15,7 +15,7 @@ mod self_check;
 mod tests;
 
 pub(crate) use choice::list_devices;
-pub(crate) use compute::Compute;
+pub(crate) use compute::{Compute, Pace};
 pub(crate) use cpu::yield_to_other_threads;
 pub(crate) use device::{DeviceInfo, DeviceKind};
 pub(crate) use job::{Job, Partner, Product, Route, Shape, Unit, Values};

@@ -1,10 +1,12 @@
 //! A quick test that a device computes what the CPU does.
 
+use std::time::Instant;
+
 use super::cpu::Cpu;
 use super::{BackendError, Job, Partner, Product, Shape, Values};
 use crate::dsp::{Cells, FrequencyAxis, Pool, Row, RowMap, Scale, Window, Windows};
-use crate::settings::Transform;
-use crate::tape::Signal;
+use crate::settings::{Channel, Transform};
+use crate::tape::{Encoding, Format, Signal, Tape};
 use crate::units::{Frame, Frames, Hz, SampleRate};
 
 /// How far a level may lie from the CPU's.
@@ -34,7 +36,7 @@ pub(super) fn self_check(
         let windows = Windows { start: Frame(-2), hop: Frames::of(length / 16 + 1), count };
         Job::new(transform, Signal::from_slice(&noise), windows).in_decibels()
     };
-    let (mut cpu, mut expected, mut actual) = (Cpu::default(), Values::default(), Values::default());
+    let (cpu, mut expected, mut actual) = (Cpu::default(), Values::default(), Values::default());
     let jobs = [job(3), job(5).pooled(2, Pool::Max).reduced_to(&rows), job(16).pooled(16, Pool::Mean)];
     let axis = FrequencyAxis { scale: Scale::Mel, low: Hz(2000.0), high: Hz(22_000.0) };
     let cells = Cells::new(transform.bins(SampleRate(48_000)), length, transform.noise_bins(), axis, 3);
@@ -44,7 +46,15 @@ pub(super) fn self_check(
         Product::Reassigned => job.reassigned_to(cells),
         Product::CrossPowers => job.crossed_with(partner, job.group),
     });
-    for job in jobs {
+    // Enough integers for a GPU to be sent them as they are.
+    let integers = Tape::new(Format { encoding: Encoding::Integer(16), ..Format::float(48_000, 1) });
+    integers
+        .append(&Vec::from_iter((0..1 << 17).map(|_| f32::from(random.i16(..)) / 32_768.0)), Instant::now());
+    let windows =
+        Windows { start: Frame(0), hop: Frames::of(length), count: (1_usize << 17).div_ceil(length) };
+    let widened = Job::new(transform, Signal::from_tape(&integers, Channel::Mix), windows)
+        .pooled(windows.count, Pool::Mean);
+    for job in jobs.into_iter().chain((product == Product::Powers).then_some(widened.in_decibels())) {
         cpu.compute(&job, &mut expected);
         run(&job, &mut actual)?;
         match product {

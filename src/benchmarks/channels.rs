@@ -56,11 +56,11 @@ pub(super) fn run(options: &Options) -> anyhow::Result<()> {
     let wanted: Vec<_> = keys.map(|key| TileRequest { key, columns: key.complete_columns(&tape) }).collect();
 
     // Every run uploads the samples. The first also builds the programs, and isn't counted.
-    let mut compute = Compute::open(&options.device)?;
+    let compute = Compute::open(&options.device)?;
     let time = |_| {
         let (start, mut tiler) = (Instant::now(), Tiler::without_drafts());
         tiler.want(wanted.clone());
-        tiler.finish(&tape, &mut compute);
+        tiler.finish(&tape, &compute);
         start.elapsed()
     };
     let mut times: Vec<_> = (0..=options.runs).map(time).collect();

@@ -19,3 +19,10 @@ pub(super) fn picture_rows(transform: Transform) -> RowMap {
     let axis = FrequencyAxis { scale: Scale::Log, low: Hz(20.0), high: RATE.nyquist() };
     RowMap::pixels(transform.bins(RATE), axis, 1080, Pool::Max)
 }
+
+/// One of the kernel's figures for this process's memory.
+pub(super) fn memory_mib(name: &str) -> Option<f64> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    let size = status.lines().find_map(|line| line.strip_prefix(name))?;
+    Some(size.split_whitespace().next()?.parse::<f64>().ok()? / 1024.0)
+}

@@ -28,7 +28,7 @@ pub(super) fn run(options: &Options) {
     let job = Job::new(transform, signal, grid.windows(grid.centred_in(signal.span())))
         .reduced_to(&rows)
         .in_decibels();
-    let (mut compute, mut values) = (Compute::cpu(), Values::default());
+    let (compute, mut values) = (Compute::cpu(), Values::default());
     let time = |_| {
         let start = Instant::now();
         compute.run(&job, &mut values);

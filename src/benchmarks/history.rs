@@ -6,7 +6,7 @@ use std::time::Instant;
 use anyhow::{Context, ensure};
 use serde_json::json;
 
-use super::common::{RATE, percentile_ms};
+use super::common::{RATE, memory_mib, percentile_ms};
 use crate::audio::{AudioError, Event, Feed, Retention, Source};
 use crate::dsp::test_signals::noise;
 use crate::settings::{Channel, HistorySettings, parse_bytes, parse_history};
@@ -98,11 +98,4 @@ fn read_scattered(tape: &Tape) {
         "{}",
         json!({"read_ms": percentile_ms(&mut times, 50), "read_p99_ms": percentile_ms(&mut times, 99)})
     );
-}
-
-/// One of the kernel's figures for this process's memory.
-fn memory_mib(name: &str) -> Option<f64> {
-    let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    let size = status.lines().find_map(|line| line.strip_prefix(name))?;
-    Some(size.split_whitespace().next()?.parse::<f64>().ok()? / 1024.0)
 }

@@ -8,6 +8,7 @@ mod cpu;
 mod history;
 mod kernels;
 mod live;
+mod opening;
 mod reanalysis;
 mod round_trip;
 mod screen;
@@ -23,6 +24,9 @@ use clap::Parser;
 struct Arguments {
     #[command(subcommand)]
     benchmark: Benchmark,
+    /// Build the OpenCL kernels from this copy of kernels/
+    #[arg(long, global = true)]
+    kernel_dir: Option<std::path::PathBuf>,
     /// Cargo passes this to every benchmark.
     #[arg(long, global = true, hide = true)]
     bench: bool,
@@ -42,6 +46,8 @@ enum Benchmark {
     Kernels(kernels::Options),
     /// Live capture: processor time, the delay to a drawable column, and the time to draw a frame
     Live(live::Options),
+    /// A long file in the window: its draft, any ten seconds, and the finished picture
+    Opening(opening::Options),
     /// An hour on a tape to a finished view, after a change of FFT size
     Reanalysis(reanalysis::Options),
     /// One window, from host memory to a column of pixels in host memory
@@ -58,7 +64,11 @@ enum Benchmark {
 
 /// Runs the benchmark that this process's arguments name.
 pub fn main() -> anyhow::Result<()> {
-    match Arguments::parse().benchmark {
+    let arguments = Arguments::parse();
+    if let Some(folder) = &arguments.kernel_dir {
+        crate::backend::read_kernels_from(folder);
+    }
+    match arguments.benchmark {
         Benchmark::Cpu(options) => {
             cpu::run(&options);
             Ok(())
@@ -68,6 +78,7 @@ pub fn main() -> anyhow::Result<()> {
         Benchmark::Zoom(options) => zoom::run(&options),
         Benchmark::Kernels(options) => kernels::run(&options),
         Benchmark::Live(options) => live::run(&options),
+        Benchmark::Opening(options) => opening::run(&options),
         Benchmark::Reanalysis(options) => reanalysis::run(&options),
         Benchmark::RoundTrip(options) => round_trip::run(&options),
         Benchmark::Sort(options) => sort::run(&options),

@@ -45,18 +45,18 @@ pub(super) fn run(options: &Options) -> anyhow::Result<()> {
     tape.append(&noise(HOUR), Instant::now());
     tape.finish();
     let (compute, mut tiler) = (Compute::open(&options.device)?, Tiler::default());
-    let mut compute = if options.stream { compute } else { compute.keep_samples() };
+    let compute = if options.stream { compute } else { compute.keep_samples() };
 
     // The first run builds the programs, and isn't counted.
     let mut runs = Vec::new();
     for run in 0..=options.runs {
-        let show = |&fft| show(&mut tiler, &view(&tape, options.mode, fft, run), &tape, &mut compute);
+        let show = |&fft| show(&mut tiler, &view(&tape, options.mode, fft, run), &tape, &compute);
         runs.push(options.fft.iter().map(show).collect::<anyhow::Result<Vec<_>>>()?);
     }
     for (index, &fft) in options.fft.iter().enumerate() {
         let wanted = view(&tape, options.mode, fft, options.runs + 1);
         compute.forget_samples();
-        let first = show(&mut tiler, &wanted, &tape, &mut compute)?;
+        let first = show(&mut tiler, &wanted, &tape, &compute)?;
         ensure!(compute.new_notices().is_empty(), "the device did not run the jobs");
         if options.device != DeviceChoice::Cpu {
             check_against_cpu(&tiler, &wanted, &tape)?;
@@ -97,12 +97,7 @@ fn column_count(wanted: &[TileRequest]) -> usize {
     wanted.iter().map(|wanted| wanted.columns.clone().count()).sum()
 }
 
-fn show(
-    tiler: &mut Tiler,
-    wanted: &[TileRequest],
-    tape: &Tape,
-    compute: &mut Compute,
-) -> anyhow::Result<Timing> {
+fn show(tiler: &mut Tiler, wanted: &[TileRequest], tape: &Tape, compute: &Compute) -> anyhow::Result<Timing> {
     let (start, count, mut draft) = (Instant::now(), column_count(wanted), None);
     tiler.want(wanted.to_vec());
     while tiler.step(tape, compute, STEP) {
@@ -127,7 +122,7 @@ fn columns<'a>(layers: &'a [Layer], wanted: &'a [TileRequest]) -> impl Iterator<
 /// cell, so there one level in a thousand may differ.
 fn check_against_cpu(actual: &Tiler, wanted: &[TileRequest], tape: &Tape) -> anyhow::Result<()> {
     let mut expected = Tiler::default();
-    show(&mut expected, wanted, tape, &mut Compute::cpu())?;
+    show(&mut expected, wanted, tape, &Compute::cpu())?;
     let [ours, theirs] = [actual, &expected].map(|tiler| -> Vec<_> {
         columns(&tiler.layers(), wanted).flat_map(|column| column.levels.iter().copied()).collect()
     });

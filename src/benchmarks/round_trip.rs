@@ -28,7 +28,7 @@ pub(super) fn run(options: &Options) -> anyhow::Result<()> {
     let (samples, rows) = (noise(options.fft), picture_rows(transform));
     let window = Windows { start: Frame(0), hop: Frames(1), count: 1 };
     let job = Job::new(transform, Signal::from_slice(&samples), window).reduced_to(&rows).in_decibels();
-    let (mut compute, mut values) = (Compute::open(&options.device)?, Values::default());
+    let (compute, mut values) = (Compute::open(&options.device)?, Values::default());
     let time = |_| {
         let start = Instant::now();
         compute.run(&job, &mut values);

@@ -6,7 +6,7 @@ use egui::{RawInput, Rect, pos2};
 use serde_json::json;
 
 use super::common::percentile_ms;
-use crate::engine::Worker;
+use crate::engine::{Command, FrameRequest, Worker};
 use crate::settings::Settings;
 use crate::ui::{Screen, install_theme};
 use crate::workspace::Workspace;
@@ -16,6 +16,8 @@ const FRAME: Duration = Duration::from_micros(16_667);
 pub(super) struct Headless {
     context: egui::Context,
     pub(super) screen: Screen,
+    /// What it asked of the engine last.
+    pub(super) request: FrameRequest,
     started: Instant,
 }
 
@@ -38,7 +40,12 @@ impl Headless {
     pub(super) fn new(settings: Settings) -> Self {
         let context = egui::Context::default();
         install_theme(&context);
-        Self { context, screen: Screen::new(settings, Workspace::default()), started: Instant::now() }
+        Self {
+            context,
+            screen: Screen::new(settings, Workspace::default()),
+            request: FrameRequest::default(),
+            started: Instant::now(),
+        }
     }
 
     /// Draws 60 frames a second. `act` adds the user's input to each.
@@ -65,7 +72,12 @@ impl Headless {
             output.textures_delta.clear();
             std::hint::black_box(self.context.tessellate(output.shapes, output.pixels_per_point));
             times.with_egui.push(frame_started.elapsed());
-            commands.into_iter().for_each(|command| worker.send(command));
+            for command in commands {
+                if let Command::Want(request) = &command {
+                    self.request.clone_from(request);
+                }
+                worker.send(command);
+            }
             std::thread::sleep(FRAME.saturating_sub(frame_started.elapsed()));
         }
         times

@@ -16,7 +16,7 @@ pub(super) struct Options {
 }
 
 pub(super) fn run(options: &Options) -> anyhow::Result<()> {
-    let (mut device, mut cpu, mut out) = (Compute::open(&options.device)?, Compute::cpu(), Vec::new());
+    let (device, cpu, mut out) = (Compute::open(&options.device)?, Compute::cpu(), Vec::new());
     // One run ranks peaks, and many short ones give the percentiles of each bin.
     for (count, length) in (9..=22).flat_map(|power| [(1, 1 << power), (1 << (power - 7), 128)]) {
         let runs = Runs { values: &noise(count * length), length };

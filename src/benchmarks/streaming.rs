@@ -34,7 +34,7 @@ pub(super) fn run(options: &Options) -> anyhow::Result<()> {
     let (transform, hop) = (Transform::plain(options.fft, Window::Hann), options.fft / 4);
     let edges = [Hz(0.0), Hz(250.0), Hz(4000.0), RATE.nyquist()];
     let bands = RowMap::bands(transform.bins(RATE), &edges, transform.noise_bins());
-    let (mut compute, mut values) = (Compute::open(&options.device)?, Values::default());
+    let (compute, mut values) = (Compute::open(&options.device)?, Values::default());
     for &count in &options.windows {
         let windows = Windows { start: Frame(0), hop: Frames::of(hop), count };
         let samples = noise(windows.span(options.fft).length().count());

@@ -22,8 +22,7 @@ pub(super) struct Options {
 pub(super) fn run(options: &Options) -> anyhow::Result<()> {
     let (samples, window) = (noise(options.fft), Windows { start: Frame(0), hop: Frames(1), count: 1 });
     let job = Job::new(Transform::plain(options.fft, Window::Hann), Signal::from_slice(&samples), window);
-    let (mut compute, mut values) =
-        (Compute::open(&options.device)?.build_in_background(), Values::default());
+    let (compute, mut values) = (Compute::open(&options.device)?.never_waiting(), Values::default());
     let start = Instant::now();
     compute.run(&job, &mut values);
     while compute.device() != compute.chosen() {

@@ -6,8 +6,12 @@ use std::io::Read;
 use std::path::Path;
 
 use super::ResponseCurve;
-use super::response::{self, Curve, Point};
-use super::row::{self, Kind, Row, excerpt, is_filler, printable};
+use super::response::{
+    Curve, Point, {self},
+};
+use super::row::{
+    Kind, Row, excerpt, is_filler, printable, {self},
+};
 use crate::invalid::Invalid;
 
 const MAX_MIB: usize = 2;

@@ -1,6 +1,8 @@
 //! `hertzfall completions` and `hertzfall man`: what shells and `man` know about the command line.
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 use std::path::PathBuf;
 use std::process::ExitCode;
 

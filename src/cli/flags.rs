@@ -126,7 +126,7 @@ impl AnalysisFlags {
         if choice == DeviceChoice::Auto {
             return Ok(Compute::cpu_until_busy());
         }
-        let mut compute = Compute::open(&choice)?;
+        let compute = Compute::open(&choice)?;
         compute.insist_on(self.applied_to_defaults()?.transform(USUAL_RATE))?;
         Ok(compute)
     }

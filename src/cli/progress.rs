@@ -1,6 +1,8 @@
 //! How far a long call has got: bars on a terminal, and a note now and then elsewhere.
 
-use std::io::{self, IsTerminal};
+use std::io::{
+    IsTerminal, {self},
+};
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressFinish, ProgressStyle};

@@ -20,8 +20,10 @@ use crate::units::{Frame, Frames, Span};
 
 /// The samples in a file's batch, over all channels: enough to fill a GPU or every core.
 const FILE_BATCH: usize = 1 << 22;
-/// The same for a picture, which is a quarter faster when its samples are still in the cache.
-const PICTURE_BATCH: usize = 1 << 20;
+/// The same for each thread of a picture, which is a quarter faster when its samples are still in the cache.
+const PICTURE_BATCH: usize = 1 << 19;
+/// The same where the samples needn't be held in memory, so that there are fewer pauses between batches.
+const DIRECT_BATCH: usize = 1 << 22;
 /// Up to this many times a batch's own samples may be transformed for it. The default settings take 4.
 const BATCH_WORK: usize = 64;
 /// The samples kept for a recorder whose disk has stalled, over all channels: 256 MiB.
@@ -86,6 +88,7 @@ impl Opening {
             wanted: Span::new(start, length.map_or(ENDLESS, |length| start + length)),
             position: Frame(0),
             batch,
+            loads: true,
             is_live: matches!(self.origin, Origin::Input(..)),
             is_prompt: matches!(&self.origin, Origin::File(location) if location.is_stream()),
             due,
@@ -127,6 +130,8 @@ pub(super) struct Reader {
     /// The end of the last batch.
     position: Frame,
     batch: Frames,
+    /// Whether a batch is decoded before it is handed on, so that its gaps are known and its readers share it.
+    loads: bool,
     is_live: bool,
     /// Whether a batch that is slow to fill is cut short.
     is_prompt: bool,
@@ -140,12 +145,13 @@ pub(super) struct Reader {
 }
 
 impl Reader {
-    /// Reads in smaller batches.
+    /// For a picture, whose pixels don't depend on where batches end.
     pub(super) fn for_picture(self) -> Self {
-        Self {
-            batch: self.batch.min(Frames::of(PICTURE_BATCH / self.tape.format().channels)),
-            ..self.in_whole_batches()
-        }
+        let loads = !self.tape.is_read_directly();
+        let samples =
+            rayon::current_num_threads().clamp(2, 16) * if loads { PICTURE_BATCH } else { DIRECT_BATCH };
+        let batch = if self.is_live { self.batch } else { Frames::of(samples / self.tape.format().channels) };
+        Self { batch, loads, ..self.in_whole_batches() }
     }
 
     /// Shows how far it has got if that takes a while, in batches that `analysis` gets through quickly.
@@ -181,8 +187,8 @@ impl Reader {
 
     /// How many frames will be read, as far as `--duration` or the source tells. It may be wrong.
     pub(super) fn expected_length(&self) -> Option<Frames> {
-        let end =
-            self.feed.expected_length().map_or(ENDLESS, |length| Frame(0) + length).min(self.wanted.end);
+        let stated = self.feed.expected_length().map_or(ENDLESS, |length| Frame(0) + length);
+        let end = if self.tape.is_in_place() { self.tape.span().end } else { stated }.min(self.wanted.end);
         (end < ENDLESS).then(|| Span::new(self.wanted.start, end).length())
     }
 
@@ -217,6 +223,10 @@ impl Reader {
                 return Ok(None);
             }
             if !self.span().is_empty() {
+                if self.loads {
+                    self.tape.load(Span::new(from, self.position).intersect(self.wanted));
+                    self.tape.load_ahead(Span::at(self.position, self.batch).intersect(self.wanted));
+                }
                 if let Some(levels) = &mut self.mix_levels {
                     levels.add(&self.tape, Span::new(from, self.position).intersect(self.wanted));
                 }
@@ -281,7 +291,10 @@ impl Reader {
     }
 
     fn pass_on_warnings(&mut self) {
-        self.feed.new_warnings().iter().for_each(|warning| self.warn(warning));
+        [self.feed.new_warnings(), self.tape.new_warnings()]
+            .concat()
+            .iter()
+            .for_each(|warning| self.warn(warning));
         match self.feed.status() {
             Status::Waiting(reason) if self.waiting_for.as_ref() != Some(&reason) => {
                 self.warn(&reason);
@@ -294,13 +307,14 @@ impl Reader {
 
     /// Gives the closing warnings. It fails when a change of format cut the reading short, so call it once
     /// the results so far are out.
-    pub(super) fn conclude(self, compute: &mut Compute) -> anyhow::Result<()> {
+    pub(super) fn conclude(self, compute: &Compute) -> anyhow::Result<()> {
         self.give_last_warnings(compute);
         self.check(compute)
     }
 
-    pub(super) fn give_last_warnings(&self, compute: &mut Compute) {
+    pub(super) fn give_last_warnings(&self, compute: &Compute) {
         compute.new_notices().iter().for_each(|notice| terminal::warn(notice));
+        self.tape.new_warnings().iter().for_each(|warning| self.warn(warning));
         self.gaps().into_iter().for_each(|gap| self.warn_of_gap(gap));
         if let Some(loudest) = self.mix_levels.as_ref().and_then(Levels::cancelled_mix) {
             self.warn(&format!("the mix lies 5 dB or more below channel {loudest}; try --channel {loudest}"));
@@ -349,6 +363,12 @@ impl Batches for Reader {
 
     fn next_batch(&mut self, needed_from: Frame) -> anyhow::Result<Option<Frame>> {
         self.next_batch_before(self.wanted.end, needed_from)
+    }
+
+    fn frames_left(&self) -> Option<Frames> {
+        self.expected_length()
+            .filter(|_| !self.is_live)
+            .map(|length| Frames(length.0 - self.span().length().0))
     }
 
     fn end(&mut self, margin: Frames) -> Frame {

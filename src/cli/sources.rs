@@ -10,7 +10,9 @@ use walkdir::{DirEntry, WalkDir};
 use super::exit::UsageError;
 use super::flags::{FileFlags, InputFlags, TimeFlags};
 use super::terminal;
-use crate::audio::file::{self, Location};
+use crate::audio::file::{
+    Location, {self},
+};
 use crate::audio::host::FormatRequest;
 use crate::audio::{AudioError, Source, capture};
 use crate::settings::InputChoice;

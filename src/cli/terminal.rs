@@ -1,6 +1,8 @@
 //! Text for people, and JSON for scripts.
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 use std::sync::LazyLock;
 
 use comfy_table::{CellAlignment, Table, presets};

@@ -49,7 +49,7 @@ impl Scale {
 }
 
 /// A range of frequencies on a scale. Positions run from 0 at `low` to 1 at `high`.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct FrequencyAxis {
     pub(crate) scale: Scale,
     pub(crate) low: Hz,

@@ -50,6 +50,11 @@ impl Engine {
         }
     }
 
+    #[cfg(test)]
+    pub(super) fn use_cache(&mut self, cache: crate::cache::DiskCache) {
+        self.takes.cache = Some(cache);
+    }
+
     pub(crate) fn apply(&mut self, command: Command) {
         self.expects_news = true;
         match command {
@@ -70,6 +75,7 @@ impl Engine {
                 self.outputs.stop_listening();
             }
             Command::ClearHistory => self.clear_history(),
+            Command::ClearSummaries => _ = self.takes.cache.as_ref().map(|cache| cache.trim_to(0)),
             Command::Listen(tape, listening) => {
                 if let Some(tape) = self.takes.tape(tape) {
                     self.outputs.listen(Arc::clone(tape), listening);
@@ -77,7 +83,9 @@ impl Engine {
             }
             Command::StopListening => self.outputs.stop_listening(),
             Command::Save(save, path) => {
-                if let Err(error) = self.outputs.save(save, path, self.takes.paths()) {
+                if let Err(error) =
+                    self.outputs.save(save, path, self.takes.paths(), Arc::clone(self.devices.compute()))
+                {
                     self.notify(format!("Saving failed: {error}."));
                 }
             }

@@ -22,6 +22,8 @@ pub(crate) enum Command {
     /// Let go of the file on this tape.
     Close(TapeId),
     ClearHistory,
+    /// Delete what is remembered of files' pictures.
+    ClearSummaries,
     Listen(TapeId, Listening),
     StopListening,
     Save(Save, PathBuf),

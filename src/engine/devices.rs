@@ -1,9 +1,13 @@
 //! Finds and opens compute devices on other threads, since a driver may take seconds.
 
 use std::sync::Arc;
-use std::sync::mpsc::{self, Receiver};
+use std::sync::mpsc::{
+    Receiver, {self},
+};
 
-use crate::backend::{self, BackendError, Compute, DeviceInfo};
+use crate::backend::{
+    BackendError, Compute, DeviceInfo, {self},
+};
 use crate::settings::DeviceChoice;
 use crate::threads::{Wake, spawn};
 
@@ -22,7 +26,8 @@ pub(crate) struct ComputeStatus {
 /// The device in use, and the one that is about to replace it.
 pub(super) struct Devices {
     wake: Wake,
-    compute: Compute,
+    /// Exports share it.
+    compute: Arc<Compute>,
     opening: Option<Receiver<Result<Compute, BackendError>>>,
     listing: Option<Receiver<Vec<DeviceInfo>>>,
     available: Arc<[DeviceInfo]>,
@@ -30,17 +35,23 @@ pub(super) struct Devices {
 
 impl Devices {
     pub(super) fn new(wake: Wake) -> Self {
-        Self { wake, compute: Compute::cpu(), opening: None, listing: None, available: Arc::default() }
+        Self {
+            wake,
+            compute: Arc::new(Compute::cpu()),
+            opening: None,
+            listing: None,
+            available: Arc::default(),
+        }
     }
 
-    pub(super) fn compute(&mut self) -> &mut Compute {
-        &mut self.compute
+    pub(super) fn compute(&self) -> &Arc<Compute> {
+        &self.compute
     }
 
     /// The present device works on until the chosen one is ready.
     pub(super) fn choose(&mut self, choice: DeviceChoice) {
         self.opening = Some(self.in_background("open device", move || {
-            Compute::open(&choice).map(|compute| compute.build_in_background().keep_samples())
+            Compute::open(&choice).map(|compute| compute.never_waiting().keep_samples())
         }));
     }
 
@@ -73,7 +84,7 @@ impl Devices {
                 Compute::cpu()
             });
             tracing::info!(device = opened.chosen().name, "switching device");
-            let replaced = std::mem::replace(&mut self.compute, opened);
+            let replaced = std::mem::replace(&mut self.compute, Arc::new(opened));
             // Closing a device waits for any program that it is building.
             spawn("close device", move || drop(replaced));
             notices.extend(self.compute.new_notices());
@@ -83,8 +94,8 @@ impl Devices {
 
     pub(super) fn status(&self) -> ComputeStatus {
         ComputeStatus {
-            chosen: self.compute.chosen().name.clone(),
-            in_use: self.compute.device().name.clone(),
+            chosen: self.compute.chosen().name,
+            in_use: self.compute.device().name,
             is_switching: self.opening.is_some(),
             available: Arc::clone(&self.available),
         }

@@ -8,6 +8,7 @@ mod launch;
 mod outputs;
 mod request;
 mod snapshot;
+mod summaries;
 mod takes;
 mod tasks;
 #[cfg(test)]

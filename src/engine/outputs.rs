@@ -1,14 +1,16 @@
 //! Audio, pictures and tables on their way out: listening, recording and saving. Each has a thread of its own.
 
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::mpsc::{self, Receiver};
+use std::sync::mpsc::{
+    Receiver, {self},
+};
 use std::thread::JoinHandle;
 use std::time::Instant;
-
-use parking_lot::Mutex;
 
 use crate::audio::Cue;
 use crate::audio::playback::{Listening, Player};
@@ -97,7 +99,13 @@ impl Outputs {
     }
 
     /// Refuses to replace one of the `open` files, or one that audio is on its way into.
-    pub(super) fn save(&mut self, save: Save, path: PathBuf, open: Vec<PathBuf>) -> Result<(), SaveError> {
+    pub(super) fn save(
+        &mut self,
+        save: Save,
+        path: PathBuf,
+        open: Vec<PathBuf>,
+        compute: Arc<Compute>,
+    ) -> Result<(), SaveError> {
         let recorders = self.recording.iter().map(|(_, recorder)| recorder).chain(&self.saves);
         Protected::new(recorders.map(|recorder| recorder.progress().path).chain(open)).check(&path)?;
         let failure = |error| WriteError::new(&path, error);
@@ -115,15 +123,14 @@ impl Outputs {
             }
             Save::Picture(mut audio, spec) => self.write(path, move |file, _| {
                 let figure = Figure::new(*spec, Margins::Labelled, audio.span().start)?;
-                Ok(run_through(figure, &mut audio, &Mutex::new(Compute::cpu()))?.write(file)?)
+                Ok(run_through(figure, &mut audio, &compute)?.write(file)?)
             }),
             Save::Table(mut audio, export, request) => self.write(path, move |file, path| {
                 export.check_name(path)?;
                 let start = Start { format: audio.tape().format(), frame: audio.span().start };
                 let exporter = (export.start)(&request, start, Destination::File(file, path.to_owned()))?;
-                let outcomes =
-                    run_through(vec![exporter.measurement], &mut audio, &Mutex::new(Compute::cpu()))?;
-                Ok(outcomes.into_iter().try_for_each(|outcome| outcome.map(drop))?)
+                run_through(exporter.measurement, &mut audio, &compute)??;
+                Ok(())
             }),
             Save::Bytes(make) => self.write(path, move |mut file, path| Ok(file.write_all(&make(path)?)?)),
         }

@@ -31,7 +31,7 @@ pub(crate) struct Snapshot {
     pub(crate) input: InputChoice,
     /// `None` while only files and pipes have been opened.
     pub(crate) status: Option<Status>,
-    /// The name of a pipe that has sent no audio yet.
+    /// The name of a pipe that has sent no audio yet, or of a file that is slow to open.
     pub(crate) awaited: Option<String>,
     /// The take that is being captured, or is arriving through a pipe.
     pub(crate) take: Option<Take>,

@@ -2,15 +2,23 @@
 
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
 
-use crate::audio::file::{self, Location, Tracks};
+use super::summaries::{self, Summaries};
+use crate::audio::file::{
+    Location, Tracks, {self},
+};
 use crate::audio::{AudioError, Feed, Retention, Source, Status};
+use crate::cache::DiskCache;
 use crate::plot::ticks::minutes_and_seconds;
 use crate::settings::HistorySettings;
-use crate::tape::{History, Tape, TapeId};
+use crate::tape::{GapCause, History, Tape, TapeId};
 use crate::threads::Wake;
 use crate::units::{Frame, Frames};
 use crate::workspace::FileIdentity;
+
+/// A file that takes longer than this to open is said to be on its way.
+const USUAL_OPENING: Duration = Duration::from_millis(500);
 
 /// A tape, and where it came from.
 #[derive(Clone, Debug)]
@@ -28,6 +36,25 @@ pub(crate) struct Take {
     pub(crate) tracks: Tracks,
     /// How the workspace knows it in a later run. An input and a pipe have none.
     pub(crate) identity: Option<Arc<FileIdentity>>,
+    pub(crate) summaries: Option<Summaries>,
+    /// Greater for a file that was asked for later. Asking for one that is open raises it.
+    pub(crate) opened: u64,
+}
+
+impl Take {
+    /// Whether opening `file` would only give this again.
+    fn is_same_file(&self, file: Option<&FileIdentity>) -> bool {
+        let is_sound = || {
+            self.tape
+                .gaps()
+                .iter()
+                .all(|gap| ![GapCause::Changed, GapCause::Disconnected].contains(&gap.cause))
+        };
+        let is_same = |(own, other): (&FileIdentity, &FileIdentity)| {
+            own.version() == other.version() && own.is_at(&other.location())
+        };
+        self.identity.as_deref().zip(file).is_some_and(is_same) && (!self.tape.is_in_place() || is_sound())
+    }
 }
 
 /// A file or a pipe that is being read.
@@ -35,6 +62,7 @@ struct Loading {
     feed: Feed,
     location: Location,
     is_pipe: bool,
+    started: Instant,
     /// It is set before the first take starts.
     identity: Arc<OnceLock<FileIdentity>>,
     /// The ids of its tapes. It is filling the last.
@@ -51,6 +79,9 @@ pub(super) struct Takes {
     /// The id of a pipe's take, which is the live one until it ends or an input is chosen.
     piped: Option<TapeId>,
     loading: Vec<Loading>,
+    /// How many files and pipes have become takes, or been asked for again.
+    openings: u64,
+    pub(super) cache: Option<DiskCache>,
     /// The oldest first.
     pub(super) all: Vec<Take>,
 }
@@ -59,10 +90,20 @@ impl Takes {
     pub(super) fn new(wake: Wake) -> Self {
         let history = History::new(HistorySettings::default());
         let (capture, captured, piped, loading, all) = Default::default();
-        Self { wake, history, capture, captured, piped, loading, all }
+        Self {
+            wake,
+            history,
+            capture,
+            captured,
+            piped,
+            loading,
+            openings: 0,
+            cache: summaries::users_cache(),
+            all,
+        }
     }
 
-    fn find(&self, tape: TapeId) -> Option<&Take> {
+    pub(super) fn find(&self, tape: TapeId) -> Option<&Take> {
         self.all.iter().find(|take| take.tape.id() == tape)
     }
 
@@ -79,9 +120,10 @@ impl Takes {
         self.capture.as_ref().map(Feed::status)
     }
 
-    /// The name of a pipe that has sent no audio yet.
+    /// The name of a pipe that has sent no audio yet, or of a file that is slow to open.
     pub(super) fn awaited(&self) -> Option<String> {
-        let silent = self.loading.iter().find(|loading| loading.is_pipe && loading.tapes.is_empty());
+        let is_slow = |loading: &&Loading| loading.is_pipe || loading.started.elapsed() > USUAL_OPENING;
+        let silent = self.loading.iter().filter(is_slow).find(|loading| loading.tapes.is_empty());
         silent.map(|loading| loading.location.short_name())
     }
 
@@ -113,7 +155,14 @@ impl Takes {
             Ok(source)
         };
         let feed = Feed::spawn(open, retention, move || wake());
-        self.loading.push(Loading { feed, location, is_pipe, identity, tapes: Vec::new() });
+        self.loading.push(Loading {
+            feed,
+            location,
+            is_pipe,
+            started: Instant::now(),
+            identity,
+            tapes: Vec::new(),
+        });
     }
 
     /// Lets go of a file, and stops loading it.
@@ -138,6 +187,8 @@ impl Takes {
                     location: None,
                     tracks: Tracks::default(),
                     identity: None,
+                    summaries: None,
+                    opened: 0,
                 });
             }
             notices.extend(feed.new_warnings());
@@ -145,6 +196,10 @@ impl Takes {
         for loading in std::mem::take(&mut self.loading) {
             let name = loading.location.short_name();
             notices.extend(self.poll_loading(loading).into_iter().map(|notice| format!("{name}: {notice}.")));
+        }
+        for take in &self.all {
+            notices
+                .extend(take.tape.new_warnings().iter().map(|warning| format!("{}: {warning}.", take.name)));
         }
         self.all.retain(|take| {
             Some(take.tape.id()) == self.captured || !take.tape.is_finished() || !take.tape.span().is_empty()
@@ -154,7 +209,7 @@ impl Takes {
 
     /// Takes over its new takes, and puts it back unless it has ended.
     fn poll_loading(&mut self, mut loading: Loading) -> Vec<String> {
-        let Loading { feed, location, is_pipe, identity, tapes } = &mut loading;
+        let Loading { feed, location, is_pipe, identity, tapes, .. } = &mut loading;
         // The status is read first, so that a source that has ended has shown all its takes.
         let status = feed.status();
         for tape in feed.new_takes() {
@@ -162,6 +217,18 @@ impl Takes {
             let seconds_before = earlier
                 .fold(0.0, |sum, tape| sum + tape.format().rate.seconds_from_frames(tape.span().length()));
             let identity = identity.get().map(|file| Arc::new(file.part(tapes.len(), seconds_before)));
+            self.openings += 1;
+            if let Some(open) =
+                self.all.iter_mut().find(|open| tapes.is_empty() && open.is_same_file(identity.as_deref()))
+            {
+                open.opened = self.openings;
+                return Vec::new();
+            }
+            let summaries =
+                self.cache.clone().zip(identity.as_ref()).map(|(cache, file)| Summaries::new(cache, file));
+            if let Some(outline) = summaries.as_ref().and_then(Summaries::outline) {
+                tape.set_outline(outline);
+            }
             tapes.push(tape.id());
             self.piped = is_pipe.then_some(tape.id()).or(self.piped);
             let expected = feed.expected_length().filter(|_| !*is_pipe);
@@ -176,6 +243,8 @@ impl Takes {
                 location,
                 tracks: feed.tracks(),
                 identity,
+                summaries,
+                opened: self.openings,
             });
         }
         let mut notices = feed.new_warnings();

@@ -37,6 +37,7 @@ pub struct Band {
 /// An open compute device. It keeps its plans and buffers, so reuse it.
 pub struct Analyzer {
     compute: Compute,
+    device_name: String,
     /// Whether the CPU may stand in for a device that lacks a precision.
     is_auto: bool,
 }
@@ -47,13 +48,17 @@ impl Analyzer {
     pub fn new(device: &str) -> Result<Self, Error> {
         let Ok(choice) = device.parse();
         Compute::open(&choice)
-            .map(|compute| Self { compute, is_auto: choice == DeviceChoice::Auto })
+            .map(|compute| Self {
+                device_name: compute.device().name,
+                compute,
+                is_auto: choice == DeviceChoice::Auto,
+            })
             .map_err(|error| Error::Device(error.to_string()))
     }
 
     /// The name of the device that did the last analysis or, before any, of the one that was opened.
     pub fn device_name(&self) -> &str {
-        &self.compute.device().name
+        &self.device_name
     }
 
     /// What a user should be told since the last call. If a device fails, the CPU takes over and this says why.
@@ -64,7 +69,9 @@ impl Analyzer {
     /// The level of every bin of every window of mono `samples`.
     pub fn spectrogram(&mut self, samples: &[f32], options: &Options) -> Result<Spectrogram, Error> {
         let (settings, rate) = self.accept(samples, options)?;
-        Ok(Spectrogram::of(samples, &settings, rate, &mut self.compute))
+        let spectrogram = Spectrogram::of(samples, &settings, rate, &self.compute);
+        self.device_name = self.compute.device().name;
+        Ok(spectrogram)
     }
 
     fn accept(
@@ -88,10 +95,11 @@ impl Analyzer {
         let (tape, mut bands) = (Tape::new(Format::float(rate.0, 1)), Bands::new(&settings, rate, Frame(0)));
         for block in samples.chunks(BLOCK) {
             tape.append(block, Instant::now());
-            bands.add(&mut self.compute, &tape, tape.span().end);
+            bands.add(&self.compute, &tape, tape.span().end);
             tape.forget_before(bands.needed_from());
         }
-        let levels = bands.finish(&mut self.compute, &tape, tape.span().end);
+        let levels = bands.finish(&self.compute, &tape, tape.span().end);
+        self.device_name = self.compute.device().name;
         Ok(levels.map(|band| Band {
             from_hz: band.from_hz.0,
             to_hz: band.to_hz.0,

@@ -22,7 +22,7 @@ impl Spectrogram {
         samples: &[f32],
         settings: &AnalysisSettings,
         rate: SampleRate,
-        compute: &mut Compute,
+        compute: &Compute,
     ) -> Self {
         let (transform, grid, signal) =
             (settings.transform(rate), settings.grid(rate), Signal::from_slice(samples));

@@ -110,7 +110,7 @@ impl Average {
     /// Takes in the audio window by window, and shows each one's powers to `watch`.
     pub(super) fn add_each(
         &mut self,
-        compute: &mut Compute,
+        compute: &Compute,
         tape: &Tape,
         extent: Extent,
         mut watch: impl FnMut(&[f64]),
@@ -148,7 +148,7 @@ impl Measurement for Average {
     type Result = Option<MeanSpectrum>;
 
     /// The device pools the windows, so that only their mean comes back.
-    fn add(&mut self, compute: &mut Compute, tape: &Tape, end: Frame) {
+    fn add(&mut self, compute: &Compute, tape: &Tape, end: Frame) {
         self.windows.advance(tape, end, |job| {
             let count = job.windows.count;
             compute.run(&job.pooled(count, Pool::Mean), &mut self.values);
@@ -161,7 +161,7 @@ impl Measurement for Average {
         self.windows.needed_from()
     }
 
-    fn finish(mut self, compute: &mut Compute, tape: &Tape, end: Frame) -> Option<MeanSpectrum> {
+    fn finish(mut self, compute: &Compute, tape: &Tape, end: Frame) -> Option<MeanSpectrum> {
         self.add(compute, tape, end);
         self.add_each(compute, tape, Extent::Final(end), |_| {});
         self.spectrum()
@@ -198,7 +198,7 @@ mod tests {
 
     /// Streams `samples` in blocks, forgetting what may be forgotten. NaN stands for a lost frame.
     fn average(samples: &[f32], hop: i64, block: usize) -> Option<Vec<f64>> {
-        let (tape, mut compute) = (Tape::new(Format::float(48_000, 1)), Compute::cpu());
+        let (tape, compute) = (Tape::new(Format::float(48_000, 1)), Compute::cpu());
         let transform = Transform { length: LENGTH, ..Transform::plain(32, Window::Hann) };
         let mut average = Average::new(transform, Frames(hop), Channel::Mix, Frame(0));
         for block in samples.chunks(block) {
@@ -208,10 +208,10 @@ mod tests {
                     false => tape.append(&[sample], Instant::now()),
                 }
             }
-            average.add(&mut compute, &tape, tape.span().end);
+            average.add(&compute, &tape, tape.span().end);
             tape.forget_before(average.needed_from());
         }
-        average.finish(&mut compute, &tape, tape.span().end).map(|spectrum| spectrum.powers)
+        average.finish(&compute, &tape, tape.span().end).map(|spectrum| spectrum.powers)
     }
 
     /// A bin's power by its definition.

@@ -1,11 +1,10 @@
 //! The one loop that takes a measurement through its audio, for the commands and for the window's exports.
 
 use std::sync::Arc;
-
-use parking_lot::Mutex;
+use std::time::Instant;
 
 use super::Measurement;
-use crate::backend::Compute;
+use crate::backend::{Compute, Pace};
 use crate::tape::{Hold, Tape};
 use crate::units::{Frame, Frames, Span};
 
@@ -21,23 +20,35 @@ pub(crate) trait Batches {
     /// Reads on, and returns where the batch ends. The frames before `needed_from` are let go.
     fn next_batch(&mut self, needed_from: Frame) -> Result<Option<Frame>, Self::Error>;
 
+    /// How many frames are still to come, as far as that is known.
+    fn frames_left(&self) -> Option<Frames> {
+        None
+    }
+
     /// Where the span ends, once the tape has `margin` more frames if it ever will.
     fn end(&mut self, margin: Frames) -> Frame;
 }
 
-/// `compute` is locked for one batch at a time, so that other sources can be read meanwhile.
 pub(crate) fn run_through<M: Measurement, B: Batches>(
     mut measurement: M,
     audio: &mut B,
-    compute: &Mutex<Compute>,
+    compute: &Compute,
 ) -> Result<M::Result, B::Error> {
+    let channels = audio.tape().format().channels as f64;
+    let mut last: Option<(Frame, Instant)> = None;
     while !measurement.has_failed()
         && let Some(end) = audio.next_batch(measurement.needed_from())?
     {
-        measurement.add(&mut compute.lock(), audio.tape(), end);
+        measurement.add(compute, audio.tape(), end);
+        if let Some((from, started)) = last.replace((end, Instant::now())) {
+            compute.note_batch(Pace {
+                seconds_per_sample: started.elapsed().as_secs_f64() / ((end - from).0 as f64 * channels),
+                samples_left: audio.frames_left().map(|left| left.0 as f64 * channels),
+            });
+        }
     }
     let end = audio.end(measurement.margin());
-    Ok(measurement.finish(&mut compute.lock(), audio.tape(), end))
+    Ok(measurement.finish(compute, audio.tape(), end))
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -80,6 +91,7 @@ impl Batches for HeldAudio {
         self.hold.advance(needed_from.min(self.position));
         let from = self.position;
         self.position = self.span.end.min(from + BATCH);
+        self.tape.load(Span::new(from, self.position));
         Ok((self.position > from).then_some(self.position))
     }
 

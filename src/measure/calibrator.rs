@@ -56,7 +56,7 @@ impl Gauge for Calibrator {
         Self { channel, start }
     }
 
-    fn read(&mut self, _: &mut Compute, _: &Tape, _: Frame) -> Self::Result {
+    fn read(&mut self, _: &Compute, _: &Tape, _: Frame) -> Self::Result {
         None
     }
 }
@@ -65,19 +65,19 @@ impl Measurement for Calibrator {
     /// `None` until the span has ended.
     type Result = Option<Result<Tone, Refusal>>;
 
-    fn add(&mut self, _: &mut Compute, _: &Tape, _: Frame) {}
+    fn add(&mut self, _: &Compute, _: &Tape, _: Frame) {}
 
     fn needed_from(&self) -> Frame {
         self.start
     }
 
-    fn finish(self, compute: &mut Compute, tape: &Tape, end: Frame) -> Self::Result {
+    fn finish(self, compute: &Compute, tape: &Tape, end: Frame) -> Self::Result {
         Some(self.judge(compute, tape, Span::new(self.start, end)))
     }
 }
 
 impl Calibrator {
-    fn judge(&self, compute: &mut Compute, tape: &Tape, span: Span) -> Result<Tone, Refusal> {
+    fn judge(&self, compute: &Compute, tape: &Tape, span: Span) -> Result<Tone, Refusal> {
         if tape.has_gap_in(span) {
             return Err(Refusal::Lost);
         }
@@ -100,7 +100,7 @@ impl Calibrator {
         Ok(Tone { hz: Hz(mean(|tone| tone.hz.0)), level: power.db() })
     }
 
-    fn tone_in(&self, compute: &mut Compute, tape: &Tape, span: Span) -> Result<Tone, Refusal> {
+    fn tone_in(&self, compute: &Compute, tape: &Tape, span: Span) -> Result<Tone, Refusal> {
         let rate = tape.format().rate;
         let size = FftSize::near(0.2, rate, FftSize::MIN, FftSize::MAX).get();
         let average = Average::new(
@@ -142,7 +142,7 @@ mod tests {
     }
 
     fn judge(tape: &Tape) -> Result<Tone, Refusal> {
-        Calibrator { channel: Channel::Mix, start: Frame(0) }.judge(&mut Compute::cpu(), tape, tape.span())
+        Calibrator { channel: Channel::Mix, start: Frame(0) }.judge(&Compute::cpu(), tape, tape.span())
     }
 
     #[test]

@@ -53,7 +53,7 @@ pub(crate) struct ContentsGauge {
 }
 
 impl ContentsGauge {
-    fn sum(&mut self, compute: &mut Compute, tape: &Tape, extent: Extent) {
+    fn sum(&mut self, compute: &Compute, tape: &Tape, extent: Extent) {
         let signal = Signal::from_tape(tape, self.recipe.channel).within(self.cursor.audio(extent));
         while let Some(windows) = self.cursor.next_run(extent) {
             let job = Job::new(self.recipe.transform, signal, windows);
@@ -68,7 +68,7 @@ impl Measurement for ContentsGauge {
     /// `None` until all of the box has been read.
     type Result = Option<Contents>;
 
-    fn add(&mut self, compute: &mut Compute, tape: &Tape, end: Frame) {
+    fn add(&mut self, compute: &Compute, tape: &Tape, end: Frame) {
         self.sum(compute, tape, Extent::SoFar(end));
     }
 
@@ -76,7 +76,7 @@ impl Measurement for ContentsGauge {
         self.cursor.needed_from()
     }
 
-    fn finish(mut self, compute: &mut Compute, tape: &Tape, end: Frame) -> Option<Contents> {
+    fn finish(mut self, compute: &Compute, tape: &Tape, end: Frame) -> Option<Contents> {
         self.sum(compute, tape, Extent::Final(end));
         let ContentsRecipe { band, transform, response, .. } = self.recipe;
         let bins = transform.bins(tape.format().rate);
@@ -116,7 +116,7 @@ impl Gauge for ContentsGauge {
         }
     }
 
-    fn read(&mut self, _: &mut Compute, _: &Tape, _: Frame) -> Option<Contents> {
+    fn read(&mut self, _: &Compute, _: &Tape, _: Frame) -> Option<Contents> {
         None
     }
 }

@@ -31,7 +31,7 @@ impl Measurement for FindingsGauge {
     /// `None` until all of the file has been read.
     type Result = Option<Findings>;
 
-    fn add(&mut self, compute: &mut Compute, tape: &Tape, end: Frame) {
+    fn add(&mut self, compute: &Compute, tape: &Tape, end: Frame) {
         self.search.add(compute, tape, end);
         self.levels.add(compute, tape, end);
     }
@@ -40,7 +40,7 @@ impl Measurement for FindingsGauge {
         self.search.needed_from().min(self.levels.needed_from())
     }
 
-    fn finish(self, compute: &mut Compute, tape: &Tape, end: Frame) -> Option<Findings> {
+    fn finish(self, compute: &Compute, tape: &Tape, end: Frame) -> Option<Findings> {
         let levels = self.levels.finish(compute, tape, end);
         let bandwidth = self.search.finish(compute, tape, end);
         let channels = levels.channels();
@@ -66,7 +66,7 @@ impl Gauge for FindingsGauge {
         }
     }
 
-    fn read(&mut self, _: &mut Compute, _: &Tape, _: Frame) -> Option<Findings> {
+    fn read(&mut self, _: &Compute, _: &Tape, _: Frame) -> Option<Findings> {
         None
     }
 }

@@ -1,5 +1,6 @@
 //! The channel called `loudest`: every channel is measured on its own, and each reading is the greatest of theirs.
 
+use super::add_side_by_side;
 use crate::backend::Compute;
 use crate::measure::{Gauge, Measurement};
 use crate::settings::Channel;
@@ -82,19 +83,22 @@ impl<T> PerChannel<T> {
     }
 }
 
-impl<M: Measurement<Result: Greatest>> Measurement for PerChannel<M> {
+impl<M: Measurement<Result: Greatest> + Send> Measurement for PerChannel<M> {
     type Result = M::Result;
 
-    fn add(&mut self, compute: &mut Compute, tape: &Tape, end: Frame) {
-        self.iter_mut().for_each(|one| one.add(compute, tape, end));
+    fn add(&mut self, compute: &Compute, tape: &Tape, end: Frame) {
+        let from = self.needed_from();
+        add_side_by_side(&mut Vec::from_iter(self.iter_mut()), [from, end], |one| {
+            one.add(compute, tape, end)
+        });
     }
 
     fn needed_from(&self) -> Frame {
         self.iter().map(M::needed_from).fold(Frame(i64::MAX), Frame::min)
     }
 
-    fn finish(self, compute: &mut Compute, tape: &Tape, end: Frame) -> M::Result {
-        let mut finish = |one: M| one.finish(compute, tape, end);
+    fn finish(self, compute: &Compute, tape: &Tape, end: Frame) -> M::Result {
+        let finish = |one: M| one.finish(compute, tape, end);
         Greatest::greatest(finish(self.first), self.others.into_iter().map(finish))
     }
 }
@@ -110,7 +114,7 @@ impl<G: Gauge<Settings: HasChannel, Result: Greatest>> Gauge for PerChannel<G> {
         })
     }
 
-    fn read(&mut self, compute: &mut Compute, tape: &Tape, end: Frame) -> G::Result {
+    fn read(&mut self, compute: &Compute, tape: &Tape, end: Frame) -> G::Result {
         self.greatest_mut(|one| one.read(compute, tape, end))
     }
 }

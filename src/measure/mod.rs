@@ -36,7 +36,7 @@ pub(crate) mod transfer;
 pub(crate) mod ultrasound;
 
 pub(crate) use self::batches::{AudioGone, Batches, HeldAudio, run_through};
-pub(crate) use self::measurement::{Gauge, Measurement};
+pub(crate) use self::measurement::{Gauge, Measurement, add_side_by_side};
 pub(crate) use self::offer::{Destination, Export, Measure, MeasureError, Report};
 pub(crate) use self::request::{Request, SharedFlag, Start};
 

@@ -1,12 +1,14 @@
 //! What a measurement offers to `analyze` and to `export`.
 
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::measurement::{Boxed, boxed};
+use super::measurement::{Boxed, DynMeasurement};
 use super::{Measurement, Request, SharedFlag, Start};
 use crate::invalid::Invalid;
 use crate::settings::Sections;
@@ -74,7 +76,7 @@ impl Export {
 
 /// An export that is under way. Its result is its warnings.
 pub(crate) struct Exporter {
-    pub(crate) measurement: Boxed<Result<Vec<String>, MeasureError>>,
+    pub(crate) measurement: Box<dyn DynMeasurement<Result<Vec<String>, MeasureError>>>,
     /// About how much each frame of audio adds to the file.
     pub(crate) bytes_per_frame: f64,
 }
@@ -90,7 +92,7 @@ impl Exporter {
             destination.write(&make(result)?.bytes(FileFormat::required_of(destination.name())?)?)?;
             Ok(Vec::new())
         };
-        Self { measurement: boxed(measurement, write), bytes_per_frame: 0.0 }
+        Self { measurement: Box::new((measurement, write)), bytes_per_frame: 0.0 }
     }
 }
 

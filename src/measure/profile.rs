@@ -47,7 +47,7 @@ impl Measurement for ProfileGauge {
     /// `None` until all of the span has been read.
     type Result = Option<Profile>;
 
-    fn add(&mut self, compute: &mut Compute, tape: &Tape, end: Frame) {
+    fn add(&mut self, compute: &Compute, tape: &Tape, end: Frame) {
         self.bands.add(compute, tape, end);
         self.average.add(compute, tape, end);
     }
@@ -56,7 +56,7 @@ impl Measurement for ProfileGauge {
         self.bands.needed_from().min(self.average.needed_from())
     }
 
-    fn finish(self, compute: &mut Compute, tape: &Tape, end: Frame) -> Option<Profile> {
+    fn finish(self, compute: &Compute, tape: &Tape, end: Frame) -> Option<Profile> {
         let spectrum = self.average.finish(compute, tape, end).map(|mean| Spectrum {
             bins: mean.transform.bins(tape.format().rate),
             powers: Arc::new(mean.powers),
@@ -87,7 +87,7 @@ impl Gauge for ProfileGauge {
         }
     }
 
-    fn read(&mut self, _: &mut Compute, _: &Tape, _: Frame) -> Option<Profile> {
+    fn read(&mut self, _: &Compute, _: &Tape, _: Frame) -> Option<Profile> {
         None
     }
 }

@@ -3,7 +3,6 @@
 use std::io;
 
 use super::cursor::{Ends, Extent, WindowCursor};
-use super::measurement::boxed;
 use super::offer::Exporter;
 use super::{Destination, MeasureError, Measurement, Start};
 use crate::backend::Compute;
@@ -20,7 +19,7 @@ pub(super) trait SeriesRows {
     /// The values that are computed for a row, which bound a job's memory.
     fn height(&self) -> usize;
 
-    fn write(&mut self, compute: &mut Compute, run: &WindowRun<'_>, table: &mut Table) -> io::Result<()>;
+    fn write(&mut self, compute: &Compute, run: &WindowRun<'_>, table: &mut Table) -> io::Result<()>;
 }
 
 /// Some neighbouring windows, which each get a row.
@@ -75,7 +74,10 @@ pub(super) fn start(
     };
     let cursor = WindowCursor::new(grid, Ends::Centred, start.frame, rows.height());
     let series = Series { rows, size: grid.size, cursor, table: table?, outcome: Ok(()) };
-    Ok(Exporter { measurement: boxed(series, |outcome| Ok(outcome.map(|()| Vec::new())?)), bytes_per_frame })
+    Ok(Exporter {
+        measurement: Box::new((series, |outcome: io::Result<()>| Ok(outcome.map(|()| Vec::new())?))),
+        bytes_per_frame,
+    })
 }
 
 struct Series<R> {
@@ -87,7 +89,7 @@ struct Series<R> {
 }
 
 impl<R: SeriesRows> Series<R> {
-    fn write(&mut self, compute: &mut Compute, tape: &Tape, extent: Extent) -> io::Result<()> {
+    fn write(&mut self, compute: &Compute, tape: &Tape, extent: Extent) -> io::Result<()> {
         self.table.begin()?;
         while let Some(windows) = self.cursor.next_run(extent) {
             let run = WindowRun { tape, audio: self.cursor.audio(extent), windows, size: self.size };
@@ -100,7 +102,7 @@ impl<R: SeriesRows> Series<R> {
 impl<R: SeriesRows> Measurement for Series<R> {
     type Result = io::Result<()>;
 
-    fn add(&mut self, compute: &mut Compute, tape: &Tape, end: Frame) {
+    fn add(&mut self, compute: &Compute, tape: &Tape, end: Frame) {
         self.outcome = self.write(compute, tape, Extent::SoFar(end));
     }
 
@@ -112,7 +114,7 @@ impl<R: SeriesRows> Measurement for Series<R> {
         self.outcome.is_err()
     }
 
-    fn finish(mut self, compute: &mut Compute, tape: &Tape, end: Frame) -> io::Result<()> {
+    fn finish(mut self, compute: &Compute, tape: &Tape, end: Frame) -> io::Result<()> {
         std::mem::replace(&mut self.outcome, Ok(()))?;
         self.write(compute, tape, Extent::Final(end))?;
         self.table.finish()

@@ -3,8 +3,6 @@
 use std::fs;
 use std::sync::Arc;
 
-use parking_lot::Mutex;
-
 use super::distortion::settings::DistortionSettings;
 use super::loudness::settings::LoudnessSettings;
 use super::octaves::settings::{Fraction, OctavesSettings, Timing};
@@ -13,7 +11,7 @@ use super::transfer::settings::TransferSettings;
 use super::*;
 use crate::backend::Compute;
 use crate::calibration::Calibration;
-use crate::dsp::test_signals::sine;
+use crate::dsp::test_signals::{noise, sine};
 use crate::fuzz;
 use crate::settings::{AnalysisSettings, SettingsFile};
 use crate::tape::Tape;
@@ -85,6 +83,49 @@ fn the_example_measurement_is_offered_to_analyze() {
     let request = Request::new(AnalysisSettings::default(), Calibration::default(), Hz(440.0));
     let gauge = (analyze.start)(&request, Start { format: tape.format(), frame: Frame(0) }).unwrap();
     let mut audio = HeldAudio::new(&tape, tape.span());
-    let reports = run_through(vec![gauge], &mut audio, &Mutex::new(Compute::cpu())).unwrap();
+    let reports = run_through(vec![gauge], &mut audio, &Compute::cpu()).unwrap();
     assert!((reports[0].json["crest_db"].as_f64().unwrap() - 10.0 * 2_f64.log10()).abs() < 1e-4);
+}
+
+/// Fails unless the two agree, but for the rounding of sums in another order.
+fn assert_alike(found: &serde_json::Value, expected: &serde_json::Value, path: &str) {
+    use serde_json::Value::{Array, Number, Object};
+    match (found, expected) {
+        (Number(a), Number(b)) => {
+            assert!((a.as_f64().unwrap() - b.as_f64().unwrap()).abs() < 1e-3, "{path}: {a}, {b}")
+        }
+        (Array(a), Array(b)) if a.len() == b.len() => {
+            a.iter().zip(b).for_each(|(a, b)| assert_alike(a, b, path))
+        }
+        (Object(a), Object(b)) if a.len() == b.len() => {
+            a.iter().for_each(|(key, a)| assert_alike(a, &b[key], key))
+        }
+        _ => assert_eq!(found, expected, "{path}"),
+    }
+}
+
+#[test]
+fn the_default_measurements_do_not_depend_on_the_threads_or_the_cuts() {
+    let mut samples = noise(2 * 700_000);
+    samples
+        .iter_mut()
+        .step_by(2)
+        .zip(sine(997.0, 0.5, 700_000))
+        .for_each(|(left, tone)| *left = 0.01 * *left + tone);
+    let (tape, compute) = (Tape::of(48_000, 2, &samples), Compute::cpu());
+    let request = Request::new(AnalysisSettings::default(), Calibration::default(), Hz(440.0));
+    let measure = |step: usize| -> serde_json::Value {
+        let defaults =
+            ALL.iter().filter_map(|measure| measure.analyze.as_ref()).filter(|analyze| analyze.is_default);
+        let start = Start { format: tape.format(), frame: Frame(0) };
+        let mut all: Vec<_> = defaults.map(|analyze| (analyze.start)(&request, start).unwrap()).collect();
+        (0..700_000).step_by(step).for_each(|end| all.add(&compute, &tape, Frame(end)));
+        all.finish(&compute, &tape, Frame(700_000)).into_iter().map(|report| report.json).collect()
+    };
+    let expected = measure(699_999);
+    assert_alike(&measure(30_011), &expected, "");
+    for threads in [1, 5] {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        assert_alike(&pool.install(|| measure(400_000)), &expected, "");
+    }
 }

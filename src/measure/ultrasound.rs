@@ -27,7 +27,7 @@ impl Measurement for UltrasoundGauge {
     /// `None` until all of the span has been read.
     type Result = Option<bool>;
 
-    fn add(&mut self, compute: &mut Compute, tape: &Tape, end: Frame) {
+    fn add(&mut self, compute: &Compute, tape: &Tape, end: Frame) {
         while let Some(windows) = self.cursor.next_run(Extent::SoFar(end)) {
             let job = Job::new(
                 Transform::plain(SIZE, Window::Hann),
@@ -51,7 +51,7 @@ impl Measurement for UltrasoundGauge {
 
     /// Calls come and go, and are about as loud as anything audible. Steady ultrasound must be far louder than
     /// that, since white noise has more power up there too.
-    fn finish(mut self, compute: &mut Compute, tape: &Tape, end: Frame) -> Option<bool> {
+    fn finish(mut self, compute: &Compute, tape: &Tape, end: Frame) -> Option<bool> {
         self.add(compute, tape, end);
         let comes_and_goes = self.ultrasonic_peak * self.count as f64 > 10.0 * self.ultrasonic_sum;
         Some(self.ultrasonic_peak > self.audible_peak * if comes_and_goes { 0.3 } else { 10.0 })
@@ -76,7 +76,7 @@ impl Gauge for UltrasoundGauge {
         }
     }
 
-    fn read(&mut self, _: &mut Compute, _: &Tape, _: Frame) -> Option<bool> {
+    fn read(&mut self, _: &Compute, _: &Tape, _: Frame) -> Option<bool> {
         None
     }
 }
@@ -98,7 +98,7 @@ mod tests {
         {
             let tape = Tape::of(192_000, 1, &samples);
             let gauge = UltrasoundGauge::start(&(), tape.format(), Frame(0));
-            assert_eq!(gauge.finish(&mut Compute::cpu(), &tape, tape.span().end), Some(expected));
+            assert_eq!(gauge.finish(&Compute::cpu(), &tape, tape.span().end), Some(expected));
         }
     }
 }

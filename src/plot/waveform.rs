@@ -43,6 +43,8 @@ pub(crate) struct Waveform {
     pub(crate) time: TimeAxis,
     /// What the tape held at the time.
     pub(crate) audio: Span,
+    /// Whether some of it is missing or remembered, because its samples have yet to be read.
+    pub(crate) is_draft: bool,
     channels: usize,
     /// Each pixel's channels in turn.
     pixels: Arc<[Option<WavePixel>]>,
@@ -50,11 +52,12 @@ pub(crate) struct Waveform {
 
 impl Waveform {
     /// The waveform along `time`. What an `earlier` one has of the same pixels is not read again.
-    pub(crate) fn of(tape: &Tape, time: TimeAxis, earlier: Option<&Self>) -> Self {
+    pub(crate) fn of(tape: &Tape, time: TimeAxis, is_draft: bool, earlier: Option<&Self>) -> Self {
         let (format, audio) = (tape.format(), tape.span());
         let time = if time.frames_per_pixel < FRAMES_FOR_ENVELOPE { frame_by_frame(time) } else { time };
-        let earlier =
-            earlier.filter(|old| (old.tape, old.time.frames_per_pixel) == (tape.id(), time.frames_per_pixel));
+        let earlier = earlier.filter(|old| {
+            !old.is_draft && (old.tape, old.time.frames_per_pixel) == (tape.id(), time.frames_per_pixel)
+        });
         // Borders move by less than a pixel, to where the summaries have theirs. Every frame still lies in one pixel.
         let step = Tape::summary_step(time.frames_per_pixel).0;
         let border = |pixel| Frame((time.edge(pixel) / step as f64).round() as i64 * step);
@@ -68,7 +71,7 @@ impl Waveform {
                 continue;
             }
             let heard = tape.heard_in(span.intersect(audio));
-            tape.envelopes(span.intersect(audio), &mut envelopes);
+            tape.envelopes(span.intersect(audio), is_draft, &mut envelopes);
             pixels.extend(envelopes.iter().map(|envelope| {
                 (heard > Frames(0) && !envelope.is_empty()).then(|| WavePixel {
                     low: envelope.low,
@@ -79,7 +82,7 @@ impl Waveform {
                 })
             }));
         }
-        Self { tape: tape.id(), time, audio, channels: format.channels, pixels: pixels.into() }
+        Self { tape: tape.id(), time, audio, is_draft, channels: format.channels, pixels: pixels.into() }
     }
 
     pub(crate) fn channels(&self) -> usize {
@@ -162,7 +165,7 @@ mod tests {
             samples[click] = 0.0;
             for length in (0..46).map(|step| 20.0 * 1.43_f64.powi(step)) {
                 let time = TimeAxis::ending_at(click as f64 + 0.4 * length, length, 301);
-                let waveform = Waveform::of(&tape, time, None);
+                let waveform = Waveform::of(&tape, time, false, None);
                 let is_click =
                     |&pixel: &i64| waveform.at(pixel, None).is_some_and(|at| at.low == -1.0 && at.is_clipped);
                 let [pixel] = waveform.time.pixels().filter(is_click).collect::<Vec<_>>()[..] else {
@@ -179,10 +182,10 @@ mod tests {
         let (tape, time) = (tape_of(&[]), TimeAxis::ending_at(96_000.0, 96_000.0, 200));
         let grown = samples.chunks(7001).fold(None, |earlier, block| {
             tape.append(block, Instant::now());
-            Some(Waveform::of(&tape, time, earlier.as_ref()))
+            Some(Waveform::of(&tape, time, false, earlier.as_ref()))
         });
         let grown = grown.unwrap();
-        assert_eq!(grown.pixels, Waveform::of(&tape, time, None).pixels);
+        assert_eq!(grown.pixels, Waveform::of(&tape, time, false, None).pixels);
         assert!((grown.at(50, Some(0)).unwrap().rms - 0.5 / 2_f32.sqrt()).abs() < 1e-5);
     }
 

@@ -2,7 +2,9 @@
 
 use std::fs;
 use std::io::ErrorKind::{NotADirectory, NotFound};
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;

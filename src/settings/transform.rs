@@ -87,7 +87,7 @@ pub(crate) enum Precision {
 }
 
 /// `size` frames are tapered by `window`, then padded with zeros to `length`.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Transform {
     pub(crate) size: usize,
     pub(crate) length: usize,

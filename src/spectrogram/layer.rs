@@ -4,11 +4,18 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::backend::{Job, Values};
 use crate::dsp::{Cells, FrequencyAxis, Grid, Pool, RowMap, Windows};
 use crate::plot::TimeAxis;
 use crate::settings::{AnalysisSettings, Channel, Crossovers, DisplaySettings, Mode, Transform};
-use crate::tape::{Tape, TapeId};
+use crate::tape::{Signal, Tape, TapeId};
 use crate::units::{Db, Frames, SampleRate, Span};
+
+/// The fewest columns that are worth handing to another core, to be turned into levels.
+const MIN_SHARED_COLUMNS: usize = 64;
 
 /// A level in steps of 1/128 dB, counted from silence. It reaches +212 dBFS.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -19,6 +26,12 @@ impl Level {
 
     pub(crate) fn from_db(db: f32) -> Self {
         Self(((db - Db::SILENCE.0 as f32) * Self::STEPS_PER_DB + 0.5) as u16)
+    }
+
+    /// The levels of each column of `decibels`.
+    pub(super) fn of_columns(decibels: &Values) -> Vec<Arc<[Self]>> {
+        let columns = (0..decibels.column_count()).into_par_iter().with_min_len(MIN_SHARED_COLUMNS);
+        columns.map(|index| decibels.convert_column(index, Self::from_db)).collect()
     }
 
     /// A difference of levels, in steps.
@@ -32,7 +45,7 @@ impl Level {
 }
 
 /// What the rows of a layer are.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Rows {
     Pixels { axis: FrequencyAxis, height: usize },
     Bands(Crossovers),
@@ -53,8 +66,9 @@ pub(crate) enum Reduction {
 /// Everything that a layer's levels depend on.
 ///
 /// A key in a multi-resolution mode has no layer of its own, and stands for its [`Self::parts`].
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct LayerKey {
+    #[serde(skip)]
     pub(crate) tape: TapeId,
     pub(crate) channel: Channel,
     pub(crate) transform: Transform,
@@ -180,6 +194,15 @@ impl LayerKey {
         let end =
             self.grid().inside(Span::new(audio.start - self.grid().size, audio.end)).end.div_euclid(group);
         first..end - end.rem_euclid(self.live_batch())
+    }
+
+    /// The job that transforms all the windows of `columns`.
+    pub(super) fn job<'a>(&self, reduction: &'a Reduction, columns: Range<i64>, tape: &'a Tape) -> Job<'a> {
+        let job = Job::new(self.transform, Signal::from_tape(tape, self.channel), self.windows(columns));
+        match reduction {
+            Reduction::Bins(map) => job.reduced_to(map),
+            Reduction::Reassigned(cells) => job.reassigned_to(*cells),
+        }
     }
 
     pub(crate) fn reduction(&self, rate: SampleRate) -> Reduction {

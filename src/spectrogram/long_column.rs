@@ -26,7 +26,7 @@ impl LongColumn {
         cells: Option<Cells>,
         samples: f64,
         tape: &Tape,
-        compute: &mut Compute,
+        compute: &Compute,
     ) -> Option<Vec<Vec<f64>>> {
         work.take_if(|work| (work.key, work.column) != (key, column));
         let signals = Signal::from_tape(tape, key.channel).parts();

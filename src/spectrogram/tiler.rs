@@ -4,8 +4,6 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use rayon::prelude::*;
-
 use super::cache::Cache;
 use super::layer::Reduction;
 use super::long_column::LongColumn;
@@ -13,23 +11,23 @@ use super::{Column, Layer, LayerKey, Level, TileRequest};
 use crate::backend::{Compute, Job, Route, Values};
 use crate::dsp::Windows;
 use crate::measure::loudest::Greatest;
-use crate::tape::{Signal, Tape};
+use crate::tape::Tape;
 use crate::units::Power;
 
 /// The time that speeds are given for.
 const SLICE: Duration = Duration::from_millis(8);
 /// Columns that would take more slices than this are drafted first.
 const SLICES_WITHOUT_DRAFT: f64 = 4.0;
-/// The fewest columns that are worth handing to another core, to be turned into levels.
-const MIN_SHARED_COLUMNS: usize = 64;
+/// The samples that a slice is taken to transform, until it has shown its speed. A draft may have to decode each window.
+const FIRST_SPEED: f64 = 2e6;
+const FIRST_DRAFT_SPEED: f64 = 2e5;
 
 pub(crate) struct Tiler {
     cache: Cache,
     wanted: Vec<TileRequest>,
     states: Vec<LayerState>,
     speeds: Speeds,
-    /// How the last slice ran.
-    route: Route,
+    draft_speeds: Speeds,
     next_serial: u64,
     values: Values,
     long_column: Option<LongColumn>,
@@ -82,13 +80,13 @@ impl Default for Tiler {
 impl Tiler {
     pub(super) fn with_cache(cache: Cache) -> Self {
         let (wanted, states, values) = Default::default();
-        let (speeds, route) = (Speeds([2e6; 3]), Route::Cpu);
+        let speeds = Speeds([FIRST_SPEED; 3]);
         Self {
             cache,
             wanted,
             states,
             speeds,
-            route,
+            draft_speeds: Speeds([FIRST_DRAFT_SPEED; 3]),
             next_serial: 1,
             values,
             long_column: None,
@@ -97,6 +95,7 @@ impl Tiler {
     }
 
     /// A tiler for a picture that nobody sees before it is finished.
+    #[cfg(feature = "benchmarks")]
     pub(crate) fn without_drafts() -> Self {
         Self { makes_drafts: false, ..Self::default() }
     }
@@ -114,7 +113,8 @@ impl Tiler {
     }
 
     /// Analyses every wanted column, with nobody watching. Long slices leave the cores idle less often.
-    pub(crate) fn finish(&mut self, tape: &Tape, compute: &mut Compute) {
+    #[cfg(feature = "benchmarks")]
+    pub(crate) fn finish(&mut self, tape: &Tape, compute: &Compute) {
         while self.step(tape, compute, 16 * SLICE) {}
     }
 
@@ -122,8 +122,30 @@ impl Tiler {
         self.cache.layers().to_vec()
     }
 
+    /// Shows the columns of `layer` as drafts, unless there is one of its key already.
+    pub(crate) fn adopt(&mut self, layer: &Layer, columns: Range<i64>) {
+        let own = self.cache.layer(layer.key);
+        if own.tiles.is_empty() {
+            for (index, column) in columns.filter_map(|index| Some((index, layer.column(index)?))) {
+                own.insert(index, Column { is_draft: true, serial: self.next_serial, ..column.clone() });
+                self.next_serial += 1;
+            }
+        }
+    }
+
+    /// The wanted layers of `tape` that are finished from end to end.
+    pub(crate) fn whole_layers(&self, tape: &Tape) -> impl Iterator<Item = &Layer> {
+        let is_whole = |state: &&LayerState| {
+            state.key.tape == tape.id() && state.finished == state.key.complete_columns(tape)
+        };
+        let keys = self.states.iter().filter(is_whole).map(|state| state.key);
+        Vec::from_iter(keys)
+            .into_iter()
+            .filter_map(|key| self.cache.layers().iter().find(|layer| layer.key == key))
+    }
+
     /// Analyses one slice of `tape` that takes about `time`. Returns whether there was one.
-    pub(crate) fn step(&mut self, tape: &Tape, compute: &mut Compute, time: Duration) -> bool {
+    pub(crate) fn step(&mut self, tape: &Tape, compute: &Compute, time: Duration) -> bool {
         let slice = self.next_slice(tape, compute, time.div_duration_f64(SLICE));
         if let Some(slice) = &slice {
             self.analyse(slice, tape, compute);
@@ -144,11 +166,12 @@ impl Tiler {
                 if state.finished.contains(&all.start) { state.finished.end..all.end } else { all.clone() };
             let layer = self.cache.layer(key);
             let reduction = &*state.reduction.get_or_insert_with(|| key.reduction(tape.format().rate));
-            let budget = |run: &Range<i64>| {
-                share * self.speeds.of(compute.route(&every_window(key, reduction, run.clone(), tape)))
+            let budget = |run: &Range<i64>, is_draft: bool| {
+                let speeds = if is_draft { self.draft_speeds } else { self.speeds };
+                share * speeds.of(compute.route(&key.job(reduction, run.clone(), tape)))
             };
             let cut = |run: Range<i64>, is_draft: bool| {
-                let (budget, windows) = (budget(&run), if is_draft { 1 } else { key.group });
+                let (budget, windows) = (budget(&run, is_draft), if is_draft { 1 } else { key.group });
                 // Fewer columns than this would spend most of their time on their neighbours' windows.
                 let fewest = 4 * key.reach() / windows;
                 let count = ((budget / (key.work_per_window() * windows as f64)) as usize).max(fewest) as i64;
@@ -156,7 +179,7 @@ impl Tiler {
             };
             if let Some(run) = last_run(columns.clone(), |index| layer.column(index).is_none()) {
                 let samples = (run.end - run.start) as f64 * key.work_per_window() * key.group as f64;
-                let is_slow = samples > budget(&run) / share * SLICES_WITHOUT_DRAFT;
+                let is_slow = samples > budget(&run, false) / share * SLICES_WITHOUT_DRAFT;
                 // What is left of a view that was drafted is drafted too.
                 let is_drafting = layer.column(run.end).is_some_and(|column| column.is_draft);
                 return Some(cut(run, self.makes_drafts && key.group > 1 && (is_slow || is_drafting)));
@@ -169,7 +192,7 @@ impl Tiler {
         refinement
     }
 
-    fn analyse(&mut self, slice: &Slice, tape: &Tape, compute: &mut Compute) {
+    fn analyse(&mut self, slice: &Slice, tape: &Tape, compute: &Compute) {
         let key = slice.key;
         let state = self.states.iter().find(|state| state.key == key);
         let Some(reduction) = state.and_then(|state| state.reduction.as_ref()) else { return };
@@ -179,7 +202,7 @@ impl Tiler {
             self.next_serial += 1;
         };
         let (budget, first) = (slice.budget, slice.columns.start);
-        let job = every_window(key, reduction, slice.columns.clone(), tape);
+        let job = key.job(reduction, slice.columns.clone(), tape);
         let column_work = key.group as f64 * key.work_per_window();
         if !slice.is_draft && key.group > (4 * key.reach()).max(1) && column_work > 1.5 * budget {
             let powers =
@@ -191,7 +214,7 @@ impl Tiler {
             return;
         }
 
-        let every = job.windows;
+        let (every, route) = (job.windows, compute.route(&job));
         let (windows, group) = if slice.is_draft {
             // The middle window of each column.
             let start = every.start + key.hop * (key.group / 2) as i64;
@@ -200,43 +223,20 @@ impl Tiler {
             (every, key.group)
         };
         let job = Job { windows, ..job }.pooled(group, key.pool).in_decibels();
-        self.route = compute.route(&job);
         let started = Instant::now();
         compute.run(&job, &mut self.values);
         let took = started.elapsed();
-        slice.columns.clone().zip(levels(&self.values)).for_each(|(index, levels)| insert(index, levels));
+        slice
+            .columns
+            .clone()
+            .zip(Level::of_columns(&self.values))
+            .for_each(|(index, levels)| insert(index, levels));
         // The job with which a device takes over tells nothing of the CPU's speed.
-        let was_taken_over = self.route == Route::Cpu && compute.route(&job) != Route::Cpu;
-        if !slice.is_draft && !was_taken_over {
-            self.speeds.learn(
-                self.route,
-                (windows.count + 2 * job.reach()) as f64 * key.work_per_window(),
-                took,
-            );
+        let was_taken_over = route == Route::Cpu && compute.route(&job) != Route::Cpu;
+        if !was_taken_over {
+            let speeds = if slice.is_draft { &mut self.draft_speeds } else { &mut self.speeds };
+            speeds.learn(route, (windows.count + 2 * job.reach()) as f64 * key.work_per_window(), took);
         }
-    }
-}
-
-/// The layers that hold those of `columns` that `tape` completes now, with no draft among them.
-pub(super) fn analyse_columns(
-    tape: &Tape,
-    key: LayerKey,
-    columns: Range<i64>,
-    compute: &mut Compute,
-) -> Vec<Layer> {
-    let end = columns.end.min(key.complete_columns(tape).end).max(columns.start);
-    let mut tiler = Tiler::without_drafts();
-    tiler.want(vec![TileRequest { key, columns: columns.start..end }]);
-    tiler.finish(tape, compute);
-    tiler.layers()
-}
-
-/// The job that transforms all the windows of `columns`.
-fn every_window<'a>(key: LayerKey, reduction: &'a Reduction, columns: Range<i64>, tape: &'a Tape) -> Job<'a> {
-    let job = Job::new(key.transform, Signal::from_tape(tape, key.channel), key.windows(columns));
-    match reduction {
-        Reduction::Bins(map) => job.reduced_to(map),
-        Reduction::Reassigned(cells) => job.reassigned_to(*cells),
     }
 }
 
@@ -247,12 +247,6 @@ fn levels_of_powers(powers: &[f64], reduction: &Reduction) -> Arc<[Level]> {
         Reduction::Bins(map) => map.rows().iter().map(|row| level(row.power(powers))).collect(),
         Reduction::Reassigned(_) => powers.iter().copied().map(level).collect(),
     }
-}
-
-/// The levels of each column of `decibels`.
-fn levels(decibels: &Values) -> Vec<Arc<[Level]>> {
-    let columns = (0..decibels.column_count()).into_par_iter().with_min_len(MIN_SHARED_COLUMNS);
-    columns.map(|index| decibels.convert_column(index, Level::from_db)).collect()
 }
 
 /// The last run of neighbours in `range` that pass `test`.

@@ -1,7 +1,9 @@
 //! Rows of levels over time, streamed as CSV or NPY.
 
 use std::fs::File;
-use std::io::{self, BufWriter, Write};
+use std::io::{
+    BufWriter, Write, {self},
+};
 use std::iter;
 
 use npyz::{AutoSerialize, NpyWriter, WriteOptions, WriterBuilder};

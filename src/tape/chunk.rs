@@ -12,6 +12,8 @@ pub(super) enum Chunk {
     Missing,
     Memory(Arc<Block>),
     Disk(Arc<Spooled>),
+    /// In the file that the tape reads in place.
+    InPlace,
 }
 
 /// A full chunk in memory, one channel after another, which is counted for as long as it lives.
@@ -22,9 +24,9 @@ pub(super) struct Block {
 }
 
 impl Block {
-    pub(super) fn new(samples: &[f32], tally: &ByteCount) -> Arc<Self> {
-        tally.add(size_of_val(samples) as u64);
-        Arc::new(Self { samples: samples.into(), tally: tally.clone() })
+    pub(super) fn new(samples: Box<[f32]>, tally: &ByteCount) -> Self {
+        tally.add(size_of_val(&*samples) as u64);
+        Self { samples, tally: tally.clone() }
     }
 }
 

@@ -100,12 +100,14 @@ impl fmt::Display for Format {
 pub(crate) enum GapCause {
     /// A buffer filled before it was read.
     Overrun,
-    /// The input or its server went away.
+    /// The input, its server or a file's drive went away.
     Disconnected,
     /// The input stopped delivering.
     Stalled,
     /// A part of a file could not be decoded.
     Damaged,
+    /// A file that is read in place was cut short or rewritten.
+    Changed,
     /// The machine was asleep.
     Asleep,
     /// The application that is captured played nothing.
@@ -128,6 +130,10 @@ pub(crate) struct Gap {
 }
 
 impl Gap {
+    pub(crate) fn of(span: Span, cause: GapCause) -> Self {
+        Self { frame: span.start, lost_frames: span.length(), cause }
+    }
+
     pub(crate) fn span(self) -> Span {
         Span::at(self.frame, self.lost_frames)
     }

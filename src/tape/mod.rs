@@ -2,41 +2,44 @@
 
 mod chunk;
 mod clock;
+mod decoded;
 mod envelopes;
 mod format;
 mod history;
 mod hold;
+mod id;
+mod in_place;
 mod layout;
+mod loading;
 mod signal;
 mod size;
 mod spilling;
 mod spool;
+mod store;
 mod summary;
 
 use std::collections::VecDeque;
 use std::ops::Range;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicI64, AtomicU64, Ordering};
+use std::sync::atomic::AtomicI64;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant, SystemTime};
 
 pub(crate) use format::{Encoding, Format, Gap, GapCause};
 pub(crate) use history::{History, Usage};
 pub(crate) use hold::Hold;
+pub(crate) use id::TapeId;
 pub(crate) use layout::{Layout, Position};
 use parking_lot::{Mutex, RwLock};
 pub(crate) use signal::Signal;
+pub(crate) use store::{Faults, Store, StoredTake};
 pub(crate) use summary::Envelope;
 
 use self::chunk::{Block, Chunk};
 use self::clock::Clock;
-use self::size::{ByteCount, CHUNK};
+use self::size::{ByteCount, CHUNK, number_of, span_of};
 use self::spool::Spool;
 use self::summary::Summary;
 use crate::units::{Frame, Frames, Span};
-
-/// What tells a tape from every other in this process. A later tape has a greater one.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct TapeId(u64);
 
 /// One take: audio of one format on one clock. One thread appends while any number read.
 #[derive(Debug)]
@@ -50,6 +53,9 @@ pub(crate) struct Tape {
     memory: ByteCount,
     /// Where a [`History`] moves older chunks.
     spool: Option<Arc<Spool>>,
+    in_place: Option<in_place::InPlace>,
+    /// What an earlier run found of each chunk's channels, until the samples have been read again.
+    outline: OnceLock<Box<[Envelope]>>,
 }
 
 #[derive(Debug)]
@@ -80,7 +86,7 @@ impl State {
     fn advance(&mut self, count: usize, memory: &ByteCount) {
         self.kept.end += Frames::of(count);
         if self.tail_length() == 0 {
-            self.push(Chunk::Memory(Block::new(&self.tail, memory)));
+            self.push(Chunk::Memory(Arc::new(Block::new(self.tail.as_slice().into(), memory))));
             self.tail.fill(0.0);
         }
     }
@@ -88,8 +94,8 @@ impl State {
     fn push(&mut self, chunk: Chunk) {
         if let Some(summaries) = &mut self.summaries {
             summaries.push_back(match &chunk {
-                Chunk::Memory(block) => Some(Summary::of_chunk(&block.samples)),
-                Chunk::Missing | Chunk::Disk(_) => None,
+                Chunk::Memory(block) => Some(Summary::of_chunk(block.samples.chunks_exact(CHUNK))),
+                Chunk::Missing | Chunk::Disk(_) | Chunk::InPlace => None,
             });
         }
         self.chunks.push_back(chunk);
@@ -106,7 +112,6 @@ impl Tape {
     pub(crate) const LONGEST_HOLD: Duration = Duration::from_secs(3);
 
     pub(crate) fn new(format: Format) -> Self {
-        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         let state = State {
             kept: Span::default(),
             chunks: VecDeque::new(),
@@ -119,12 +124,14 @@ impl Tape {
             finished: false,
         };
         Self {
-            id: TapeId(NEXT_ID.fetch_add(1, Ordering::Relaxed)),
+            id: TapeId::next(),
             format,
             state: RwLock::new(state),
             holds: Mutex::default(),
             memory: ByteCount::default(),
             spool: None,
+            in_place: None,
+            outline: OnceLock::new(),
         }
     }
 
@@ -264,11 +271,20 @@ impl Tape {
         if let Some(summaries) = &mut state.summaries {
             summaries.drain(..stale);
         }
-        if state.kept.is_empty() && state.finished {
+        if let Some(in_place) = &self.in_place {
+            in_place.forget_before(state.kept.start);
+        } else if state.kept.is_empty() && state.finished {
             state.tail = Vec::new();
         } else if state.kept.is_empty() && state.tail_length() > 0 {
             state.tail.fill(0.0);
         }
+    }
+
+    /// `span`, cut at the borders of chunks. Each piece is visited in one go.
+    pub(crate) fn pieces(span: Span) -> impl Iterator<Item = Span> {
+        let numbers =
+            if span.is_empty() { 0..0 } else { number_of(span.start)..number_of(span.end - Frames(1)) + 1 };
+        numbers.map(move |number| span_of(number).intersect(span))
     }
 
     /// Shows `visit` each stored piece of `span` in order: its first frame, and each channel's samples.
@@ -281,6 +297,9 @@ impl Tape {
     /// Like [`Self::visit`], but shows only those of `channels` that the tape has, and reads no others from disk.
     fn visit_channels(&self, span: Span, channels: Range<usize>, mut visit: impl FnMut(Frame, Planes<'_>)) {
         let channels = channels.start.min(self.format.channels)..channels.end.min(self.format.channels);
+        if let Some(in_place) = &self.in_place {
+            return self.visit_in_place(in_place, span, channels, visit);
+        }
         let planes = channels.start * CHUNK..channels.end * CHUNK;
         let (mut next, mut from_disk) = (span.start, Vec::new());
         loop {
@@ -302,7 +321,7 @@ impl Tape {
             // Full chunks never change, so the writer need not wait for this reader.
             drop(state);
             match chunk {
-                Chunk::Missing => {}
+                Chunk::Missing | Chunk::InPlace => {}
                 Chunk::Memory(block) => {
                     visit(
                         rest.start,

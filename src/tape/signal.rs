@@ -1,6 +1,6 @@
 //! One channel's worth of samples, as a transform reads it.
 
-use super::{Planes, Tape, TapeId};
+use super::{Encoding, Planes, Tape, TapeId};
 use crate::dsp::Windows;
 use crate::settings::Channel;
 use crate::units::{Frame, Frames, Span};
@@ -60,6 +60,25 @@ impl<'a> Signal<'a> {
         match self.origin {
             Origin::Slice(_) => None,
             Origin::Tape(tape, channel) => Some((tape.id(), channel)),
+        }
+    }
+
+    /// Decodes `span` on all cores, if reading it would otherwise have one core wait for another.
+    pub(crate) fn load(self, span: Span) {
+        if let Origin::Tape(tape, _) = self.origin
+            && !tape.is_read_directly()
+        {
+            tape.load(span.intersect(self.span));
+        }
+    }
+
+    /// The width of the integers that its samples should be, as a recorded channel's are.
+    pub(crate) fn integer_bits(self) -> Option<u32> {
+        let Origin::Tape(tape, channel) = self.origin else { return None };
+        let is_recorded = matches!(channel, Channel::Index(_)) || tape.format().channels == 1;
+        match tape.format().encoding {
+            Encoding::Integer(bits) if is_recorded => Some(bits),
+            _ => None,
         }
     }
 

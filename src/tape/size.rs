@@ -3,6 +3,8 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use crate::units::{Frame, Frames, Span};
+
 /// A shared count of bytes.
 #[derive(Clone, Debug, Default)]
 pub(super) struct ByteCount(Arc<AtomicU64>);
@@ -23,3 +25,13 @@ impl ByteCount {
 
 /// The frames in one chunk.
 pub(super) const CHUNK: usize = 1 << 16;
+
+/// The frames of a chunk, where chunk 0 starts the take.
+pub(super) fn span_of(number: usize) -> Span {
+    Span::at(Frame(0) + Frames::of(CHUNK) * number as i64, Frames::of(CHUNK))
+}
+
+/// The chunk that holds `frame`.
+pub(super) fn number_of(frame: Frame) -> usize {
+    frame.0 as usize / CHUNK
+}

@@ -3,13 +3,9 @@
 use std::sync::Arc;
 
 use super::chunk::{Block, Chunk};
-use super::size::CHUNK;
+use super::size::span_of;
 use super::{Gap, GapCause, State, Tape};
 use crate::units::{Frame, Frames, Span};
-
-fn span_of(number: usize) -> Span {
-    Span::at(Frame(0) + Frames::of(CHUNK) * number as i64, Frames::of(CHUNK))
-}
 
 impl State {
     /// Puts `chunk` in the place of one that still has samples, and says whether there was one.
@@ -20,21 +16,25 @@ impl State {
     }
 
     /// Makes all of `span` a gap, keeping the causes of the gaps that are in it.
-    fn insert_gap(&mut self, span: Span, cause: GapCause) {
+    pub(super) fn insert_gap(&mut self, span: Span, cause: GapCause) {
         let mut next = span.start;
         while next < span.end {
             let index = self.gaps.partition_point(|gap| gap.span().end <= next);
             let following = self.gaps.get(index).map_or(Span::at(span.end, Frames(0)), |gap| gap.span());
             let lost_frames = following.start.min(span.end) - next;
-            match self.gaps[..index].last_mut() {
-                _ if lost_frames <= Frames(0) => {}
-                Some(last) if last.span().end == next && last.cause == cause => {
-                    last.lost_frames = last.lost_frames + lost_frames;
-                }
-                _ => self.gaps.insert(index, Gap { frame: next, lost_frames, cause }),
+            if lost_frames > Frames(0) {
+                self.gaps.insert(index, Gap { frame: next, lost_frames, cause });
             }
             next = following.end;
         }
+        // Parts of one gap are found in any order.
+        self.gaps.dedup_by(|later, earlier| {
+            let is_continued = earlier.span().end == later.frame && earlier.cause == later.cause;
+            if is_continued {
+                earlier.lost_frames = earlier.lost_frames + later.lost_frames;
+            }
+            is_continued
+        });
     }
 }
 
@@ -47,7 +47,7 @@ impl Tape {
         loop {
             match state.chunks.get(state.in_memory_from - first)? {
                 Chunk::Memory(block) => return Some((state.in_memory_from, Arc::clone(block))),
-                Chunk::Missing | Chunk::Disk(_) => state.in_memory_from += 1,
+                Chunk::Missing | Chunk::Disk(_) | Chunk::InPlace => state.in_memory_from += 1,
             }
         }
     }
@@ -68,7 +68,7 @@ impl Tape {
     }
 
     /// Why this tape's spool can't grow, in words for the user.
-    pub(crate) fn spool_failure(&self) -> Option<String> {
+    pub(super) fn spool_failure(&self) -> Option<String> {
         Some(self.spool.as_ref()?.failure()?.cause)
     }
 

@@ -1,17 +1,18 @@
 //! Chunks on disk, in a file that has no name and so vanishes with the process.
 
 use std::collections::BTreeSet;
-use std::fs::{self, File};
+use std::fs::{
+    File, {self},
+};
 use std::io;
 use std::ops::Range;
-#[cfg(unix)]
-use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 
 use super::size::{ByteCount, CHUNK};
+use crate::positioned::FileExt;
 
 /// The bytes of one channel of one chunk. Takes of any layout can reuse each other's pages.
 pub(super) const PAGE: u64 = (CHUNK * size_of::<f32>()) as u64;
@@ -79,6 +80,11 @@ impl Spool {
     pub(super) fn used(&self) -> u64 {
         let pages = self.pages.lock();
         (pages.count - pages.free.len() as u64) * PAGE
+    }
+
+    /// The length of its file.
+    pub(super) fn length(&self) -> u64 {
+        self.pages.lock().count * PAGE
     }
 
     pub(super) fn failure(&self) -> Option<Failure> {
@@ -198,20 +204,3 @@ impl Drop for Spooled {
         self.spool.pages.lock().free.extend(&self.pages);
     }
 }
-
-/// The positioned reads and writes that the standard library has on Unix.
-#[cfg(windows)]
-trait FileExt: std::os::windows::fs::FileExt {
-    fn read_exact_at(&self, bytes: &mut [u8], offset: u64) -> io::Result<()> {
-        let is_whole = self.seek_read(bytes, offset)? == bytes.len();
-        is_whole.then_some(()).ok_or(io::ErrorKind::UnexpectedEof.into())
-    }
-
-    fn write_all_at(&self, bytes: &[u8], offset: u64) -> io::Result<()> {
-        let is_whole = self.seek_write(bytes, offset)? == bytes.len();
-        is_whole.then_some(()).ok_or(io::ErrorKind::StorageFull.into())
-    }
-}
-
-#[cfg(windows)]
-impl FileExt for File {}

@@ -10,7 +10,8 @@ pub(super) const CELL: usize = 2048;
 const LANES: usize = 8;
 
 /// What some samples of one channel come to.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
 pub(crate) struct Envelope {
     pub(crate) low: f32,
     pub(crate) high: f32,
@@ -61,11 +62,11 @@ pub(super) struct Summary {
 
 impl Summary {
     /// One for each channel of a chunk.
-    pub(super) fn of_chunk(samples: &[f32]) -> Arc<[Self]> {
+    pub(super) fn of_chunk<'a>(planes: impl Iterator<Item = &'a [f32]>) -> Arc<[Self]> {
         let of_plane = |plane: &[f32]| {
             let cells = std::array::from_fn(|cell| Envelope::of(&plane[cell * CELL..][..CELL]));
             Self { cells, whole: cells.into_iter().fold(Envelope::EMPTY, Envelope::joined) }
         };
-        samples.chunks_exact(CHUNK).map(of_plane).collect()
+        planes.map(of_plane).collect()
     }
 }

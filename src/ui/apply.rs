@@ -268,7 +268,10 @@ impl Screen {
                 self.commands.push(Command::ClearHistory);
                 self.timeline.reset_zoom();
             }
-            Question::ClearWorkspace => self.workspace.clear(),
+            Question::ClearWorkspace => {
+                self.workspace.clear();
+                self.commands.push(Command::ClearSummaries);
+            }
         }
     }
 

@@ -3,7 +3,9 @@
 use egui::{Align, Grid, Id, Key, Layout, Modal, RichText, ScrollArea, TextWrapMode, Ui, vec2};
 
 use super::action::{Action, Actions};
-use super::guides::{self, GUIDES};
+use super::guides::{
+    GUIDES, {self},
+};
 use super::keys::presses;
 use super::scene::Scene;
 use super::tools::Aids;

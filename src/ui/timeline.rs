@@ -41,7 +41,8 @@ struct Framing {
 pub(super) struct Timeline {
     /// The id of the tape on screen.
     tape: Option<TapeId>,
-    newest_file: Option<TapeId>,
+    /// When the newest file that has been shown was opened.
+    newest_file: u64,
     framing: Framing,
     /// How the other takes were left.
     left: HashMap<TapeId, Framing>,
@@ -69,9 +70,9 @@ impl Timeline {
 
     /// The take to draw. A file that was just opened comes into view, and a take that has gone gives way.
     pub(super) fn take<'a>(&mut self, snapshot: &'a Snapshot) -> Option<&'a Take> {
-        let newest_file = snapshot.takes.iter().rfind(|take| take.is_file);
-        if let Some(file) = newest_file.filter(|file| Some(file.tape.id()) > self.newest_file) {
-            self.newest_file = Some(file.tape.id());
+        let newest_file = snapshot.takes.iter().filter(|take| take.is_file).max_by_key(|take| take.opened);
+        if let Some(file) = newest_file.filter(|file| file.opened > self.newest_file) {
+            self.newest_file = file.opened;
             self.show(file.tape.id());
         }
         if !self.is_live() {

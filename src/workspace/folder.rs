@@ -1,6 +1,8 @@
 //! The workspace's files, which only the user can read.
 
-use std::fs::{self, DirBuilder, File};
+use std::fs::{
+    DirBuilder, File, {self},
+};
 use std::io;
 use std::path::{Path, PathBuf};
 

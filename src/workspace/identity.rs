@@ -3,7 +3,9 @@
 use std::ffi::OsString;
 use std::fs::File;
 use std::hash::Hasher;
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{
+    Read, Seek, SeekFrom, {self},
+};
 use std::sync::Arc;
 use std::time::SystemTime;
 
@@ -96,9 +98,18 @@ impl FileIdentity {
         Self { address: Address { part, ..self.address.clone() }, seconds_before, cues, ..self.clone() }
     }
 
+    pub(crate) fn location(&self) -> Location {
+        self.address.location()
+    }
+
     /// Whether it is the first part of the track at `location`, as the list of recent files gives that.
     pub(crate) fn is_at(&self, location: &Location) -> bool {
         self.address.part == 0 && self.address.location() == *location
+    }
+
+    /// What differs for any other audio, and after any edit of this.
+    pub(crate) fn version(&self) -> (TakeId, Option<SystemTime>) {
+        (self.id(), self.modified)
     }
 
     pub(super) fn id(&self) -> TakeId {

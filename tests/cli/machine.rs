@@ -3,7 +3,9 @@
 use std::io::Read;
 use std::os::unix::net::UnixStream;
 use std::process::{Command, Stdio};
-use std::sync::mpsc::{self, Sender};
+use std::sync::mpsc::{
+    Sender, {self},
+};
 
 use crate::record::{ended, frames, signal, wait_for_frames};
 use crate::rig::{Folder, Printed};

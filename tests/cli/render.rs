@@ -1,6 +1,8 @@
 //! Pictures, read back from their files.
 
-use std::fs::{self, File};
+use std::fs::{
+    File, {self},
+};
 use std::io::{Cursor, Write};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};

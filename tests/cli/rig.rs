@@ -2,7 +2,9 @@
 
 use std::f64::consts::TAU;
 use std::path::PathBuf;
-use std::process::{self, Output};
+use std::process::{
+    Output, {self},
+};
 use std::time::Duration;
 use std::{fs, iter};
 

@@ -1,7 +1,9 @@
 //! A full disk, folders that can't be written, and two windows that share theirs.
 
 use std::fs;
-use std::io::{self, Read, Write};
+use std::io::{
+    Read, Write, {self},
+};
 use std::path::Path;
 
 use hound::WavReader;

@@ -2,14 +2,20 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{self, Receiver, Sender};
-use std::thread::{self, Thread};
+use std::sync::mpsc::{
+    Receiver, Sender, {self},
+};
+use std::thread::{
+    Thread, {self},
+};
 use std::time::Duration;
 
 use super::ring::Reader;
 use super::stream::Stream;
 use crate::audio::AudioError;
-use crate::audio::host::{self, FormatRequest, InputInfo};
+use crate::audio::host::{
+    FormatRequest, InputInfo, {self},
+};
 use crate::tape::Format;
 use crate::threads::spawn;
 use crate::units::Frames;

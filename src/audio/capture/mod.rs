@@ -16,7 +16,9 @@ mod timeline;
 
 pub(crate) use demo::Demo;
 
-use super::host::{self, FormatRequest};
+use super::host::{
+    FormatRequest, {self},
+};
 use super::{AudioError, Source};
 use crate::settings::InputChoice;
 

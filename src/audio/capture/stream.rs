@@ -2,12 +2,16 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::thread::{self, Thread};
+use std::thread::{
+    Thread, {self},
+};
 
 use cpal::traits::{DeviceTrait, StreamTrait};
 use cpal::{ErrorKind, StreamConfig};
 
-use super::ring::{self, Interruption, Reader};
+use super::ring::{
+    Interruption, Reader, {self},
+};
 use crate::audio::host::{Endpoint, Priority};
 use crate::units::Frames;
 

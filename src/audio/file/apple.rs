@@ -1,4 +1,6 @@
-//! Core Audio's channel layout, as CAF, AIFF and QuickTime files hold it. Its order may be any, unlike a WAV mask's.
+//! The chunks of CAF and AIFF files, and Core Audio's channel layout, whose order may be any, unlike a WAV mask's.
+
+use std::ops::Range;
 
 use super::bytes::{Bytes, field};
 use crate::audio::AudioError;
@@ -14,6 +16,22 @@ const DESCRIPTION_BYTES: usize = 20;
 
 /// The layout in the `chan` chunk of a CAF or an AIFF file.
 pub(super) fn layout_in_chunks(bytes: &Bytes) -> Result<Option<Layout>, AudioError> {
+    let Some(chunk) = find_chunk(bytes, b"chan")? else { return Ok(None) };
+    Ok(layout(&bytes.at(chunk.start, (chunk.end - chunk.start).min(MAX_BYTES))?))
+}
+
+/// The bytes that a CAF or an AIFF file says its samples take.
+pub(super) fn sample_bytes(bytes: &Bytes) -> Option<Range<u64>> {
+    if let Some(chunk) = find_chunk(bytes, b"SSND").ok()? {
+        let offset = u32::from_be_bytes(field(&bytes.at(chunk.start, 4).ok()?, 0)?);
+        return Some(chunk.start + 8 + u64::from(offset)..chunk.end);
+    }
+    // CAF's chunk starts with a count of edits.
+    find_chunk(bytes, b"data").ok()?.map(|chunk| chunk.start + 4..chunk.end)
+}
+
+/// The content of the first chunk with this id, in any letter case.
+fn find_chunk(bytes: &Bytes, id: &[u8; 4]) -> Result<Option<Range<u64>>, AudioError> {
     let is_caf = bytes.at(bytes.position(), 4)? == b"caff";
     let (mut offset, header_bytes) = if is_caf { (8, 12) } else { (12, 8) };
     offset += bytes.position();
@@ -21,15 +39,14 @@ pub(super) fn layout_in_chunks(bytes: &Bytes) -> Result<Option<Layout>, AudioErr
         let header = bytes.at(offset, header_bytes)?;
         let length = match is_caf {
             true => field(&header, 4).map(u64::from_be_bytes),
-            false => {
-                field(&header, 4).map(|length| u64::from(u32::from_be_bytes(length)).next_multiple_of(2))
-            }
+            false => field(&header, 4).map(|length| u64::from(u32::from_be_bytes(length))),
         };
         let Some(length) = length.filter(|&length| Some(length) < bytes.length()) else { break };
-        if header[..4].eq_ignore_ascii_case(b"chan") {
-            return Ok(layout(&bytes.at(offset + header_bytes, length.min(MAX_BYTES))?));
+        offset += header_bytes;
+        if header[..4].eq_ignore_ascii_case(id) {
+            return Ok(Some(offset..offset + length));
         }
-        offset += header_bytes + length;
+        offset += if is_caf { length } else { length.next_multiple_of(2) };
     }
     Ok(None)
 }

@@ -1,7 +1,9 @@
 //! A file's or a pipe's bytes, with a view of those that come next.
 
 use std::fs::File;
-use std::io::{self, ErrorKind, IsTerminal, Read, Seek, SeekFrom};
+use std::io::{
+    ErrorKind, IsTerminal, Read, Seek, SeekFrom, {self},
+};
 
 use super::Location;
 use super::refusal::failed;

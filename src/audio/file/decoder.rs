@@ -1,6 +1,10 @@
 //! What every decoder has in common.
 
-use std::panic::{self, AssertUnwindSafe};
+use std::panic::{
+    AssertUnwindSafe, {self},
+};
+
+use symphonia::core::codecs::audio::AudioCodecParameters;
 
 use super::Tracks;
 use super::refusal::failed;
@@ -20,6 +24,11 @@ pub(super) trait Decoder {
 
     fn tracks(&self) -> Tracks {
         Tracks::default()
+    }
+
+    /// What a container says of its codec, if that decodes the audio.
+    fn codec(&self) -> Option<&AudioCodecParameters> {
+        None
     }
 
     /// Reads on a little, and leaves any interleaved samples in `samples`, which comes empty.

@@ -4,22 +4,16 @@ use std::collections::VecDeque;
 use std::mem;
 use std::time::Instant;
 
-use super::Tracks;
 use super::decoder::{Decoded, Decoder, without_panics};
 use super::refusal::failed;
+use super::{Location, Tracks, sample};
 use crate::audio::cue::Cue;
 use crate::audio::{AudioError, Event, Source};
-use crate::tape::{Encoding, Format, GapCause, Layout};
+use crate::tape::{Encoding, Format, GapCause, Layout, StoredTake};
 use crate::units::Frames;
 
-/// The power of a sample beyond this may overflow a single-precision transform.
-const HUGE: f32 = 1e15;
-const NOT_FINITE_WARNING: &str = "some samples are NaN or infinite, and are read as 0";
-const HUGE_WARNING: &str =
-    "some samples lie over 300 dB above full scale, where only f64 precision is reliable";
-
 pub(super) struct FileSource {
-    name: String,
+    location: Location,
     decoder: Box<dyn Decoder>,
     /// What the container states, in place of the decoder's layout.
     layout: Option<Layout>,
@@ -35,7 +29,7 @@ pub(super) struct FileSource {
 
 impl Source for FileSource {
     fn name(&self) -> String {
-        self.name.clone()
+        self.location.to_string()
     }
 
     fn is_live(&self) -> bool {
@@ -54,6 +48,10 @@ impl Source for FileSource {
         self.decoder.tracks()
     }
 
+    fn in_place(&self, format: Format, may_search: bool) -> Option<StoredTake> {
+        super::in_place::open(&self.location, format, self.decoder.codec(), may_search)
+    }
+
     fn next(&mut self) -> Result<Event<'_>, AudioError> {
         if self.queue.is_empty() {
             self.samples.clear();
@@ -68,9 +66,9 @@ impl Source for FileSource {
 }
 
 impl FileSource {
-    pub(super) fn new(name: String, decoder: Box<dyn Decoder>) -> Self {
+    pub(super) fn new(location: Location, decoder: Box<dyn Decoder>) -> Self {
         let (samples, queue, warned) = Default::default();
-        Self { name, decoder, layout: None, format: None, lost: Frames(0), samples, queue, warned }
+        Self { location, decoder, layout: None, format: None, lost: Frames(0), samples, queue, warned }
     }
 
     pub(super) fn with_layout(self, layout: Option<Layout>) -> Self {
@@ -101,7 +99,7 @@ impl FileSource {
             self.queue.push_back(Event::Gap { lost: mem::take(&mut self.lost), cause: decoded.cause });
         }
         if !self.samples.is_empty() {
-            self.check_samples();
+            sample::mend(&mut self.samples).into_iter().for_each(|warning| self.warn_once(warning));
             // An event can't borrow from its own source, so `next` fills the samples in.
             self.queue.push_back(Event::Frames { samples: &[], arrived: Instant::now() });
         }
@@ -112,21 +110,6 @@ impl FileSource {
             (true, Some(_), _) => self.queue.push_back(Event::End),
         }
         Ok(())
-    }
-
-    /// Replaces samples that aren't finite, and warns of those and of huge ones.
-    fn check_samples(&mut self) {
-        // With no early exit, this test of the usual case vectorises.
-        if self.samples.iter().fold(true, |all, sample| all & (sample.abs() < HUGE)) {
-            return;
-        }
-        if self.samples.iter().any(|sample| !sample.is_finite()) {
-            self.samples.iter_mut().filter(|sample| !sample.is_finite()).for_each(|sample| *sample = 0.0);
-            self.warn_once(NOT_FINITE_WARNING);
-        }
-        if self.samples.iter().any(|sample| sample.abs() >= HUGE) {
-            self.warn_once(HUGE_WARNING);
-        }
     }
 
     fn warn_once(&mut self, warning: &'static str) {

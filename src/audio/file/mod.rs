@@ -10,6 +10,7 @@ mod cut;
 mod decoder;
 mod events;
 mod ffmpeg;
+mod in_place;
 mod kind;
 mod location;
 mod pcm;
@@ -55,7 +56,7 @@ pub(crate) fn open(location: &Location) -> Result<Box<dyn Source>, AudioError> {
     };
     let tracks = decoder.tracks().choose(location.track)?;
     let warning = tracks.warning().filter(|_| location.track.is_none());
-    let source = FileSource::new(location.to_string(), decoder);
+    let source = FileSource::new(location.clone(), decoder);
     Ok(Box::new(source.with_layout(stated_layout(location, tracks.chosen)?).with_warning(warning)))
 }
 
@@ -78,7 +79,7 @@ pub(crate) fn is_audio(path: &Path) -> bool {
 fn open_built_in(location: &Location) -> Result<Box<dyn Decoder>, Refusal> {
     let bytes = Bytes::open(location)?;
     match location.raw {
-        Some(format) => Ok(Box::new(Raw::open(bytes, format)?)),
+        Some(format) => Ok(Box::new(Raw::open(bytes, format))),
         None => recognise(bytes, location),
     }
 }

@@ -1,7 +1,8 @@
 //! Samples that come in blocks of one length: the frames of PCM, or the blocks of ADPCM.
 
+use std::ops::Range;
+
 use symphonia::core::audio::Channels;
-use symphonia::core::audio::conv::FromSample;
 use symphonia::core::codecs::audio::well_known::*;
 use symphonia::core::codecs::audio::{AudioCodecId, AudioCodecParameters, AudioDecoder};
 use symphonia::core::packet::PacketRef;
@@ -13,26 +14,50 @@ use super::decoder::Decoded;
 use super::refusal::failed;
 use super::sample::Sample;
 use crate::audio::AudioError;
-use crate::tape::Format;
+use crate::tape::{Format, Gap};
 use crate::units::Frames;
+
+/// Where all of a file's PCM samples lie, one frame after another.
+pub(super) struct SampleRun {
+    pub(super) sample: Sample,
+    pub(super) bytes: Range<u64>,
+    /// The gaps that the file marks.
+    pub(super) gaps: Vec<Gap>,
+    pub(super) warning: Option<String>,
+}
+
+impl SampleRun {
+    pub(super) fn new(sample: Sample, bytes: Range<u64>) -> Self {
+        Self { sample, bytes, gaps: Vec::new(), warning: None }
+    }
+}
 
 pub(super) struct Blocks {
     pub(super) format: Format,
     /// The length of a block.
     pub(super) bytes: u64,
     pub(super) frames: u64,
-    decoder: Box<dyn AudioDecoder>,
+    coding: Coding,
+}
+
+enum Coding {
+    Pcm(Sample),
+    Adpcm(Box<dyn AudioDecoder>),
 }
 
 impl Blocks {
-    pub(super) fn pcm(sample: Sample, format: Format) -> Result<Self, AudioError> {
-        // Decoded as one channel, the samples stay interleaved.
-        let mut parameters = parameters(sample.codec, format, 1);
-        if sample.is_at_low_end() {
-            parameters.with_bits_per_coded_sample(24);
+    pub(super) fn pcm(sample: Sample, format: Format) -> Self {
+        Self {
+            format,
+            bytes: (sample.bytes * format.channels) as u64,
+            frames: 1,
+            coding: Coding::Pcm(sample),
         }
-        let bytes = (sample.bytes * format.channels) as u64;
-        Ok(Self { format, bytes, frames: 1, decoder: codec::decoder(&parameters).map_err(codec::describe)? })
+    }
+
+    /// The form of its samples, unless they are ADPCM.
+    pub(super) fn sample(&self) -> Option<Sample> {
+        if let Coding::Pcm(sample) = self.coding { Some(sample) } else { None }
     }
 
     /// Four-bit ADPCM, when it is of a kind that symphonia decodes.
@@ -40,9 +65,13 @@ impl Blocks {
         let (header_bytes, header_frames) = if codec == CODEC_ID_ADPCM_MS { (7, 2) } else { (4, 1) };
         let channels = format.channels as u64;
         let frames = bytes.checked_sub(header_bytes * channels)? * 2 / channels + header_frames;
-        let mut parameters = parameters(codec, format, format.channels as u16);
+        let mut parameters = AudioCodecParameters::new();
+        parameters
+            .for_codec(codec)
+            .with_sample_rate(format.rate.0)
+            .with_channels(Channels::Discrete(channels as u16));
         parameters.with_frames_per_block(frames).with_max_frames_per_packet(frames);
-        Some(Self { format, bytes, frames, decoder: codec::decoder(&parameters).ok()? })
+        Some(Self { format, bytes, frames, coding: Coding::Adpcm(codec::decoder(&parameters).ok()?) })
     }
 
     /// Decodes the blocks that have arrived, up to `most`. It waits for one, and gives `None` at the end.
@@ -67,38 +96,26 @@ impl Blocks {
 
     /// Says whether the blocks were sound.
     fn decode(&mut self, blocks: &[u8], samples: &mut Vec<f32>) -> bool {
-        samples.clear();
-        // The commonest samples need only a cast, which vectorises where symphonia's loop doesn't.
-        match self.decoder.codec_params().codec {
-            CODEC_ID_PCM_S16LE => cast(blocks, samples, |bytes| f32::from_sample(i16::from_le_bytes(bytes))),
-            CODEC_ID_PCM_F32LE => cast(blocks, samples, f32::from_le_bytes),
-            _ => {
+        match &mut self.coding {
+            Coding::Pcm(sample) => {
+                samples.resize(blocks.len() / sample.bytes, 0.0);
+                sample.decode(blocks, samples);
+                true
+            }
+            Coding::Adpcm(decoder) => {
                 let packet = PacketRef::new(0, Timestamp::ZERO, Duration::new(self.frames), blocks);
-                let Ok(buffer) = self.decoder.decode_ref(&packet) else { return false };
-                buffer.copy_to_vec_interleaved(samples);
+                decoder.decode_ref(&packet).map(|buffer| buffer.copy_to_vec_interleaved(samples)).is_ok()
             }
         }
-        true
     }
 
     /// Fails when samples that should sit at the low end of their four bytes reach into the top one.
     fn check_padding(&self, blocks: &[u8]) -> Result<(), AudioError> {
-        let parameters = self.decoder.codec_params();
-        let top = if parameters.codec == CODEC_ID_PCM_S32LE { 3 } else { 0 };
-        let is_padded = |sample: &[u8; 4]| matches!(sample[top], 0 | 0xff);
-        match parameters.bits_per_coded_sample.is_none() || blocks.as_chunks().0.iter().all(is_padded) {
+        let Some(sample) = self.sample().filter(|sample| sample.is_at_low_end()) else { return Ok(()) };
+        let top = if sample.codec == CODEC_ID_PCM_S32LE { 3 } else { 0 };
+        match blocks.as_chunks::<4>().0.iter().all(|bytes| matches!(bytes[top], 0 | 0xff)) {
             true => Ok(()),
             false => Err(failed("the samples are said to be 24 bits in 4 bytes, but they use the top byte")),
         }
     }
-}
-
-fn parameters(codec: AudioCodecId, format: Format, channels: u16) -> AudioCodecParameters {
-    let mut parameters = AudioCodecParameters::new();
-    parameters.for_codec(codec).with_sample_rate(format.rate.0).with_channels(Channels::Discrete(channels));
-    parameters
-}
-
-fn cast<const N: usize>(bytes: &[u8], samples: &mut Vec<f32>, sample: impl Fn([u8; N]) -> f32) {
-    samples.extend(bytes.as_chunks().0.iter().map(|&bytes| sample(bytes)));
 }

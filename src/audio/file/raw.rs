@@ -13,8 +13,8 @@ pub(super) struct Raw {
 }
 
 impl Raw {
-    pub(super) fn open(bytes: Bytes, RawFormat { sample, format }: RawFormat) -> Result<Self, AudioError> {
-        Ok(Self { bytes, blocks: Blocks::pcm(sample, format)? })
+    pub(super) fn open(bytes: Bytes, RawFormat { sample, format }: RawFormat) -> Self {
+        Self { bytes, blocks: Blocks::pcm(sample, format) }
     }
 }
 

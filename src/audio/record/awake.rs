@@ -1,6 +1,8 @@
 //! Keeping the machine from going to sleep.
 
-use std::sync::mpsc::{self, Sender};
+use std::sync::mpsc::{
+    Sender, {self},
+};
 
 use crate::threads::spawn;
 

@@ -11,7 +11,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicI64, Ordering};
 use std::sync::{Arc, OnceLock};
-use std::thread::{self, JoinHandle};
+use std::thread::{
+    JoinHandle, {self},
+};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
@@ -20,7 +22,9 @@ use self::awake::Awake;
 use self::block::Block;
 use self::wav::WavFile;
 use super::Cue;
-use crate::pending::{self, PendingFile, WriteError};
+use crate::pending::{
+    PendingFile, WriteError, {self},
+};
 use crate::tape::{Format, Gap, Hold, Tape};
 use crate::units::{Frame, Frames, SampleRate, Span};
 

@@ -1,7 +1,9 @@
 //! A float WAV file that has its samples and its gap marks after every write, so that a kill loses neither.
 
 use std::fs::File;
-use std::io::{self, Seek, SeekFrom, Write};
+use std::io::{
+    Seek, SeekFrom, Write, {self},
+};
 
 use super::header::Header;
 use super::marks;

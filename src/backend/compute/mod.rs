@@ -1,53 +1,44 @@
 //! The chosen device, with the CPU behind it.
 
-mod late;
+mod auto;
+mod chosen;
 
 use std::time::Instant;
 
-use self::late::{LateOpening, may_have_gpu};
-use super::choice::candidates;
+use parking_lot::{Mutex, MutexGuard};
+
+use self::auto::AutoChoice;
+pub(crate) use self::auto::Pace;
+use self::chosen::{Chosen, Offered, Opened};
 use super::cpu::Cpu;
-use super::opencl::{Device, OpenCl, crash, kernels_are_the_users};
+use super::opencl::kernels_are_the_users;
 use super::order::sort_on_cpu;
-use super::self_check::self_check;
-use super::{Backend, BackendError, DeviceInfo, Job, Ranked, Route, Runs, Shape, Values};
-use crate::dsp::Windows;
-use crate::settings::{DeviceChoice, Precision, Transform};
-use crate::tape::Signal;
-use crate::units::{Frame, Frames};
+use super::{BackendError, DeviceInfo, Job, Ranked, Route, Runs, Values};
+use crate::settings::{DeviceChoice, Transform};
 
-/// A GPU is checked at the usual default length, so that the check's program is most likely used again.
-const CHECKED_SHAPE: Shape = Shape::plain(4096, Precision::F32);
-
-const CRASHED: &str = "An earlier run ended while an OpenCL driver was starting, so the CPU is used. To try again, \
-    pick Auto under Compute, or pass --device gpu";
-
-/// Why a working device can't take a job.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Lack {
-    Doubles,
-    Length(usize),
-}
-
-/// Runs jobs on the chosen device, and on the CPU when that device can't.
+/// Runs jobs on the chosen device, and on the CPU when that device can't. Several threads may share it.
+///
+/// None of them may be one of rayon's, which could take up another job while its own has the device.
 pub(crate) struct Compute {
     cpu: Cpu,
-    cpu_info: DeviceInfo,
-    /// The OpenCL device, until it fails.
-    chosen: Option<(DeviceInfo, Box<dyn Backend>)>,
-    /// Opens a device if the CPU turns out to be kept busy.
-    late: Option<LateOpening<Self>>,
+    /// The OpenCL device, until it fails. It is locked for a whole job.
+    chosen: Mutex<Option<Chosen>>,
+    /// Whether a job waits for the device's compiler, and for another thread's job.
+    may_wait: bool,
+    auto: Option<Mutex<AutoChoice<Opened>>>,
+    status: Mutex<Status>,
+    /// The result for each channel after a job's first.
+    further: Mutex<Values>,
+}
+
+/// What can be asked while a job runs.
+#[derive(Default)]
+struct Status {
+    chosen: Option<DeviceInfo>,
     last_ran_on_cpu: bool,
-    builds_in_background: bool,
-    /// The programs that have passed the self-check, if each has to.
-    checked: Option<Vec<Shape>>,
     /// Why the kernels from the user's folder were given up.
     kernel_fault: Option<BackendError>,
-    /// The reasons already given for running jobs on the CPU.
-    declined: Vec<Lack>,
     notices: Vec<String>,
-    /// The result for each channel after a job's first.
-    further: Values,
 }
 
 impl Compute {
@@ -55,237 +46,195 @@ impl Compute {
     pub(crate) fn cpu() -> Self {
         Self {
             cpu: Cpu::default(),
-            cpu_info: DeviceInfo::cpu(),
-            chosen: None,
-            late: None,
-            last_ran_on_cpu: false,
-            builds_in_background: false,
-            checked: None,
-            kernel_fault: None,
-            declined: Vec::new(),
-            notices: Vec::new(),
-            further: Values::default(),
+            chosen: Mutex::default(),
+            may_wait: true,
+            auto: None,
+            status: Mutex::default(),
+            further: Mutex::default(),
         }
     }
 
-    /// The CPU at once, and the best GPU only when there is enough work to pay for opening it.
+    /// The CPU at once, and the best GPU only when [`Self::note_batch`] shows that it pays.
     pub(crate) fn cpu_until_busy() -> Self {
-        let open = || Self::open(&DeviceChoice::Auto).unwrap_or_else(|_| Self::cpu());
-        Self { late: may_have_gpu().then(|| LateOpening::new(open)), ..Self::cpu() }
+        let open = || chosen::open(&DeviceChoice::Auto).unwrap_or_default();
+        Self {
+            auto: auto::may_have_gpu().then(|| Mutex::new(AutoChoice::new(open))),
+            ..Self::cpu().never_waiting()
+        }
     }
 
     /// Finds and checks the device, which may take seconds.
     pub(crate) fn open(choice: &DeviceChoice) -> Result<Self, BackendError> {
-        match choice {
-            DeviceChoice::Cpu => return Ok(Self::cpu()),
-            DeviceChoice::Auto if crash::driver_has_crashed() => {
-                return Ok(Self { notices: vec![CRASHED.to_owned()], ..Self::cpu() });
-            }
-            DeviceChoice::Auto => {}
-            _ => crash::forget_driver_crash(),
-        }
-        crash::watch(|| Self::open_among(choice, Device::all(), |device| Ok(Box::new(OpenCl::open(device)?))))
+        chosen::open(choice).map(Self::with)
     }
 
     /// Takes the best of `devices` that suits `choice` and works.
+    #[cfg(test)]
     pub(super) fn open_among(
         choice: &DeviceChoice,
-        devices: Vec<Device>,
-        open: impl Fn(&Device) -> Result<Box<dyn Backend>, BackendError>,
+        devices: Vec<super::opencl::Device>,
+        open: impl Fn(&super::opencl::Device) -> Result<Box<dyn super::Backend>, BackendError>,
     ) -> Result<Self, BackendError> {
-        let is_checked = matches!(choice, DeviceChoice::Auto | DeviceChoice::Gpu);
-        let open_and_check = |device: &Device| {
-            let mut backend = open(device)?;
-            if is_checked && let Err(error) = self_check(CHECKED_SHAPE, |job, out| backend.run(job, out)) {
-                discard(backend, &error);
-                return Err(error);
-            }
-            Ok::<_, BackendError>(backend)
-        };
-        let mut notices = Vec::new();
-        for device in candidates(choice, devices)? {
-            match open_and_check(&device) {
-                Ok(backend) => {
-                    let checked = is_checked.then(|| vec![CHECKED_SHAPE]);
-                    let checked = checked.or(kernels_are_the_users().then(Vec::new));
-                    return Ok(Self {
-                        chosen: Some((device.info, backend)),
-                        checked,
-                        notices,
-                        ..Self::cpu()
-                    });
-                }
-                Err(error @ BackendError::Build { .. }) if kernels_are_the_users() => return Err(error),
-                Err(error) => notices.push(format!("{} can't be used: {error}", device.info.name)),
-            }
-        }
-        match choice {
-            DeviceChoice::Auto | DeviceChoice::Cpu => Ok(Self { notices, ..Self::cpu() }),
-            _ => Err(BackendError::Failed(notices.join("; "))),
-        }
+        chosen::open_among(choice, devices, open).map(Self::with)
+    }
+
+    fn with(opened: Opened) -> Self {
+        let compute = Self::cpu();
+        compute.adopt(opened);
+        compute
+    }
+
+    fn adopt(&self, Opened { chosen, notices }: Opened) {
+        let mut status = self.status.lock();
+        status.chosen = chosen.as_ref().map(|chosen| chosen.info.clone());
+        status.notices.extend(notices);
+        drop(status);
+        *self.chosen.lock() = chosen;
     }
 
     /// Fails if the chosen device lacks the transform's precision, or can't run it with the user's own
     /// kernels. It is for a device that was asked for by name, which the CPU shouldn't quietly replace.
-    pub(crate) fn insist_on(&mut self, transform: Transform) -> Result<(), BackendError> {
-        let Some((info, backend)) = &mut self.chosen else { return Ok(()) };
-        if !backend.has_precision(transform.precision) {
-            return Err(BackendError::Missing(format!(
-                "{} has no double precision; use --precision f32, or --device auto or cpu",
-                info.name
-            )));
-        }
-        if kernels_are_the_users() && backend.supports(transform) {
-            let window = Windows { start: Frame(0), hop: Frames(1), count: 1 };
-            backend.run(&Job::new(transform, Signal::from_slice(&[0.0]), window), &mut Values::default())?;
-        }
-        Ok(())
+    pub(crate) fn insist_on(&self, transform: Transform) -> Result<(), BackendError> {
+        self.chosen.lock().as_mut().map_or(Ok(()), |chosen| chosen.insist_on(transform))
     }
 
     /// Fails if the CPU has had to take over from the user's own kernels.
     pub(crate) fn check_users_kernels(&self) -> Result<(), BackendError> {
-        self.kernel_fault.clone().map_or(Ok(()), Err)
+        self.status.lock().kernel_fault.clone().map_or(Ok(()), Err)
     }
 
-    /// Never waits for the device's compiler: a job runs on the CPU until its kernels are built.
-    pub(crate) fn build_in_background(self) -> Self {
-        Self { builds_in_background: true, ..self }
+    /// A job runs on the CPU until its kernels are built, and while the device has another thread's job.
+    pub(crate) fn never_waiting(self) -> Self {
+        Self { may_wait: false, ..self }
     }
 
     /// Leaves tapes' samples on the device between jobs, for a caller that analyses them more than once.
     pub(crate) fn keep_samples(mut self) -> Self {
-        self.chosen.iter_mut().for_each(|(_, backend)| backend.keep_samples());
+        if let Some(chosen) = self.chosen.get_mut() {
+            chosen.backend.keep_samples();
+        }
         self
     }
 
     /// Drops the samples that the device has kept so far.
-    pub(crate) fn forget_samples(&mut self) {
-        self.chosen.iter_mut().for_each(|(_, backend)| backend.forget_samples());
+    pub(crate) fn forget_samples(&self) {
+        if let Some(chosen) = &mut *self.chosen.lock() {
+            chosen.backend.forget_samples();
+        }
     }
 
     /// How the job would run if it had to start at once.
     pub(crate) fn route(&self, job: &Job<'_>) -> Route {
         let first = Job { signal: job.signal.parts()[0], ..*job };
-        self.chosen.as_ref().map_or(Route::Cpu, |(_, backend)| backend.route(&first))
+        self.turn().and_then(|chosen| Some(chosen.as_ref()?.backend.route(&first))).unwrap_or(Route::Cpu)
     }
 
     /// The device that was opened, or the CPU once that has failed.
-    pub(crate) fn chosen(&self) -> &DeviceInfo {
-        self.chosen.as_ref().map_or(&self.cpu_info, |(info, _)| info)
+    pub(crate) fn chosen(&self) -> DeviceInfo {
+        self.status.lock().chosen.clone().unwrap_or_else(DeviceInfo::cpu)
     }
 
     /// The device that ran the last job or, before any job, the chosen one.
-    pub(crate) fn device(&self) -> &DeviceInfo {
-        match &self.chosen {
-            Some((info, _)) if !self.last_ran_on_cpu => info,
-            _ => &self.cpu_info,
-        }
+    pub(crate) fn device(&self) -> DeviceInfo {
+        let status = self.status.lock();
+        status.chosen.clone().filter(|_| !status.last_ran_on_cpu).unwrap_or_else(DeviceInfo::cpu)
     }
 
     /// What the user should be told since the last call, such as why the CPU took over.
-    pub(crate) fn new_notices(&mut self) -> Vec<String> {
-        std::mem::take(&mut self.notices)
+    pub(crate) fn new_notices(&self) -> Vec<String> {
+        std::mem::take(&mut self.status.lock().notices)
+    }
+
+    /// Tells `auto` how a batch of a run went.
+    pub(crate) fn note_batch(&self, pace: Pace) {
+        let Some(auto) = &self.auto else { return };
+        match self.status.lock().last_ran_on_cpu {
+            true => auto.lock().note_cpu_batch(pace),
+            false => auto.lock().note_device_batch(pace),
+        }
     }
 
     /// Replaces the contents of `out` with each run in ascending order.
-    pub(crate) fn sort(&mut self, runs: Runs<'_>, out: &mut Vec<Ranked>) {
-        if !self.offer_sort(runs, out).unwrap_or_else(|error| self.give_up(error)) {
+    pub(crate) fn sort(&self, runs: Runs<'_>, out: &mut Vec<Ranked>) {
+        let offer = |chosen: &mut Chosen| chosen.offer_sort(runs, out, self.may_wait);
+        if self.turn().and_then(|chosen| self.attempt(chosen, offer)) != Some(true) {
             sort_on_cpu(runs, out);
         }
     }
 
     /// Sorts on the chosen device, however few the values are.
     #[cfg(feature = "benchmarks")]
-    pub(crate) fn sort_on_device(
-        &mut self,
-        runs: Runs<'_>,
-        out: &mut Vec<Ranked>,
-    ) -> Result<(), BackendError> {
-        self.chosen
-            .as_mut()
-            .map_or(&mut self.cpu as &mut dyn Backend, |(_, backend)| &mut **backend)
-            .sort(runs, out)
-    }
-
-    /// Sorts on the chosen device if that is ready and would be faster, and says whether it did.
-    fn offer_sort(&mut self, runs: Runs<'_>, out: &mut Vec<Ranked>) -> Result<bool, BackendError> {
-        let Some((_, backend)) = &mut self.chosen else { return Ok(false) };
-        if !backend.wins_at_sorting(runs) || self.builds_in_background && !backend.prepare_sorting()? {
-            return Ok(false);
-        }
-        backend.sort(runs, out).map(|()| true)
-    }
-
-    /// Leaves all further work to the CPU. Returns false, since the device didn't do what it was offered.
-    fn give_up(&mut self, error: BackendError) -> bool {
-        if let Some((info, backend)) = self.chosen.take() {
-            discard(backend, &error);
-            self.notices.push(format!("{} failed, so the CPU has taken over: {error}", info.name));
-        }
-        self.kernel_fault = kernels_are_the_users().then_some(error);
-        false
+    pub(crate) fn sort_on_device(&self, runs: Runs<'_>, out: &mut Vec<Ranked>) -> Result<(), BackendError> {
+        let Some(chosen) = &mut *self.chosen.lock() else {
+            sort_on_cpu(runs, out);
+            return Ok(());
+        };
+        chosen.backend.sort(runs, out)
     }
 
     /// Replaces the contents of `out` with the job's result.
-    pub(crate) fn run(&mut self, job: &Job<'_>, out: &mut Values) {
-        let (parts, mut further) = (job.signal.parts(), std::mem::take(&mut self.further));
+    pub(crate) fn run(&self, job: &Job<'_>, out: &mut Values) {
+        let parts = job.signal.parts();
         self.run_one(&Job { signal: parts[0], ..*job }, out);
         for &signal in &parts[1..] {
+            let mut further = std::mem::take(&mut *self.further.lock());
             self.run_one(&Job { signal, ..*job }, &mut further);
             out.raise_to(&further);
+            *self.further.lock() = further;
         }
-        self.further = further;
     }
 
-    fn run_one(&mut self, job: &Job<'_>, out: &mut Values) {
-        if let Some(opened) = self.late.as_mut().and_then(LateOpening::take_opened) {
-            *self = opened;
+    fn run_one(&self, job: &Job<'_>, out: &mut Values) {
+        if let Some(opened) = self.auto.as_ref().and_then(|auto| auto.lock().take_opened()) {
+            self.adopt(opened);
         }
-        let ran = self.offer(job, out).unwrap_or_else(|error| self.give_up(error));
-        self.last_ran_on_cpu = !ran;
-        if !ran {
+        if job.windows.hop.count() <= job.transform.size && self.route(job) != Route::Kept {
+            job.signal.load(job.span());
+        }
+        if !self.run_on_device(job, out) {
             let started = Instant::now();
             self.cpu.compute(job, out);
-            self.late.iter_mut().for_each(|late| late.count(started.elapsed()));
-        }
-    }
-
-    /// Runs the job on the chosen device if that can take it now, and says whether it did.
-    fn offer(&mut self, job: &Job<'_>, out: &mut Values) -> Result<bool, BackendError> {
-        let Some((info, backend)) = &mut self.chosen else { return Ok(false) };
-        if !backend.supports(job.transform) {
-            let has_precision = backend.has_precision(job.transform.precision);
-            let lack = if has_precision { Lack::Length(job.transform.length) } else { Lack::Doubles };
-            if !self.declined.contains(&lack) {
-                self.declined.push(lack);
-                let name = &info.name;
-                self.notices.push(match lack {
-                    Lack::Doubles => format!("The CPU runs f64 transforms: {name} has no double precision"),
-                    Lack::Length(length) => {
-                        format!("The CPU runs transforms of length {length}: they don't fit {name}")
-                    }
-                });
+            if let Some(auto) = &self.auto {
+                auto.lock().count(started.elapsed());
             }
-            return Ok(false);
         }
-        if self.builds_in_background && !backend.prepare(job.shape())? {
-            return Ok(false);
-        }
-        // A build in the background includes the check.
-        let program = job.shape();
-        if let Some(checked) =
-            self.checked.as_mut().filter(|checked| !self.builds_in_background && !checked.contains(&program))
-        {
-            self_check(program, |job, out| backend.run(job, out))?;
-            checked.push(program);
-        }
-        backend.run(job, out).map(|()| true)
     }
-}
 
-/// Closes a device that has failed, unless it hangs, when closing it would hang too.
-fn discard(backend: Box<dyn Backend>, error: &BackendError) {
-    if matches!(error, BackendError::Hung(_)) {
-        std::mem::forget(backend);
+    /// Says whether the device took the job.
+    fn run_on_device(&self, job: &Job<'_>, out: &mut Values) -> bool {
+        let Some(chosen) = self.turn() else { return false };
+        let is_outpaced = self.auto.as_ref().is_some_and(|auto| auto.lock().prefers_cpu());
+        let offer = |chosen: &mut Chosen| chosen.offer(job, out, self.may_wait);
+        let offered = if is_outpaced { None } else { self.attempt(chosen, offer) };
+        let mut status = self.status.lock();
+        status.last_ran_on_cpu = !matches!(offered, Some(Offered::Done));
+        if let Some(Offered::Declined(reason)) = offered {
+            status.notices.extend(reason);
+        }
+        !status.last_ran_on_cpu
+    }
+
+    /// The use of the device, unless that would mean waiting and this mayn't.
+    fn turn(&self) -> Option<MutexGuard<'_, Option<Chosen>>> {
+        if self.may_wait { Some(self.chosen.lock()) } else { self.chosen.try_lock() }
+    }
+
+    /// Has the device do `work`, if there is one. If that fails, all further work is left to the CPU.
+    fn attempt<T>(
+        &self,
+        mut chosen: MutexGuard<'_, Option<Chosen>>,
+        work: impl FnOnce(&mut Chosen) -> Result<T, BackendError>,
+    ) -> Option<T> {
+        let error = match work(chosen.as_mut()?) {
+            Ok(outcome) => return Some(outcome),
+            Err(error) => error,
+        };
+        let Chosen { info, backend, .. } = chosen.take()?;
+        chosen::discard(backend, &error);
+        let mut status = self.status.lock();
+        status.chosen = None;
+        status.notices.push(format!("{} failed, so the CPU has taken over: {error}", info.name));
+        status.kernel_fault = kernels_are_the_users().then_some(error);
+        None
     }
 }

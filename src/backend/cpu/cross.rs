@@ -3,7 +3,9 @@
 use num_complex::Complex;
 
 use super::real::Real;
-use super::spectrum::{self, Spectrum, Taper};
+use super::spectrum::{
+    Spectrum, Taper, {self},
+};
 use crate::backend::{Job, Partner};
 use crate::dsp::Windows;
 use crate::settings::Transform;

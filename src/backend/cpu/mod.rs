@@ -8,7 +8,9 @@ mod reduce;
 mod spectrum;
 
 use std::convert::Infallible;
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use plan::CpuTransform;
 use thread_priority::ThreadPriority;
 
@@ -29,7 +31,7 @@ pub(crate) fn yield_to_other_threads() {
 }
 
 /// The plans used last.
-type Plans<T> = Recent<Transform, CpuTransform<T>, 18>;
+type Plans<T> = Mutex<Recent<Transform, Arc<CpuTransform<T>>, 18>>;
 
 /// The backend that is always there.
 #[derive(Default)]
@@ -40,16 +42,17 @@ pub(crate) struct Cpu {
 
 impl Cpu {
     /// Runs any job. Unlike a device, the CPU can't fail.
-    pub(crate) fn compute(&mut self, job: &Job<'_>, out: &mut Values) {
+    pub(crate) fn compute(&self, job: &Job<'_>, out: &mut Values) {
         match job.transform.precision {
-            Precision::F32 => plan(&mut self.singles, job.transform).run(job, out.room_for_singles(job)),
-            Precision::F64 => plan(&mut self.doubles, job.transform).run(job, out.room_for_doubles(job)),
+            Precision::F32 => plan(&self.singles, job.transform).run(job, out.room_for_singles(job)),
+            Precision::F64 => plan(&self.doubles, job.transform).run(job, out.room_for_doubles(job)),
         }
     }
 }
 
-fn plan<T: Real>(plans: &mut Plans<T>, transform: Transform) -> &CpuTransform<T> {
-    let Ok(plan) = plans.get_or_make(transform, || Ok::<_, Infallible>(CpuTransform::new(transform)));
+fn plan<T: Real>(plans: &Plans<T>, transform: Transform) -> Arc<CpuTransform<T>> {
+    let make = || Ok::<_, Infallible>(Arc::new(CpuTransform::new(transform)));
+    let Ok(plan) = plans.lock().get_or_make(transform, make).cloned();
     plan
 }
 

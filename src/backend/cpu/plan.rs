@@ -5,9 +5,13 @@ use std::sync::OnceLock;
 use parking_lot::Mutex;
 use rayon::prelude::*;
 
-use super::cross::{self, Crosser};
+use super::cross::{
+    Crosser, {self},
+};
 use super::real::Real;
-use super::reassign::{self, Reassigner};
+use super::reassign::{
+    Reassigner, {self},
+};
 use super::reduce::reduce;
 use super::spectrum::{Scratch, Spectrum, Taper};
 use crate::backend::Job;

@@ -70,8 +70,8 @@ impl Lane {
         let ends_its_columns = batch.indices.end == batch.columns.windows.count;
 
         let windows = match pages {
-            Some(pages) => pages.gather(&kernels, &batch.columns, batch.indices)?,
-            None => self.upload.send([uploads, &kernels], batch.indices)?,
+            Some(pages) => pages.gather(&kernels, program, &batch.columns, batch.indices)?,
+            None => self.upload.send([uploads, &kernels], program, batch.indices)?,
         };
         launcher.enqueue(program, &batch.columns, &windows, &mut self.read_back.values)?;
         if !ends_its_columns {
@@ -101,7 +101,8 @@ impl Batches {
     pub(super) fn new(context: &Context, limits: Limits) -> Result<Self> {
         let (uploads, read_backs) = (context.queue()?, context.queue()?);
         let lane = |_| {
-            let (upload, read_back) = (Upload::new(context, &uploads)?, ReadBack::new(context, &read_backs)?);
+            let (upload, read_back) =
+                (Upload::new(context, &uploads, limits)?, ReadBack::new(context, &read_backs)?);
             Ok(Lane { upload, read_back, transformed: None })
         };
         let lanes = (0..LANES).map(lane).collect::<Result<_>>()?;

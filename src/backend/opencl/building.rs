@@ -1,6 +1,8 @@
 //! A program that is being built on another thread.
 
-use std::thread::{self, JoinHandle};
+use std::thread::{
+    JoinHandle, {self},
+};
 
 use crate::backend::BackendError;
 use crate::backend::error::Result;

@@ -1,6 +1,8 @@
 //! Finding OpenCL devices, and what each allows.
 
-use ocl::core::{self, DeviceInfo as Query, DeviceInfoResult as Answer, DeviceType, PlatformInfo};
+use ocl::core::{
+    DeviceInfo as Query, DeviceInfoResult as Answer, DeviceType, PlatformInfo, {self},
+};
 
 use crate::backend::error::Result;
 use crate::backend::{BackendError, DeviceInfo, DeviceKind};
@@ -18,6 +20,14 @@ const SHARED_KEPT_BYTES: u64 = 1 << 30;
 /// The number of values from which a GPU sorts faster than the CPU, with both transfers. See the `sort` benchmark.
 const FEWEST_SORTED: usize = 1 << 13;
 
+/// Fewer samples cross the bus sooner as floats than another launch could widen them.
+const FEWEST_PACKED: usize = 1 << 16;
+
+/// The bytes of points that a work-item may hold. Intel's GPUs give it half the registers that others do.
+const POINT_BYTES: usize = 512;
+pub(super) const INTEL_POINT_BYTES: usize = 192;
+const INTEL: u32 = 0x8086;
+
 /// What plans must fit into.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Limits {
@@ -25,6 +35,8 @@ pub(crate) struct Limits {
     pub(crate) local_bytes: usize,
     /// The size of a work-group.
     pub(crate) work_items: usize,
+    /// The points that a work-item can keep in registers.
+    pub(crate) point_bytes: usize,
     /// The size of one buffer.
     pub(crate) buffer_bytes: usize,
     /// The samples that may stay on the device between jobs.
@@ -34,12 +46,30 @@ pub(crate) struct Limits {
     pub(crate) launch_samples: usize,
     /// The fewest values that are worth sorting here.
     pub(crate) fewest_sorted: usize,
+    /// The fewest samples that are worth sending as integers.
+    pub(crate) fewest_packed: usize,
     pub(crate) has_doubles: bool,
     /// Whether the driver compiles kernels for the CPU. A simulator does not.
     pub(crate) is_cpu: bool,
 }
 
 impl Limits {
+    /// Those of the smallest GPU that must run every length.
+    #[cfg(test)]
+    pub(super) const SMALL: Self = Self {
+        point_bytes: POINT_BYTES,
+        local_bytes: 16 << 10,
+        work_items: 64,
+        buffer_bytes: 128 << 20,
+        kept_bytes: 0,
+        compute_units: 1,
+        launch_samples: 1 << 20,
+        fewest_sorted: 0,
+        fewest_packed: 0,
+        has_doubles: true,
+        is_cpu: false,
+    };
+
     /// The most values of `f32` in one buffer. Buffers grow by doubling, so this is a power of two.
     pub(super) fn buffer_values(self) -> usize {
         1 << (self.buffer_bytes / size_of::<f32>()).max(1).ilog2()
@@ -105,6 +135,11 @@ impl Device {
         let limits = Limits {
             local_bytes: ask!(LocalMemSize) as usize,
             work_items: ask!(MaxWorkItemSizes).into_iter().take(1).fold(ask!(MaxWorkGroupSize), usize::min),
+            point_bytes: if info.kind == DeviceKind::Gpu && ask!(VendorId) == INTEL {
+                INTEL_POINT_BYTES
+            } else {
+                POINT_BYTES
+            },
             // A job has at most nine large buffers. With the kept samples, they leave a sixth of the memory free.
             buffer_bytes: ask!(MaxMemAllocSize).min(memory_bytes / 16) as usize,
             kept_bytes: (memory_bytes / 4).min(if is_discrete { KEPT_BYTES } else { SHARED_KEPT_BYTES })
@@ -112,6 +147,7 @@ impl Device {
             compute_units,
             launch_samples: compute_units * megahertz.max(MIN_MEGAHERTZ) * LAUNCH_SAMPLES_PER_MEGAHERTZ,
             fewest_sorted: if info.kind == DeviceKind::Gpu { FEWEST_SORTED } else { usize::MAX },
+            fewest_packed: if info.kind == DeviceKind::Gpu { FEWEST_PACKED } else { usize::MAX },
             has_doubles: text(Query::Extensions)?.split_whitespace().any(|name| name == "cl_khr_fp64"),
             is_cpu: ask!(Type) - DeviceType::DEFAULT == DeviceType::CPU,
         };

@@ -4,7 +4,7 @@ use std::ffi::CString;
 use std::ops::Range;
 
 use ocl::core::{
-    self, ArgVal, ContextProperties, Event, MemFlags, OclPrm, OpenclVersion, ProgramInfo, ProgramInfoResult,
+    ArgVal, ContextProperties, Event, MemFlags, OclPrm, OpenclVersion, ProgramInfo, ProgramInfoResult, {self},
 };
 
 use super::cache::ProgramCache;
@@ -61,11 +61,11 @@ impl Context {
         let source = source::join(files)?;
         let Some(cache) = &self.cache else { return self.compile(&source, options) };
         let key = cache.key(&source, options);
-        if let Some(Ok(program)) = cache.load(key).map(|binary| self.load(&binary, options)) {
+        if let Some(Ok(program)) = cache.entries.load(key).map(|binary| self.load(&binary, options)) {
             return Ok(program);
         }
         let program = self.compile(&source, options)?;
-        cache.store(key, || binary_of(&program)).ok();
+        cache.entries.store(key, || binary_of(&program)).ok();
         Ok(program)
     }
 
@@ -84,6 +84,15 @@ impl Context {
         let options = CString::new(options).map_err(core::Error::from)?;
         core::build_program(&program, Some(&[self.device]), &options, None, None)?;
         Ok(program)
+    }
+
+    /// The most work-items that a group of `kernel` can have.
+    pub(super) fn work_group_limit(&self, kernel: &core::Kernel) -> Result<usize> {
+        match core::get_kernel_work_group_info(kernel, self.device, core::KernelWorkGroupInfo::WorkGroupSize)?
+        {
+            core::KernelWorkGroupInfoResult::WorkGroupSize(limit) => Ok(limit),
+            other => Err(BackendError::Failed(format!("unexpected answer {other}"))),
+        }
     }
 
     /// A copy of `values` that kernels can read.

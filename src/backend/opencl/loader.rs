@@ -121,6 +121,8 @@ forward! {
         arg_value: *const c_void) -> cl_int;
     fn clGetKernelInfo(kernel: cl_kernel, name: cl_kernel_info, size: size_t, value: *mut c_void,
         size_out: *mut size_t) -> cl_int;
+    fn clGetKernelWorkGroupInfo(kernel: cl_kernel, device: cl_device_id, name: cl_kernel_work_group_info, size: size_t,
+        value: *mut c_void, size_out: *mut size_t) -> cl_int;
     fn clWaitForEvents(count: cl_uint, events: *const cl_event) -> cl_int;
     fn clGetEventInfo(event: cl_event, name: cl_event_info, size: size_t, value: *mut c_void,
         size_out: *mut size_t) -> cl_int;
@@ -177,7 +179,7 @@ never_called! {
     clFinish clRetainDevice clReleaseDevice clCreateContextFromType clCreateSubBuffer clCreateImage
     clGetSupportedImageFormats clGetMemObjectInfo clGetImageInfo clCreateSampler clRetainSampler
     clReleaseSampler clGetSamplerInfo clCompileProgram clLinkProgram clRetainKernel clGetKernelArgInfo
-    clGetKernelWorkGroupInfo clCreateUserEvent clRetainEvent clSetUserEventStatus
+    clCreateUserEvent clRetainEvent clSetUserEventStatus
     clSetEventCallback clGetEventProfilingInfo clEnqueueReadBufferRect clEnqueueWriteBufferRect
     clEnqueueFillBuffer clEnqueueCopyBufferRect clEnqueueReadImage clEnqueueWriteImage
     clEnqueueFillImage clEnqueueCopyImage clEnqueueCopyImageToBuffer clEnqueueCopyBufferToImage

@@ -16,6 +16,7 @@ mod kernels;
 mod launch;
 #[cfg(not(target_vendor = "apple"))]
 mod loader;
+mod pieces;
 mod pinned;
 mod plan;
 mod pool;
@@ -26,12 +27,14 @@ mod sort;
 mod source;
 #[cfg(all(test, not(target_vendor = "apple")))]
 pub(super) mod spy;
+mod staging;
 #[cfg(feature = "benchmarks")]
 mod stopwatch;
 mod tables;
 mod team;
 mod timeout;
 mod transfer;
+mod units;
 
 use batches::Batches;
 use building::Building;

@@ -7,7 +7,9 @@ use std::mem::ManuallyDrop;
 use std::ops::Range;
 
 use bytemuck::Pod;
-use ocl::core::{self, Event, MapFlags, Mem, MemFlags, MemMap};
+use ocl::core::{
+    Event, MapFlags, Mem, MemFlags, MemMap, {self},
+};
 
 use super::driver::{Buffer, Context, NO_EVENT, NO_WAIT, Queue};
 use crate::backend::error::Result;

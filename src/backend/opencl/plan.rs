@@ -34,7 +34,8 @@ impl Plan {
         WHOLE_BUDGETS.into_iter().find_map(|(work_items, bytes)| {
             let limits = Limits { work_items: limits.work_items.min(work_items), ..limits };
             let team = Team::fit(size, Role::Whole { values: length / 2 + 1 }, precision, limits)?;
-            (team.points() * 2 * value_bytes(precision) <= bytes).then_some(Self::Whole(team))
+            (team.points() * 2 * value_bytes(precision) <= bytes.min(limits.point_bytes))
+                .then_some(Self::Whole(team))
         })
     }
 
@@ -81,18 +82,6 @@ mod tests {
     use super::*;
     use crate::settings::Precision;
 
-    const SMALL: Limits = Limits {
-        local_bytes: 16 << 10,
-        work_items: 64,
-        buffer_bytes: 128 << 20,
-        kept_bytes: 0,
-        compute_units: 1,
-        launch_samples: 1 << 20,
-        fewest_sorted: 0,
-        has_doubles: true,
-        is_cpu: false,
-    };
-
     #[test]
     fn lengths_of_every_kind_have_a_plan_within_a_small_devices_limits() {
         let lengths = crate::backend::tests::every_length().into_iter();
@@ -100,7 +89,7 @@ mod tests {
         let awkward = [1 << 20, 531_441, 781_250, 823_543, 966_306, 371_293, 742_586];
         for length in lengths.step_by(101).chain(awkward) {
             for precision in [Precision::F32, Precision::F64] {
-                let teams = match Plan::fit(Shape::plain(length, precision), SMALL).unwrap() {
+                let teams = match Plan::fit(Shape::plain(length, precision), Limits::SMALL).unwrap() {
                     Plan::Whole(team) => vec![team],
                     Plan::Split { down, along } => vec![down, along],
                 };
@@ -115,7 +104,7 @@ mod tests {
     #[test]
     fn a_window_that_fits_local_memory_takes_one_launch() {
         for (length, kib) in [(4096, 16), (4800, 16), (8192, 32), (16_384, 48)] {
-            let limits = Limits { local_bytes: kib << 10, work_items: 256, ..SMALL };
+            let limits = Limits { local_bytes: kib << 10, work_items: 256, ..Limits::SMALL };
             let plan = Plan::fit(Shape::plain(length, Precision::F32), limits);
             assert!(matches!(plan, Some(Plan::Whole(_))), "{plan:?}");
         }

@@ -5,7 +5,8 @@ use std::iter;
 use ocl::core::{ArgVal, Mem};
 
 use super::kernels::{Kernels, Resident};
-use super::program::{RUN, Reassigning};
+use super::program::Reassigning;
+use super::units::RUN;
 use crate::backend::Job;
 use crate::backend::error::Result;
 use crate::dsp::Cells;

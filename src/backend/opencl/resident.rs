@@ -9,8 +9,8 @@ use std::ops::Range;
 use super::Limits;
 use super::driver::{Buffer, Context, Queue};
 use super::kernels::Resident;
-use super::pinned::Pinned;
-use super::transfer::read_in_pieces;
+use super::program::Program;
+use super::staging::Staging;
 use crate::backend::Job;
 use crate::backend::error::Result;
 use crate::settings::{Channel, Precision};
@@ -33,7 +33,7 @@ pub(super) struct Pages {
     /// The one used last is at the end.
     pages: Vec<Page>,
     /// One is filled while the other is uploaded.
-    staged: [Pinned; 2],
+    staged: [Staging; 2],
     gathered: Buffer,
 }
 
@@ -55,7 +55,7 @@ impl Pages {
             length,
             max_count: limits.kept_bytes / (length * size_of::<f32>()),
             pages: Vec::new(),
-            staged: [Pinned::new(context, queue, 1)?, Pinned::new(context, queue, 1)?],
+            staged: [Staging::new(context, queue, limits)?, Staging::new(context, queue, limits)?],
             gathered: context.buffer(1)?,
         })
     }
@@ -90,6 +90,7 @@ impl Pages {
     pub(super) fn gather(
         &mut self,
         queue: &Queue,
+        program: &Program,
         job: &Job<'_>,
         indices: Range<usize>,
     ) -> Result<Resident<'_>> {
@@ -99,7 +100,7 @@ impl Pages {
         for span in pages_of(read, self.length) {
             let (mut page, part) = (self.take(job.signal, span)?, span.intersect(read));
             for missing in page.missing(part) {
-                self.upload(queue, job.signal, missing, &page)?;
+                self.upload(queue, program, job.signal, missing, &page)?;
             }
             page.hold(part);
             let (from, to) = (bytes(part.start - span.start), bytes(part.start - read.start));
@@ -139,12 +140,17 @@ impl Pages {
         Ok(Page { identity, span, held: Vec::new(), samples })
     }
 
-    fn upload(&mut self, queue: &Queue, signal: Signal<'_>, part: Span, page: &Page) -> Result<()> {
+    fn upload(
+        &mut self,
+        queue: &Queue,
+        program: &Program,
+        signal: Signal<'_>,
+        part: Span,
+        page: &Page,
+    ) -> Result<()> {
         self.staged.swap(0, 1);
-        let (staged, offset) = (&mut self.staged[0], bytes(part.start - page.span.start));
-        staged.reserve(&self.context, bytes(part.length()))?;
-        read_in_pieces(signal, part.start, staged.values(part.length().count())?);
-        staged.send(queue, &page.samples, offset..offset + bytes(part.length()))?;
+        self.staged[0].stage(&self.context, signal, part)?;
+        self.staged[0].send([queue; 2], program, &page.samples, (part.start - page.span.start).count())?;
         queue.flush()
     }
 }

@@ -1,11 +1,14 @@
 //! The launches of `kernels/sort.cl`.
 
-use ocl::core::{self, ArgVal};
+use ocl::core::{
+    ArgVal, {self},
+};
 
 use super::Limits;
 use super::driver::{Buffer, Context, Queue};
+use super::pieces::copy_in_pieces;
 use super::pinned::Pinned;
-use super::transfer::copy_in_pieces;
+use super::program::{Kernel, fitted};
 use crate::backend::error::Result;
 use crate::backend::order::sort_on_cpu;
 use crate::backend::{BackendError, Ranked, Runs};
@@ -35,6 +38,10 @@ pub(super) struct Sorter {
 impl Sorter {
     /// Runs the driver's compiler, and checks every kernel against the CPU.
     pub(super) fn build(context: &Context, limits: Limits) -> Result<Self> {
+        fitted(limits, |limits| Self::build_within(context, limits))
+    }
+
+    fn build_within(context: &Context, limits: Limits) -> Result<Self> {
         let block = 1 << BLOCK.min(limits.local_bytes / size_of::<Ranked>() / 2).max(2).ilog2();
         let work_group = 1 << WORK_GROUP.min(limits.work_items).min(block / 2).ilog2();
         let device = format!("-D IS_DOUBLE=0 -D IS_CPU={}", u8::from(limits.is_cpu));
@@ -44,9 +51,9 @@ impl Sorter {
             block,
             work_group,
             batch_values: BATCH_VALUES.min(longest_run(limits)),
-            sort_blocks: core::create_kernel(&program, "sort_blocks")?,
-            compare_far: core::create_kernel(&program, "compare_far")?,
-            merge_blocks: core::create_kernel(&program, "merge_blocks")?,
+            sort_blocks: Kernel::find(context, &program, "sort_blocks", work_group)?.handle,
+            compare_far: Kernel::find(context, &program, "compare_far", work_group)?.handle,
+            merge_blocks: Kernel::find(context, &program, "merge_blocks", work_group)?.handle,
             staged: Pinned::new(context, &queue, 1)?,
             values: context.buffer(1)?,
             keys: context.buffer(1)?,

@@ -5,7 +5,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use ocl::core::{self, CommandExecutionStatus, Event};
+use ocl::core::{
+    CommandExecutionStatus, Event, {self},
+};
 
 use crate::backend::error::Result;
 use crate::backend::{BackendError, DeviceKind};

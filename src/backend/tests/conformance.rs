@@ -1,12 +1,14 @@
 //! Every backend against an `f64` DFT. `drivers.rs` runs these tests again under Oclgrind.
 
+use std::time::Instant;
+
 use super::reference::Reference;
 use super::{LENGTHS, LOG_AXIS, RATE, bands, columns, noise, on_each_backend, open_within, windows};
 use crate::backend::Job;
 use crate::backend::opencl::Limits;
 use crate::dsp::{Pool, Row, RowMap, Window};
-use crate::settings::{Precision, Transform};
-use crate::tape::Signal;
+use crate::settings::{Channel, Precision, Transform};
+use crate::tape::{Encoding, Format, Signal, Tape};
 use crate::units::{Frame, Span};
 
 fn assert_conforms(job: Job<'_>) {
@@ -145,4 +147,25 @@ fn a_window_too_long_for_local_memory_takes_two_launches() {
 #[test]
 fn a_window_of_odd_length_takes_two_launches_in_double_precision_a_word_at_a_time() {
     assert_every_route_conforms(1225, Precision::F64, 256);
+}
+
+#[test]
+fn integers_that_travel_at_their_own_width_give_what_floats_do() {
+    let mut backend = open_within(|limits| Limits { fewest_packed: 0, ..limits });
+    // The last file has more bits than it says.
+    for (stated, bits) in [(8, 8), (16, 16), (24, 24), (16, 20)] {
+        let full = (1 << (bits - 1)) as f32;
+        let mut samples: Vec<_> = noise(301).iter().map(|sample| (sample * full).floor() / full).collect();
+        samples[100..102].copy_from_slice(&[-1.0, 1.0 - 1.0 / full]);
+        let tape = Tape::new(Format { encoding: Encoding::Integer(stated), ..Format::float(48_000, 1) });
+        tape.append(&samples, Instant::now());
+        let [integers, floats] =
+            [Signal::from_tape(&tape, Channel::Mix), Signal::from_slice(&samples)].map(|signal| {
+                columns(
+                    &mut backend,
+                    &Job::new(Transform::plain(256, Window::Hann), signal, windows(-3, 60, 2)),
+                )
+            });
+        assert_eq!(integers, floats, "{bits} bits");
+    }
 }

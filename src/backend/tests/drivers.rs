@@ -97,8 +97,8 @@ fn the_program_starts_with_no_library() {
 fn without_opencl_only_the_cpu_is_offered() {
     let start = Instant::now();
     assert_eq!(list_devices(), [DeviceInfo::cpu()]);
-    let mut compute = Compute::open(&DeviceChoice::Auto).unwrap();
-    assert_eq!((compute.new_notices(), compute.device()), (Vec::new(), &DeviceInfo::cpu()));
+    let compute = Compute::open(&DeviceChoice::Auto).unwrap();
+    assert_eq!((compute.new_notices(), compute.device()), (Vec::new(), DeviceInfo::cpu()));
     for choice in [DeviceChoice::Gpu, DeviceChoice::OpenCl] {
         assert!(Compute::open(&choice).err().unwrap().to_string().contains("no OpenCL driver"));
     }

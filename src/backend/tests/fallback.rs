@@ -26,7 +26,7 @@ fn open_test_device() -> Compute {
 }
 
 /// Runs a job, checks its result, and gives the id of the device that ran it.
-fn where_it_runs(compute: &mut Compute, transform: Transform) -> String {
+fn where_it_runs(compute: &Compute, transform: Transform) -> String {
     let (samples, mut values) = (noise(1000), Values::default());
     let job = Job::new(transform, Signal::from_slice(&samples), windows(0, 64, 2));
     compute.run(&job, &mut values);
@@ -124,7 +124,7 @@ fn auto_passes_over_a_gpu_with_wrong_results_and_says_so() {
         })
     };
     for (names, chosen) in [(&["Bad", "Good"][..], "Good"), (&["Bad"], "cpu")] {
-        let mut compute = open(DeviceChoice::Auto, names).unwrap();
+        let compute = open(DeviceChoice::Auto, names).unwrap();
         assert_eq!(compute.device().id, chosen);
         assert!(compute.new_notices()[0].starts_with("Bad can't be used: its self-check read"));
     }
@@ -134,8 +134,8 @@ fn auto_passes_over_a_gpu_with_wrong_results_and_says_so() {
 #[test]
 fn the_cpu_takes_over_from_a_failed_device_and_names_the_error() {
     let open = |device: &Device| Ok(Box::new(ShortLived(OpenCl::open(device)?)) as _);
-    let mut compute = Compute::open_among(&DeviceChoice::OpenCl, vec![test_device()], open).unwrap();
-    let places = [(); 3].map(|()| where_it_runs(&mut compute, SHORT));
+    let compute = Compute::open_among(&DeviceChoice::OpenCl, vec![test_device()], open).unwrap();
+    let places = [(); 3].map(|()| where_it_runs(&compute, SHORT));
     assert_eq!(places, [&test_device().info.id, "cpu", "cpu"]);
     let notice = format!("{} failed, so the CPU has taken over: CL_INVALID_CONTEXT", test_device().info.name);
     assert_eq!(compute.new_notices(), [notice]);
@@ -143,10 +143,10 @@ fn the_cpu_takes_over_from_a_failed_device_and_names_the_error() {
 
 #[test]
 fn jobs_that_a_device_cannot_take_run_on_the_cpu_and_each_reason_is_given_once() {
-    let (mut compute, long) = (open_modest_device(), Transform::plain(300, Window::Hann));
+    let (compute, long) = (open_modest_device(), Transform::plain(300, Window::Hann));
     let double = |transform| Transform { precision: Precision::F64, ..transform };
     let transforms = [long, double(SHORT), double(long), long, SHORT];
-    let places = transforms.map(|transform| where_it_runs(&mut compute, transform));
+    let places = transforms.map(|transform| where_it_runs(&compute, transform));
     assert_eq!(places, ["cpu", "cpu", "cpu", "cpu", "card"]);
     let notices = [
         "The CPU runs transforms of length 300: they don't fit Card",
@@ -157,17 +157,17 @@ fn jobs_that_a_device_cannot_take_run_on_the_cpu_and_each_reason_is_given_once()
 
 #[test]
 fn insisting_on_f64_is_an_error_only_on_a_device_without_it() {
-    let (mut compute, double) = (open_modest_device(), Transform { precision: Precision::F64, ..SHORT });
+    let (compute, double) = (open_modest_device(), Transform { precision: Precision::F64, ..SHORT });
     assert!(compute.insist_on(double).unwrap_err().to_string().starts_with("Card has no double precision"));
     assert_eq!([compute.insist_on(SHORT), Compute::cpu().insist_on(double)], [Ok(()), Ok(())]);
 }
 
 #[test]
 fn the_cpu_stands_in_while_a_program_builds_in_the_background() {
-    let mut compute = open_test_device().build_in_background();
-    assert_eq!(where_it_runs(&mut compute, SHORT), "cpu");
+    let compute = open_test_device().never_waiting();
+    assert_eq!(where_it_runs(&compute, SHORT), "cpu");
     let deadline = Instant::now() + Duration::from_secs(300);
-    while where_it_runs(&mut compute, SHORT) == "cpu" {
+    while where_it_runs(&compute, SHORT) == "cpu" {
         assert_eq!(compute.new_notices(), [""; 0]);
         assert!(Instant::now() < deadline, "the build never ended");
         std::thread::sleep(Duration::from_millis(50));

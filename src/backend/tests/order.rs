@@ -61,7 +61,7 @@ fn only_many_values_go_to_the_device_and_the_cpu_takes_over_if_it_fails() {
     backend.sort(many, &mut Vec::new()).unwrap();
     backend.lose_queue(&device);
     let backend = std::cell::Cell::new(Some(Box::new(backend) as Box<dyn Backend>));
-    let mut compute =
+    let compute =
         Compute::open_among(&DeviceChoice::OpenCl, vec![device], |_| Ok(backend.take().unwrap())).unwrap();
     let (mut expected, mut actual) = (Vec::new(), Vec::new());
     sort_on_cpu(many, &mut expected);

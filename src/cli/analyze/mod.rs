@@ -8,7 +8,6 @@ use std::process::ExitCode;
 use anyhow::Context;
 use clap::Args;
 use clap::builder::PossibleValuesParser;
-use parking_lot::Mutex;
 
 use self::summary::Summary;
 use super::exit::{UsageError, is_closed_pipe};
@@ -74,7 +73,7 @@ impl Analyze {
             origins.into_iter().map(|origin| origin.map(Opening::start_until_interrupted)).peekable();
         // The first source is captured or decoded while the device opens.
         openings.peek();
-        let compute = Mutex::new(self.analysis.open_device()?);
+        let compute = self.analysis.open_device()?;
 
         let (mut status, mut summary) = (ExitCode::SUCCESS, Summary::default());
         for opening in openings {
@@ -104,7 +103,7 @@ impl Analyze {
         &self,
         opening: Opening,
         request: &Request,
-        compute: &Mutex<Compute>,
+        compute: &Compute,
         summary: &mut Summary,
     ) -> anyhow::Result<()> {
         let wanted = self.wanted();
@@ -119,15 +118,14 @@ impl Analyze {
             .zip(run_through(running, &mut reader, compute)?)
             .collect();
 
-        let compute = &mut compute.lock();
         reports.iter().flat_map(|(_, report)| &report.warnings).for_each(|warning| reader.warn(warning));
         reader.give_last_warnings(compute);
         summary.measure(&reader, reports.iter().flat_map(|(_, report)| report.summary.clone()));
         if self.json {
             let calibration = self.request.calibration.file.as_deref();
-            terminal::print_json(&report::json(&reader, request, calibration, compute.device(), &reports))?;
+            terminal::print_json(&report::json(&reader, request, calibration, &compute.device(), &reports))?;
         } else {
-            report::print(&reader, compute.device(), &reports)?;
+            report::print(&reader, &compute.device(), &reports)?;
         }
         reader.check(compute)
     }

@@ -1,6 +1,8 @@
 //! What `analyze` prints for one source.
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 use std::path::Path;
 
 use serde_json::{Value, json};

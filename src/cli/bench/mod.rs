@@ -2,7 +2,9 @@
 
 mod trial;
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -12,7 +14,9 @@ use serde_json::json;
 
 use self::trial::{Figures, Trial};
 use super::terminal;
-use crate::backend::{self, BackendError, Compute};
+use crate::backend::{
+    BackendError, Compute, {self},
+};
 use crate::dsp::Window;
 use crate::settings::{DeviceChoice, FftSize, Precision, Transform};
 
@@ -71,7 +75,7 @@ impl Bench {
 
     /// Prints each length's figures as they come, and returns whether all of them passed.
     fn try_device(&self, choice: &DeviceChoice) -> io::Result<bool> {
-        let mut compute = match Compute::open(choice) {
+        let compute = match Compute::open(choice) {
             Ok(compute) => compute,
             Err(error) => {
                 terminal::report(&error.into());
@@ -99,10 +103,10 @@ impl Bench {
         }
         let mut all_passed = true;
         for &size in &self.fft {
-            let figures = Trial::new(size, self.precision).run(&mut compute, self.verify);
+            let figures = Trial::new(size, self.precision).run(&compute, self.verify);
             let notices = compute.new_notices().join("; ");
             // The CPU stands in for a device that can't do the work, and those figures would be false.
-            if *compute.device() != device {
+            if compute.device() != device {
                 terminal::report(&anyhow!("{} did not run length {}. {notices}", device.name, size.get()));
                 return Ok(false);
             }

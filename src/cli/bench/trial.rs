@@ -63,7 +63,7 @@ impl Trial {
         }
     }
 
-    pub(super) fn run(&self, compute: &mut Compute, verify: bool) -> Figures {
+    pub(super) fn run(&self, compute: &Compute, verify: bool) -> Figures {
         let every = (SAMPLES - self.transform.size) / self.hop.count() + 1;
         let round_trip_ms = 1e3 * median_seconds(compute, &self.job(1).reduced_to(&self.bands));
         let windows_per_second =
@@ -86,7 +86,7 @@ impl Trial {
     }
 
     /// Compares bins, bands, pixels, and the end of a job of many batches, with realfft's results in `f64`.
-    fn check(&self, compute: &mut Compute, every: usize) -> Check {
+    fn check(&self, compute: &Compute, every: usize) -> Check {
         const WINDOWS: usize = 16;
         let reference: Vec<_> = (0..WINDOWS).map(|index| self.reference(index)).collect();
         let pixels =
@@ -143,7 +143,7 @@ fn relative_error(actual: impl Iterator<Item = f64>, expected: &[f64]) -> f64 {
 }
 
 /// The first run builds programs and buffers, and isn't counted.
-fn median_seconds(compute: &mut Compute, job: &Job<'_>) -> f64 {
+fn median_seconds(compute: &Compute, job: &Job<'_>) -> f64 {
     let (mut values, mut times) = (Values::default(), Vec::new());
     compute.run(job, &mut values);
     let began = Instant::now();

@@ -2,7 +2,9 @@
 
 mod annotations;
 
-use std::io::{self, IsTerminal};
+use std::io::{
+    IsTerminal, {self},
+};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -10,7 +12,6 @@ use anyhow::{Context, ensure};
 use bytesize::ByteSize;
 use clap::Args;
 use clap::builder::PossibleValuesParser;
-use parking_lot::Mutex;
 
 use super::exit::UsageError;
 use super::flags::AnalysisFlags;
@@ -20,7 +21,9 @@ use super::request::{Offer, RequestFlags, channel_needed};
 use super::sources::{Origin, SourceFlags};
 use super::terminal;
 use crate::audio::file::has_audio_ending;
-use crate::measure::{self, Destination, Measure, MeasureError, run_through};
+use crate::measure::{
+    Destination, Measure, MeasureError, run_through, {self},
+};
 use crate::protected::Protected;
 
 /// The user is told beforehand of a table of more bytes than this.
@@ -119,7 +122,7 @@ impl Export {
         };
         // The source is captured or decoded while the device opens.
         let opening = Opening::start_until_interrupted(origin.clone());
-        let compute = Mutex::new(self.analysis.open_device()?);
+        let compute = self.analysis.open_device()?;
         let reader = opening
             .into_reader(self.sources.time, channel_needed(&[measure], &request))
             .with_context(name)?;
@@ -133,11 +136,10 @@ impl Export {
         if bytes > LARGE_OUTPUT {
             terminal::note(&format!("{}: the table will take about {}", reader.name(), ByteSize(bytes)));
         }
-        for outcome in run_through(vec![exporter.measurement], &mut reader, &compute).with_context(name)? {
-            outcome.map_err(explain)?.iter().for_each(|warning| reader.warn(warning));
-        }
+        let outcome = run_through(exporter.measurement, &mut reader, &compute).with_context(name)?;
+        outcome.map_err(explain)?.iter().for_each(|warning| reader.warn(warning));
         output.map(OutputFile::commit).transpose()?;
-        reader.conclude(&mut compute.lock()).with_context(name)?;
+        reader.conclude(&compute).with_context(name)?;
         Ok(ExitCode::SUCCESS)
     }
 

@@ -2,7 +2,9 @@
 
 mod bars;
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{
+    IsTerminal, Write, {self},
+};
 use std::process::ExitCode;
 use std::thread;
 use std::time::{Duration, Instant};
@@ -67,11 +69,11 @@ impl Monitor {
             end_process(0);
         }));
         let opening = Opening::start(origin.clone());
-        let mut compute = self.analysis.open_device()?;
+        let compute = self.analysis.open_device()?;
         let follow = || {
             let mut reader = opening.into_reader(self.sources.time, settings.channel)?;
-            self.show(&mut reader, &settings, &calibration, &mut compute)?;
-            reader.conclude(&mut compute)
+            self.show(&mut reader, &settings, &calibration, &compute)?;
+            reader.conclude(&compute)
         };
         follow().with_context(|| origin.to_string())?;
         Ok(ExitCode::SUCCESS)
@@ -82,7 +84,7 @@ impl Monitor {
         reader: &mut Reader,
         settings: &AnalysisSettings,
         calibration: &Calibration,
-        compute: &mut Compute,
+        compute: &Compute,
     ) -> anyhow::Result<()> {
         if self.json {
             return self.follow(reader, settings, calibration, compute, terminal::print_json);
@@ -109,7 +111,7 @@ impl Monitor {
         reader: &mut Reader,
         settings: &AnalysisSettings,
         calibration: &Calibration,
-        compute: &mut Compute,
+        compute: &Compute,
         mut show: impl FnMut(&Line) -> io::Result<()>,
     ) -> anyhow::Result<()> {
         let (format, start) = (reader.tape().format(), reader.wanted().start);

@@ -2,7 +2,9 @@
 
 mod names;
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -27,7 +29,9 @@ use crate::measure::{Batches, run_through};
 use crate::plot::TimeLabels;
 use crate::protected::Protected;
 use crate::settings::{AnalysisSettings, Channel, DisplaySettings, Preset};
-use crate::spectrogram::figure::{self, Figure, FigureSpec, Margins};
+use crate::spectrogram::figure::{
+    Figure, FigureSpec, Margins, {self},
+};
 use crate::units::SampleRate;
 
 const EXAMPLES: &str = "Examples:
@@ -84,8 +88,7 @@ struct Batch {
     display: DisplaySettings,
     calibration: Calibration,
     inputs: Protected,
-    /// One job keeps every core or the whole GPU busy. Meanwhile, other pictures are decoded and drawn.
-    compute: Mutex<Compute>,
+    compute: Compute,
 }
 
 impl Render {
@@ -109,13 +112,7 @@ impl Render {
             origins.iter().flatten().filter_map(Origin::path).chain(self.calibration.file.as_deref()),
         );
         let tasks = self.tasks(origins, &inputs)?;
-        let batch = Batch {
-            analysis,
-            display,
-            calibration,
-            inputs,
-            compute: Mutex::new(self.analysis.open_device()?),
-        };
+        let batch = Batch { analysis, display, calibration, inputs, compute: self.analysis.open_device()? };
         if let Some(folder) = &self.out_dir {
             fs::create_dir_all(folder)
                 .with_context(|| format!("can't make the folder {}", folder.display()))?;
@@ -212,7 +209,7 @@ impl Render {
                 .suspend(|| writeln!(io::stdout(), "{}", terminal::escaped(&path.to_string_lossy())))
                 .ok();
         }
-        reader.conclude(&mut batch.compute.lock())
+        reader.conclude(&batch.compute)
     }
 
     fn margins(&self) -> Margins {

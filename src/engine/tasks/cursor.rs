@@ -31,7 +31,7 @@ impl Task for CursorTask {
         self.probe.clone_from(&request.probe);
     }
 
-    fn step(&mut self, takes: &Takes, compute: &mut Compute, time: Duration) -> bool {
+    fn step(&mut self, takes: &Takes, compute: &Compute, time: Duration) -> bool {
         let subject = self.probe.as_ref().and_then(|probe| Some((probe, takes.tape(probe.key.tape)?)));
         let Some((probe, tape)) =
             subject.filter(|(probe, tape)| probe.key.complete_columns(tape).contains(&probe.column))
@@ -54,7 +54,7 @@ impl Task for CursorTask {
     }
 }
 
-fn reading(probe: &Probe, mut channels: Vec<Vec<f64>>, tape: &Tape, compute: &mut Compute) -> CursorReading {
+fn reading(probe: &Probe, mut channels: Vec<Vec<f64>>, tape: &Tape, compute: &Compute) -> CursorReading {
     let Probe { key, column, crossovers, ref response } = *probe;
     let powers = channels.iter().cloned().reduce(Vec::greater).unwrap_or_default();
     if channels.len() == 1 {

@@ -50,7 +50,7 @@ impl Task for LiveTask {
         self.request.clone_from(&request.live);
     }
 
-    fn step(&mut self, takes: &Takes, compute: &mut Compute, _: Duration) -> bool {
+    fn step(&mut self, takes: &Takes, compute: &Compute, _: Duration) -> bool {
         let tape = takes.live().map(|take| &take.tape);
         self.running.take_if(|running| tape.is_none_or(|tape| tape.id() != running.tape.id()));
         let Some(tape) = tape else { return false };

@@ -11,7 +11,7 @@ use crate::engine::request::FrameRequest;
 use crate::engine::snapshot::Snapshot;
 use crate::engine::takes::Takes;
 use crate::tape::{Hold, Tape};
-use crate::units::{Frame, Frames};
+use crate::units::{Frame, Frames, Span};
 
 /// The least and the most frames in a slice.
 const SLICE_FRAMES: [f64; 2] = [1024.0, 1_048_576.0];
@@ -66,7 +66,7 @@ impl Task for MeasureTask {
         self.playhead = request.playhead.filter(|_| self.request.follows_playhead);
     }
 
-    fn step(&mut self, takes: &Takes, compute: &mut Compute, time: Duration) -> bool {
+    fn step(&mut self, takes: &Takes, compute: &Compute, time: Duration) -> bool {
         let request = &self.request;
         let Some(tape) = takes.tape(request.tape).filter(|_| !self.is_finished) else { return false };
         let has_ended = tape.is_finished() && self.playhead.is_none();
@@ -134,9 +134,10 @@ impl Task for MeasureTask {
 }
 
 impl GaugeRun {
-    fn advance(&mut self, tape: &Tape, end: Frame, compute: &mut Compute, time: Duration) {
+    fn advance(&mut self, tape: &Tape, end: Frame, compute: &Compute, time: Duration) {
         let slice = (self.pace * time.as_secs_f64()).clamp(SLICE_FRAMES[0], SLICE_FRAMES[1]);
         let (started, target) = (Instant::now(), self.position + Frames(slice as i64));
+        tape.load(Span::new(self.position, target.min(end)));
         self.position = target.min(end);
         self.hold.advance(self.gauge.advance(compute, tape, self.position).min(self.position));
         // Long windows make some slices cheap and others dear, so the pace rises slowly and falls at once.

@@ -1,7 +1,9 @@
 //! A request for any kind of gauge, so that the engine names none of them.
 
 use std::any::Any;
-use std::fmt::{self, Debug};
+use std::fmt::{
+    Debug, {self},
+};
 use std::sync::Arc;
 
 use crate::backend::Compute;
@@ -113,35 +115,25 @@ impl<G: Gauge> AnySettings for SettingsOf<G> {
 /// A running [`Gauge`] of any kind.
 pub(super) trait AnyGauge {
     /// Takes in the audio up to `end`, and returns the first frame that it still needs.
-    fn advance(&mut self, compute: &mut Compute, tape: &Tape, end: Frame) -> Frame;
-    fn result_so_far(&mut self, compute: &mut Compute, tape: &Tape, end: Frame)
+    fn advance(&mut self, compute: &Compute, tape: &Tape, end: Frame) -> Frame;
+    fn result_so_far(&mut self, compute: &Compute, tape: &Tape, end: Frame) -> Arc<dyn Any + Send + Sync>;
+    fn into_result(self: Box<Self>, compute: &Compute, tape: &Tape, end: Frame)
     -> Arc<dyn Any + Send + Sync>;
-    fn into_result(
-        self: Box<Self>,
-        compute: &mut Compute,
-        tape: &Tape,
-        end: Frame,
-    ) -> Arc<dyn Any + Send + Sync>;
 }
 
 impl<G: Gauge> AnyGauge for G {
-    fn advance(&mut self, compute: &mut Compute, tape: &Tape, end: Frame) -> Frame {
+    fn advance(&mut self, compute: &Compute, tape: &Tape, end: Frame) -> Frame {
         self.add(compute, tape, end);
         self.needed_from()
     }
 
-    fn result_so_far(
-        &mut self,
-        compute: &mut Compute,
-        tape: &Tape,
-        end: Frame,
-    ) -> Arc<dyn Any + Send + Sync> {
+    fn result_so_far(&mut self, compute: &Compute, tape: &Tape, end: Frame) -> Arc<dyn Any + Send + Sync> {
         Arc::new(self.read(compute, tape, end))
     }
 
     fn into_result(
         self: Box<Self>,
-        compute: &mut Compute,
+        compute: &Compute,
         tape: &Tape,
         end: Frame,
     ) -> Arc<dyn Any + Send + Sync> {

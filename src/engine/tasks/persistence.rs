@@ -21,7 +21,7 @@ impl Task for PersistenceTask {
         self.lanes.retain(|lane| request.persistence.lanes.contains(&lane.key));
     }
 
-    fn step(&mut self, takes: &Takes, compute: &mut Compute, _: Duration) -> bool {
+    fn step(&mut self, takes: &Takes, compute: &Compute, _: Duration) -> bool {
         self.request.lanes.iter().any(|&key| {
             let Some(tape) = takes.tape(key.tape) else { return false };
             if self.lanes.iter().all(|lane| lane.key != key) {

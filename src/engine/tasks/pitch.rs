@@ -40,7 +40,7 @@ impl Task for PitchTask {
         }
     }
 
-    fn step(&mut self, takes: &Takes, compute: &mut Compute, _: Duration) -> bool {
+    fn step(&mut self, takes: &Takes, compute: &Compute, _: Duration) -> bool {
         self.0
             .iter_mut()
             .any(|take| takes.tape(take.request.tape).is_some_and(|tape| take.step(tape, compute)))
@@ -68,7 +68,7 @@ impl TakePitch {
     }
 
     /// Serves the readout, then a slice of the first unfinished line.
-    fn step(&mut self, tape: &Tape, compute: &mut Compute) -> bool {
+    fn step(&mut self, tape: &Tape, compute: &Compute) -> bool {
         let request = &self.request;
         self.reading.readout = None;
         let new_track = |channel| PitchTrack::new(tape.format().rate, channel);

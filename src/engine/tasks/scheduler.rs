@@ -84,7 +84,7 @@ impl Scheduler {
     }
 
     /// Returns whether more is left to do.
-    pub(in crate::engine) fn step(&mut self, takes: &Takes, compute: &mut Compute) -> bool {
+    pub(in crate::engine) fn step(&mut self, takes: &Takes, compute: &Compute) -> bool {
         let (started, seen) = (Instant::now(), self.live.end());
         let time = if takes.live().is_some() { LIVE_STEP } else { STEP };
         let live_is_behind = self.live.step(takes, compute, time);
@@ -101,7 +101,7 @@ impl Scheduler {
     }
 
     /// Gives each task of one priority its turn, as far as the time goes. The next step starts where this stops.
-    fn run(&mut self, priority: Priority, deadline: Instant, takes: &Takes, compute: &mut Compute) -> bool {
+    fn run(&mut self, priority: Priority, deadline: Instant, takes: &Takes, compute: &Compute) -> bool {
         let measurements = self.measurements.iter_mut().map(|task| task as &mut dyn Task);
         let mut tasks: Vec<&mut dyn Task> =
             self.fixed.iter_mut().map(|task| &mut **task as &mut dyn Task).chain(measurements).collect();

@@ -23,7 +23,7 @@ pub(super) trait Task {
     fn follow(&mut self, request: &FrameRequest);
 
     /// Works for about `time` at most. Returns whether more can be done now.
-    fn step(&mut self, takes: &Takes, compute: &mut Compute, time: Duration) -> bool;
+    fn step(&mut self, takes: &Takes, compute: &Compute, time: Duration) -> bool;
 
     fn publish(&self, snapshot: &mut Snapshot);
 

@@ -1,5 +1,6 @@
 //! The engine, stepped by hand.
 
+mod files;
 pub(crate) mod rig;
 
 use std::fs;

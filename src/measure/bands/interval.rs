@@ -53,14 +53,14 @@ impl IntervalBands {
     }
 
     /// Adds the windows that are centred in `part` of the `audio`.
-    pub(crate) fn add(&mut self, compute: &mut Compute, tape: &Tape, part: Span, audio: Span) {
+    pub(crate) fn add(&mut self, compute: &Compute, tape: &Tape, part: Span, audio: Span) {
         let index = |frame: Frame| self.grid.first_from(Frame(0) + (frame - self.origin));
         let run = self.grid.windows(index(part.start)..index(part.end));
         let run = Windows { start: self.origin + (run.start - Frame(0)), ..run };
         self.add_whole(compute, tape, run, audio);
     }
 
-    fn add_whole(&mut self, compute: &mut Compute, tape: &Tape, run: Windows, audio: Span) {
+    fn add_whole(&mut self, compute: &Compute, tape: &Tape, run: Windows, audio: Span) {
         let (transform, signal) =
             (self.settings.transform(self.rate), Signal::from_tape(tape, self.settings.channel));
         for (index, powers) in self.powers.each(compute, signal, run).into_iter().enumerate() {
@@ -75,7 +75,7 @@ impl IntervalBands {
     /// The levels of `stretch`, whose parts have all been added. The next stretch starts afresh.
     pub(crate) fn take(
         &mut self,
-        compute: &mut Compute,
+        compute: &Compute,
         tape: &Tape,
         stretch: Span,
         audio: Span,

@@ -114,7 +114,7 @@ impl Meters {
     }
 
     /// Takes in the windows that have arrived. Returns whether more are waiting.
-    pub(crate) fn advance(&mut self, tape: &Tape, compute: &mut Compute) -> bool {
+    pub(crate) fn advance(&mut self, tape: &Tape, compute: &Compute) -> bool {
         let signal = Signal::from_tape(tape, self.channel);
         let ready = self.grid.inside(signal.span());
         let first = self.next_window.max(ready.start);
@@ -150,7 +150,7 @@ pub(crate) fn around(
     channel: Channel,
     crossovers: Crossovers,
     response: Option<&ResponseCurve>,
-    compute: &mut Compute,
+    compute: &Compute,
 ) -> BandReadings {
     let (rate, defaults) = (tape.format().rate, AnalysisSettings::default());
     let (transform, grid) = (defaults.transform(rate), defaults.grid(rate));
@@ -192,7 +192,7 @@ mod tests {
             let frames = 0..rate.frames_from_seconds(seconds).0;
             let sine = frames.map(|n| (amplitude * (TAU * 1000.0 * n as f64 / rate.hz()).sin()) as f32);
             self.0.append(&sine.collect::<Vec<_>>(), Instant::now());
-            while self.1.advance(&self.0, &mut Compute::cpu()) {}
+            while self.1.advance(&self.0, &Compute::cpu()) {}
             self.1.readings()
         }
     }

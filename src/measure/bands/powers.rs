@@ -39,12 +39,7 @@ impl BandPowers {
     }
 
     /// The powers of each of `windows`.
-    pub(crate) fn each(
-        &mut self,
-        compute: &mut Compute,
-        signal: Signal<'_>,
-        windows: Windows,
-    ) -> Vec<[f64; 3]> {
+    pub(crate) fn each(&mut self, compute: &Compute, signal: Signal<'_>, windows: Windows) -> Vec<[f64; 3]> {
         let most = self.gains.as_ref().map_or(windows.count, |gains| BINS_PER_JOB / gains.len()).max(1);
         let mut powers = Vec::with_capacity(windows.count);
         for first in (0..windows.count).step_by(most) {
@@ -57,7 +52,7 @@ impl BandPowers {
     /// Their mean, unless there are no windows.
     pub(crate) fn mean(
         &mut self,
-        compute: &mut Compute,
+        compute: &Compute,
         signal: Signal<'_>,
         windows: Windows,
     ) -> Option<[f64; 3]> {
@@ -71,12 +66,12 @@ impl BandPowers {
     }
 
     /// Each channel's bins are summed on their own.
-    fn run(&mut self, compute: &mut Compute, job: Job<'_>, out: &mut Vec<[f64; 3]>) {
+    fn run(&mut self, compute: &Compute, job: Job<'_>, out: &mut Vec<[f64; 3]>) {
         let each = job.signal.parts().into_iter().map(|signal| self.of_one(compute, Job { signal, ..job }));
         out.extend(each.reduce(Vec::greater).unwrap_or_default());
     }
 
-    fn of_one(&mut self, compute: &mut Compute, job: Job<'_>) -> Vec<[f64; 3]> {
+    fn of_one(&mut self, compute: &Compute, job: Job<'_>) -> Vec<[f64; 3]> {
         compute.run(&Job { rows: self.gains.is_none().then_some(&self.rows), ..job }, &mut self.values);
         let mut bins = Vec::new();
         Vec::from_iter(self.values.columns().map(|mut column| match &self.gains {

@@ -12,7 +12,9 @@ use crate::measure::loudest::PerChannel;
 use crate::measure::measurement::{Boxed, boxed};
 use crate::measure::offer::{Analyze, Destination, Export, Exporter, Measure, MeasureError, Report, digits};
 use crate::measure::request::{Request, SharedFlag, Start};
-use crate::measure::series::{self, SeriesRows, WindowRun};
+use crate::measure::series::{
+    SeriesRows, WindowRun, {self},
+};
 use crate::settings::AnalysisSettings;
 use crate::table::{Columns, Table, TextTable};
 use crate::units::{Db, Hz};
@@ -100,7 +102,7 @@ impl SeriesRows for BandRows {
         NAMES.len()
     }
 
-    fn write(&mut self, compute: &mut Compute, run: &WindowRun<'_>, table: &mut Table) -> io::Result<()> {
+    fn write(&mut self, compute: &Compute, run: &WindowRun<'_>, table: &mut Table) -> io::Result<()> {
         let each = self.powers.each(compute, run.signal(self.analysis.channel), run.windows);
         each.into_iter().enumerate().try_for_each(|(index, powers)| {
             let cells =

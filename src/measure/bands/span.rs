@@ -73,7 +73,7 @@ impl Bands {
         self
     }
 
-    fn sum(&mut self, compute: &mut Compute, tape: &Tape, extent: Extent) {
+    fn sum(&mut self, compute: &Compute, tape: &Tape, extent: Extent) {
         let signal = Signal::from_tape(tape, self.channel).within(self.cursor.audio(extent));
         while let Some(windows) = self.cursor.next_run(extent) {
             // Adding window by window makes the sums the same however the audio was cut.
@@ -87,7 +87,7 @@ impl Bands {
 impl Measurement for Bands {
     type Result = [BandLevel; 3];
 
-    fn add(&mut self, compute: &mut Compute, tape: &Tape, end: Frame) {
+    fn add(&mut self, compute: &Compute, tape: &Tape, end: Frame) {
         self.sum(compute, tape, Extent::SoFar(end));
     }
 
@@ -96,7 +96,7 @@ impl Measurement for Bands {
     }
 
     /// Gaps count for nothing.
-    fn finish(mut self, compute: &mut Compute, tape: &Tape, end: Frame) -> [BandLevel; 3] {
+    fn finish(mut self, compute: &Compute, tape: &Tape, end: Frame) -> [BandLevel; 3] {
         self.sum(compute, tape, Extent::Final(end));
         let heard = tape.heard_in(self.cursor.audio(Extent::Final(end)));
         let powers = self.sums.map(|sum| sum * self.hop.0 as f64 / heard.0 as f64);
@@ -123,7 +123,7 @@ mod tests {
     const RATE: u32 = 48_000;
 
     fn bands_between(tape: &Tape, settings: &AnalysisSettings, start: i64, end: i64) -> [BandLevel; 3] {
-        Bands::new(settings, SampleRate(RATE), Frame(start)).finish(&mut Compute::cpu(), tape, Frame(end))
+        Bands::new(settings, SampleRate(RATE), Frame(start)).finish(&Compute::cpu(), tape, Frame(end))
     }
 
     /// How far the bands' total lies from the RMS level of `samples`, in dB.
@@ -164,14 +164,14 @@ mod tests {
         let (samples, settings) = (noise(150_000), AnalysisSettings::default());
         let whole = bands_between(&Tape::of(RATE, 1, &samples), &settings, 0, 150_000);
         for block in [61, 1024, 70_001] {
-            let (tape, mut compute) = (Tape::new(Format::float(RATE, 1)), Compute::cpu());
+            let (tape, compute) = (Tape::new(Format::float(RATE, 1)), Compute::cpu());
             let mut bands = Bands::new(&settings, SampleRate(RATE), Frame(0));
             for samples in samples.chunks(block) {
                 tape.append(samples, Instant::now());
-                bands.add(&mut compute, &tape, tape.span().end);
+                bands.add(&compute, &tape, tape.span().end);
                 tape.forget_before(bands.needed_from());
             }
-            assert_eq!(bands.finish(&mut compute, &tape, Frame(150_000)), whole, "{block}");
+            assert_eq!(bands.finish(&compute, &tape, Frame(150_000)), whole, "{block}");
         }
     }
 

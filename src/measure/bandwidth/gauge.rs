@@ -121,12 +121,14 @@ impl BandwidthSearch {
 impl Measurement for BandwidthSearch {
     type Result = Bandwidth;
 
-    fn add(&mut self, compute: &mut Compute, tape: &Tape, end: Frame) {
+    fn add(&mut self, compute: &Compute, tape: &Tape, end: Frame) {
         self.average.add(compute, tape, end);
         self.sampled.advance(tape, end, |job| {
             compute.run(&job.in_decibels(), &mut self.values);
-            for column in self.values.columns() {
-                self.level_sums.iter_mut().zip(column).for_each(|(sum, level)| *sum += level);
+            let mut column = Vec::new();
+            for index in 0..self.values.column_count() {
+                self.values.copy_column(index, &mut column);
+                self.level_sums.iter_mut().zip(&column).for_each(|(sum, level)| *sum += level);
                 self.sample_size += 1;
             }
         });
@@ -139,7 +141,7 @@ impl Measurement for BandwidthSearch {
     }
 
     /// Audio shorter than one window is too little evidence, and has no shelf.
-    fn finish(mut self, compute: &mut Compute, tape: &Tape, end: Frame) -> Bandwidth {
+    fn finish(mut self, compute: &Compute, tape: &Tape, end: Frame) -> Bandwidth {
         self.add(compute, tape, end);
         let mean = self
             .average

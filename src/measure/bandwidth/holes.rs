@@ -72,12 +72,13 @@ impl HoleSearch {
         }
     }
 
-    pub(super) fn add(&mut self, compute: &mut Compute, tape: &Tape, end: Frame) {
+    pub(super) fn add(&mut self, compute: &Compute, tape: &Tape, end: Frame) {
         self.windows.advance(tape, end, |job| {
             let Some(rows) = &self.rows else { return };
             compute.run(&job.reduced_to(rows).in_decibels(), &mut self.values);
-            for column in self.values.columns() {
-                let levels: Vec<f64> = column.collect();
+            let mut levels = Vec::new();
+            for index in 0..self.values.column_count() {
+                self.values.copy_column(index, &mut levels);
                 self.edges
                     .iter_mut()
                     .zip(levels.windows(2 * SIDE + 1))

@@ -3,7 +3,9 @@
 use std::io;
 
 use super::offer::Exporter;
-use super::series::{self, SeriesRows, WindowRun};
+use super::series::{
+    SeriesRows, WindowRun, {self},
+};
 use super::{Destination, Export, Measure, MeasureError, Request, SharedFlag, Start};
 use crate::backend::{Compute, Job, Values};
 use crate::settings::{Channel, Transform};
@@ -59,7 +61,7 @@ impl SeriesRows for BinRows {
         self.hz.len()
     }
 
-    fn write(&mut self, compute: &mut Compute, run: &WindowRun<'_>, table: &mut Table) -> io::Result<()> {
+    fn write(&mut self, compute: &Compute, run: &WindowRun<'_>, table: &mut Table) -> io::Result<()> {
         compute.run(
             &Job::new(self.transform, run.signal(self.channel), run.windows).in_decibels(),
             &mut self.values,

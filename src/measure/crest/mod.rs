@@ -34,7 +34,7 @@ impl Measurement for CrestGauge {
     /// `None` in silence.
     type Result = Option<Db>;
 
-    fn add(&mut self, _: &mut Compute, tape: &Tape, end: Frame) {
+    fn add(&mut self, _: &Compute, tape: &Tape, end: Frame) {
         tape.visit(Span::new(self.next, end), |_, planes| {
             for sample in planes.iter().flatten().map(|&sample| f64::from(sample)) {
                 self.peak = self.peak.max(sample.abs());
@@ -48,7 +48,7 @@ impl Measurement for CrestGauge {
         self.next
     }
 
-    fn finish(mut self, compute: &mut Compute, tape: &Tape, end: Frame) -> Option<Db> {
+    fn finish(mut self, compute: &Compute, tape: &Tape, end: Frame) -> Option<Db> {
         self.add(compute, tape, end);
         self.read(compute, tape, end)
     }
@@ -61,7 +61,7 @@ impl Gauge for CrestGauge {
         Self { start, next: start, peak: 0.0, squares: 0.0 }
     }
 
-    fn read(&mut self, _: &mut Compute, tape: &Tape, end: Frame) -> Option<Db> {
+    fn read(&mut self, _: &Compute, tape: &Tape, end: Frame) -> Option<Db> {
         let samples = tape.heard_in(Span::new(self.start, end)).count() * tape.format().channels;
         (self.squares > 0.0).then(|| Power(self.peak * self.peak * samples as f64 / self.squares).db())
     }

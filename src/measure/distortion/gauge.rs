@@ -78,7 +78,7 @@ impl DistortionGauge {
 impl Measurement for DistortionGauge {
     type Result = Distortion;
 
-    fn add(&mut self, compute: &mut Compute, tape: &Tape, end: Frame) {
+    fn add(&mut self, compute: &Compute, tape: &Tape, end: Frame) {
         self.clipping.add(tape, end);
         for (windows, tier) in &mut self.tiers {
             windows.advance(tape, end, |job| tier.add(compute, &job));
@@ -89,7 +89,7 @@ impl Measurement for DistortionGauge {
         self.tiers.iter().map(|(windows, _)| windows.needed_from()).fold(self.clipping.seen, Frame::min)
     }
 
-    fn finish(mut self, compute: &mut Compute, tape: &Tape, end: Frame) -> Distortion {
+    fn finish(mut self, compute: &Compute, tape: &Tape, end: Frame) -> Distortion {
         self.add(compute, tape, end);
         if self.chosen(end).is_none()
             && let Some((_, tier)) = self.tiers.iter_mut().find(|(_, tier)| tier.failure().is_some())
@@ -122,7 +122,7 @@ impl Gauge for DistortionGauge {
         Self { channel: recipe.channel, rate: format.rate, start, is_live: recipe.is_live, tiers, clipping }
     }
 
-    fn read(&mut self, _: &mut Compute, tape: &Tape, end: Frame) -> Distortion {
+    fn read(&mut self, _: &Compute, tape: &Tape, end: Frame) -> Distortion {
         let (spectrum, figures) = match self.chosen(end).and_then(|index| self.tiers[index].1.read(end)) {
             Some((spectrum, figures)) => (Some(spectrum), Ok(figures)),
             None => {

@@ -30,7 +30,7 @@ fn recipe(harmonics: usize, freq: &str, is_live: bool) -> DistortionRecipe {
 }
 
 fn measure_tape(recipe: &DistortionRecipe, tape: &Tape) -> Distortion {
-    DistortionGauge::start(recipe, tape.format(), Frame(0)).finish(&mut Compute::cpu(), tape, tape.span().end)
+    DistortionGauge::start(recipe, tape.format(), Frame(0)).finish(&Compute::cpu(), tape, tape.span().end)
 }
 
 fn measure(samples: &[f32]) -> Distortion {
@@ -192,15 +192,15 @@ fn of_two_tones_in_a_span_the_longer_is_read_with_a_warning() {
 
 #[test]
 fn live_figures_follow_a_new_tone_and_end_with_it() {
-    let (tape, mut compute) = (Tape::new(Format::float(RATE, 1)), Compute::cpu());
+    let (tape, compute) = (Tape::new(Format::float(RATE, 1)), Compute::cpu());
     let mut gauge = DistortionGauge::start(&recipe(10, "20,20k", true), tape.format(), Frame(0));
     let mut play = |samples: Vec<f32>| {
         for block in samples.chunks(400) {
             tape.append(block, Instant::now());
-            gauge.add(&mut compute, &tape, tape.span().end);
+            gauge.add(&compute, &tape, tape.span().end);
             tape.forget_before(gauge.needed_from());
         }
-        gauge.read(&mut compute, &tape, tape.span().end)
+        gauge.read(&compute, &tape, tape.span().end)
     };
     assert_eq!(
         play(sampled(2.0, |time| (4.0 * tone(997.0, time)).clamp(-1.0, 1.0))).warnings,

@@ -88,7 +88,7 @@ impl Tier {
         }
     }
 
-    pub(super) fn add(&mut self, compute: &mut Compute, job: &Job<'_>) {
+    pub(super) fn add(&mut self, compute: &Compute, job: &Job<'_>) {
         compute.run(job, &mut self.values);
         for index in 0..job.windows.count {
             let powers =

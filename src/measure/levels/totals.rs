@@ -1,5 +1,7 @@
 //! RMS level, peak, DC offset and clipping, per channel.
 
+use fearless_simd::{Level, dispatch};
+use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::backend::Compute;
@@ -11,7 +13,7 @@ use crate::units::{Db, Frame, Frames, Power, Span};
 /// How far the mix must lie below the loudest channel to count as cancelled, in dB.
 const CANCELLED_DB: f64 = 5.0;
 /// Independent running sums, which let the compiler use vector instructions.
-const LANES: usize = 8;
+const LANES: usize = 16;
 
 /// One channel's levels.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -34,7 +36,6 @@ pub(crate) struct Levels {
     channels: Vec<Totals>,
     /// The sum of the squares of the mix.
     mix_squares: f64,
-    scratch: Vec<f32>,
 }
 
 impl Levels {
@@ -44,33 +45,41 @@ impl Levels {
             heard: Frames(0),
             channels: vec![Totals::default(); format.channels],
             mix_squares: 0.0,
-            scratch: Vec::new(),
         }
     }
 
     /// Adds the frames of `span` that `tape` holds.
     pub(crate) fn add(&mut self, tape: &Tape, span: Span) {
         let span = span.intersect(tape.span());
+        // Each chunk is summed on its own and added in order, so the threads change no sum.
+        let pieces = Vec::from_iter(Tape::pieces(span)).into_par_iter().with_min_len(2);
+        let parts: Vec<_> = pieces.map(|piece| Self::of_piece(tape, piece)).collect();
+        for part in parts {
+            self.mix_squares += part.mix_squares;
+            self.channels.iter_mut().zip(part.channels).for_each(|(totals, more)| totals.add(more));
+        }
         // A gap reads as zeros, which add nothing to any total, so only the count must leave it out.
         self.heard = self.heard + tape.heard_in(span);
-        tape.visit(span, |_, planes| {
-            for (totals, samples) in self.channels.iter_mut().zip(planes.iter()) {
-                totals.add(samples, self.encoding);
-            }
-            if self.channels.len() > 1 {
-                self.add_mix(planes);
-            }
-        });
     }
 
-    fn add_mix(&mut self, planes: Planes<'_>) {
-        let share = 1.0 / self.channels.len() as f32;
-        self.scratch.clear();
-        self.scratch.resize(planes.frame_count(), 0.0);
-        for samples in planes.iter() {
-            self.scratch.iter_mut().zip(samples).for_each(|(mix, sample)| *mix += sample * share);
+    fn of_piece(tape: &Tape, piece: Span) -> Self {
+        let mut levels = Self::new(tape.format());
+        tape.visit(piece, |_, planes| dispatch!(Level::new(), _ => levels.measure(planes)));
+        levels
+    }
+
+    #[inline(always)]
+    fn measure(&mut self, planes: Planes<'_>) {
+        for (totals, samples) in self.channels.iter_mut().zip(planes.iter()) {
+            *totals = Totals::of(samples, self.encoding);
         }
-        self.mix_squares += sum_of(&self.scratch, |x| x * x);
+        if self.channels.len() > 1 {
+            let (share, mut mix) = (1.0 / self.channels.len() as f32, vec![0.0; planes.frame_count()]);
+            for samples in planes.iter() {
+                mix.iter_mut().zip(samples).for_each(|(mix, sample)| *mix += sample * share);
+            }
+            self.mix_squares = sum_of(&mix, |x| x * x);
+        }
     }
 
     pub(crate) fn channels(&self) -> Vec<ChannelLevel> {
@@ -114,7 +123,7 @@ impl SpanLevels {
 impl Measurement for SpanLevels {
     type Result = Levels;
 
-    fn add(&mut self, _: &mut Compute, tape: &Tape, end: Frame) {
+    fn add(&mut self, _: &Compute, tape: &Tape, end: Frame) {
         self.levels.add(tape, Span::new(self.next, end));
         self.next = end;
     }
@@ -123,7 +132,7 @@ impl Measurement for SpanLevels {
         self.next
     }
 
-    fn finish(mut self, compute: &mut Compute, tape: &Tape, end: Frame) -> Levels {
+    fn finish(mut self, compute: &Compute, tape: &Tape, end: Frame) -> Levels {
         self.add(compute, tape, end);
         self.levels
     }
@@ -138,20 +147,26 @@ struct Totals {
 }
 
 impl Totals {
-    fn add(&mut self, samples: &[f32], encoding: Encoding) {
-        self.sum += sum_of(samples, |x| x);
-        self.squares += sum_of(samples, |x| x * x);
+    #[inline(always)]
+    fn of(samples: &[f32], encoding: Encoding) -> Self {
         // Finite magnitudes are in the same order as their bits, and an integer maximum vectorises.
         let peak = f32::from_bits(samples.iter().fold(0, |peak, sample| peak.max(sample.abs().to_bits())));
-        self.peak = self.peak.max(peak);
         let (floor, ceiling) = (encoding.floor(), encoding.ceiling());
-        if peak >= ceiling {
-            self.clipped += samples.iter().filter(|&&x| x <= floor || x >= ceiling).count() as u64;
-        }
+        let may_clip = if peak >= ceiling { samples } else { &[] };
+        let clipped = may_clip.iter().filter(|&&x| x <= floor || x >= ceiling).count() as u64;
+        Self { sum: sum_of(samples, |x| x), squares: sum_of(samples, |x| x * x), peak, clipped }
+    }
+
+    fn add(&mut self, more: Self) {
+        self.sum += more.sum;
+        self.squares += more.squares;
+        self.peak = self.peak.max(more.peak);
+        self.clipped += more.clipped;
     }
 }
 
 /// The sum of `term` over `samples`, in double precision.
+#[inline(always)]
 fn sum_of(samples: &[f32], term: impl Fn(f64) -> f64) -> f64 {
     let (blocks, rest) = samples.as_chunks::<LANES>();
     let mut sums = [0.0; LANES];

@@ -1,4 +1,4 @@
-//! The gated mean of any number of blocks, in fixed memory.
+//! The gated mean and range of any number of blocks, in fixed memory.
 
 use super::reading::{ABSOLUTE_GATE, lufs_from_power};
 
@@ -8,11 +8,13 @@ const CLASS: f64 = 0.02;
 const CLASSES: usize = 5000;
 /// Blocks below this part of the mean power are left out: −10 LU.
 const RELATIVE_GATE: f64 = 0.1;
+/// The same for the range, −20 LU, and the shares of the blocks that lie below its ends (EBU Tech 3342).
+const RANGE_GATE: f64 = 0.01;
+const RANGE_ENDS: [f64; 2] = [0.1, 0.95];
 
 /// The number of blocks in each class of loudness, and the sum of their powers.
 ///
-/// The histogram in `ebur128` keeps counts alone, which puts a steady tone up to 0.05 LU off, and its exact
-/// mode grows without end.
+/// Counts alone would put a steady tone up to half a class off.
 pub(super) struct Gate(Vec<(f64, f64)>);
 
 impl Gate {
@@ -33,9 +35,28 @@ impl Gate {
         self.mean_above(RELATIVE_GATE * self.mean_above(0.0)?)
     }
 
+    /// In LU.
+    pub(super) fn range(&self) -> Option<f64> {
+        let least = RANGE_GATE * self.mean_above(0.0)?;
+        let total: f64 = self.above(least).map(|(count, _)| count).sum();
+        let [low, high] = RANGE_ENDS.map(|share| {
+            let mut seen = 0.0;
+            let (count, sum) = self.above(least).find(|(count, _)| {
+                seen += count;
+                seen > (share * (total - 1.0)).round()
+            })?;
+            Some(lufs_from_power(sum / count).0)
+        });
+        Some(high? - low?)
+    }
+
+    fn above(&self, least: f64) -> impl Iterator<Item = (f64, f64)> {
+        self.0.iter().copied().filter(move |(count, sum)| *sum > count * least)
+    }
+
     fn mean_above(&self, least: f64) -> Option<f64> {
-        let classes = self.0.iter().filter(|(count, sum)| *sum > count * least);
-        let (count, sum) = classes.fold((0.0, 0.0), |all, class| (all.0 + class.0, all.1 + class.1));
+        let (count, sum) =
+            self.above(least).fold((0.0, 0.0), |all, class| (all.0 + class.0, all.1 + class.1));
         (count > 0.0).then(|| sum / count)
     }
 }

@@ -6,10 +6,13 @@ mod history;
 mod meter;
 mod reading;
 mod report;
+mod segments;
 pub(crate) mod settings;
 mod speakers;
 #[cfg(test)]
 mod tests;
+mod true_peak;
+mod weighting;
 
 pub(crate) use self::gauge::LoudnessGauge;
 pub(crate) use self::history::{History, Point};

@@ -13,10 +13,6 @@ pub(super) fn lufs_from_power(power: f64) -> Db {
     Power(power * Db(UNIT_LOUDNESS).power().0).db()
 }
 
-pub(super) fn power_from_lufs(lufs: f64) -> f64 {
-    Db(lufs - UNIT_LOUDNESS).power().0
-}
-
 /// Levels are in LUFS. One is missing while the audio is too short for it, or too quiet to pass the gate.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Loudness {

@@ -1,7 +1,5 @@
 //! The weight of each channel, which follows from where its loudspeaker stands (ITU-R BS.1770).
 
-use ebur128::Channel;
-
 use crate::tape::{Format, Layout, Position};
 
 /// The layout by which channels are weighed.
@@ -30,16 +28,16 @@ impl Speakers {
 }
 
 /// Surrounds weigh 1.41, the LFE channel nothing, and every other channel 1.
-pub(super) fn channel_map(format: Format) -> Vec<Channel> {
+pub(super) fn channel_weights(format: Format) -> Vec<f64> {
     let layout = Speakers::of(format).layout;
     let positions = layout.positions(format.channels);
     let has_sides = positions.contains(&Position::SideLeft) || positions.contains(&Position::SideRight);
     let weigh = |position: &Position| match position {
-        Position::Lfe => Channel::Unused,
-        Position::SideLeft | Position::SideRight => Channel::LeftSurround,
+        Position::Lfe => 0.0,
+        Position::SideLeft | Position::SideRight => 1.41,
         // The back pair stands at the sides, unless another pair does.
-        Position::BackLeft | Position::BackRight if !has_sides => Channel::LeftSurround,
-        _ => Channel::Center,
+        Position::BackLeft | Position::BackRight if !has_sides => 1.41,
+        _ => 1.0,
     };
     positions.iter().map(weigh).collect()
 }

@@ -37,9 +37,9 @@ impl Bench {
     fn play(&mut self, samples: &[f32]) -> Loudness {
         self.tape.append(samples, Instant::now());
         let end = self.tape.span().end;
-        self.gauge.add(&mut self.compute, &self.tape, end);
+        self.gauge.add(&self.compute, &self.tape, end);
         self.tape.forget_before(self.gauge.needed_from());
-        self.gauge.read(&mut self.compute, &self.tape, end).unwrap()
+        self.gauge.read(&self.compute, &self.tape, end).unwrap()
     }
 
     /// Plays whole milliseconds of 1 kHz, with each channel at its own peak level.
@@ -286,4 +286,28 @@ fn a_long_history_is_bounded_and_keeps_its_loudest_moment_in_place() {
     assert!(history.points.len() <= history::MOST_POINTS);
     let loudest = history.points.iter().position(|point| point.momentary == Some(Db(-5.0))).unwrap();
     assert_eq!(loudest, history.points.len() / 4);
+}
+
+#[test]
+fn swelling_noise_reads_as_libebur128s_port_reads_it_wherever_it_is_cut() {
+    let mut random = fastrand::Rng::with_seed(6);
+    for rate in [44_100, 96_000] {
+        let swell = |n: u32| 0.05 + (n as f32 / rate as f32 / 7.0).sin().powi(2);
+        let samples: Vec<_> = (0..2 * 14 * rate).map(|n| (random.f32() - 0.5) * swell(n)).collect();
+        let mut peer = EbuR128::new(2, rate, Mode::I | Mode::LRA | Mode::TRUE_PEAK).unwrap();
+        peer.add_frames_f32(&samples).unwrap();
+        let whole = Bench::stereo(rate).play(&samples);
+        assert_near(whole.integrated, peer.loudness_global().unwrap(), 0.005);
+        let peak = peer.true_peak(0).unwrap().max(peer.true_peak(1).unwrap());
+        assert_near(whole.true_peak, 20.0 * peak.log10(), 0.001);
+        // The peer takes a block every second, and this meter ten.
+        assert_near(whole.range.map(Db), peer.loudness_range().unwrap(), 1.0);
+
+        let mut bench = Bench::stereo(rate);
+        let cut =
+            samples.chunks(2 * 123_457).map(|block| bench.play(block)).collect::<Vec<_>>().pop().unwrap();
+        assert_eq!(cut.true_peak, whole.true_peak);
+        assert_near(cut.integrated, whole.integrated.unwrap().0, 1e-9);
+        assert_near(cut.greatest.momentary, whole.greatest.momentary.unwrap().0, 1e-9);
+    }
 }

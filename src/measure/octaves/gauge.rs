@@ -96,7 +96,7 @@ pub(crate) struct OctavesGauge {
 }
 
 impl OctavesGauge {
-    fn sum(&mut self, compute: &mut Compute, tape: &Tape, extent: Extent) {
+    fn sum(&mut self, compute: &Compute, tape: &Tape, extent: Extent) {
         self.tiers.iter_mut().for_each(|tier| tier.add(compute, tape, extent));
         let (Extent::SoFar(end) | Extent::Final(end)) = extent;
         self.meter.iter_mut().for_each(|meter| meter.add(tape, end));
@@ -123,7 +123,7 @@ impl OctavesGauge {
 impl Measurement for OctavesGauge {
     type Result = Octaves;
 
-    fn add(&mut self, compute: &mut Compute, tape: &Tape, end: Frame) {
+    fn add(&mut self, compute: &Compute, tape: &Tape, end: Frame) {
         self.sum(compute, tape, Extent::SoFar(end));
     }
 
@@ -132,7 +132,7 @@ impl Measurement for OctavesGauge {
         self.tiers.iter().map(Tier::needed_from).fold(metered, Frame::min).max(self.start)
     }
 
-    fn finish(mut self, compute: &mut Compute, tape: &Tape, end: Frame) -> Octaves {
+    fn finish(mut self, compute: &Compute, tape: &Tape, end: Frame) -> Octaves {
         self.sum(compute, tape, Extent::Final(end));
         self.octaves((!self.is_live).then(|| tape.heard_in(Span::new(self.start, end))))
     }
@@ -149,7 +149,7 @@ impl Gauge for OctavesGauge {
         Self { bands, rate, start, is_live: recipe.is_live, tiers, meter }
     }
 
-    fn read(&mut self, _: &mut Compute, _: &Tape, _: Frame) -> Octaves {
+    fn read(&mut self, _: &Compute, _: &Tape, _: Frame) -> Octaves {
         self.octaves(None)
     }
 }

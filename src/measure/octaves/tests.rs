@@ -45,7 +45,7 @@ fn live(fraction: u32) -> OctavesRecipe {
 }
 
 fn measure(recipe: &OctavesRecipe, tape: &Tape) -> Octaves {
-    OctavesGauge::start(recipe, tape.format(), Frame(0)).finish(&mut Compute::cpu(), tape, tape.span().end)
+    OctavesGauge::start(recipe, tape.format(), Frame(0)).finish(&Compute::cpu(), tape, tape.span().end)
 }
 
 fn leq(octaves: &Octaves) -> Vec<f64> {
@@ -134,7 +134,7 @@ fn a_tone_keeps_its_power_where_one_window_length_hands_over_to_the_next() {
 
 #[test]
 fn octaves_and_thirds_meet_the_class_1_mask() {
-    let mut compute = Compute::cpu();
+    let compute = Compute::cpu();
     for (column, fraction) in [1, 3].into_iter().enumerate() {
         let (recipe, bands) = (live(fraction), Band::all(recipe(fraction).fraction));
         let plans = plan::plans(&recipe, &bands, SampleRate(48_000));
@@ -146,7 +146,7 @@ fn octaves_and_thirds_meet_the_class_1_mask() {
         for hz in points.flatten().filter(|&hz| hz < 24_000.0) {
             let (samples, mut powers) = (tones(&[hz], 48_000, 65_536), vec![0.0; bands.len()]);
             for plan in &plans {
-                add_one_window(plan, &samples, &mut compute, &mut powers);
+                add_one_window(plan, &samples, &compute, &mut powers);
             }
             for (band, power) in bands.iter().zip(powers) {
                 let (ratio, loss) = ((hz / band.hz.0).max(band.hz.0 / hz), -Power(power).db().0);
@@ -159,7 +159,7 @@ fn octaves_and_thirds_meet_the_class_1_mask() {
     }
 }
 
-fn add_one_window(plan: &plan::TierLayout, samples: &[f32], compute: &mut Compute, powers: &mut [f64]) {
+fn add_one_window(plan: &plan::TierLayout, samples: &[f32], compute: &Compute, powers: &mut [f64]) {
     let (window, mut values) = (Windows { start: Frame(0), hop: Frames(1), count: 1 }, Values::default());
     let job = Job::new(plan.transform, Signal::from_slice(samples), window);
     compute.run(&job.reduced_to(&plan.rows), &mut values);
@@ -188,13 +188,13 @@ fn weighting_is_per_bin_and_not_per_band() {
 
 #[test]
 fn fast_and_slow_decay_at_their_rates_in_every_band_while_the_maximum_holds() {
-    let (tape, mut compute) = (Tape::new(Format::float(4096, 1)), Compute::cpu());
+    let (tape, compute) = (Tape::new(Format::float(4096, 1)), Compute::cpu());
     let mut gauge = OctavesGauge::start(&live(3), tape.format(), Frame(0));
     let [steady, early, late] = [tones(&[25.12, 1000.0], 4096, 20_480), vec![0.0; 16_384], vec![0.0; 4096]]
         .map(|samples| {
             tape.append(&samples, Instant::now());
-            gauge.add(&mut compute, &tape, tape.span().end);
-            gauge.read(&mut compute, &tape, tape.span().end)
+            gauge.add(&compute, &tape, tape.span().end);
+            gauge.read(&compute, &tape, tape.span().end)
         });
     for (band, hz) in [(1, 25.12), (17, 1000.0)] {
         // As on any meter, Fast ripples at twice a tone's frequency.
@@ -250,17 +250,16 @@ fn a_gap_is_not_silence_and_a_stream_reads_as_a_whole() {
     let samples = tones(&[250.0], 2000, 12_000);
     for recipe in [recipe(3), live(3)] {
         let [whole, stream] = [(); 2].map(|()| Tape::new(Format::float(2000, 1)));
-        let (mut gauge, mut compute) =
-            (OctavesGauge::start(&recipe, stream.format(), Frame(0)), Compute::cpu());
+        let (mut gauge, compute) = (OctavesGauge::start(&recipe, stream.format(), Frame(0)), Compute::cpu());
         for (index, block) in samples.chunks(601).enumerate() {
             for tape in [&whole, &stream] {
                 tape.append(block, Instant::now());
                 (index == 9).then(|| tape.append_gap(Frames(20_000), GapCause::Stalled));
             }
-            gauge.add(&mut compute, &stream, stream.span().end);
+            gauge.add(&compute, &stream, stream.span().end);
             stream.forget_before(gauge.needed_from());
         }
-        let octaves = gauge.finish(&mut compute, &stream, stream.span().end);
+        let octaves = gauge.finish(&compute, &stream, stream.span().end);
         assert_eq!(octaves, measure(&recipe, &whole));
         assert_near(total(&octaves, Timing::Leq), 0.0, 0.01);
     }

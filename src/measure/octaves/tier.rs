@@ -47,7 +47,7 @@ impl Tier {
         self.cursor.needed_from()
     }
 
-    pub(super) fn add(&mut self, compute: &mut Compute, tape: &Tape, extent: Extent) {
+    pub(super) fn add(&mut self, compute: &Compute, tape: &Tape, extent: Extent) {
         let signal = Signal::from_tape(tape, self.channel).within(self.cursor.audio(extent));
         while let Some(windows) = self.cursor.next_run(extent) {
             let job = Job::new(self.plan.transform, signal, windows).reduced_to(&self.plan.rows);

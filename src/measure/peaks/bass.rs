@@ -7,7 +7,10 @@ use std::collections::VecDeque;
 use std::f64::consts::TAU;
 use std::sync::Arc;
 
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x16};
 use num_complex::Complex64;
+use rayon::prelude::*;
 use realfft::{RealFftPlanner, RealToComplex};
 
 use super::lobe::Lobe;
@@ -31,8 +34,9 @@ const HOPS: usize = 4;
 const STEADY: f64 = 0.4;
 /// The same for a peak whose power varies as noise does, like the crest of a room's ripple.
 const STEADY_AMONG_RIPPLES: f64 = 0.8;
-/// The most decimated samples that are made at a time.
-const BATCH: usize = 4096;
+/// The most decimated samples that are made at a time, and that one core makes.
+const BATCH: usize = 1 << 18;
+const TASK: usize = 2048;
 /// The filter keeps this many separate sums, which lets it be vectorised.
 const LANES: usize = 16;
 
@@ -50,7 +54,6 @@ pub(super) struct Bass {
     taps: Vec<f32>,
     /// The first frame that the next decimated sample reads.
     pub(super) next: Frame,
-    scratch: Vec<f32>,
     decimated: Vec<f64>,
     window: Vec<f64>,
     plan: Arc<dyn RealToComplex<f64>>,
@@ -77,7 +80,6 @@ impl Bass {
             factor,
             taps: taps.into_iter().map(|tap| tap as f32).collect(),
             next: start,
-            scratch: Vec::new(),
             decimated: Vec::new(),
             window: transform.window.coefficients(size),
             plan: RealFftPlanner::new().plan_fft_forward(size),
@@ -101,43 +103,63 @@ impl Bass {
             }
             while let Some(spare) = (stretch.end - self.next).count().checked_sub(self.taps.len()) {
                 self.decimate(signal, (spare / self.factor + 1).min(BATCH));
-                while self.decimated.len() >= self.window.len() {
-                    self.transform();
-                }
+                self.transform();
             }
         }
     }
 
     fn decimate(&mut self, signal: Signal<'_>, count: usize) {
-        let span = Span::at(self.next, Frames::of((count - 1) * self.factor + self.taps.len()));
-        for samples in signal.borrow(span, &mut self.scratch).windows(self.taps.len()).step_by(self.factor) {
-            let mut sums = [0.0; LANES];
-            for (samples, taps) in samples.as_chunks::<LANES>().0.iter().zip(self.taps.as_chunks::<LANES>().0)
-            {
-                for lane in 0..LANES {
-                    sums[lane] += samples[lane] * taps[lane];
-                }
-            }
-            self.decimated.push(sums.into_iter().map(f64::from).sum());
-        }
+        let old = self.decimated.len();
+        self.decimated.resize(old + count, 0.0);
+        self.decimated[old..].par_chunks_mut(TASK).enumerate().for_each_init(
+            Vec::new,
+            |scratch, (task, out)| {
+                let start = self.next + Frames::of(task * TASK * self.factor);
+                let samples = signal.borrow(
+                    Span::at(start, Frames::of((out.len() - 1) * self.factor + self.taps.len())),
+                    scratch,
+                );
+                dispatch!(Level::new(), simd => filter(simd, samples, &self.taps, self.factor, out));
+            },
+        );
         self.next += Frames::of(count * self.factor);
     }
 
+    /// Takes in every window that the decimated samples fill.
     fn transform(&mut self) {
-        let mut samples: Vec<f64> = self.window.iter().zip(&self.decimated).map(|(w, x)| w * x).collect();
-        self.decimated.drain(..self.window.len() / HOPS);
-        let mut spectrum = self.plan.make_output_vec();
-        self.plan.process(&mut samples, &mut spectrum).expect("the buffers fit the plan");
-        // The band, and beyond it enough for a floor.
-        spectrum.truncate((1.1 * BAND[1] / self.spacing) as usize);
-        self.statistics.add(&spectrum.iter().map(Complex64::norm_sqr).collect::<Vec<_>>(), 1.0);
-        if self.earlier.len() == HOPS
-            && let Some(before) = self.earlier.pop_front()
-        {
-            let turns = spectrum.iter().zip(before).map(|(now, before)| now * before.conj());
-            self.turns.add(turns.chain([Complex64::ONE]));
+        let hop = self.window.len() / HOPS;
+        let buffers =
+            || (self.plan.make_input_vec(), self.plan.make_output_vec(), self.plan.make_scratch_vec());
+        let windows = Vec::from_iter(self.decimated.windows(self.window.len()).step_by(hop));
+        let spectra =
+            windows.into_par_iter().with_min_len(4).map_init(buffers, |(input, bins, scratch), samples| {
+                input
+                    .iter_mut()
+                    .zip(&self.window)
+                    .zip(samples)
+                    .for_each(|((slot, weight), sample)| *slot = weight * sample);
+                self.plan.process_with_scratch(input, bins, scratch).expect("the buffers fit the plan");
+                // The band, and beyond it enough for a floor.
+                bins[..bins.len().min((1.1 * BAND[1] / self.spacing) as usize)].to_vec()
+            });
+        let spectra: Vec<Vec<Complex64>> = spectra.collect();
+        self.decimated.drain(..spectra.len() * hop);
+        let column = |index: usize, powers: &mut Vec<f64>| {
+            powers.clear();
+            powers.extend(spectra[index].iter().map(Complex64::norm_sqr));
+            1.0
+        };
+        self.statistics.add(spectra.len(), column, |_| ());
+        for spectrum in spectra {
+            if self.earlier.len() == HOPS
+                && let Some(mut turns) = self.earlier.pop_front()
+            {
+                turns.iter_mut().zip(&spectrum).for_each(|(before, now)| *before = now * before.conj());
+                turns.push(Complex64::ONE);
+                self.turns.add(turns.into_iter());
+            }
+            self.earlier.push_back(spectrum);
         }
-        self.earlier.push_back(spectrum);
     }
 
     /// The steady tones that are stronger than `least`. `None` before the first window.
@@ -163,5 +185,19 @@ impl Bass {
         };
         let picker = Picker { mean: &mean, lobe: &self.lobe, floor: Floor::Median, least };
         Some(picker.tones().into_iter().filter_map(line).collect())
+    }
+}
+
+/// Fills `out` with every `factor`th value of `samples` through the filter.
+#[inline(always)]
+fn filter<S: Simd>(simd: S, samples: &[f32], taps: &[f32], factor: usize, out: &mut [f64]) {
+    for (slot, samples) in out.iter_mut().zip(samples.windows(taps.len()).step_by(factor)) {
+        let mut sums = f32x16::splat(simd, 0.0);
+        for (samples, taps) in samples.as_chunks::<LANES>().0.iter().zip(taps.as_chunks::<LANES>().0) {
+            sums = f32x16::from_slice(simd, samples).mul_add(f32x16::from_slice(simd, taps), sums);
+        }
+        let (low, high) = sums.split();
+        let (low, high) = (low + high).split();
+        *slot = (low + high).iter().copied().map(f64::from).sum();
     }
 }

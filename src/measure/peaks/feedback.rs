@@ -2,8 +2,10 @@
 
 use std::collections::VecDeque;
 
+use fearless_simd::{Level, dispatch};
+
 use super::lobe::Lobe;
-use super::pick::maxima;
+use crate::dsp::Row;
 use crate::measure::octaves::nominal_third;
 use crate::units::{Db, Hz, Power};
 
@@ -76,12 +78,12 @@ impl Listener {
         self.tracks.clear();
     }
 
-    /// Takes in the column that ends at `seconds`.
-    pub(super) fn add(&mut self, powers: &[f64], lobe: &Lobe, seconds: f64) {
+    /// Takes in the tones of the column that ends at `seconds`.
+    pub(super) fn add(&mut self, tones: &[NarrowPeak], lobe: &Lobe, seconds: f64) {
         self.rings.retain(|ring| self.memory.is_none_or(|memory| seconds < ring.seconds + memory));
         self.rings.iter_mut().for_each(|ring| ring.is_ringing = false);
         let mut earlier = std::mem::take(&mut self.tracks);
-        for (position, power) in prominent(powers, lobe) {
+        for &NarrowPeak { position, power, is_note } in tones {
             let known =
                 earlier.iter().position(|track| (track.home - position).abs() < DRIFT * lobe.stride as f64);
             let fresh = || GrowingTone {
@@ -95,8 +97,7 @@ impl Listener {
             track.follow(position, level, 4 * RISES[RISES.len() - 1].0 * self.columns_per_window);
             let (hz, level) = (Hz(position * self.spacing.0), Db(level));
             if track.ring.is_none() {
-                track.impure_for =
-                    if is_note(powers, lobe, position) { track.impure_for.saturating_add(1) } else { 0 };
+                track.impure_for = if is_note { track.impure_for.saturating_add(1) } else { 0 };
                 track.ring =
                     self.growth(&track).map(|growth| Ring { hz, level, growth, seconds, is_ringing: true });
             }
@@ -149,22 +150,58 @@ impl GrowingTone {
     }
 }
 
-/// The position and the power of the strongest narrow peaks, strongest first.
-fn prominent(powers: &[f64], lobe: &Lobe) -> Vec<(f64, f64)> {
-    let strongest = powers.iter().fold(0.0, |most, &power| if power > most { power } else { most });
-    let is_narrow = |&bin: &usize| {
-        // A voice's harmonic, or a second ring, may lie on one side.
-        let distances = [1, 2].map(|steps| lobe.reach + steps * lobe.stride);
-        let side = |bins: [usize; 2]| {
-            bins.iter().map(|&bin| *powers.get(bin).unwrap_or(&f64::INFINITY)).sum::<f64>() / 2.0
-        };
-        let sides =
-            [distances.map(|distance| bin.wrapping_sub(distance)), distances.map(|distance| bin + distance)];
-        side(sides[0]).min(side(sides[1])) * PROMINENCE < powers[bin]
+/// A tone in one column.
+pub(super) struct NarrowPeak {
+    /// In bins.
+    position: f64,
+    power: f64,
+    is_note: bool,
+}
+
+/// The strongest narrow peaks, strongest first.
+pub(super) fn prominent(powers: &[f64], lobe: &Lobe) -> Vec<NarrowPeak> {
+    let strongest = Row::Max { first: 0, last: powers.len() - 1 }.power(powers);
+    let [near, far] = [1, 2].map(|steps| lobe.reach + steps * lobe.stride);
+    let is_top = |&bin: &usize| {
+        powers[bin] > strongest * RANGE && powers[bin] > powers[bin - 1] && powers[bin] >= powers[bin + 1]
     };
-    let mut bins: Vec<usize> = maxima(powers, strongest * RANGE).filter(is_narrow).collect();
+    let mut bins: Vec<usize> = dispatch!(Level::new(), _ => narrow_bins(powers, near, far));
+    bins.retain(|bin| (1..powers.len() - 1).contains(bin) && is_top(bin));
     bins.sort_by(|&a, &b| powers[b].total_cmp(&powers[a]));
-    bins.into_iter().take(MOST).filter_map(|bin| lobe.fit(powers, bin, 0.0)).collect()
+    let peak = |(position, power)| NarrowPeak { position, power, is_note: is_note(powers, lobe, position) };
+    bins.into_iter().take(MOST).filter_map(|bin| lobe.fit(powers, bin, 0.0)).map(peak).collect()
+}
+
+/// The bins that stand far above those at these distances on either side. A voice's harmonic, or a second ring,
+/// may lie on the other.
+#[inline(always)]
+fn narrow_bins(powers: &[f64], near: usize, far: usize) -> Vec<usize> {
+    const BLOCK: usize = 32;
+    let (mut bins, count) = (Vec::new(), powers.len().saturating_sub(far));
+    for (first, [one, other]) in [(far, [far - near, 0]), (0, [near, far])] {
+        for start in (0..count).step_by(BLOCK) {
+            let [own, one, other] =
+                [first, one, other].map(|offset| &powers[offset + start..][..BLOCK.min(count - start)]);
+            let are_narrow = || {
+                own.iter()
+                    .zip(one)
+                    .zip(other)
+                    .map(|((own, one), other)| (one + other) * (PROMINENCE / 2.0) < *own)
+            };
+            // With no early exit, this test of the usual case vectorises.
+            if are_narrow().fold(false, |any, is_narrow| any | is_narrow) {
+                bins.extend(
+                    (first + start..)
+                        .zip(are_narrow())
+                        .filter(|&(_, is_narrow)| is_narrow)
+                        .map(|(bin, _)| bin),
+                );
+            }
+        }
+    }
+    bins.sort_unstable();
+    bins.dedup();
+    bins
 }
 
 /// Whether the tone at `position` has other partials.

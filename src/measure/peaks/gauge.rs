@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::bass::Bass;
-use super::feedback::Listener;
+use super::feedback::{Listener, prominent};
 use super::list::Lister;
 use super::series::Peak;
 use super::statistics::{BinStatistics, PowerStatistics};
@@ -77,7 +77,7 @@ pub(crate) struct PeaksGauge {
 
 impl PeaksGauge {
     /// Takes in the windows that end by `end`, in multiples of `multiple`.
-    fn add_windows(&mut self, compute: &mut Compute, tape: &Tape, end: Frame, multiple: usize) {
+    fn add_windows(&mut self, compute: &Compute, tape: &Tape, end: Frame, multiple: usize) {
         let (size, Windows { hop, count: group, .. }) = (self.transform.size, self.column);
         let most = group * (VALUES_PER_JOB / self.transform.length).max(1);
         while let Some(spare) = (end - self.column.start).count().checked_sub(size) {
@@ -97,25 +97,28 @@ impl PeaksGauge {
         }
     }
 
-    fn add_run(&mut self, compute: &mut Compute, tape: &Tape, run: Windows) {
+    fn add_run(&mut self, compute: &Compute, tape: &Tape, run: Windows) {
         if run.count == 0 {
             return;
         }
         self.fallback = None;
         let (signal, group) = (Signal::from_tape(tape, self.settings.analysis.channel), self.column.count);
         compute.run(&Job::new(self.transform, signal, run).pooled(group, Pool::Mean), &mut self.values);
-        let mut powers = Vec::new();
-        for (index, column) in self.values.columns().enumerate() {
-            powers.clear();
-            powers.extend(column);
-            let windows = run.part(index * group..(index + 1) * group);
-            self.statistics.add(&powers, windows.count as f64 / group as f64);
-            let seconds = self.rate.seconds_from_frames(windows.span(self.transform.size).end - Frame(0));
-            self.listener.add(&powers, &self.lobe, seconds);
+        let windows_of = |index: usize| run.part(index * group..(index + 1) * group);
+        let column = |index, powers: &mut Vec<f64>| {
+            self.values.copy_column(index, powers);
+            windows_of(index).count as f64 / group as f64
+        };
+        let tones =
+            self.statistics.add(self.values.column_count(), column, |powers| prominent(powers, &self.lobe));
+        for (index, tones) in tones.into_iter().enumerate() {
+            let seconds =
+                self.rate.seconds_from_frames(windows_of(index).span(self.transform.size).end - Frame(0));
+            self.listener.add(&tones, &self.lobe, seconds);
         }
     }
 
-    fn conclude(&self, mean: Option<BinStatistics>, compute: &mut Compute) -> Peaks {
+    fn conclude(&self, mean: Option<BinStatistics>, compute: &Compute) -> Peaks {
         let (bins, calibration) = (self.transform.bins(self.rate), &self.settings.calibration);
         let Some(mean) = mean else { return Peaks::default() };
         let lister = Lister {
@@ -139,7 +142,7 @@ impl PeaksGauge {
 impl Measurement for PeaksGauge {
     type Result = Peaks;
 
-    fn add(&mut self, compute: &mut Compute, tape: &Tape, end: Frame) {
+    fn add(&mut self, compute: &Compute, tape: &Tape, end: Frame) {
         self.add_windows(compute, tape, end, self.column.count);
         self.fallback.iter_mut().for_each(|average| average.add(compute, tape, end));
         self.bass.iter_mut().for_each(|bass| bass.add(tape, end));
@@ -151,7 +154,7 @@ impl Measurement for PeaksGauge {
         others.into_iter().flatten().fold(self.column.start, Frame::min)
     }
 
-    fn finish(mut self, compute: &mut Compute, tape: &Tape, end: Frame) -> Peaks {
+    fn finish(mut self, compute: &Compute, tape: &Tape, end: Frame) -> Peaks {
         self.add(compute, tape, end);
         self.add_windows(compute, tape, end, 1);
         let short = self.fallback.take().and_then(|average| average.finish(compute, tape, end));
@@ -200,7 +203,7 @@ impl Gauge for PeaksGauge {
         }
     }
 
-    fn read(&mut self, compute: &mut Compute, _: &Tape, end: Frame) -> Peaks {
+    fn read(&mut self, compute: &Compute, _: &Tape, end: Frame) -> Peaks {
         let rest = self.rate.frames_from_seconds(REST);
         let standing = self.shown.take().filter(|(peaks, at)| peaks.spectrum.is_some() && end < *at + rest);
         let (peaks, at) = standing.unwrap_or_else(|| (self.conclude(self.statistics.mean(), compute), end));

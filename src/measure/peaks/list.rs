@@ -1,9 +1,13 @@
 //! One ranked list, from the chosen transform's tones and the finer ones of the bass.
 
-use super::bass::{self, Bass, Line};
+use super::bass::{
+    Bass, Line, {self},
+};
 use super::lobe::Lobe;
 use super::pick::{Floor, Picker, Tone};
-use super::series::{self, Peak};
+use super::series::{
+    Peak, {self},
+};
 use super::statistics::BinStatistics;
 use crate::backend::{Compute, Runs};
 use crate::calibration::Calibration;
@@ -41,7 +45,7 @@ pub(super) struct Lister<'a> {
 
 impl Lister<'_> {
     /// Strongest first.
-    pub(super) fn peaks(&self, bass: Option<&Bass>, compute: &mut Compute) -> Vec<Peak> {
+    pub(super) fn peaks(&self, bass: Option<&Bass>, compute: &Compute) -> Vec<Peak> {
         let strongest = self.mean.powers.iter().copied().fold(0.0, f64::max);
         // Rounding leaves spurs near −140 dB in an f32 transform, and near −150 dB in the samples.
         let range = if self.precision == Precision::F32 { 1e-13 } else { 1e-14 };

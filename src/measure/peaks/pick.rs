@@ -60,7 +60,7 @@ pub(super) fn noise_like_variation(height: f64) -> f64 {
 }
 
 /// The bins above both their neighbours.
-pub(super) fn maxima(powers: &[f64], least: f64) -> impl Iterator<Item = usize> {
+fn maxima(powers: &[f64], least: f64) -> impl Iterator<Item = usize> {
     let is_top = move |three: &[f64]| three[1] > least && three[1] > three[0] && three[1] >= three[2];
     (1..).zip(powers.windows(3)).filter(move |(_, three)| is_top(three)).map(|(bin, _)| bin)
 }

@@ -36,7 +36,7 @@ fn gauge(rate: u32, analysis: AnalysisSettings, scope: Scope) -> PeaksGauge {
 
 fn measure(rate: u32, analysis: AnalysisSettings, samples: &[f32]) -> Peaks {
     let tape = Tape::of(rate, 1, samples);
-    gauge(rate, analysis, Scope::Whole).finish(&mut Compute::cpu(), &tape, tape.span().end)
+    gauge(rate, analysis, Scope::Whole).finish(&Compute::cpu(), &tape, tape.span().end)
 }
 
 fn rows(samples: &[f32]) -> Vec<PeakRow> {
@@ -45,16 +45,16 @@ fn rows(samples: &[f32]) -> Vec<PeakRow> {
 
 /// A live reading after each `block` frames. NaN stands for a lost block.
 fn follow(rate: u32, scope: Scope, samples: &[f32], block: usize) -> Vec<Peaks> {
-    let (tape, mut compute) = (Tape::new(Format::float(rate, 1)), Compute::cpu());
+    let (tape, compute) = (Tape::new(Format::float(rate, 1)), Compute::cpu());
     let mut gauge = gauge(rate, AnalysisSettings::default(), scope);
     let read = |block: &[f32]| {
         match block[0].is_nan() {
             true => tape.append_gap(Frames::of(block.len()), GapCause::Overrun),
             false => tape.append(block, Instant::now()),
         }
-        gauge.add(&mut compute, &tape, tape.span().end);
+        gauge.add(&compute, &tape, tape.span().end);
         tape.forget_before(gauge.needed_from());
-        gauge.read(&mut compute, &tape, tape.span().end)
+        gauge.read(&compute, &tape, tape.span().end)
     };
     samples.chunks(block).map(read).collect()
 }

@@ -53,7 +53,7 @@ impl Register {
     /// The pitch at each of `points`, which are windows of [`Self::length`]. `signal` is of `tape`.
     pub(super) fn track(
         &mut self,
-        compute: &mut Compute,
+        compute: &Compute,
         tape: &Tape,
         signal: Signal<'_>,
         points: Windows,
@@ -80,7 +80,7 @@ impl Register {
     /// A window that touches a gap or an end of the audio has no candidates. Of several channels, it takes the strongest.
     fn candidates(
         &mut self,
-        compute: &mut Compute,
+        compute: &Compute,
         tape: &Tape,
         signal: Signal<'_>,
         windows: Windows,

@@ -7,7 +7,9 @@ use crate::backend::Compute;
 use crate::dsp::Note;
 use crate::measure::offer::{Destination, Export, Exporter, Measure, MeasureError};
 use crate::measure::request::{Request, Start};
-use crate::measure::series::{self, SeriesRows, WindowRun};
+use crate::measure::series::{
+    SeriesRows, WindowRun, {self},
+};
 use crate::settings::Precision;
 use crate::table::{Columns, Table};
 use crate::units::{Hz, Span};
@@ -45,7 +47,7 @@ impl SeriesRows for PitchRows {
     }
 
     /// A note is its name in CSV, and its MIDI number in NPY.
-    fn write(&mut self, compute: &mut Compute, run: &WindowRun<'_>, table: &mut Table) -> io::Result<()> {
+    fn write(&mut self, compute: &Compute, run: &WindowRun<'_>, table: &mut Table) -> io::Result<()> {
         self.track.measure(compute, run.tape, run.audio, run.windows, usize::MAX);
         for index in 0..run.windows.count {
             let (seconds, pitch) = (run.seconds(index), self.track.at(run.centre(index)));

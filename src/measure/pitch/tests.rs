@@ -41,7 +41,7 @@ fn white(frames: usize) -> impl Iterator<Item = f32> {
 }
 
 /// The time and pitch of each point that lies wholly inside the tape.
-fn track(compute: &mut Compute, tape: &Tape) -> Vec<(f64, Option<Pitch>)> {
+fn track(compute: &Compute, tape: &Tape) -> Vec<(f64, Option<Pitch>)> {
     let mut tracker = Tracker::new(tape.format().rate);
     let (grid, signal) = (tracker.grid(), Signal::from_tape(tape, Channel::Mix));
     let indices = grid.inside(tape.span());
@@ -50,7 +50,7 @@ fn track(compute: &mut Compute, tape: &Tape) -> Vec<(f64, Option<Pitch>)> {
 }
 
 /// In cents. A point without a pitch is infinitely wrong.
-fn worst_error(compute: &mut Compute, tape: &Tape, hz_at: impl Fn(f64) -> f64) -> f64 {
+fn worst_error(compute: &Compute, tape: &Tape, hz_at: impl Fn(f64) -> f64) -> f64 {
     let error = |(seconds, pitch): (f64, Option<Pitch>)| {
         pitch.map_or(f64::INFINITY, |pitch| 1200.0 * (pitch.hz.0 / hz_at(seconds)).log2().abs())
     };
@@ -82,7 +82,7 @@ fn the_ends_of_a_pianos_range_read_within_2_cents() {
         let highest = if timbre(1.0) == 1.0 { &[2637.0, 3520.0, 4186.0][..] } else { &[] };
         for &hz in [27.5, 30.87, 41.2, 46.25, 49.0, 51.9].iter().chain(highest) {
             let tape = Tape::of(48_000, 1, &voice(48_000, 0.3, timbre, |_| hz));
-            let error = worst_error(&mut Compute::cpu(), &tape, |_| hz);
+            let error = worst_error(&Compute::cpu(), &tape, |_| hz);
             assert!(error < 2.0, "{name} of {hz} Hz: {error} cents");
         }
     }
@@ -161,7 +161,7 @@ fn a_tone_on_dc_keeps_its_pitch_up_to_a_gap_and_has_none_in_it() {
 fn a_quiet_voice_on_a_large_offset_keeps_its_pitch() {
     let quiet = voice(48_000, 0.3, TIMBRES[1].1, |_| 110.0).into_iter().map(|x| 0.03 * x + 0.3);
     let tape = Tape::of(48_000, 1, &quiet.collect::<Vec<_>>());
-    assert!(worst_error(&mut Compute::cpu(), &tape, |_| 110.0) < 20.0);
+    assert!(worst_error(&Compute::cpu(), &tape, |_| 110.0) < 20.0);
 }
 
 #[test]
@@ -171,7 +171,7 @@ fn a_point_is_the_same_alone_and_at_every_zoom() {
     let mut at_frame_30720 = |frames_per_pixel, before: i64| {
         let grid = tracker.grid_for(frames_per_pixel);
         let index = 30_720 / grid.hop.0;
-        tracker.track(&mut Compute::cpu(), &tape, signal, grid.windows(index - before..index + 1)).pop()
+        tracker.track(&Compute::cpu(), &tape, signal, grid.windows(index - before..index + 1)).pop()
     };
     let alone = at_frame_30720(1.0, 0).flatten();
     assert!((alone.unwrap().hz.0 - 392.0).abs() < 0.5);
@@ -182,8 +182,8 @@ fn a_point_is_the_same_alone_and_at_every_zoom() {
 
 #[test]
 fn the_lowest_and_highest_sample_rates_are_tracked() {
-    let low = track(&mut Compute::cpu(), &Tape::of(1, 1, &white(99).collect::<Vec<_>>()));
+    let low = track(&Compute::cpu(), &Tape::of(1, 1, &white(99).collect::<Vec<_>>()));
     assert!(!low.is_empty() && low.iter().all(|(_, pitch)| pitch.is_none()));
     let high = Tape::of(1_536_000, 1, &voice(1_536_000, 0.19, TIMBRES[0].1, |_| 440.0));
-    assert!(worst_error(&mut Compute::cpu(), &high, |_| 440.0) < 2.0);
+    assert!(worst_error(&Compute::cpu(), &high, |_| 440.0) < 2.0);
 }

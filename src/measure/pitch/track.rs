@@ -31,7 +31,7 @@ impl PitchTrack {
     /// Measures up to `most` of the `points` that aren't known yet, the newest first. Returns how many.
     pub(crate) fn measure(
         &mut self,
-        compute: &mut Compute,
+        compute: &Compute,
         tape: &Tape,
         audio: Span,
         points: Windows,

@@ -45,7 +45,7 @@ impl Tracker {
     /// The pitch at each of `points`, which are windows of one of this tracker's grids. `signal` is of `tape`.
     pub(super) fn track(
         &mut self,
-        compute: &mut Compute,
+        compute: &Compute,
         tape: &Tape,
         signal: Signal<'_>,
         points: Windows,

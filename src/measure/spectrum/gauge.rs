@@ -95,7 +95,7 @@ pub(crate) struct SpectrumGauge {
 }
 
 impl SpectrumGauge {
-    fn add_up_to(&mut self, compute: &mut Compute, tape: &Tape, extent: Extent) {
+    fn add_up_to(&mut self, compute: &Compute, tape: &Tape, extent: Extent) {
         self.average.add_each(compute, tape, extent, |powers| {
             self.held.iter_mut().zip(powers).for_each(|(held, &power)| *held = held.max(power));
             if let Some(percentiles) = &mut self.percentiles {
@@ -109,7 +109,7 @@ impl Measurement for SpectrumGauge {
     /// `None` until there is a window.
     type Result = Option<Spectra>;
 
-    fn add(&mut self, compute: &mut Compute, tape: &Tape, end: Frame) {
+    fn add(&mut self, compute: &Compute, tape: &Tape, end: Frame) {
         self.add_up_to(compute, tape, Extent::SoFar(end));
     }
 
@@ -117,7 +117,7 @@ impl Measurement for SpectrumGauge {
         self.average.needed_from()
     }
 
-    fn finish(mut self, compute: &mut Compute, tape: &Tape, end: Frame) -> Option<Spectra> {
+    fn finish(mut self, compute: &Compute, tape: &Tape, end: Frame) -> Option<Spectra> {
         self.add_up_to(compute, tape, Extent::Final(end));
         self.tracer = Tracer::new(self.average.spectrum()?.transform, self.rate, &self.calibration);
         (self.latest, self.sorted) = (None, None);
@@ -152,7 +152,7 @@ impl Gauge for SpectrumGauge {
         }
     }
 
-    fn read(&mut self, compute: &mut Compute, _: &Tape, _: Frame) -> Option<Spectra> {
+    fn read(&mut self, compute: &Compute, _: &Tape, _: Frame) -> Option<Spectra> {
         let count = self.average.window_count();
         if count > self.latest.as_ref().map_or(0, |(_, count)| *count) {
             let seconds = count as f64 * self.hop_seconds;

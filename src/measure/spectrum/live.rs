@@ -60,7 +60,7 @@ impl LiveSpectrum {
     }
 
     /// Takes in the windows that have arrived.
-    pub(crate) fn advance(&mut self, tape: &Tape, compute: &mut Compute) {
+    pub(crate) fn advance(&mut self, tape: &Tape, compute: &Compute) {
         let signal = Signal::from_tape(tape, self.channel);
         let ready = self.grid.inside(signal.span());
         let most = (BACKLOG / self.transform.length / tape.format().channels).max(1) as i64;

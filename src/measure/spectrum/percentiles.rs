@@ -59,7 +59,7 @@ impl Percentiles {
     }
 
     /// The 10th, 50th and 90th percentile of each bin, once a window has been added.
-    pub(super) fn sort(&self, compute: &mut Compute) -> [Vec<f64>; 3] {
+    pub(super) fn sort(&self, compute: &Compute) -> [Vec<f64>; 3] {
         let length = self.kept.len().max(1);
         let (mut found, mut values, mut sorted) = (<[Vec<f64>; 3]>::default(), Vec::new(), Vec::new());
         for first in (0..self.bins).step_by(BATCH / length) {
@@ -94,7 +94,7 @@ mod tests {
             let mut percentiles = Percentiles::new(1, depth);
             (0..100_000).for_each(|step| percentiles.add(&[f64::from(step)]));
             assert!((250..=512).contains(&percentiles.kept.len()));
-            for (found, share) in percentiles.sort(&mut Compute::cpu()).iter().zip(SHARES) {
+            for (found, share) in percentiles.sort(&Compute::cpu()).iter().zip(SHARES) {
                 assert!(((found[0] - from) / (100_000.0 - from) - share).abs() < 0.005, "{found:?}");
             }
             assert_eq!(Percentiles::new(524_289, depth).capacity, 16);

@@ -60,7 +60,7 @@ impl Persistence {
     }
 
     /// Takes in some more of the windows up to `moment`. Returns whether more are waiting.
-    pub(crate) fn advance(&mut self, tape: &Tape, moment: Frame, compute: &mut Compute) -> bool {
+    pub(crate) fn advance(&mut self, tape: &Tape, moment: Frame, compute: &Compute) -> bool {
         let (PersistenceKey { channel, transform, grid, rows, .. }, rate) = (self.key, tape.format().rate);
         let inside = grid.inside(tape.span());
         let end = inside.end.min(grid.first_from(moment.min(tape.span().end)) + 1).max(inside.start);
@@ -161,7 +161,7 @@ mod tests {
         };
         let mut persistence = Persistence::new(key, tape);
         for moment in moments {
-            while persistence.advance(tape, Frame(moment), &mut Compute::cpu()) {}
+            while persistence.advance(tape, Frame(moment), &Compute::cpu()) {}
         }
         persistence.image().unwrap().shares[14 * PersistenceKey::LEVELS..][..PersistenceKey::LEVELS].to_vec()
     }

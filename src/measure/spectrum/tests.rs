@@ -30,18 +30,18 @@ fn recipe(size: usize, averaging: Averaging, seconds: f64) -> SpectrumRecipe {
 
 /// A reading after each block, and the last at the end. A block of NaN is lost.
 fn readings(recipe: &SpectrumRecipe, samples: &[f32], block: usize) -> Vec<Spectra> {
-    let (tape, mut compute) = (Tape::new(Format::float(48_000, 1)), Compute::cpu());
+    let (tape, compute) = (Tape::new(Format::float(48_000, 1)), Compute::cpu());
     let (mut gauge, mut readings) = (SpectrumGauge::start(recipe, tape.format(), Frame(0)), Vec::new());
     for block in samples.chunks(block) {
         match block[0].is_nan() {
             true => tape.append_gap(Frames::of(block.len()), GapCause::Overrun),
             false => tape.append(block, Instant::now()),
         }
-        gauge.add(&mut compute, &tape, tape.span().end);
+        gauge.add(&compute, &tape, tape.span().end);
         tape.forget_before(gauge.needed_from());
-        readings.extend(gauge.read(&mut compute, &tape, tape.span().end));
+        readings.extend(gauge.read(&compute, &tape, tape.span().end));
     }
-    readings.extend(gauge.finish(&mut compute, &tape, tape.span().end));
+    readings.extend(gauge.finish(&compute, &tape, tape.span().end));
     readings
 }
 

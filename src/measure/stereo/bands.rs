@@ -45,7 +45,7 @@ impl StereoBands {
         }
     }
 
-    pub(super) fn add(&mut self, compute: &mut Compute, tape: &Tape, extent: Extent) {
+    pub(super) fn add(&mut self, compute: &Compute, tape: &Tape, extent: Extent) {
         let [left, right] = [0, 1]
             .map(|index| Signal::from_tape(tape, Channel::Index(index)).within(self.cursor.audio(extent)));
         while let Some(windows) = self.cursor.next_run(extent) {

@@ -85,7 +85,7 @@ impl StereoGauge {
 impl Measurement for StereoGauge {
     type Result = Stereo;
 
-    fn add(&mut self, compute: &mut Compute, tape: &Tape, end: Frame) {
+    fn add(&mut self, compute: &Compute, tape: &Tape, end: Frame) {
         for stretch in stretches(tape, Span::new(self.next, end)) {
             tape.visit(stretch, |_, planes| {
                 let mut planes = planes.iter();
@@ -105,7 +105,7 @@ impl Measurement for StereoGauge {
         self.bands.as_ref().map_or(self.next, |bands| bands.needed_from().min(self.next))
     }
 
-    fn finish(mut self, compute: &mut Compute, tape: &Tape, end: Frame) -> Stereo {
+    fn finish(mut self, compute: &Compute, tape: &Tape, end: Frame) -> Stereo {
         self.add(compute, tape, end);
         if let Some(bands) = &mut self.bands {
             bands.add(compute, tape, Extent::Final(end));
@@ -132,7 +132,7 @@ impl Gauge for StereoGauge {
         }
     }
 
-    fn read(&mut self, _: &mut Compute, _: &Tape, _: Frame) -> Stereo {
+    fn read(&mut self, _: &Compute, _: &Tape, _: Frame) -> Stereo {
         Stereo {
             whole: self.sums,
             levels: [self.sums.left, self.sums.right].map(|squares| Power(2.0 * squares / self.weight).db()),

@@ -22,7 +22,7 @@ fn frames(tones: &[(f64, f64, f64)]) -> Vec<f32> {
 fn measured(samples: &[f32], is_live: bool) -> Stereo {
     let tape = Tape::of(48_000, 2, samples);
     let gauge = StereoGauge::start(&StereoRecipe { is_live, has_bands: true }, tape.format(), Frame(0));
-    gauge.finish(&mut Compute::cpu(), &tape, tape.span().end)
+    gauge.finish(&Compute::cpu(), &tape, tape.span().end)
 }
 
 #[test]

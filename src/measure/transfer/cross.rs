@@ -85,7 +85,7 @@ impl CrossSpectrum {
     }
 
     /// Takes in the audio up to `extent`, and says whether that completed any window.
-    pub(super) fn add(&mut self, compute: &mut Compute, tape: &Tape, extent: Extent) -> bool {
+    pub(super) fn add(&mut self, compute: &Compute, tape: &Tape, extent: Extent) -> bool {
         let (before, ahead) = (self.window_count, self.lag.max(Frames(0)));
         let extent = match extent {
             Extent::SoFar(end) => Extent::SoFar(end - ahead),

@@ -63,14 +63,14 @@ impl TransferGauge {
         self.impulse = None;
     }
 
-    fn average(&mut self, compute: &mut Compute, tape: &Tape, end: Frame) {
+    fn average(&mut self, compute: &Compute, tape: &Tape, end: Frame) {
         if self.tiers.as_mut().is_some_and(|tiers| tiers.add(compute, tape, end)) {
             self.impulse = None;
         }
     }
 
     /// Searches up to `extent`, and gives the lag if that brought new windows and one stands out.
-    fn search(&mut self, compute: &mut Compute, tape: &Tape, extent: Extent) -> Option<Frames> {
+    fn search(&mut self, compute: &Compute, tape: &Tape, extent: Extent) -> Option<Frames> {
         let search = self.search.as_mut()?;
         if !search.add(compute, tape, extent) {
             return None;
@@ -80,7 +80,7 @@ impl TransferGauge {
     }
 
     /// Averages up to `end`, and does so again if the impulse response's peak lies far from the alignment.
-    fn average_at_peak(&mut self, compute: &mut Compute, tape: &Tape, end: Frame) {
+    fn average_at_peak(&mut self, compute: &Compute, tape: &Tape, end: Frame) {
         self.average(compute, tape, end);
         let (lag, rest) = (self.tiers.as_ref().map(|tiers| tiers.lag), self.impulse().map(|(_, rest)| rest));
         if let Some((lag, rest)) = lag.zip(rest).filter(|&(_, rest)| !self.is_near(rest, Frames(0))) {
@@ -90,7 +90,7 @@ impl TransferGauge {
     }
 
     /// Follows a delay that may change at any time.
-    fn follow(&mut self, compute: &mut Compute, tape: &Tape, end: Frame) {
+    fn follow(&mut self, compute: &Compute, tape: &Tape, end: Frame) {
         let lag = self.search(compute, tape, Extent::SoFar(end));
         if let Some(lag) = lag.filter(|&lag| self.found.is_none_or(|found| !self.is_near(lag, found))) {
             self.found = Some(lag);
@@ -106,7 +106,7 @@ impl TransferGauge {
     }
 
     /// Fixes a span's alignment by the audio up to `end`, or else passes over half of that audio.
-    fn settle(&mut self, compute: &mut Compute, tape: &Tape, end: Frame, is_last_try: bool) {
+    fn settle(&mut self, compute: &Compute, tape: &Tape, end: Frame, is_last_try: bool) {
         self.found = self.search(compute, tape, Extent::Final(end));
         if self.found.is_none() && !is_last_try {
             self.from += self.windows(SEARCHED / 2);
@@ -159,7 +159,7 @@ impl TransferGauge {
 impl Measurement for TransferGauge {
     type Result = Result<TransferFunction, NoTransfer>;
 
-    fn add(&mut self, compute: &mut Compute, tape: &Tape, end: Frame) {
+    fn add(&mut self, compute: &Compute, tape: &Tape, end: Frame) {
         while self.tiers.is_none() && end >= self.from + self.windows(SEARCHED) {
             self.settle(compute, tape, self.from + self.windows(SEARCHED), false);
         }
@@ -177,7 +177,7 @@ impl Measurement for TransferGauge {
             .fold(Frame(i64::MAX), Frame::min)
     }
 
-    fn finish(mut self, compute: &mut Compute, tape: &Tape, end: Frame) -> Self::Result {
+    fn finish(mut self, compute: &Compute, tape: &Tape, end: Frame) -> Self::Result {
         self.add(compute, tape, end);
         if self.tiers.is_none() {
             self.settle(compute, tape, end, true);
@@ -201,7 +201,7 @@ impl Gauge for TransferGauge {
         gauge
     }
 
-    fn read(&mut self, _: &mut Compute, _: &Tape, _: Frame) -> Self::Result {
+    fn read(&mut self, _: &Compute, _: &Tape, _: Frame) -> Self::Result {
         self.response()
     }
 }

@@ -66,16 +66,12 @@ fn interleaved(reference: &[f64], measured: &[f64], delay: isize) -> Vec<f32> {
 }
 
 fn measure(tape: &Tape, settings: TransferRecipe) -> Result<TransferFunction, NoTransfer> {
-    TransferGauge::start(&settings, tape.format(), Frame(0)).finish(
-        &mut Compute::cpu(),
-        tape,
-        tape.span().end,
-    )
+    TransferGauge::start(&settings, tape.format(), Frame(0)).finish(&Compute::cpu(), tape, tape.span().end)
 }
 
 /// Feeds `gauge` in blocks, and lets the tape forget all that it doesn't ask for.
 fn stream(gauge: &mut TransferGauge, tape: &Tape, samples: &[f32]) {
-    let compute = &mut Compute::cpu();
+    let compute = &Compute::cpu();
     for block in samples.chunks(2 * 1777) {
         tape.append(block, Instant::now());
         gauge.add(compute, tape, tape.span().end);
@@ -162,7 +158,7 @@ fn a_stream_that_starts_with_a_long_silence_gives_what_the_whole_tape_does() {
     let (tape, whole) = (Tape::of(4000, 2, &[]), measure(&Tape::of(4000, 2, &samples), SPAN).unwrap());
     let mut gauge = TransferGauge::start(&SPAN, tape.format(), Frame(0));
     stream(&mut gauge, &tape, &samples);
-    let streamed = gauge.finish(&mut Compute::cpu(), &tape, tape.span().end).unwrap();
+    let streamed = gauge.finish(&Compute::cpu(), &tape, tape.span().end).unwrap();
     assert_eq!([streamed.delay, whole.delay], [Ok(-0.075); 2]);
     assert!(tape.span().start > Frame(300_000));
     assert!(streamed.points.iter().zip(&whole.points).all(|(a, b)| (a.gain - b.gain).norm() < 1e-5));
@@ -177,7 +173,7 @@ fn a_live_measurement_follows_a_new_delay_unless_it_is_held() {
         let mut gauge = TransferGauge::start(&settings, tape.format(), Frame(0));
         for (delay, expected) in [100, 2000].into_iter().zip(expected) {
             stream(&mut gauge, &tape, &interleaved(&reference, &reference, delay));
-            let response = gauge.read(&mut Compute::cpu(), &tape, tape.span().end).unwrap();
+            let response = gauge.read(&Compute::cpu(), &tape, tape.span().end).unwrap();
             let is_aligned = expected * 4000.0 == delay as f64;
             assert_eq!(response.delay, Ok(expected));
             assert_eq!(mean(&between(&response, 400.0, 1900.0), |point| point.coherence) > 0.95, is_aligned);

@@ -75,7 +75,7 @@ impl Tiers {
     }
 
     /// Takes in the audio up to `end`, and says whether [`Self::finest`] has changed.
-    pub(super) fn add(&mut self, compute: &mut Compute, tape: &Tape, end: Frame) -> bool {
+    pub(super) fn add(&mut self, compute: &Compute, tape: &Tape, end: Frame) -> bool {
         let changes: Vec<_> =
             self.spectra.iter_mut().map(|one| one.add(compute, tape, Extent::SoFar(end))).collect();
         let (before, first) = (self.chosen.iter().min().copied(), self.spectra.len() - self.usable().len());

@@ -1,6 +1,8 @@
 //! Draws the lanes of a finished figure.
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 use std::ops::Range;
 
 use super::canvas::Canvas;

@@ -1,9 +1,11 @@
 //! A figure of audio that passes by once, and whose length is known only at its end.
 //!
-//! The columns always suit the length so far. So a file and a pipe give the same picture, and a header that
-//! is wrong about the length does no harm.
+//! The columns always suit the length so far, however the audio is cut into batches. So a file and a pipe give
+//! the same picture, and a header that is wrong about the length does no harm.
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 
 use super::draw::Lane;
 use super::layout::Layout;
@@ -12,7 +14,7 @@ use super::pitch::PitchLine;
 use super::{FigureSpec, Margins};
 use crate::backend::Compute;
 use crate::invalid::Invalid;
-use crate::measure::Measurement;
+use crate::measure::{Measurement, add_side_by_side};
 use crate::plot::TimeAxis;
 use crate::spectrogram::layer::LayerKey;
 use crate::tape::Tape;
@@ -20,6 +22,9 @@ use crate::units::{Frame, Frames, Span};
 
 /// A larger picture keeps up to two columns a pixel, and not four.
 const LARGE_PIXELS: usize = 1 << 22;
+
+/// The columns are first chosen for this many samples, and made wider from there.
+const FIRST_SAMPLES: usize = 1 << 20;
 
 pub(crate) struct Figure {
     spec: FigureSpec,
@@ -60,19 +65,27 @@ impl Figure {
     }
 
     fn time(&self) -> TimeAxis {
-        let length = self.span.length().max(Frames(1));
-        TimeAxis::ending_at(self.span.end.0 as f64, length.0 as f64, self.layout.plot_x.len())
+        self.progress().time()
+    }
+
+    fn progress(&self) -> Progress {
+        let ([width, height], plot_width) = (self.spec.size, self.layout.plot_x.len());
+        Progress {
+            span: self.span,
+            width: plot_width,
+            capacity: plot_width * if width * height > LARGE_PIXELS { 2 } else { 4 },
+        }
     }
 
     fn builders(&self) -> impl Iterator<Item = &PartBuilder> {
         self.lanes.iter().flat_map(|(_, builders)| builders)
     }
 
-    fn for_each_builder(&mut self, mut visit: impl FnMut(&mut PartBuilder, Progress<'_>)) {
-        let ([width, height], time) = (self.spec.size, self.time());
-        let capacity = time.width * if width * height > LARGE_PIXELS { 2 } else { 4 };
-        let progress = Progress { tape: &self.spec.tape, span: self.span, time, capacity };
-        self.lanes.iter_mut().flat_map(|(_, builders)| builders).for_each(|builder| visit(builder, progress));
+    /// Has each builder work on the audio so far, which has grown since `from`.
+    fn for_each_builder(&mut self, from: Frame, work: impl Fn(&mut PartBuilder, Progress, &Tape) + Sync) {
+        let (progress, tape) = (self.progress(), &*self.spec.tape);
+        let mut builders = Vec::from_iter(self.lanes.iter_mut().flat_map(|(_, builders)| builders));
+        add_side_by_side(&mut builders, [from, progress.span.end], |builder| work(builder, progress, tape));
     }
 }
 
@@ -92,17 +105,23 @@ impl Measurement for Figure {
             .fold(Frames(0), Frames::max)
     }
 
-    fn add(&mut self, compute: &mut Compute, _: &Tape, end: Frame) {
-        self.span.end = end;
-        self.for_each_builder(|builder, progress| builder.add(progress, compute));
+    fn add(&mut self, compute: &Compute, _: &Tape, end: Frame) {
+        let from = std::mem::replace(&mut self.span.end, end);
+        let first_end = self.span.start + Frames::of(FIRST_SAMPLES / self.spec.tape.format().channels);
+        let fixed_until = if from < first_end { first_end.min(end) } else { from };
+        self.for_each_builder(from, |builder, progress, tape| {
+            builder.add(progress, fixed_until, tape, compute)
+        });
         let time = self.time();
         for line in &mut self.lines {
             line.extend_to(end - line.margin(), time, &self.spec.tape, compute);
         }
     }
 
-    fn finish(mut self, compute: &mut Compute, _: &Tape, _: Frame) -> Self {
-        self.for_each_builder(|builder, progress| builder.finish(progress, compute));
+    fn finish(mut self, compute: &Compute, _: &Tape, _: Frame) -> Self {
+        self.for_each_builder(self.span.end, |builder, progress, tape| {
+            builder.finish(progress, tape, compute)
+        });
         let time = self.time();
         for line in &mut self.lines {
             line.extend_to(self.span.end + Frames(1), time, &self.spec.tape, compute);

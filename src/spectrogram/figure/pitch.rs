@@ -35,7 +35,7 @@ impl PitchLine {
     }
 
     /// Measures the points before `end`, and thins out the earlier ones as `time` gets coarser.
-    pub(super) fn extend_to(&mut self, end: Frame, time: TimeAxis, tape: &Tape, compute: &mut Compute) {
+    pub(super) fn extend_to(&mut self, end: Frame, time: TimeAxis, tape: &Tape, compute: &Compute) {
         let grid = self.track.grid(time.frames_per_pixel);
         let points = grid.windows(grid.first_from(self.next)..grid.first_from(end));
         self.track.measure(compute, tape, tape.span(), points, usize::MAX);

@@ -7,8 +7,6 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::Instant;
 
-use parking_lot::Mutex;
-
 use super::*;
 use crate::audio::Cue;
 use crate::backend::Compute;
@@ -39,7 +37,7 @@ fn figure_of(tape: Tape) -> FigureSpec {
 fn saved_lanes(figure: &FigureSpec) -> Vec<Vec<Vec<Rgb>>> {
     let (mut audio, mut file) = (HeldAudio::new(&figure.tape, figure.tape.span()), Vec::new());
     let empty = Figure::new(figure.clone(), Margins::Labelled, Frame(0)).unwrap();
-    run_through(empty, &mut audio, &Mutex::new(Compute::cpu())).unwrap().write(&mut file).unwrap();
+    run_through(empty, &mut audio, &Compute::cpu()).unwrap().write(&mut file).unwrap();
     let mut reader = png::Decoder::new(Cursor::new(file)).read_info().unwrap();
     let mut pixels = vec![Rgb::default(); figure.size[0] * figure.size[1]];
     let info = reader.next_frame(pixels.as_flattened_mut()).unwrap();

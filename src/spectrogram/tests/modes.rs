@@ -2,8 +2,7 @@
 
 use std::f64::consts::TAU;
 use std::sync::LazyLock;
-
-use parking_lot::Mutex;
+use std::time::Duration;
 
 use crate::backend::Compute;
 use crate::dsp::test_signals::sine;
@@ -11,9 +10,9 @@ use crate::dsp::{FrequencyAxis, Pool, Scale};
 use crate::plot::TimeAxis;
 use crate::settings::{AnalysisSettings, Mode};
 use crate::spectrogram::blend::Part;
-use crate::spectrogram::layer::{LayerKey, Rows};
+use crate::spectrogram::layer::{LayerKey, Rows, TileRequest};
 use crate::spectrogram::picture::Picture;
-use crate::spectrogram::tiler::analyse_columns;
+use crate::spectrogram::tiler::Tiler;
 use crate::tape::Tape;
 use crate::units::Hz;
 
@@ -41,9 +40,9 @@ impl View {
 
     /// Each backend's picture, as columns of levels in dB.
     fn pictures(&self, samples: &[f32]) -> [Vec<Vec<f64>>; 2] {
-        static OPENCL: LazyLock<Mutex<Compute>> = LazyLock::new(|| {
+        static OPENCL: LazyLock<Compute> = LazyLock::new(|| {
             let choice = std::env::var("HERTZFALL_TEST_DEVICE").unwrap_or("opencl".to_owned());
-            Mutex::new(Compute::open(&choice.parse().unwrap()).unwrap())
+            Compute::open(&choice.parse().unwrap()).unwrap()
         });
         let (tape, time) = (Tape::of(48_000, 1, samples), self.time());
         tape.finish();
@@ -51,9 +50,12 @@ impl View {
         let key = LayerKey::new(&tape, &AnalysisSettings::default(), self.pool, rows)
             .in_mode(self.mode)
             .fitted_to(time);
-        [&mut Compute::cpu(), &mut *OPENCL.lock()].map(|compute| {
-            let analyse = |part: Part| analyse_columns(&tape, part.key, part.key.columns_for(time), compute);
-            let layers: Vec<_> = key.parts(time).into_iter().flat_map(analyse).collect();
+        [&Compute::cpu(), &*OPENCL].map(|compute| {
+            let wanted = |part: Part| TileRequest { key: part.key, columns: part.key.columns_for(time) };
+            let mut tiler = Tiler::default();
+            tiler.want(key.parts(time).into_iter().map(wanted).collect());
+            while tiler.step(&tape, compute, Duration::from_secs(1)) {}
+            let layers = tiler.layers();
             assert_eq!(compute.new_notices(), [""; 0]);
             let (picture, mut levels) = (Picture::new(key, time, &layers, tape.span(), &[]), Vec::new());
             let column = |pixel| {

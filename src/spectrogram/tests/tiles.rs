@@ -34,7 +34,7 @@ fn the_tile_cache_holds_its_budget_while_the_view_scrolls() {
     let (key, mut tiler) = (key(&tape, 1), Tiler::with_cache(Cache::with_budget(200_000)));
     for first in (0..3500).step_by(250) {
         tiler.want(vec![TileRequest { key, columns: first..first + 300 }]);
-        while tiler.step(&tape, &mut Compute::cpu(), SLICE) {}
+        while tiler.step(&tape, &Compute::cpu(), SLICE) {}
         let layer = &tiler.layers()[0];
         assert_eq!(layer.columns(first..first + 300).count(), 300);
         assert!(layer.columns(0..4000).map(|column| 2 * column.levels.len()).sum::<usize>() <= 200_000);
@@ -48,7 +48,7 @@ fn a_column_too_long_for_one_slice_holds_all_its_windows() {
         let key = LayerKey { hop: Frames(1), pool, ..key(&tape, 1 << 15) };
         let mut tiler = Tiler::default();
         tiler.want(vec![TileRequest { key, columns: 1..2 }]);
-        while tiler.step(&tape, &mut Compute::cpu(), SLICE) {}
+        while tiler.step(&tape, &Compute::cpu(), SLICE) {}
         let column = tiler.layers()[0].column(1).cloned().unwrap();
         // The tone's row holds two bins, and Hann's window puts a quarter of its power in the second.
         let expected = if pool == Pool::Max { -20.0 } else { -20.0 + 10.0 * 0.625_f64.log10() };

@@ -1,20 +1,27 @@
 //! What all takes share: the limits on their age, their memory and their space on disk.
 
 use std::mem;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Weak};
-use std::thread::{self, Thread};
+use std::thread::{
+    Thread, {self},
+};
 use std::time::Duration;
 
+use bytesize::ByteSize;
 use parking_lot::Mutex;
 
+use super::decoded::DecodedChunks;
 use super::size::ByteCount;
 use super::spool::{Disk, PAGE, Spool};
-use super::{Format, GapCause, Tape};
+use super::{Format, GapCause, StoredTake, Tape};
 use crate::settings::{HistorySettings, cache_folder};
 use crate::threads::spawn;
 
 /// The memory for the newest chunks of all takes. Holds may add as much to the spool's limit.
 const MEMORY_BUDGET: u64 = 256 << 20;
+/// The most that the spools of all files may take together.
+const FILE_SPOOL_LIMIT: u64 = 16 << 30;
 /// The seconds kept while the history is off, which the live view and the meters need.
 const SECONDS_WHEN_OFF: f64 = 30.0;
 /// How often the spool gives back the space of audio that has aged out.
@@ -41,11 +48,14 @@ pub(crate) struct History {
 struct Shared {
     settings: Mutex<HistorySettings>,
     memory_budget: u64,
+    file_spool_limit: AtomicU64,
     disk: Disk,
     live: Takes,
     files: Takes,
     /// The one spool of all live takes. Each file has its own, which goes when the file does.
     live_spool: Arc<Spool>,
+    /// What has been decoded of the files that are read in place.
+    decoded: Arc<DecodedChunks>,
     /// Locked by whoever writes or trims spools.
     writing: Mutex<()>,
     notices: Mutex<Notices>,
@@ -90,11 +100,14 @@ impl History {
     }
 
     fn on(disk: Disk, memory_budget: u64, settings: HistorySettings) -> Self {
+        let files = Takes::default();
         let shared = Arc::new(Shared {
+            decoded: DecodedChunks::new(memory_budget / 2, files.memory.clone()),
+            file_spool_limit: FILE_SPOOL_LIMIT.into(),
             settings: Mutex::new(settings),
             memory_budget,
             live: Takes::default(),
-            files: Takes::default(),
+            files,
             live_spool: Spool::new(disk.clone()),
             disk,
             writing: Mutex::default(),
@@ -159,6 +172,25 @@ impl History {
     /// Starts a take that is kept whole for as long as its tape lives.
     pub(crate) fn start_file(&self, format: Format) -> Arc<Tape> {
         self.shared.files.start(format, Spool::new(self.shared.disk.clone()))
+    }
+
+    /// A take that is read in place, in the memory that files share.
+    pub(crate) fn open_in_place(&self, format: Format, take: StoredTake) -> Arc<Tape> {
+        Arc::new(Tape::new(format).with_summaries().reading(take, Arc::clone(&self.shared.decoded)))
+    }
+
+    /// Why a file's take can't grow, in words for the user.
+    pub(crate) fn obstacle(&self, file: &Tape) -> Option<String> {
+        let limit = self.shared.file_spool_limit.load(Ordering::Relaxed);
+        let spooled = self.shared.disk.bytes.get().saturating_sub(self.shared.live_spool.length());
+        let too_much = || {
+            format!(
+                "the open files' decoded audio has reached its limit of {}. WAV and FLAC have no such limit",
+                ByteSize(limit)
+            )
+        };
+        let needs_disk = file.spool.as_ref().is_some_and(|spool| spool.length() > 0);
+        file.spool_failure().or_else(|| (needs_disk && spooled >= limit).then(too_much))
     }
 
     /// Applies the limits after a take has grown. This never touches the disk.
@@ -282,6 +314,13 @@ impl Shared {
         let excess = if is_held { self.memory_budget } else { 0 };
         let allowed = if settings.is_off() { 0 } else { settings.limit_bytes.saturating_add(excess) };
         self.live_spool.failure().map_or(allowed, |failure| allowed.min(failure.room))
+    }
+}
+
+#[cfg(test)]
+impl History {
+    pub(crate) fn limit_file_spools(&self, bytes: u64) {
+        self.shared.file_spool_limit.store(bytes, Ordering::Relaxed);
     }
 }
 

@@ -2,7 +2,9 @@
 
 use crate::dsp::{FrequencyAxis, Scale};
 use crate::plot::Move;
-use crate::plot::ticks::{self, Tick, minutes_and_seconds};
+use crate::plot::ticks::{
+    Tick, minutes_and_seconds, {self},
+};
 use crate::settings::LevelRange;
 use crate::units::{Hz, SampleRate};
 

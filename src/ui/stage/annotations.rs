@@ -9,7 +9,9 @@ use egui::{
 use super::selection::{ALL_EDGES, MARGIN, Reshaping};
 use super::view::View;
 use crate::plot::TimeAxis;
-use crate::plot::marks::{self, Area, TagPlacer};
+use crate::plot::marks::{
+    Area, TagPlacer, {self},
+};
 use crate::ui::action::{Action, Actions};
 use crate::ui::annotation_index::{AnnotationIndex, Entry};
 use crate::ui::theme;

@@ -113,7 +113,8 @@ impl Stage {
             overview::ui(ui, rect, layout.main(), actions, &mut request);
         }
         let pointed = self.pointer.ui(ui, &layout, scene, actions).filter(|_| !scene.tools.hides_cursor);
-        self.waveforms.ui(ui, &layout, &mut request);
+        let is_drafted = self.waveforms.ui(ui, &layout, &mut request);
+        let remark = remark.or_else(|| is_drafted.then(|| "Draft: reading every sample…".to_owned()));
         axes::time_ui(ui.painter(), &layout);
         for views in layout.takes() {
             let name = axes::take_name_ui(ui.painter(), &views[0]);

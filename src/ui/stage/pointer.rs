@@ -3,7 +3,9 @@
 use egui::{CursorIcon, Key, PointerButton, Pos2, Response, Role, Sense, Ui, WidgetInfo};
 
 use super::layout::{AXIS_WIDTH, StageLayout};
-use super::selection::{self, Reshaping};
+use super::selection::{
+    Reshaping, {self},
+};
 use super::view::View;
 use super::{annotations, navigation};
 use crate::settings::PlotKind;

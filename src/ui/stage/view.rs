@@ -10,6 +10,7 @@ use crate::settings::Channel;
 use crate::spectrogram::{LayerKey, Picture, Rows, TileRequest};
 use crate::tape::Gap;
 use crate::ui::scene::Scene;
+use crate::ui::timeline::whole_end;
 use crate::units::{Db, Frames, Hz, Power, SampleRate, Span};
 use crate::workspace::Region;
 
@@ -120,7 +121,12 @@ impl<'a> View<'a> {
     }
 
     pub(super) fn picture(&self) -> Picture<'_> {
-        Picture::new(self.key, self.time, &self.scene.snapshot.layers, self.audio, &self.gaps)
+        // A file that is still loading may be remembered to its end.
+        let audio = Span::new(
+            self.audio.start,
+            if self.take.is_file { whole_end(self.take) } else { self.audio.end },
+        );
+        Picture::new(self.key, self.time, &self.scene.snapshot.layers, audio, &self.gaps)
             .lifted(self.scene.settings.display.tilt, self.calibration.response.as_ref())
             .with_halo()
     }

@@ -12,7 +12,9 @@ use super::navigation::SCROLL_PER_ZOOM;
 use super::view::View;
 use crate::engine::{FrameRequest, Stretch, WaveformReading, WaveformRequest};
 use crate::plot::TimeAxis;
-use crate::plot::ticks::{self, typeset};
+use crate::plot::ticks::{
+    typeset, {self},
+};
 use crate::plot::waveform::{WavePixel, Waveform};
 use crate::settings::DisplaySettings;
 use crate::ui::paint::{labels_below, outline};
@@ -93,7 +95,8 @@ pub(super) fn reading(view: &View<'_>, pointer: Pos2) -> Option<[String; 2]> {
 }
 
 impl Waveforms {
-    pub(super) fn ui(&mut self, ui: &Ui, layout: &StageLayout<'_>, request: &mut FrameRequest) {
+    /// Returns whether any is a draft.
+    pub(super) fn ui(&mut self, ui: &Ui, layout: &StageLayout<'_>, request: &mut FrameRequest) -> bool {
         let mut shown = Vec::new();
         for view in layout.views.iter().filter(|view| view.is_waveform) {
             let wanted = self.wanted(ui, view);
@@ -110,10 +113,10 @@ impl Waveforms {
                 .map(WavePixel::peak)
                 .reduce(f32::max)
         };
-        let Some((first, _)) = shown.first() else { return };
+        let Some((first, _)) = shown.first() else { return false };
         let top = self.fit(ui, shown.iter().filter_map(peak).reduce(f32::max), first);
         let scale = Scale { top, is_in_db: first.scene.settings.window.waveform_db };
-        for (view, reading) in shown {
+        for &(view, reading) in &shown {
             let painter = ui.painter().with_clip_rect(view.rect);
             painter.rect_filled(view.rect, 0.0, theme::PANEL);
             outline(ui.painter(), view.rect);
@@ -135,6 +138,7 @@ impl Waveforms {
                 trigger_ui(ui.painter(), view, reading, layout.views.len() == 1);
             }
         }
+        shown.iter().any(|(_, reading)| reading.is_some_and(|reading| reading.waveform.is_draft))
     }
 
     fn wanted(&mut self, ui: &Ui, view: &View<'_>) -> WaveformRequest {

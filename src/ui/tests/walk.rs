@@ -1,7 +1,9 @@
 //! A seeded random walk through everything that a user can do. `HERTZFALL_WALKS=50` takes more of them.
 
 use std::collections::BTreeSet;
-use std::panic::{self, AssertUnwindSafe};
+use std::panic::{
+    AssertUnwindSafe, {self},
+};
 use std::path::{Path, PathBuf};
 
 use egui::accesskit::Action;
@@ -15,7 +17,9 @@ use super::*;
 use crate::dsp::test_signals::sine;
 use crate::engine::Save;
 use crate::engine::tests::rig::Rig;
-use crate::fuzz::{self, odd_word};
+use crate::fuzz::{
+    odd_word, {self},
+};
 use crate::ui::dialogs::Ask;
 
 const ACTIONS: usize = 500;

@@ -2,7 +2,9 @@
 
 use crate::audio::AudioError;
 use crate::audio::file::bytes::{Bytes, field};
-use crate::audio::file::kind::{self, Kind};
+use crate::audio::file::kind::{
+    Kind, {self},
+};
 
 /// An MP3's length header lies within this many bytes of its start.
 const XING_WITHIN: usize = 64;

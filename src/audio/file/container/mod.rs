@@ -16,6 +16,7 @@ mod trim;
 use std::collections::VecDeque;
 use std::io::ErrorKind;
 
+use symphonia::core::codecs::audio::AudioCodecParameters;
 use symphonia::core::codecs::audio::well_known::{CODEC_ID_AAC, CODEC_ID_MP3};
 use symphonia::core::errors::Error;
 use symphonia::core::formats::FormatReader;
@@ -188,6 +189,10 @@ fn is_below_layer_3(frame: &[u8]) -> bool {
 }
 
 impl Decoder for Container {
+    fn codec(&self) -> Option<&AudioCodecParameters> {
+        Some(self.track.parameters())
+    }
+
     fn tracks(&self) -> Tracks {
         self.tracks.clone()
     }

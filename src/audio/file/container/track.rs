@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use symphonia::core::audio::GenericAudioBufferRef;
 use symphonia::core::codecs::audio::well_known::{CODEC_ID_AAC, CODEC_ID_OPUS};
-use symphonia::core::codecs::audio::{AudioCodecId, AudioDecoder};
+use symphonia::core::codecs::audio::{AudioCodecId, AudioCodecParameters, AudioDecoder};
 use symphonia::core::errors::Error;
 use symphonia::core::formats::well_known::{FORMAT_ID_CAF, FORMAT_ID_FLAC, FORMAT_ID_MKV};
 use symphonia::core::formats::{FormatReader, TrackType};
@@ -142,6 +142,10 @@ impl Track {
             first_tick: track.start_ts.get().saturating_add(dropped.into()).max(0),
             is_resuming: false,
         })
+    }
+
+    pub(super) fn parameters(&self) -> &AudioCodecParameters {
+        self.decoder.codec_params()
     }
 
     pub(super) fn codec(&self) -> AudioCodecId {

@@ -7,7 +7,9 @@ use std::collections::VecDeque;
 use std::env;
 use std::ffi::OsString;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, ErrorKind, Seek};
+use std::io::{
+    BufRead, BufReader, ErrorKind, Seek, {self},
+};
 #[cfg(unix)]
 use std::os::fd::OwnedFd as OwnedPipe;
 #[cfg(windows)]

@@ -2,7 +2,9 @@
 
 mod properties;
 
-use std::fs::{self, File};
+use std::fs::{
+    File, {self},
+};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;

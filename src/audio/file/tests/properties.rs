@@ -1,6 +1,8 @@
 //! What holds for any bytes at all, as a file and as a pipe.
 
-use std::fs::{self, File};
+use std::fs::{
+    File, {self},
+};
 use std::io::Cursor;
 use std::path::Path;
 use std::process::Command;
@@ -27,7 +29,7 @@ fn encoded(outputs: &[&str]) -> Vec<Vec<u8>> {
 
 /// The samples up to the end or an error. Every event must keep the promises of a source.
 fn samples_of(decoder: Box<dyn Decoder>) -> Vec<f32> {
-    let (mut source, mut channels, mut all) = (FileSource::new(String::new(), decoder), 0, Vec::new());
+    let (mut source, mut channels, mut all) = (FileSource::new(pipe(), decoder), 0, Vec::new());
     assert!(source.expected_length().is_none_or(|length| length > Frames(0)));
     loop {
         match source.next() {
@@ -130,7 +132,7 @@ fn an_mp4_fragment_that_claims_billions_of_packets_is_refused() {
     let Ok(piped) = recognise(Bytes::stream(file.reopen().unwrap()), &pipe()) else {
         panic!("it starts well")
     };
-    let mut piped = FileSource::new(String::new(), piped);
+    let mut piped = FileSource::new(pipe(), piped);
     let errors = [open(&file.path().to_owned().into()).err(), (0..100).find_map(|_| piped.next().err())];
     for error in errors.map(|error| error.unwrap().to_string()) {
         assert!(error.contains("claims 4294967295 packets"), "{error}");

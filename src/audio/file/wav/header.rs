@@ -139,7 +139,7 @@ impl Fields {
             mask if mask == 0 || self.number::<2>(28) == AMBISONIC => Some(Layout::AUX),
             mask => Layout::from_mask(mask),
         };
-        Ok(Blocks::pcm(sample, format.with_layout(layout.or(masked)))?)
+        Ok(Blocks::pcm(sample, format.with_layout(layout.or(masked))))
     }
 
     /// Leaves a file to ffmpeg, unless it is big-endian, which ffmpeg may misread.

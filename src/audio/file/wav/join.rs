@@ -2,7 +2,9 @@
 
 use crate::audio::AudioError;
 use crate::audio::file::bytes::{Bytes, find};
-use crate::audio::file::kind::{self, WAV_MARKERS};
+use crate::audio::file::kind::{
+    WAV_MARKERS, {self},
+};
 
 /// A file's marker, its length and `WAVE`.
 const START_BYTES: usize = 12;

@@ -12,6 +12,7 @@ use self::trailer::{LONGEST_TRAILER, ends_the_samples, is_chunk};
 use super::bytes::Bytes;
 use super::decoder::{Decoded, Decoder};
 use super::kind;
+use super::pcm::SampleRun;
 use super::refusal::{Refusal, failed};
 use crate::audio::AudioError;
 use crate::audio::cue::Cue;
@@ -59,6 +60,31 @@ impl Wav {
             wav.gaps = gaps;
         }
         Ok(wav)
+    }
+
+    /// Where the samples lie, if they are all in one run. Where the header is in doubt, only `may_search` finds out.
+    pub(super) fn sample_run(mut self, may_search: bool) -> Option<SampleRun> {
+        let (start, sample) = (self.header.start, self.header.blocks.sample()?);
+        let (length, gaps) = (self.bytes.length()?, self.gaps.iter().rev().copied().collect());
+        let Header { data_bytes, file_end, .. } = self.header;
+        let fills_the_file = (length..=length + 1).contains(&self.data_end()) && start + data_bytes <= length;
+        if (fills_the_file || self.has_trailer)
+            && file_end == length
+            && data_bytes.is_multiple_of(self.header.blocks.bytes)
+        {
+            return Some(SampleRun { gaps, ..SampleRun::new(sample, start..start + data_bytes) });
+        }
+        let (mut samples, mut end) = (Vec::new(), start);
+        while may_search && self.header.start == start {
+            samples.clear();
+            let decoded = self.read(&mut samples).ok()?;
+            if decoded.is_end {
+                return Some(SampleRun { sample, bytes: start..end, gaps, warning: decoded.warning });
+            } else if decoded.format.is_some() {
+                end = self.bytes.position();
+            }
+        }
+        None
     }
 
     fn marks(&self) -> Result<Marks, AudioError> {

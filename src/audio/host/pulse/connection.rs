@@ -1,12 +1,16 @@
 //! A blocking connection to a PulseAudio or PipeWire server.
 
 use std::ffi::CString;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{
+    BufRead, BufReader, Read, {self},
+};
 use std::os::unix::net::UnixStream;
 use std::time::Duration;
 
 use cpal::{Error, ErrorKind};
-use pulseaudio::protocol::{self, Command, CommandReply, Prop, Props, ProtocolError};
+use pulseaudio::protocol::{
+    Command, CommandReply, Prop, Props, ProtocolError, {self},
+};
 
 use crate::audio::host::NOT_ANSWERING;
 

@@ -11,7 +11,9 @@ use pulseaudio::protocol::{
 
 use super::connection::{Connection, Packet};
 use super::device::Device;
-use super::format::{self, SAMPLE_BYTES};
+use super::format::{
+    SAMPLE_BYTES, {self},
+};
 use super::stream::{Callbacks, Stream};
 
 /// The most that PulseAudio adds to a stream's queue at once. With less room than this, it keeps only scraps.

@@ -11,7 +11,9 @@ use egui::{Button, Ui};
 use self::bars::Bars;
 use super::chart::Zoom;
 use super::tab::{Pane, Subject, Tab};
-use super::traces::{self, Traces};
+use super::traces::{
+    Traces, {self},
+};
 use crate::dsp::Weighting;
 use crate::measure::loudest::PerChannel;
 use crate::measure::octaves::OctavesGauge;

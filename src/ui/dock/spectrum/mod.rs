@@ -10,7 +10,9 @@ use self::lines::{Lines, Role};
 use super::axis::Axis;
 use super::chart::{Chart, Zoom};
 use super::tab::{Pane, Subject, Tab};
-use super::traces::{self, Traces};
+use super::traces::{
+    Traces, {self},
+};
 use crate::dsp::Weighting;
 use crate::measure::loudest::PerChannel;
 use crate::measure::spectrum::settings::{Averaging, SpectrumSettings};
