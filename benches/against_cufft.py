@@ -20,8 +20,9 @@ WARM_UPS = 3
 RUNS = 15
 # By length: the peer to beat, and by what factor.
 TARGETS = {length: ("cuFFT", 1.6) for length in (256, 512, 1024, 2048, 4096, 8192)} | {
-    length: ("torch.stft", 2.0) for length in (4800, 16384, 44100, 48000, 65536, 1048576)
+    length: ("torch.stft", 2.0) for length in (4800, 16384, 44100, 48000, 1048576)
 }
+TARGETS |= {4096: ("cuFFT", 2.15), 65536: ("cuFFT", 1.4)}
 JOBS = ("spectrogram", "picture", "bands", "mean_spectrum")
 CARGO_BENCH = ["cargo", "bench", "--features", "benchmarks", "--bench", "main", "--"]
 

@@ -59,10 +59,14 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--program", help="a built benchmark program; by default Cargo builds one")
     parser.add_argument("--fft", type=int, nargs="+", default=[1024, 4096, 4800, 65536])
-    parser.add_argument("--mkl", metavar="LIBMKL_RT", help="time MKL in place of FFTW, whose calls it has too")
+    parser.add_argument(
+        "--mkl", metavar="LIBMKL_RT", help="time MKL in place of FFTW, whose calls it has too"
+    )
     options = parser.parse_args()
     os.environ["MKL_THREADING_LAYER"] = "sequential"
-    print(f"| Length | {'MKL' if options.mkl else 'FFTW'}, 1 core, ms | Hertzfall, 2 cores, ms | Speed-up |\n|---|---|---|---|")
+    print(
+        f"| Length | {'MKL' if options.mkl else 'FFTW'}, 1 core, ms | Hertzfall, 2 cores, ms | Speed-up |\n|---|---|---|---|"
+    )
     missed = False
     for length in options.fft:
         ours = hertzfall_ms([options.program] if options.program else CARGO_BENCH, length)

@@ -44,20 +44,10 @@ INLINE int leader_of(Spectra spectra, int place, float bins_off) {
     return below + (squared_magnitude(spectra.plain[below + 1]) > squared_magnitude(spectra.plain[below]));
 }
 
-// There is no atomic addition of floats. Each power is put in its cell, and whatever comes out is put back with the
-// cell's content added, until nothing does. The RUN exchanges of a step wait for memory together.
-INLINE void add_powers(volatile global float *cells, const uint *slots, float *powers) {
-    float taken[RUN] = {0};
-    for (bool is_left = true; is_left;) {
-        UNROLLED for (uint n = 0; n < RUN; n++) {
-            if (powers[n] > 0) powers[n] = atomic_xchg(cells + slots[n], taken[n] + powers[n]);
-        }
-        is_left = false;
-        UNROLLED for (uint n = 0; n < RUN; n++) {
-            if (powers[n] > 0) taken[n] = atomic_xchg(cells + slots[n], 0.0f);
-            is_left |= powers[n] > 0;
-        }
-    }
+// There is no atomic addition of floats. This takes the sum out, and puts it back with `power` added. What
+// others have left meanwhile comes out in turn.
+INLINE void add_power(volatile global float *cell, float power) {
+    while (power > 0) power = atomic_xchg(cell, atomic_xchg(cell, 0.0f) + power);
 }
 
 CELL_KERNEL void clear_cells(global float *cells, uint count) {
@@ -75,11 +65,12 @@ CELL_KERNEL void place_bins(global const real2 *restrict all_spectra, volatile g
     if (index >= window_count) return;
     const Spectra spectra = {all_spectra + (size_t)index * bin_count, (size_t)window_count * bin_count, bin_count};
 
-    uint slots[RUN];
-    float sums[RUN];
+    // Neighbouring bins often share a cell, and then share an addition.
+    uint slot = 0, first = item % runs * RUN;
+    float sum = 0;
     UNROLLED for (uint n = 0; n < RUN; n++) {
-        uint own = item % runs * RUN + n;
-        int place = min(own, bin_count - 1), bin = first_bin + place;
+        if (first + n >= bin_count) break;
+        int place = first + n, bin = first_bin + place;
         real power = squared_magnitude(spectra.plain[place]);
         float bins_off = -ratio(spectra, place, 1).y;
         int leader = leader_of(spectra, place, bins_off);
@@ -91,17 +82,16 @@ CELL_KERNEL void place_bins(global const real2 *restrict all_spectra, volatile g
         int row = row_of(axis, first_bin + place, bins_off);
         float shift = ratio(spectra, place, 2).x * cells_per_window + cell_nudge;
         uint cell = first_cell + index + (int)rint(fmin(fmax(shift, (float)-reach), (float)reach));
-        bool is_wanted = own < bin_count && row != OFF_AXIS && cell < cell_count;
-        slots[n] = cell * height + row;
-        // DC and Nyquist have no negative frequency to stand for.
-        sums[n] = is_wanted ? power * (bin == 0 || bin == nyquist ? 0.5f * weight : weight) : 0;
-        // Neighbouring bins often share a cell, and then share an addition.
-        if (n > 0 && is_wanted && slots[n] == slots[n - 1]) {
-            sums[n] += sums[n - 1];
-            sums[n - 1] = 0;
+        if (row == OFF_AXIS || cell >= cell_count) continue;
+        if (cell * height + row != slot) {
+            add_power(cells + slot, sum);
+            slot = cell * height + row;
+            sum = 0;
         }
+        // DC and Nyquist have no negative frequency to stand for.
+        sum += power * (bin == 0 || bin == nyquist ? 0.5f * weight : weight);
     }
-    add_powers(cells, slots, sums);
+    add_power(cells + slot, sum);
 }
 
 // Pools each `group` of cells into a column of `merged`, with what that holds if `resume`.

@@ -87,6 +87,7 @@ impl Opening {
             has_later_take: takes.len() > 1,
             wanted: Span::new(start, length.map_or(ENDLESS, |length| start + length)),
             position: Frame(0),
+            settled: Frame(0),
             batch,
             loads: true,
             is_live: matches!(self.origin, Origin::Input(..)),
@@ -129,6 +130,8 @@ pub(super) struct Reader {
     wanted: Span,
     /// The end of the last batch.
     position: Frame,
+    /// Where the last batch began, for as long as the file has not changed.
+    settled: Frame,
     batch: Frames,
     /// Whether a batch is decoded before it is handed on, so that its gaps are known and its readers share it.
     loads: bool,
@@ -210,6 +213,11 @@ impl Reader {
             }
             self.tape.forget_before(needed_from.min(self.position));
             let from = self.position;
+            match self.tape.lost_from() {
+                // A measurement can't take back the audio that it has counted.
+                Some(lost) => ensure!(lost >= self.settled, "the file changed while it was being read"),
+                None => self.settled = from,
+            }
             let target = (from + self.batch).min(self.wanted.end).min(end);
             // A file's next batch is decoded while this one is analysed.
             self.feed.want((target + self.batch).min(self.wanted.end));

@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use fearless_simd::{Level, dispatch};
 use realfft::num_traits::Float;
 use serde::{Deserialize, Serialize};
 
@@ -102,9 +103,7 @@ impl Row {
                 first_weight * powers[first].into()
             }
             Self::Sum { first, last, first_weight, weight, last_weight } => {
-                // Short sums are exact enough in `T`, and long ones are made of them.
-                let inner: f64 =
-                    powers[first + 1..last].chunks(512).map(|part| fold(part, |a, b| a + b).into()).sum();
+                let inner = dispatch!(Level::new(), _ => sum(&powers[first + 1..last]));
                 first_weight * powers[first].into() + weight * inner + last_weight * powers[last].into()
             }
             Self::Max { first, last } => fold(&powers[first..=last], |a, b| if b > a { b } else { a }).into(),
@@ -116,11 +115,29 @@ impl Row {
     }
 }
 
+/// Short sums are exact enough in `T`, and long ones are made of them.
+#[inline(always)]
+fn sum<T: Float + Into<f64>>(powers: &[T]) -> f64 {
+    let mut total = 0.0;
+    for part in powers.chunks(512) {
+        total += fold(part, |a, b| a + b).into();
+    }
+    total
+}
+
 /// Folds powers from zero, in lanes that the compiler can turn into SIMD.
+#[inline(always)]
 fn fold<T: Float>(powers: &[T], join: impl Fn(T, T) -> T + Copy) -> T {
     let (blocks, rest) = powers.as_chunks::<16>();
-    let lanes = blocks.iter().copied().reduce(|a, b| std::array::from_fn(|lane| join(a[lane], b[lane])));
-    lanes.iter().flatten().chain(rest).copied().fold(T::zero(), join)
+    let rest = rest.iter().copied().fold(T::zero(), join);
+    let Some((&first, blocks)) = blocks.split_first() else { return rest };
+    let mut lanes = first;
+    for block in blocks {
+        lanes = std::array::from_fn(|lane| join(lanes[lane], block[lane]));
+    }
+    let quarters: [T; 4] =
+        std::array::from_fn(|n| join(join(lanes[n], lanes[n + 8]), join(lanes[n + 4], lanes[n + 12])));
+    quarters.into_iter().fold(rest, join)
 }
 
 /// Rows in ascending frequency.

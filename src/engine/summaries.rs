@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use crate::cache::{DiskCache, digest};
 use crate::spectrogram::{Column, Layer, LayerKey, Level};
-use crate::tape::{Envelope, GapCause, Tape};
+use crate::tape::{Envelope, Tape};
 use crate::threads::spawn;
 use crate::workspace::FileIdentity;
 
@@ -85,8 +85,7 @@ impl Summaries {
     /// Writes on another thread, unless `tape` is short or is no longer all of its file.
     fn keep(&self, entry: u128, tape: &Tape, content: impl FnOnce() -> Option<Vec<u8>> + Send + 'static) {
         let is_long = tape.span().length().count() * tape.format().channels >= LEAST_SAMPLES;
-        let is_spoilt = tape.is_in_place() && tape.gaps().iter().any(|gap| gap.cause == GapCause::Changed);
-        if is_long && !is_spoilt {
+        if is_long && tape.lost_from().is_none() {
             let cache = self.cache.clone();
             spawn("summary", move || cache.store(entry, content));
         }

@@ -12,7 +12,7 @@ use crate::audio::{AudioError, Feed, Retention, Source, Status};
 use crate::cache::DiskCache;
 use crate::plot::ticks::minutes_and_seconds;
 use crate::settings::HistorySettings;
-use crate::tape::{GapCause, History, Tape, TapeId};
+use crate::tape::{History, Tape, TapeId};
 use crate::threads::Wake;
 use crate::units::{Frame, Frames};
 use crate::workspace::FileIdentity;
@@ -39,21 +39,19 @@ pub(crate) struct Take {
     pub(crate) summaries: Option<Summaries>,
     /// Greater for a file that was asked for later. Asking for one that is open raises it.
     pub(crate) opened: u64,
+    /// Whether loading it has failed on the way.
+    is_partial: bool,
 }
 
 impl Take {
     /// Whether opening `file` would only give this again.
     fn is_same_file(&self, file: Option<&FileIdentity>) -> bool {
-        let is_sound = || {
-            self.tape
-                .gaps()
-                .iter()
-                .all(|gap| ![GapCause::Changed, GapCause::Disconnected].contains(&gap.cause))
-        };
         let is_same = |(own, other): (&FileIdentity, &FileIdentity)| {
             own.version() == other.version() && own.is_at(&other.location())
         };
-        self.identity.as_deref().zip(file).is_some_and(is_same) && (!self.tape.is_in_place() || is_sound())
+        self.identity.as_deref().zip(file).is_some_and(is_same)
+            && !self.is_partial
+            && self.tape.lost_from().is_none()
     }
 }
 
@@ -189,6 +187,7 @@ impl Takes {
                     identity: None,
                     summaries: None,
                     opened: 0,
+                    is_partial: false,
                 });
             }
             notices.extend(feed.new_warnings());
@@ -245,12 +244,14 @@ impl Takes {
                 identity,
                 summaries,
                 opened: self.openings,
+                is_partial: false,
             });
         }
         let mut notices = feed.new_warnings();
         match status {
             Status::Ended => notices.extend(self.settle(tapes)),
             Status::Failed(error) => {
+                self.all.iter_mut().for_each(|take| take.is_partial |= tapes.contains(&take.tape.id()));
                 notices.extend(self.settle(tapes).into_iter().chain([error.to_string()]))
             }
             _ => self.loading.push(loading),

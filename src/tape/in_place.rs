@@ -15,6 +15,8 @@ pub(super) struct InPlace {
     pub(super) tape: TapeId,
     pub(super) store: Box<dyn Store>,
     pub(super) decoded: Arc<DecodedChunks>,
+    /// The first frame that was lost because the file failed or changed while it was open.
+    pub(super) lost_from: Mutex<Option<Frame>>,
     pub(super) warnings: Mutex<Warnings>,
 }
 

@@ -30,8 +30,15 @@ impl Tape {
         state.kept = Span::at(Frame(0), take.length);
         state.tail = Vec::new();
         state.finished = true;
-        let in_place = InPlace { tape: self.id, store: take.store, decoded, warnings: Mutex::default() };
+        let in_place = InPlace {
+            tape: self.id,
+            store: take.store,
+            decoded,
+            lost_from: Mutex::default(),
+            warnings: Mutex::default(),
+        };
         self.note(&in_place, take.faults);
+        in_place.lost_from.lock().take();
         Self { in_place: Some(in_place), ..self }
     }
 
@@ -42,6 +49,11 @@ impl Tape {
     /// Whether a channel is read about as fast as it could be copied, so that nothing needs loading.
     pub(crate) fn is_read_directly(&self) -> bool {
         self.in_place.as_ref().is_some_and(|in_place| !in_place.store.is_costly())
+    }
+
+    /// The first frame that was lost because the file failed or changed while it was open.
+    pub(crate) fn lost_from(&self) -> Option<Frame> {
+        *self.in_place.as_ref()?.lost_from.lock()
     }
 
     /// What reading has shown to be wrong with the file, since the last call.
@@ -118,6 +130,8 @@ impl Tape {
             let lost = gap.span().intersect(Span::new(Frame(0), state.kept.end));
             state.insert_gap(lost, gap.cause);
             if gap.cause != GapCause::Damaged {
+                let first = &mut *in_place.lost_from.lock();
+                *first = Some(first.map_or(lost.start, |first| first.min(lost.start)));
                 // What was decoded before the file failed must now read as zeros too.
                 in_place.decoded.forget(self.id, number_of(lost.start)..number_of(lost.end) + 1);
             }

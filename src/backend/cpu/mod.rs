@@ -1,11 +1,13 @@
 //! The CPU backend: SIMD transforms, on every core.
 
+mod butterflies;
 mod cross;
 mod plan;
 mod real;
 mod reassign;
 mod reduce;
 mod spectrum;
+mod vector_fft;
 
 use std::convert::Infallible;
 use std::sync::Arc;

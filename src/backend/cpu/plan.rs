@@ -14,6 +14,7 @@ use super::reassign::{
 };
 use super::reduce::reduce;
 use super::spectrum::{Scratch, Spectrum, Taper};
+use super::vector_fft::{self, VectorFft};
 use crate::backend::Job;
 use crate::dsp::{Pool, Windows};
 use crate::settings::Transform;
@@ -25,7 +26,7 @@ const WINDOWS_PER_REACH: usize = 64;
 
 pub(super) struct CpuTransform<T> {
     transform: Transform,
-    spectrum: LazyPlan<(Spectrum<T>, Taper<T>), Buffers<T>>,
+    spectrum: LazyPlan<PowerPlan<T>, Buffers<T>>,
     reassigner: LazyPlan<Reassigner<T>, reassign::Scratch<T>>,
     crosser: LazyPlan<Crosser<T>, cross::Scratch<T>>,
 }
@@ -46,7 +47,15 @@ impl<P, S> LazyPlan<P, S> {
     }
 }
 
+struct PowerPlan<T> {
+    spectrum: Spectrum<T>,
+    taper: Taper<T>,
+    /// It takes their place in single precision.
+    vector_fft: Option<VectorFft>,
+}
+
 struct Buffers<T> {
+    rows: Vec<vector_fft::Row>,
     samples: Vec<f32>,
     scratch: Scratch<T>,
     powers: Vec<T>,
@@ -138,19 +147,30 @@ impl<T: Real> CpuTransform<T> {
     /// Gives `pooled_so_far` each window's index, and the powers of its group up to it.
     fn pool_bins(&self, job: &Job<'_>, windows: Windows, mut pooled_so_far: impl FnMut(usize, &mut [T])) {
         let plan = || {
-            let spectrum = Spectrum::new(self.transform.length);
-            let taper = spectrum.taper(&self.transform.window.coefficients(self.transform.size));
-            (spectrum, taper)
+            let Transform { size, length, window, .. } = self.transform;
+            let (spectrum, weights) = (Spectrum::new(length), window.coefficients(size));
+            let vector_fft = (size == length && VectorFft::wins_at(length)).then(|| VectorFft::new(&weights));
+            PowerPlan { taper: spectrum.taper(&weights), spectrum, vector_fft }
         };
-        let buffers = |(spectrum, _): &(Spectrum<T>, _)| {
+        let buffers = |PowerPlan { spectrum, .. }: &PowerPlan<T>| {
             let bins = || vec![T::zero(); self.transform.bin_count()];
-            Buffers { samples: Vec::new(), scratch: spectrum.scratch(), powers: bins(), pooled: bins() }
+            Buffers {
+                rows: Vec::new(),
+                samples: Vec::new(),
+                scratch: spectrum.scratch(),
+                powers: bins(),
+                pooled: bins(),
+            }
         };
-        self.spectrum.with(plan, buffers, |(spectrum, taper), buffers| {
-            let Buffers { samples, scratch, powers, pooled } = buffers;
+        self.spectrum.with(plan, buffers, |PowerPlan { spectrum, taper, vector_fft }, buffers| {
+            let Buffers { rows, samples, scratch, powers, pooled } = buffers;
             job.signal.visit_windows(windows, self.transform.size, samples, |index, samples| {
                 let is_first = index.is_multiple_of(job.group);
-                spectrum.powers(samples, taper, scratch, if is_first { pooled } else { powers });
+                let out = if is_first { &mut *pooled } else { &mut *powers };
+                match (vector_fft, T::as_singles(out)) {
+                    (Some(fft), Some(out)) => fft.powers(samples, rows, out),
+                    _ => spectrum.powers(samples, taper, scratch, out),
+                }
                 if !is_first {
                     pool_into(pooled, powers, job.pool);
                 }

@@ -9,6 +9,10 @@ pub(super) trait Real: FftNum + Float + From<f32> + Into<f64> {
 
     /// The base-2 logarithm.
     fn doublings(self) -> Self;
+
+    fn as_singles(_values: &mut [Self]) -> Option<&mut [f32]> {
+        None
+    }
 }
 
 impl Real for f32 {
@@ -19,6 +23,10 @@ impl Real for f32 {
     #[inline]
     fn doublings(self) -> Self {
         log2(self)
+    }
+
+    fn as_singles(values: &mut [Self]) -> Option<&mut [f32]> {
+        Some(values)
     }
 }
 

@@ -29,7 +29,7 @@ const MIN_SLICE_LENGTH: usize = 8;
 /// The most that each of the launcher's four buffers holds.
 const SCRATCH_BYTES: usize = 512 << 20;
 /// The complex bins that reassignment has in device memory at once.
-const SPECTRA_BINS: usize = 1 << 25;
+const SPECTRA_BINS: usize = 1 << 24;
 /// How much slower double precision is on most GPUs that drive a display.
 const DOUBLE_SLOWDOWN: usize = 16;
 /// The fewest bins of the widest row that are worth a work-item of their own.

@@ -28,6 +28,8 @@ pub(super) struct MeasureTask {
     pub(super) request: MeasureRequest,
     run: Option<GaugeRun>,
     is_finished: bool,
+    /// What the tape had lost when the run began.
+    lost_from: Option<Frame>,
     playhead: Option<Frame>,
     reading: Reading<dyn Any + Send + Sync>,
 }
@@ -47,7 +49,14 @@ struct GaugeRun {
 
 impl MeasureTask {
     pub(super) fn new(request: MeasureRequest) -> Self {
-        Self { request, run: None, is_finished: false, playhead: None, reading: Reading::default() }
+        Self {
+            request,
+            run: None,
+            is_finished: false,
+            lost_from: None,
+            playhead: None,
+            reading: Reading::default(),
+        }
     }
 }
 
@@ -69,6 +78,10 @@ impl Task for MeasureTask {
     fn step(&mut self, takes: &Takes, compute: &Compute, time: Duration) -> bool {
         let request = &self.request;
         let Some(tape) = takes.tape(request.tape).filter(|_| !self.is_finished) else { return false };
+        // A gauge can't take back the audio that it has counted.
+        if std::mem::replace(&mut self.lost_from, tape.lost_from()) != self.lost_from {
+            self.run = None;
+        }
         let has_ended = tape.is_finished() && self.playhead.is_none();
         let mut audio = tape.span();
         let mut from = request.from;

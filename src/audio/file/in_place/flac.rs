@@ -141,7 +141,11 @@ impl Flac {
             let early = (frame - low.0).0 as f64 - 1.5 * block_frames.0 as f64;
             let share = if step < GUESSES { early / (high.0 - low.0).0 as f64 } else { 0.5 };
             let guess = (low.1 + (share * (high.1 - low.1) as f64) as u64).clamp(low.1 + 1, high.1 - 1);
-            let found = self.blocks_from(guess).next(high.1)?;
+            let found = match self.blocks_from(guess).next(high.1) {
+                // The frame may still lie in what is left of the file.
+                Err(Loss::ChangedFrom(end)) if end > low.1 => None,
+                found => found?,
+            };
             found.iter().for_each(|block| self.remember(block));
             match found {
                 Some(block) if block.frames.start <= frame => low = (block.frames.start, block.bytes.start),

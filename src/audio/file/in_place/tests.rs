@@ -133,8 +133,7 @@ fn a_file_that_shrinks_or_is_rewritten_while_open_has_a_gap_and_no_wrong_sample(
             file.write_all(&[&bytes[..99_000], &[1; 9]].concat()).unwrap();
             file.set_modified(SystemTime::now() + Duration::from_secs(5)).unwrap();
         };
-        let changes: [(&dyn Fn(&File), _); 3] =
-            [(&shrink, 190_000..216_001), (&replace, 0..1), (&edit, 0..1)];
+        let changes = [(&shrink as &dyn Fn(&File), 190_000..216_001), (&replace, 0..1), (&edit, 0..1)];
         for (change, first_lost) in changes {
             let file = file_of(&bytes);
             let tape = in_place(file.path()).unwrap();

@@ -1,9 +1,9 @@
 //! An open file that another program may change at any time.
 
 use std::fs::{File, Metadata};
-use std::io;
 use std::ops::Range;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
+use std::{io, thread};
 
 use parking_lot::Mutex;
 
@@ -14,6 +14,8 @@ use crate::units::Span;
 /// How many pieces of the audio are kept to know it again, and their length.
 const PIECES: u64 = 16;
 const PIECE_BYTES: u64 = 1024;
+/// A recorder rewrites its header at most this long after its last samples.
+const RECORDERS_PAUSE: Duration = Duration::from_secs(4);
 
 /// Why bytes can't be had.
 #[derive(Debug)]
@@ -90,9 +92,13 @@ impl WatchedFile {
         let now = self.file.metadata()?;
         let mut seen = self.seen.lock();
         if !is_as_seen(&seen, &now) {
-            // Another thread may have seen a later state.
+            // Another thread may have seen a later state. A write sets the time before it sets the length.
+            thread::sleep(if now.len() == seen.length { Duration::from_millis(5) } else { Duration::ZERO });
             let now = self.file.metadata()?;
-            let is_rewritten = now.len() == seen.length && !seen.has_grown && !is_as_seen(&seen, &now);
+            let pause =
+                now.modified().ok().zip(seen.modified).and_then(|(now, seen)| now.duration_since(seen).ok());
+            let is_recording = seen.has_grown && pause.is_some_and(|pause| pause < RECORDERS_PAUSE);
+            let is_rewritten = now.len() == seen.length && !is_recording && !is_as_seen(&seen, &now);
             seen.intact_to = if is_rewritten { 0 } else { seen.intact_to.min(self.known_to(now.len())) };
             seen.has_grown |= now.len() > seen.length;
             (seen.length, seen.modified) = (now.len(), now.modified().ok());
