@@ -34,6 +34,8 @@ mod pending;
 mod positioned;
 mod protected;
 
+mod clock;
+
 mod dsp;
 
 mod calibration;

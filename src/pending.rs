@@ -77,6 +77,10 @@ pub(crate) fn create_in_place(path: &Path, replace: bool) -> io::Result<File> {
     Ok(file)
 }
 
+pub(crate) fn is_being_written(path: &Path) -> bool {
+    File::open(path).is_ok_and(|file| claim(&file).is_err())
+}
+
 /// Locks a file until it is closed, unless a recording has.
 fn claim(file: &File) -> io::Result<()> {
     // Some file systems have no locks. On Windows, one would keep every reader out.

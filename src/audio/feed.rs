@@ -11,7 +11,7 @@ use std::time::Duration;
 use parking_lot::Mutex;
 
 use super::file::Tracks;
-use super::{AudioError, Event, Source, Status};
+use super::{Access, AudioError, Event, Source, Status, Tags};
 use crate::tape::{Format, History, Tape};
 use crate::threads::spawn;
 use crate::units::{Frame, Frames};
@@ -45,8 +45,10 @@ impl Retention {
     fn in_place(&self, source: &dyn Source, format: Format) -> Option<Arc<Tape>> {
         match self {
             Self::History(_) => None,
-            Self::Whole(history) => Some(history.open_in_place(format, source.in_place(format, true)?)),
-            Self::UntilRead => Some(Arc::new(Tape::in_place(format, source.in_place(format, false)?))),
+            Self::Whole(history) => {
+                Some(history.open_in_place(format, source.in_place(format, Access::Anywhere)?))
+            }
+            Self::UntilRead => Some(Arc::new(Tape::in_place(format, source.in_place(format, Access::Once)?))),
         }
     }
 
@@ -79,6 +81,7 @@ struct Report {
     name: Option<String>,
     expected_length: Option<Frames>,
     tracks: Tracks,
+    tags: Tags,
     status: Status,
     new_takes: Vec<Arc<Tape>>,
     new_warnings: Vec<String>,
@@ -123,6 +126,10 @@ impl Feed {
         self.shared.report.lock().tracks.clone()
     }
 
+    pub(crate) fn tags(&self) -> Tags {
+        self.shared.report.lock().tags.clone()
+    }
+
     pub(crate) fn status(&self) -> Status {
         self.shared.report.lock().status.clone()
     }
@@ -164,6 +171,7 @@ impl Pump {
         self.shared.report.lock().name = Some(source.name());
         self.shared.report.lock().expected_length = source.expected_length();
         self.shared.report.lock().tracks = source.tracks();
+        self.shared.report.lock().tags = source.tags();
         while !self.shared.stop.load(Ordering::Acquire) {
             self.check_spool()?;
             if !source.is_live() && self.is_ahead_of_reader() {
@@ -181,7 +189,10 @@ impl Pump {
                     let in_place =
                         self.tape.is_none().then(|| self.retention.in_place(source, format)).flatten();
                     let is_whole = in_place.is_some();
-                    self.start_take(in_place.unwrap_or_else(|| self.retention.start(format)));
+                    let tape = in_place.unwrap_or_else(|| self.retention.start(format));
+                    // A file's start time is that of its first take.
+                    tape.set_clock(source.clock(format).filter(|_| source.is_live() || self.tape.is_none()));
+                    self.start_take(tape);
                     if is_whole {
                         break;
                     }

@@ -9,7 +9,10 @@ pub(crate) mod host;
 pub(crate) mod playback;
 pub(crate) mod record;
 mod source;
+mod tags;
+pub(crate) mod timeline;
 
 pub(crate) use cue::Cue;
 pub(crate) use feed::{Feed, Retention};
-pub(crate) use source::{AudioError, Event, Source, Status};
+pub(crate) use source::{Access, AudioError, Event, Source, Status};
+pub(crate) use tags::Tags;

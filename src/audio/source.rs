@@ -2,8 +2,9 @@
 
 use std::time::{Instant, SystemTime};
 
-use super::Cue;
 use super::file::Tracks;
+use super::{Cue, Tags};
+use crate::clock::Clock;
 use crate::invalid::Invalid;
 use crate::tape::{Format, GapCause, StoredTake};
 use crate::units::Frames;
@@ -30,19 +31,36 @@ pub(crate) trait Source {
         Vec::new()
     }
 
+    fn tags(&self) -> Tags {
+        Tags::default()
+    }
+
+    /// The clock of a take in `format` that is starting.
+    fn clock(&self, format: Format) -> Option<Clock> {
+        self.is_live().then(|| Clock::starting_now(format.rate))
+    }
+
     fn tracks(&self) -> Tracks {
         Tracks::default()
     }
 
     /// All of the audio, if it can be read from any frame. `format` is that of the first take.
-    ///
-    /// With `may_search`, a long file whose header is in doubt is read through to find its end.
-    fn in_place(&self, _format: Format, _may_search: bool) -> Option<StoredTake> {
+    fn in_place(&self, _format: Format, _: Access) -> Option<StoredTake> {
         None
     }
 
     /// The next thing that happened. A live source returns within about 100 ms, with [`Event::Idle`] if need be.
     fn next(&mut self) -> Result<Event<'_>, AudioError>;
+}
+
+/// How a file is going to be read in place.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Access {
+    /// From start to end, so that searching it first would gain nothing.
+    Once,
+    Anywhere,
+    /// As one file of a timeline, which is open only while it is in use, and may still be being recorded.
+    AmongMany,
 }
 
 /// One thing that happened to a source.

@@ -198,7 +198,7 @@ pub(super) fn run(options: &Options) -> anyhow::Result<()> {
 
 /// Loads a file, and gives the request for the slowest measurement of all of it.
 fn load(path: &Path, worker: &Worker) -> anyhow::Result<MeasureRequest> {
-    worker.send(Command::Open(path.to_owned().into()));
+    worker.send(Command::open(path.to_owned()));
     loop {
         let snapshot = worker.snapshot();
         anyhow::ensure!(snapshot.notices.is_empty(), "{:?}", snapshot.notices);

@@ -46,7 +46,7 @@ enum Benchmark {
     Kernels(kernels::Options),
     /// Live capture: processor time, the delay to a drawable column, and the time to draw a frame
     Live(live::Options),
-    /// A long file in the window: its draft, any ten seconds, and the finished picture
+    /// A long file or a folder in the window: its draft, any stretch, and the finished picture
     Opening(opening::Options),
     /// An hour on a tape to a finished view, after a change of FFT size
     Reanalysis(reanalysis::Options),

@@ -27,7 +27,7 @@ pub(super) struct Options {
 pub(super) fn run(options: &Options) -> anyhow::Result<()> {
     crate::backend::yield_to_other_threads();
     let (worker, mut screen) = (Worker::spawn(|_| {}, |_| {}), Headless::new(Settings::default()));
-    worker.send(Command::Open(options.file.clone().into()));
+    worker.send(Command::open(options.file.clone()));
     screen.draw_for(Duration::from_secs(8), &worker, |_| {});
     anyhow::ensure!(
         worker.snapshot().takes.iter().any(|take| take.tape.is_finished()),

@@ -4,8 +4,11 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+use super::reader::Reader;
 use super::terminal;
 use crate::calibration::{Calibration, ResponseCurve, parse_spl_offset};
+use crate::measure::Request;
+use crate::settings::Channel;
 
 #[derive(Args, Clone, Debug)]
 #[command(next_help_heading = "Calibration")]
@@ -16,9 +19,32 @@ pub(super) struct CalibrationFlags {
     /// The dB SPL at 0 dBFS, to give levels in dB SPL
     #[arg(long, value_name = "DB", allow_hyphen_values = true, value_parser = parse_spl_offset)]
     pub(super) spl_offset: Option<f64>,
+    /// Leave out the calibration that a recording carries
+    #[arg(long)]
+    pub(super) uncalibrated: bool,
 }
 
 impl CalibrationFlags {
+    /// `given`, with what it lacks taken from what the source of `reader` carries for `channel`.
+    pub(super) fn complete(&self, given: &Calibration, reader: &Reader, channel: Channel) -> Calibration {
+        let carried =
+            if self.uncalibrated { Calibration::default() } else { reader.tags().calibration(channel) };
+        given.clone().or(carried)
+    }
+
+    /// The same for a request. It tells the user what it has added.
+    pub(super) fn complete_request(&self, request: &Request, reader: &Reader) -> Request {
+        let calibration = self.complete(&request.calibration, reader, request.analysis.channel);
+        if calibration != request.calibration {
+            terminal::note(&format!(
+                "{}: its own calibration is applied, so levels are in {}",
+                reader.name(),
+                calibration.unit()
+            ));
+        }
+        Request { calibration, ..request.clone() }
+    }
+
     /// Reads the file, and says what the user should know of it.
     pub(super) fn read(&self) -> anyhow::Result<Calibration> {
         let response = self.file.as_deref().map(ResponseCurve::read).transpose()?;

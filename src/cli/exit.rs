@@ -1,6 +1,7 @@
 //! How a call ends.
 
 use std::io;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::invalid::Invalid;
 use crate::protected::IsProtected;
@@ -31,4 +32,15 @@ impl From<IsProtected> for UsageError {
     fn from(refusal: IsProtected) -> Self {
         Self(refusal.to_string())
     }
+}
+
+static HAS_FAILED: AtomicBool = AtomicBool::new(false);
+
+/// Has the call go on, and end with status 1.
+pub(super) fn fail_at_end() {
+    HAS_FAILED.store(true, Ordering::Relaxed);
+}
+
+pub(super) fn has_failed() -> bool {
+    HAS_FAILED.load(Ordering::Relaxed)
 }

@@ -8,6 +8,7 @@ use super::exit::UsageError;
 use crate::audio::file::{Location, RawFormat};
 use crate::audio::host::FormatRequest;
 use crate::backend::{Compute, read_kernels_from};
+use crate::clock::{GivenStart, Timing, Zone};
 use crate::dsp::{Note, Pool, Scale, Window};
 use crate::invalid::Invalid;
 use crate::settings::{
@@ -216,8 +217,20 @@ fn parse_tuning(text: &str) -> Result<Hz, Invalid> {
     Note::check_tuning(parse_hz(text)?)
 }
 
-#[derive(Args, Clone, Copy, Debug)]
+#[derive(Args, Clone, Debug)]
 pub(super) struct FileFlags {
+    /// Read a folder's subfolders too
+    #[arg(short, long, requires = "paths", conflicts_with = "input")]
+    pub(super) recursive: bool,
+    /// Read the sources as one take, placed by their start times
+    #[arg(long, requires = "paths", conflicts_with = "input")]
+    pub(super) timeline: bool,
+    /// The clock time of the first frame, such as "2026-06-01 21:30", or none [default: the one in the file or its name]
+    #[arg(long, value_name = "TIME", requires = "paths", conflicts_with = "input")]
+    start_time: Option<GivenStart>,
+    /// The zone of times that have none, such as Europe/Berlin, UTC, +02:00 or local
+    #[arg(long, allow_hyphen_values = true, requires = "paths", conflicts_with = "input")]
+    zone: Option<Zone>,
     /// Read headerless PCM, such as s16le:44100:2
     #[arg(long, value_name = "FORMAT:RATE:CHANNELS", requires = "paths", conflicts_with = "input")]
     raw: Option<RawFormat>,
@@ -227,11 +240,15 @@ pub(super) struct FileFlags {
 }
 
 impl FileFlags {
-    pub(super) fn location(self, path: PathBuf) -> Location {
+    pub(super) fn location(&self, path: PathBuf) -> Location {
         Location { path, raw: self.raw, track: self.track.map(usize::from) }
     }
 
-    pub(super) fn is_raw(self) -> bool {
+    pub(super) fn timing(&self) -> Timing {
+        Timing { start: self.start_time, zone: self.zone.clone(), ..Timing::default() }
+    }
+
+    pub(super) fn is_raw(&self) -> bool {
         self.raw.is_some()
     }
 }

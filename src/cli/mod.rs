@@ -24,9 +24,9 @@ mod tests;
 mod window;
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::error::{ContextKind, ErrorKind};
 use clap::{CommandFactory, Parser, Subcommand};
 
 use self::exit::{UsageError, is_closed_pipe};
@@ -36,6 +36,7 @@ use crate::engine::Launch;
 const EXAMPLES: &str = "Examples:
   hertzfall
   hertzfall --input system --preset music
+  hertzfall card/
   hertzfall song.flac --preset transcode
   ffmpeg -i film.mkv -f wav - | hertzfall -
   hertzfall render album/ --out-dir pictures";
@@ -66,7 +67,7 @@ enum Command {
     Export(export::Export),
     /// Show levels as they happen, or print them as JSON lines
     Monitor(monitor::Monitor),
-    /// Write live input to a 32-bit float WAV file
+    /// Write live input to a WAV or FLAC file, or to a folder of them
     Record(record::Record),
     /// Play a test signal, or write it to a WAV file
     Generate(generate::Generate),
@@ -92,7 +93,7 @@ pub(crate) fn run(
     open_window: impl FnOnce(Launch<'_>) -> anyhow::Result<()>,
 ) -> ExitCode {
     terminal::start_log();
-    let arguments = Arguments::try_parse_from(words).unwrap_or_else(|error| explained(error).exit());
+    let arguments = Arguments::try_parse_from(words).unwrap_or_else(|error| error.exit());
     let outcome = interrupt::listen().and_then(|()| match arguments.command {
         Some(Command::Devices(devices)) => devices.run(),
         Some(Command::Analyze(analyze)) => analyze.run(),
@@ -104,7 +105,10 @@ pub(crate) fn run(
         Some(Command::Bench(bench)) => bench.run(),
         Some(Command::Completions(completions)) => completions.run(Arguments::command()),
         Some(Command::Man(man)) => man.run(Arguments::command()),
-        None => arguments.window.run(open_window),
+        None => {
+            check_is_no_command(&arguments.window.paths)?;
+            arguments.window.run(open_window)
+        }
     });
     crate::audio::host::restore_rates();
     let status = outcome.unwrap_or_else(|error| {
@@ -118,19 +122,17 @@ pub(crate) fn run(
         terminal::report(&anyhow::anyhow!("interrupted"));
         return ExitCode::FAILURE;
     }
-    status
+    if status == ExitCode::SUCCESS && exit::has_failed() { ExitCode::FAILURE } else { status }
 }
 
-/// clap takes any word after the window's arguments for a misplaced command. More often it follows a mistyped one.
-fn explained(error: clap::Error) -> clap::Error {
-    if error.kind() != ErrorKind::ArgumentConflict || error.get(ContextKind::InvalidSubcommand).is_none() {
-        return error;
+/// A word that is followed by others and is no file is more likely a command that is mistyped or misplaced.
+fn check_is_no_command(paths: &[PathBuf]) -> Result<(), UsageError> {
+    let [word, _, ..] = paths else { return Ok(()) };
+    if word.exists() || word.extension().is_some() {
+        return Ok(());
     }
-    let mut program = Arguments::command();
-    let names: Vec<_> = program.get_subcommands().map(|command| command.get_name().to_owned()).collect();
-    let advice = format!(
-        "the window opens one file, and a command comes first. The commands are {}.",
-        names.join(", ")
-    );
-    program.error(ErrorKind::InvalidSubcommand, advice)
+    let names: Vec<_> =
+        Arguments::command().get_subcommands().map(|command| command.get_name().to_owned()).collect();
+    let (word, names) = (word.display(), names.join(", "));
+    Err(UsageError(format!("{word} is no file, and a command comes first. The commands are {names}.")))
 }

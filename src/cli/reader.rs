@@ -10,12 +10,12 @@ use super::flags::TimeFlags;
 use super::progress::ProgressReport;
 use super::sources::Origin;
 use super::{interrupt, terminal};
-use crate::audio::{Feed, Retention, Status};
+use crate::audio::{Feed, Retention, Status, Tags};
 use crate::backend::Compute;
 use crate::measure::levels::Levels;
 use crate::measure::{Batches, Start};
 use crate::settings::{AnalysisSettings, Channel};
-use crate::tape::{Gap, GapCause, Tape};
+use crate::tape::{Gap, GapCause, Tape, TapeId};
 use crate::units::{Frame, Frames, Span};
 
 /// The samples in a file's batch, over all channels: enough to fill a GPU or every core.
@@ -73,7 +73,7 @@ impl Opening {
         let length = time.duration.map(|seconds| format.rate.frames_from_seconds(seconds).max(Frames(1)));
         let live_batch = format.rate.frames_from_seconds(LIVE_BATCH).max(Frames(1));
         let (batch, due) = match self.origin {
-            Origin::File(_) => (Frames::of(FILE_BATCH / format.channels), None),
+            Origin::File(..) | Origin::Timeline(..) => (Frames::of(FILE_BATCH / format.channels), None),
             Origin::Input(..) => {
                 let seconds = time.duration.map(|duration| time.start.unwrap_or(0.0) + duration);
                 (live_batch, seconds.map(|seconds| Instant::now() + Duration::from_secs_f64(seconds)))
@@ -84,14 +84,14 @@ impl Opening {
             feed: self.feed,
             mix_levels: (channel == Channel::Mix && format.channels > 1).then(|| Levels::new(format)),
             tape,
-            has_later_take: takes.len() > 1,
+            later_takes: takes[1..].to_vec(),
             wanted: Span::new(start, length.map_or(ENDLESS, |length| start + length)),
             position: Frame(0),
             settled: Frame(0),
             batch,
             loads: true,
             is_live: matches!(self.origin, Origin::Input(..)),
-            is_prompt: matches!(&self.origin, Origin::File(location) if location.is_stream()),
+            is_prompt: matches!(&self.origin, Origin::File(location, _) if location.is_stream()),
             due,
             interruption: None,
             waiting_for: None,
@@ -124,7 +124,7 @@ pub(super) struct Reader {
     name: String,
     feed: Feed,
     tape: Arc<Tape>,
-    has_later_take: bool,
+    later_takes: Vec<Arc<Tape>>,
     /// They are measured only for the warning that the mix cancels.
     mix_levels: Option<Levels>,
     wanted: Span,
@@ -172,6 +172,10 @@ impl Reader {
 
     pub(super) fn name(&self) -> &str {
         &self.name
+    }
+
+    pub(super) fn id(&self) -> String {
+        self.feed.id().unwrap_or_default()
     }
 
     pub(super) fn start(&self) -> Start {
@@ -270,6 +274,24 @@ impl Reader {
         self.look_for(self.wanted.end).map(drop)
     }
 
+    pub(super) fn later_takes(&self) -> &[Arc<Tape>] {
+        &self.later_takes
+    }
+
+    /// Goes on with a later take, for what is left of the duration.
+    pub(super) fn move_to(&mut self, take: TapeId) {
+        let Some(place) = self.later_takes.iter().position(|tape| tape.id() == take) else { return };
+        let left = self.tape.format().rate.seconds_from_frames(self.wanted.end - self.tape.span().end);
+        self.tape = self.later_takes.drain(..=place).next_back().unwrap_or_else(|| Arc::clone(&self.tape));
+        self.wanted =
+            Span::new(Frame(0), Frame(self.tape.format().rate.frames_from_seconds(left).0).min(ENDLESS));
+        self.position = Frame(0);
+    }
+
+    pub(super) fn tags(&self) -> Tags {
+        self.feed.tags()
+    }
+
     /// How far the tape got, if it has reached `target` or ended.
     fn look_for(&mut self, target: Frame) -> anyhow::Result<Option<Frame>> {
         let is_finished = self.tape.is_finished();
@@ -286,9 +308,9 @@ impl Reader {
             return Ok(Some(target));
         }
         if is_finished {
-            self.has_later_take |= !self.feed.new_takes().is_empty();
+            self.later_takes.extend(self.feed.new_takes());
             return match self.feed.status() {
-                Status::Failed(error) if !self.has_later_take => Err(error.into()),
+                Status::Failed(error) if self.later_takes.is_empty() => Err(error.into()),
                 _ => Ok(Some(end)),
             };
         }
@@ -338,7 +360,7 @@ impl Reader {
     /// Fails when a change of format cut the reading short.
     pub(super) fn check_format_held(&self) -> anyhow::Result<()> {
         ensure!(
-            !self.has_later_take || self.position == self.wanted.end,
+            self.later_takes.is_empty() || self.position == self.wanted.end,
             "the sample rate or channel layout changed at {:.3} s, and the results end there",
             self.seconds(self.position)
         );

@@ -2,20 +2,24 @@
 
 use std::fmt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, ensure};
 use clap::Args;
-use walkdir::{DirEntry, WalkDir};
 
-use super::exit::UsageError;
+use super::exit::{self, UsageError};
 use super::flags::{FileFlags, InputFlags, TimeFlags};
 use super::terminal;
 use crate::audio::file::{
     Location, {self},
 };
 use crate::audio::host::FormatRequest;
+use crate::audio::timeline::{Listing, Scanner, Timeline, arrange, name_of};
 use crate::audio::{AudioError, Source, capture};
+use crate::clock::Timing;
 use crate::settings::InputChoice;
+
+const NAME_EACH: &str = "headerless audio can't be told from other files, so name each file";
 
 #[derive(Args, Clone, Debug)]
 pub(super) struct SourceFlags {
@@ -26,9 +30,6 @@ pub(super) struct SourceFlags {
         conflicts_with_all = ["input", "rate", "channels"]
     )]
     paths: Vec<PathBuf>,
-    /// Read a folder's subfolders too
-    #[arg(short, long, conflicts_with = "input")]
-    recursive: bool,
     #[command(flatten)]
     reading: FileFlags,
     #[command(flatten)]
@@ -49,13 +50,52 @@ impl SourceFlags {
         if self.paths.iter().filter(|path| path.as_os_str() == "-").count() > 1 {
             return Err(UsageError("standard input can be read only once".to_owned()));
         }
+        if self.reading.timeline {
+            return Ok(self
+                .timelines()
+                .map_or_else(|error| vec![Err(error)], |all| all.into_iter().map(Ok).collect()));
+        }
+        let timing = Arc::new(self.reading.timing());
         let origins = |path: &PathBuf| match self.files_at(path).with_context(|| path.display().to_string()) {
-            Ok(files) => {
-                files.into_iter().map(|file| Ok(Origin::File(self.reading.location(file)))).collect()
-            }
+            Ok(files) => files
+                .into_iter()
+                .map(|file| Ok(Origin::File(self.reading.location(file), timing.clone())))
+                .collect(),
             Err(error) => vec![Err(error)],
         };
-        Ok(self.paths.iter().flat_map(origins).collect())
+        let origins: Vec<_> = self.paths.iter().flat_map(origins).collect();
+        if origins.len() > 1 && timing.start.is_some_and(|start| start.0.is_some()) {
+            return Err(UsageError(
+                "--start-time is for one file; add --timeline to give it to the first of several".to_owned(),
+            ));
+        }
+        Ok(origins)
+    }
+
+    /// The takes that all the sources make together. A file that can't be read is named, and fails the call at its end.
+    fn timelines(&self) -> anyhow::Result<Vec<Origin>> {
+        ensure!(!self.reading.is_raw() || !self.paths.iter().any(|path| path.is_dir()), NAME_EACH);
+        let sources: Vec<_> = self.paths.iter().map(|path| self.reading.location(path.clone())).collect();
+        let name = if let [only] = &sources[..] { only.to_string() } else { name_of(&sources) };
+        let mut scanner = Scanner::new(sources, self.reading.recursive);
+        let scan = scanner.scan().context(name.clone())?;
+        for (path, error, _) in scanner.failures() {
+            terminal::warn(&format!("{} is left out: {error}", path.display()));
+            exit::fail_at_end();
+        }
+        let (timelines, messages) = arrange(&scanner.members(), &self.reading.timing());
+        scan.warnings
+            .iter()
+            .chain(&messages)
+            .for_each(|message| terminal::warn(&format!("{name}: {message}")));
+        ensure!(!timelines.is_empty(), "{name}: there are no audio files that can be read");
+        let origin = |(number, timeline)| {
+            Origin::Timeline(
+                if number == 1 { name.clone() } else { format!("{name}, take {number}") },
+                Arc::new(timeline),
+            )
+        };
+        Ok((1..).zip(timelines).map(origin).collect())
     }
 
     /// The source of a `command` that takes one.
@@ -79,35 +119,13 @@ impl SourceFlags {
         if !path.is_dir() || path.as_os_str() == "-" {
             return Ok(vec![path.to_owned()]);
         }
-        ensure!(!self.reading.is_raw(), "headerless audio can't be told from other files, so name each file");
-        let is_shown =
-            |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
-        let walk =
-            WalkDir::new(path).max_depth(if self.recursive { usize::MAX } else { 1 }).sort_by_file_name();
-        let (mut files, mut passed_over) = (Vec::new(), 0);
-        for entry in walk.into_iter().filter_entry(is_shown) {
-            match entry {
-                Ok(entry) if entry.path().is_dir() => {
-                    passed_over +=
-                        usize::from(entry.depth() > 0 && (!self.recursive || entry.path_is_symlink()));
-                }
-                Ok(entry) if entry.path().is_file() && file::is_audio(entry.path()) => {
-                    files.push(entry.into_path())
-                }
-                Ok(_) => {}
-                Err(error) if error.depth() == 0 => return Err(error.into()),
-                Err(error) => terminal::warn(&error.to_string()),
-            }
+        ensure!(!self.reading.is_raw(), NAME_EACH);
+        let listing = Listing::of(path, self.reading.recursive)?;
+        listing.warnings.iter().for_each(|warning| terminal::warn(warning));
+        if let Some(omission) = listing.omission(self.reading.recursive) {
+            terminal::warn(&format!("{}: {omission}", path.display()));
         }
-        if passed_over > 0 {
-            let (kind, advice) = if self.recursive {
-                ("linked folder", "name such a folder to read it")
-            } else {
-                ("subfolder", "--recursive reads subfolders")
-            };
-            let verb = if passed_over == 1 { " was" } else { "s were" };
-            terminal::warn(&format!("{}: {passed_over} {kind}{verb} passed over; {advice}", path.display()));
-        }
+        let files = listing.files;
         ensure!(!files.is_empty(), "the folder has no audio files");
         Ok(files)
     }
@@ -116,22 +134,37 @@ impl SourceFlags {
 /// One source of audio, not yet opened.
 #[derive(Clone, Debug)]
 pub(super) enum Origin {
-    File(Location),
+    File(Location, Arc<Timing>),
+    /// With its name.
+    Timeline(String, Arc<Timeline>),
     Input(InputChoice, FormatRequest),
 }
 
 impl Origin {
     pub(super) fn open(&self) -> Result<Box<dyn Source>, AudioError> {
         match self {
-            Self::File(location) => file::open(location),
+            Self::File(location, timing) => file::open_timed(location, timing),
+            Self::Timeline(name, timeline) => Ok(timeline.source(name.clone())),
             Self::Input(choice, format) => capture::open(choice, *format),
         }
     }
 
-    /// The file that no output may replace.
-    pub(super) fn path(&self) -> Option<&Path> {
+    /// The files that no output may replace.
+    pub(super) fn paths(&self) -> Vec<&Path> {
         match self {
-            Self::File(location) => Some(&location.path),
+            Self::File(location, _) => vec![&location.path],
+            Self::Timeline(_, timeline) => {
+                timeline.files.iter().map(|file| file.member.location.path.as_path()).collect()
+            }
+            Self::Input(..) => Vec::new(),
+        }
+    }
+
+    /// Its name without folders.
+    pub(super) fn short_name(&self) -> Option<String> {
+        match self {
+            Self::File(location, _) => Some(location.short_name()),
+            Self::Timeline(name, _) => Some(name_of(&[PathBuf::from(name).into()])),
             Self::Input(..) => None,
         }
     }
@@ -140,7 +173,8 @@ impl Origin {
 impl fmt::Display for Origin {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::File(location) => location.fmt(f),
+            Self::File(location, _) => location.fmt(f),
+            Self::Timeline(name, _) => f.write_str(name),
             Self::Input(choice, _) => write!(f, "input {choice}"),
         }
     }

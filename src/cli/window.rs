@@ -11,14 +11,14 @@ use super::exit::{UsageError, end_process};
 use super::flags::{AnalysisFlags, DisplayFlags, FileFlags, InputFlags, Lanes, TuningFlag};
 use super::{interrupt, terminal};
 use crate::audio::file;
-use crate::engine::Launch;
+use crate::engine::{Launch, Sources};
 use crate::settings::{DeviceChoice, InputSettings, Look, Settings, parse_bytes, parse_history};
 
 #[derive(Args, Debug)]
 pub(super) struct Window {
-    /// An audio file to open, or - for standard input, in place of the live input
-    #[arg(id = "paths", value_name = "FILE", conflicts_with = "input")]
-    file: Option<PathBuf>,
+    /// Audio files, a folder of them, or - for standard input, in place of the live input
+    #[arg(value_name = "SOURCE", conflicts_with = "input")]
+    pub(super) paths: Vec<PathBuf>,
     /// Tell of a file that can't be read in the window, since no terminal is watching
     #[arg(long, hide = true)]
     from_desktop: bool,
@@ -51,13 +51,23 @@ impl Window {
         if !matches!(self.analysis.device(), None | Some(DeviceChoice::Auto)) {
             self.analysis.open_device()?;
         }
-        let file = self.file.clone().map(|path| self.reading.location(path));
-        if let Some(location) = file.as_ref().filter(|location| !location.is_stream() && !self.from_desktop) {
-            file::open(location).with_context(|| location.to_string())?;
+        let locations: Vec<_> = self.paths.iter().map(|path| self.reading.location(path.clone())).collect();
+        for location in locations.iter().filter(|location| !location.is_stream() && !self.from_desktop) {
+            match location.path.metadata() {
+                // Of several files, one that can't be read is named in the window.
+                Ok(found) if found.is_dir() || locations.len() > 1 => {}
+                _ => drop(file::open(location).with_context(|| location.to_string())?),
+            }
         }
+        let sources = Sources {
+            locations,
+            is_recursive: self.reading.recursive,
+            is_timeline: self.reading.timeline,
+            timing: self.reading.timing(),
+        };
         let overrides = &|settings: &mut Settings| self.apply(settings);
         open(Launch {
-            file,
+            sources: Some(sources).filter(|sources| !sources.locations.is_empty()),
             overrides,
             is_look_given: self.is_look_given(),
             note: terminal::note,

@@ -69,7 +69,8 @@ impl Engine {
                 self.catalog = Some(CatalogWatcher::spawn(move || wake()));
                 self.devices.list();
             }
-            Command::Open(location) => self.takes.load(location),
+            Command::Open(sources) => self.takes.open(sources),
+            Command::SetTiming(tape, timing) => self.takes.set_timing(tape, timing),
             Command::Close(tape) => {
                 self.takes.close(tape);
                 self.outputs.stop_listening();
@@ -140,6 +141,9 @@ impl Engine {
         let notices = [self.takes.poll(), self.devices.poll(), self.outputs.poll()].concat();
         for text in notices.into_iter().chain(self.generating.poll()) {
             self.notify(text);
+        }
+        if let Some(live) = self.takes.live() {
+            self.outputs.record_on(&live.tape);
         }
         let is_busy = self.scheduler.step(&self.takes, self.devices.compute());
         let expected_news = std::mem::replace(&mut self.expects_news, self.scheduler.has_news());

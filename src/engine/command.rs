@@ -2,10 +2,12 @@
 
 use std::path::PathBuf;
 
+use super::watcher::Sources;
 use super::{FrameRequest, Generate, NoticeId, Save};
 use crate::audio::Cue;
 use crate::audio::file::Location;
 use crate::audio::playback::Listening;
+use crate::clock::Timing;
 use crate::settings::{DeviceChoice, InputSettings};
 use crate::tape::TapeId;
 
@@ -17,8 +19,9 @@ pub(crate) enum Command {
     UseDevice(DeviceChoice),
     /// Start listing audio and compute devices.
     ListDevices,
-    /// Load a file or a pipe as a new take.
-    Open(Location),
+    /// Load files, a pipe or folders as new takes.
+    Open(Sources),
+    SetTiming(TapeId, Timing),
     /// Let go of the file on this tape.
     Close(TapeId),
     ClearHistory,
@@ -34,4 +37,10 @@ pub(crate) enum Command {
     ResetPeak,
     Notify(String),
     Dismiss(NoticeId),
+}
+
+impl Command {
+    pub(crate) fn open(location: impl Into<Location>) -> Self {
+        Self::Open(location.into().into())
+    }
 }

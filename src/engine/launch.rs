@@ -1,12 +1,12 @@
 //! What passes from the command line to the window.
 
-use crate::audio::file::Location;
+use super::watcher::Sources;
 use crate::settings::Settings;
 
 /// What the command line asks of the window.
 pub(crate) struct Launch<'a> {
-    /// A file to view in place of the input.
-    pub(crate) file: Option<Location>,
+    /// What to view in place of the input.
+    pub(crate) sources: Option<Sources>,
     /// Changes the saved settings for this run.
     pub(crate) overrides: &'a dyn Fn(&mut Settings) -> anyhow::Result<()>,
     /// Whether they include any that a recording of ultrasound would otherwise choose for itself.

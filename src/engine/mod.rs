@@ -9,10 +9,13 @@ mod outputs;
 mod request;
 mod snapshot;
 mod summaries;
+mod take;
 mod takes;
 mod tasks;
 #[cfg(test)]
 pub(crate) mod tests;
+mod timelines;
+mod watcher;
 mod worker;
 
 pub(crate) use self::analyzer::Engine;
@@ -24,8 +27,9 @@ pub(crate) use self::request::{
     FrameRequest, LiveRequest, Moment, PersistenceRequest, PitchRequest, Probe, Stretch, WaveformRequest,
 };
 pub(crate) use self::snapshot::{NoticeId, Snapshot, WaveformReading};
-pub(crate) use self::takes::Take;
+pub(crate) use self::take::Take;
 #[cfg(feature = "benchmarks")]
 pub(crate) use self::tasks::STEP;
 pub(crate) use self::tasks::{MeasureRequest, Reading};
+pub(crate) use self::watcher::Sources;
 pub(crate) use self::worker::Worker;

@@ -12,9 +12,9 @@ use std::sync::mpsc::{
 use std::thread::JoinHandle;
 use std::time::Instant;
 
-use crate::audio::Cue;
 use crate::audio::playback::{Listening, Player};
-use crate::audio::record::{Recorder, RecordingStatus};
+use crate::audio::record::{AnnotatedUntil, Recorder, Recording, RecordingFolder, RecordingStatus};
+use crate::audio::{Cue, Tags};
 use crate::backend::Compute;
 use crate::invalid::Invalid;
 use crate::measure::{
@@ -23,6 +23,7 @@ use crate::measure::{
 use crate::pending::{PendingFile, WriteError};
 use crate::plot::ticks::minutes_and_seconds;
 use crate::protected::{IsProtected, Protected};
+use crate::settings::RecordingSettings;
 use crate::spectrogram::figure::{Figure, FigureSpec, Margins};
 use crate::tape::{Tape, TapeId};
 use crate::threads::{Wake, spawn};
@@ -31,8 +32,10 @@ use crate::units::Span;
 /// Something to write to a file. Its audio stays on the tape while the user picks a name.
 pub(crate) enum Save {
     /// From the audio's start on, until told to stop.
-    Recording(HeldAudio),
-    Audio(HeldAudio, Vec<Cue>),
+    Recording(HeldAudio, Tags),
+    /// The same into a folder.
+    Folder(HeldAudio, Tags, RecordingSettings, AnnotatedUntil),
+    Audio(HeldAudio, Tags, Vec<Cue>),
     Picture(HeldAudio, Box<FigureSpec>),
     Table(HeldAudio, &'static Export, Box<Request>),
     /// A small file, made to suit its name.
@@ -64,8 +67,7 @@ enum Obstacle {
 pub(crate) struct OutputStatus {
     /// The tape that is being heard, and its player.
     pub(crate) player: Option<(TapeId, Arc<Player>)>,
-    /// The tape that is being recorded, and how far that has got.
-    pub(crate) recording: Option<(TapeId, RecordingStatus)>,
+    pub(crate) recording: Option<RecordingStatus>,
     pub(crate) is_saving: bool,
     /// The last file that was completed, and when.
     pub(crate) saved: Option<(PathBuf, Instant)>,
@@ -77,7 +79,7 @@ type Ended = (PathBuf, Result<(), WriteError>);
 pub(super) struct Outputs {
     wake: Wake,
     player: Option<(TapeId, Arc<Player>)>,
-    recording: Option<(TapeId, Recorder)>,
+    recording: Option<Recorder>,
     saves: Vec<Recorder>,
     /// The threads that write pictures and tables. Each sends how that ended.
     writers: Vec<(JoinHandle<()>, Receiver<Ended>)>,
@@ -106,20 +108,35 @@ impl Outputs {
         open: Vec<PathBuf>,
         compute: Arc<Compute>,
     ) -> Result<(), SaveError> {
-        let recorders = self.recording.iter().map(|(_, recorder)| recorder).chain(&self.saves);
-        Protected::new(recorders.map(|recorder| recorder.progress().path).chain(open)).check(&path)?;
+        let recorders = self.recording.iter().chain(&self.saves);
+        if !matches!(save, Save::Folder(..)) {
+            Protected::new(recorders.map(|recorder| recorder.progress().path).chain(open)).check(&path)?;
+        }
         let failure = |error| WriteError::new(&path, error);
+        let onwards = |audio: &HeldAudio, tags| Recording {
+            tags,
+            ..Recording::of(audio.tape(), Span::onwards(audio.span().start))
+        };
         match save {
-            Save::Recording(audio) => {
-                let (tape, span) = (Arc::clone(audio.tape()), Span::onwards(audio.span().start));
-                let recorder = Recorder::record(tape, span, &path, true, self.waker()).map_err(failure)?;
-                self.stop_recording();
-                self.recording = Some((audio.tape().id(), recorder));
+            Save::Recording(audio, tags) => {
+                let recording = Recording {
+                    settings: RecordingSettings::default().for_file(&path),
+                    ..onwards(&audio, tags)
+                };
+                self.record(recording.grow(&path, true, self.waker()).map_err(failure)?);
             }
-            Save::Audio(audio, cues) => {
-                let recorder =
-                    Recorder::save(Arc::clone(audio.tape()), audio.span(), cues, &path, self.waker());
-                self.saves.push(recorder.map_err(failure)?);
+            Save::Folder(audio, tags, settings, annotated_until) => {
+                let folder = RecordingFolder { path: path.clone(), settings, annotated_until };
+                self.record(onwards(&audio, tags).split(folder, self.waker()).map_err(failure)?);
+            }
+            Save::Audio(audio, tags, cues) => {
+                let recording = Recording {
+                    tags,
+                    cues,
+                    settings: RecordingSettings::default().for_file(&path),
+                    ..Recording::of(audio.tape(), audio.span())
+                };
+                self.saves.push(recording.save(&path, self.waker()).map_err(failure)?);
             }
             Save::Picture(mut audio, spec) => self.write(path, move |file, _| {
                 let figure = Figure::new(*spec, Margins::Labelled, audio.span().start)?;
@@ -157,8 +174,20 @@ impl Outputs {
         self.writers.push((thread, ended));
     }
 
+    fn record(&mut self, recorder: Recorder) {
+        self.stop_recording();
+        self.recording = Some(recorder);
+    }
+
+    /// Has a recording into a folder follow the input to its newest take.
+    pub(super) fn record_on(&self, tape: &Arc<Tape>) {
+        if let Some(recorder) = &self.recording {
+            recorder.go_on_with(tape);
+        }
+    }
+
     pub(super) fn set_cues(&self, cues: Vec<Cue>) {
-        if let Some((_, recorder)) = &self.recording {
+        if let Some(recorder) = &self.recording {
             recorder.set_cues(cues);
         }
     }
@@ -176,7 +205,7 @@ impl Outputs {
     }
 
     pub(super) fn stop_recording(&mut self) {
-        if let Some((_, recorder)) = self.recording.take() {
+        if let Some(recorder) = self.recording.take() {
             recorder.stop();
             self.saves.push(recorder);
         }
@@ -193,15 +222,18 @@ impl Outputs {
             receiver.try_recv().map(|outcome| ended.push(outcome)) == Err(mpsc::TryRecvError::Empty)
         });
         let has_ended = |recorder: &mut Recorder| recorder.progress().outcome.is_some();
-        if let Some((_, recorder)) = self.recording.take_if(|(_, recorder)| has_ended(recorder)) {
+        if let Some(recorder) = self.recording.take_if(has_ended) {
             notices.push(format!("The recording to {} has stopped.", recorder.progress().path.display()));
             self.saves.push(recorder);
         }
         for recorder in self.saves.extract_if(.., has_ended) {
-            let RecordingStatus { path, rate, mut gaps, outcome, .. } = recorder.progress();
+            let RecordingStatus { path, rate, written, mut gaps, outcome, .. } = recorder.progress();
             gaps.retain(|gap| gap.cause.is_a_loss());
             if let Some(first) = gaps.first() {
-                let (count, at) = (gaps.len(), minutes_and_seconds(first.frame.0 as f64 / rate.hz(), 2));
+                let (count, at) = (
+                    gaps.len(),
+                    minutes_and_seconds(rate.seconds_from_frames(first.frame - written.start), 2),
+                );
                 notices.push(format!(
                     "{} has lost audio, written as zeros. Gaps: {count}, the first at {at}.",
                     path.display()
@@ -221,7 +253,7 @@ impl Outputs {
     pub(super) fn status(&self) -> OutputStatus {
         OutputStatus {
             player: self.player.clone(),
-            recording: self.recording.as_ref().map(|(tape, recorder)| (*tape, recorder.progress())),
+            recording: self.recording.as_ref().map(Recorder::progress),
             is_saving: self.is_saving(),
             saved: self.saved.clone(),
         }

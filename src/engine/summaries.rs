@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use crate::cache::{DiskCache, digest};
 use crate::spectrogram::{Column, Layer, LayerKey, Level};
-use crate::tape::{Envelope, Tape};
+use crate::tape::{Envelope, Outline, Tape};
 use crate::threads::spawn;
 use crate::workspace::FileIdentity;
 
@@ -16,7 +16,7 @@ const MAX_BYTES: u64 = 256 << 20;
 /// A take of fewer samples is analysed too quickly to be worth remembering.
 const LEAST_SAMPLES: usize = if cfg!(test) { 1 << 18 } else { 1 << 25 };
 /// Raise this when an entry's form or meaning changes.
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 /// The folder of summaries.
 pub(super) fn users_cache() -> Option<DiskCache> {
@@ -37,7 +37,7 @@ impl Summaries {
 
     /// The name of the entry for layers like `key`. Each replaces the last, whatever its size and settings.
     pub(super) fn entry_of(&self, key: &LayerKey) -> u128 {
-        self.entry((key.channel, discriminant(&key.rows), key.part))
+        self.entry((key.channel, discriminant(&key.rows), discriminant(&key.pool), key.part))
     }
 
     fn entry(&self, name: impl Hash) -> u128 {
@@ -71,15 +71,27 @@ impl Summaries {
         });
     }
 
-    pub(super) fn outline(&self) -> Option<Vec<Envelope>> {
-        let entry = self.cache.load(self.entry("outline"))?;
-        Some(entry.chunks_exact(size_of::<Envelope>()).map(bytemuck::pod_read_unaligned).collect())
+    pub(super) fn outline(&self, channels: usize) -> Option<Outline> {
+        let chunk = |bytes: &[u8]| {
+            let (number, envelopes) = bytes.split_first_chunk()?;
+            let envelopes = envelopes.chunks_exact(size_of::<Envelope>()).map(bytemuck::pod_read_unaligned);
+            Some((u64::from_le_bytes(*number) as usize, envelopes.collect()))
+        };
+        self.cache
+            .load(self.entry("outline"))?
+            .chunks_exact(8 + channels * size_of::<Envelope>())
+            .map(chunk)
+            .collect()
     }
 
+    /// An entry has each chunk's number, and then its channels' envelopes.
     pub(super) fn keep_outline(&self, tape: &Tape) {
-        if let Some(outline) = tape.outline() {
-            self.keep(self.entry("outline"), tape, move || Some(bytemuck::cast_slice(&outline).to_vec()));
-        }
+        let Some(outline) = tape.outline().filter(|_| tape.is_finished()) else { return };
+        let chunk = |(number, all): (usize, Vec<Envelope>)| {
+            [&(number as u64).to_le_bytes(), bytemuck::cast_slice(&all)].concat()
+        };
+        let heard = outline.into_iter().filter(|(_, all)| !all.is_empty());
+        self.keep(self.entry("outline"), tape, move || Some(heard.flat_map(chunk).collect()));
     }
 
     /// Writes on another thread, unless `tape` is short or is no longer all of its file.

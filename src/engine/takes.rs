@@ -4,56 +4,25 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use super::summaries::{self, Summaries};
+use super::summaries::{self};
+use super::take::Take;
+use super::watcher::Watcher;
 use crate::audio::file::{
-    Location, Tracks, {self},
+    Location, {self},
 };
+use crate::audio::timeline::name_of;
 use crate::audio::{AudioError, Feed, Retention, Source, Status};
 use crate::cache::DiskCache;
+use crate::clock::Timing;
 use crate::plot::ticks::minutes_and_seconds;
 use crate::settings::HistorySettings;
 use crate::tape::{History, Tape, TapeId};
 use crate::threads::Wake;
-use crate::units::{Frame, Frames};
+use crate::units::Frame;
 use crate::workspace::FileIdentity;
 
 /// A file that takes longer than this to open is said to be on its way.
 const USUAL_OPENING: Duration = Duration::from_millis(500);
-
-/// A tape, and where it came from.
-#[derive(Clone, Debug)]
-pub(crate) struct Take {
-    pub(crate) tape: Arc<Tape>,
-    pub(crate) name: String,
-    /// The input's id, or the file's path.
-    pub(crate) source: String,
-    /// A pipe is like an input while it is arriving, and counts as a file once it has ended.
-    pub(crate) is_file: bool,
-    /// The length that a file's header gives.
-    pub(crate) expected: Option<Frames>,
-    /// `None` for an input.
-    pub(crate) location: Option<Location>,
-    pub(crate) tracks: Tracks,
-    /// How the workspace knows it in a later run. An input and a pipe have none.
-    pub(crate) identity: Option<Arc<FileIdentity>>,
-    pub(crate) summaries: Option<Summaries>,
-    /// Greater for a file that was asked for later. Asking for one that is open raises it.
-    pub(crate) opened: u64,
-    /// Whether loading it has failed on the way.
-    is_partial: bool,
-}
-
-impl Take {
-    /// Whether opening `file` would only give this again.
-    fn is_same_file(&self, file: Option<&FileIdentity>) -> bool {
-        let is_same = |(own, other): (&FileIdentity, &FileIdentity)| {
-            own.version() == other.version() && own.is_at(&other.location())
-        };
-        self.identity.as_deref().zip(file).is_some_and(is_same)
-            && !self.is_partial
-            && self.tape.lost_from().is_none()
-    }
-}
 
 /// A file or a pipe that is being read.
 struct Loading {
@@ -61,6 +30,7 @@ struct Loading {
     location: Location,
     is_pipe: bool,
     started: Instant,
+    timing: Timing,
     /// It is set before the first take starts.
     identity: Arc<OnceLock<FileIdentity>>,
     /// The ids of its tapes. It is filling the last.
@@ -68,7 +38,7 @@ struct Loading {
 }
 
 pub(super) struct Takes {
-    wake: Wake,
+    pub(super) wake: Wake,
     pub(super) history: History,
     /// Capture goes on while a file is viewed.
     capture: Option<Feed>,
@@ -77,8 +47,9 @@ pub(super) struct Takes {
     /// The id of a pipe's take, which is the live one until it ends or an input is chosen.
     piped: Option<TapeId>,
     loading: Vec<Loading>,
+    pub(super) watchers: Vec<Watcher>,
     /// How many files and pipes have become takes, or been asked for again.
-    openings: u64,
+    pub(super) openings: u64,
     pub(super) cache: Option<DiskCache>,
     /// The oldest first.
     pub(super) all: Vec<Take>,
@@ -95,6 +66,7 @@ impl Takes {
             captured,
             piped,
             loading,
+            watchers: Vec::new(),
             openings: 0,
             cache: summaries::users_cache(),
             all,
@@ -122,12 +94,21 @@ impl Takes {
     pub(super) fn awaited(&self) -> Option<String> {
         let is_slow = |loading: &&Loading| loading.is_pipe || loading.started.elapsed() > USUAL_OPENING;
         let silent = self.loading.iter().filter(is_slow).find(|loading| loading.tapes.is_empty());
-        silent.map(|loading| loading.location.short_name())
+        let unlisted = self
+            .watchers
+            .iter()
+            .find(|watcher| watcher.tapes.is_empty() && watcher.started.elapsed() > USUAL_OPENING);
+        silent
+            .map(|loading| loading.location.short_name())
+            .or(unlisted.map(|watcher| name_of(&watcher.sources.locations)))
     }
 
     /// The files that are open.
     pub(super) fn paths(&self) -> Vec<PathBuf> {
-        self.all.iter().filter_map(|take| Some(take.location.as_ref()?.path.clone())).collect()
+        let members = self.all.iter().flat_map(|take| &take.timeline).flat_map(|timeline| &timeline.files);
+        let locations =
+            self.all.iter().flat_map(|take| &take.location).chain(members.map(|file| &file.member.location));
+        locations.map(|location| location.path.clone()).collect()
     }
 
     pub(super) fn capture(
@@ -140,13 +121,13 @@ impl Takes {
     }
 
     /// A pipe may never end, so the history's limits apply to it.
-    pub(super) fn load(&mut self, location: Location) {
+    pub(super) fn load(&mut self, location: Location, timing: Timing) {
         let (wake, history, is_pipe) = (Arc::clone(&self.wake), self.history.clone(), location.is_stream());
         let retention = if is_pipe { Retention::History(history) } else { Retention::Whole(history) };
         let (opened, identity) = (location.clone(), Arc::<OnceLock<_>>::default());
-        let identified = Arc::clone(&identity);
+        let (identified, given) = (Arc::clone(&identity), timing.clone());
         let open = move || {
-            let source = file::open(&opened)?;
+            let source = file::open_timed(&opened, &given)?;
             if !is_pipe && let Ok(identity) = FileIdentity::of(&opened, &*source) {
                 identified.get_or_init(|| identity);
             }
@@ -158,6 +139,7 @@ impl Takes {
             location,
             is_pipe,
             started: Instant::now(),
+            timing,
             identity,
             tapes: Vec::new(),
         });
@@ -171,24 +153,12 @@ impl Takes {
 
     /// Takes over new takes and drops those that have aged out. Returns what the user should be told.
     pub(super) fn poll(&mut self) -> Vec<String> {
-        let mut notices = self.history.new_notices();
+        let mut notices = [self.history.new_notices(), self.poll_watchers()].concat();
         if let Some(feed) = &self.capture {
             for tape in feed.new_takes() {
                 self.captured = Some(tape.id());
                 let [name, source] = [feed.name(), feed.id()].map(Option::unwrap_or_default);
-                self.all.push(Take {
-                    tape,
-                    name,
-                    source,
-                    is_file: false,
-                    expected: None,
-                    location: None,
-                    tracks: Tracks::default(),
-                    identity: None,
-                    summaries: None,
-                    opened: 0,
-                    is_partial: false,
-                });
+                self.all.push(Take::new(tape, name, source));
             }
             notices.extend(feed.new_warnings());
         }
@@ -208,44 +178,37 @@ impl Takes {
 
     /// Takes over its new takes, and puts it back unless it has ended.
     fn poll_loading(&mut self, mut loading: Loading) -> Vec<String> {
-        let Loading { feed, location, is_pipe, identity, tapes, .. } = &mut loading;
+        let Loading { feed, location, is_pipe, identity, tapes, timing, .. } = &mut loading;
         // The status is read first, so that a source that has ended has shown all its takes.
         let status = feed.status();
         for tape in feed.new_takes() {
             let earlier = tapes.iter().filter_map(|&id| self.tape(id));
             let seconds_before = earlier
                 .fold(0.0, |sum, tape| sum + tape.format().rate.seconds_from_frames(tape.span().length()));
-            let identity = identity.get().map(|file| Arc::new(file.part(tapes.len(), seconds_before)));
+            let identity = identity.get().map(|file| file.part(tapes.len(), seconds_before));
             self.openings += 1;
             if let Some(open) =
-                self.all.iter_mut().find(|open| tapes.is_empty() && open.is_same_file(identity.as_deref()))
+                self.all.iter_mut().find(|open| tapes.is_empty() && open.is_same_file(identity.as_ref()))
             {
                 open.opened = self.openings;
                 return Vec::new();
             }
-            let summaries =
-                self.cache.clone().zip(identity.as_ref()).map(|(cache, file)| Summaries::new(cache, file));
-            if let Some(outline) = summaries.as_ref().and_then(Summaries::outline) {
-                tape.set_outline(outline);
-            }
-            tapes.push(tape.id());
-            self.piped = is_pipe.then_some(tape.id()).or(self.piped);
-            let expected = feed.expected_length().filter(|_| !*is_pipe);
-            let source = location.to_string();
-            let (name, location) = (location.short_name(), Some(location.clone()));
-            self.all.push(Take {
-                tape,
-                name,
-                source,
+            let mut take = Take {
                 is_file: !*is_pipe,
-                expected,
-                location,
+                expected: feed.expected_length().filter(|_| !*is_pipe),
+                location: Some(location.clone()),
                 tracks: feed.tracks(),
-                identity,
-                summaries,
+                stamp: feed.tags().stamp.filter(|_| tapes.is_empty()),
+                timing: timing.clone(),
                 opened: self.openings,
-                is_partial: false,
-            });
+                ..Take::new(tape, location.short_name(), location.to_string())
+            };
+            if let Some(identity) = identity {
+                take.identify(identity, self.cache.as_ref());
+            }
+            tapes.push(take.tape.id());
+            self.piped = is_pipe.then_some(take.tape.id()).or(self.piped);
+            self.all.push(take);
         }
         let mut notices = feed.new_warnings();
         match status {

@@ -48,7 +48,7 @@ impl WholeWindows {
     pub(super) fn advance(&mut self, tape: &Tape, end: Frame, mut take: impl FnMut(Job<'_>)) {
         let (signal, size) = (Signal::from_tape(tape, self.channel), self.transform.size);
         while let Some(run) = self.cursor.next_run(Extent::SoFar(end)) {
-            for stretch in stretches(tape, run.span(size)) {
+            for stretch in tape.stretches(run.span(size)) {
                 let windows = inside(run, size, stretch);
                 if windows.count > 0 {
                     self.has_fitted = true;
@@ -57,7 +57,7 @@ impl WholeWindows {
             }
         }
         if !self.has_fitted {
-            for stretch in stretches(tape, Span::new(self.searched, end)) {
+            for stretch in tape.stretches(Span::new(self.searched, end)) {
                 let length = stretch.length().count().min(size);
                 if length > self.longest.len() {
                     self.longest.resize(length, 0.0);
@@ -166,14 +166,6 @@ impl Measurement for Average {
         self.add_each(compute, tape, Extent::Final(end), |_| {});
         self.spectrum()
     }
-}
-
-/// The parts of `span` between its gaps.
-pub(super) fn stretches(tape: &Tape, span: Span) -> Vec<Span> {
-    let gaps = tape.gaps_in(span);
-    let starts = [span.start].into_iter().chain(gaps.iter().map(|gap| gap.span().end));
-    let ends = gaps.iter().map(|gap| gap.frame).chain([span.end]);
-    starts.zip(ends).map(|(start, end)| Span::new(start, end)).collect()
 }
 
 /// The windows of `run`, each `size` frames long, that lie wholly in `stretch`.

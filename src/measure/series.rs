@@ -6,10 +6,11 @@ use super::cursor::{Ends, Extent, WindowCursor};
 use super::offer::Exporter;
 use super::{Destination, MeasureError, Measurement, Start};
 use crate::backend::Compute;
+use crate::clock::TimeOrigin;
 use crate::dsp::{Grid, Windows};
 use crate::settings::Channel;
 use crate::table::{Columns, FileFormat, Table};
-use crate::tape::{Signal, Tape};
+use crate::tape::{Gap, GapCause, Signal, Tape};
 use crate::units::{Frame, Frames, Span};
 
 /// What the rows of a series hold.
@@ -44,14 +45,19 @@ impl WindowRun<'_> {
         self.centre(index).0 as f64 / self.tape.format().rate.hz()
     }
 
-    /// Writes a window's levels. One that touches a gap has none.
+    /// Writes a window's levels. One that touches a gap has none, and one in unrecorded time has no row either.
     pub(super) fn push(
         &self,
         index: usize,
         levels: impl Iterator<Item = Option<f64>>,
         table: &mut Table,
     ) -> io::Result<()> {
-        let is_whole = !self.tape.has_gap_in(self.span(index).intersect(self.audio));
+        let span = self.span(index).intersect(self.audio);
+        let gaps = self.tape.gaps_in(span);
+        if table.is_timed() && gaps == [Gap::of(span, GapCause::Unrecorded)] {
+            return Ok(());
+        }
+        let is_whole = gaps.is_empty();
         table.push(self.seconds(index), levels.map(|level| level.filter(|_| is_whole)))
     }
 
@@ -90,7 +96,8 @@ struct Series<R> {
 
 impl<R: SeriesRows> Series<R> {
     fn write(&mut self, compute: &Compute, tape: &Tape, extent: Extent) -> io::Result<()> {
-        self.table.begin()?;
+        // The seconds of a live table count from its start, which its reader knows.
+        self.table.begin(tape.clock().filter(|clock| clock.origin != TimeOrigin::Computer))?;
         while let Some(windows) = self.cursor.next_run(extent) {
             let run = WindowRun { tape, audio: self.cursor.audio(extent), windows, size: self.size };
             self.rows.write(compute, &run, &mut self.table)?;

@@ -104,15 +104,19 @@ pub(crate) fn numbers(from: f64, to: f64, gap: f64) -> Vec<Tick> {
         .collect()
 }
 
-/// Ticks between two times in seconds. `label` gets a time and the decimals that it needs.
-pub(crate) fn times(from: f64, to: f64, gap: f64, label: impl Fn(f64, usize) -> String) -> Vec<Tick> {
+/// The least round number of seconds that is at least `least`.
+pub(super) fn time_step(least: f64) -> f64 {
     const STEPS: [f64; 15] =
         [10., 15., 30., 60., 120., 300., 600., 900., 1800., 3600., 7200., 10_800., 21_600., 43_200., 86_400.];
-    let least = (to - from) * gap;
-    let step = match least {
+    match least {
         ..=5.0 => round_step(least),
         _ => STEPS.into_iter().find(|&step| step >= least).unwrap_or(86_400.0 * round_step(least / 86_400.0)),
-    };
+    }
+}
+
+/// Ticks between two times in seconds. `label` gets a time and the decimals that it needs.
+pub(crate) fn times(from: f64, to: f64, gap: f64, label: impl Fn(f64, usize) -> String) -> Vec<Tick> {
+    let step = time_step((to - from) * gap);
     let tick =
         |time: f64| Tick { position: (time - from) / (to - from), label: label(time, decimals_for(step)) };
     multiples(step, from, to).map(tick).collect()
@@ -130,21 +134,22 @@ pub(crate) fn minutes_and_seconds(seconds: f64, decimals: usize) -> String {
     }
 }
 
-/// Seconds since some midnight as `14:05:09.25`.
-pub(crate) fn time_of_day(seconds: f64, decimals: usize) -> String {
-    let per_second = 10_i64.pow(decimals as u32);
-    let count = ((seconds * per_second as f64).round() as i64).rem_euclid(86_400 * per_second);
-    let (hours, rest) = (count / (3600 * per_second), count % (3600 * per_second));
-    let within_hour = minutes_and_seconds(rest as f64 / per_second as f64, decimals);
-    format!("{hours:02}:{}{within_hour}", if rest < 600 * per_second { "0" } else { "" })
-}
-
 /// A length of time, or a time from now, as `250 ms`, `−5.89 s` or `−2:30`.
 pub(crate) fn duration(seconds: f64, decimals: usize) -> String {
     match seconds.abs() {
         ..1.0 if decimals >= 3 => typeset(format!("{:.*} ms", decimals - 3, seconds * 1000.0)),
         ..60.0 => typeset(format!("{seconds:.decimals$} s")),
         _ => minutes_and_seconds(seconds, decimals),
+    }
+}
+
+/// A long time, rounded down, as `40 minutes`, `11.5 hours` or `6 days`.
+pub(crate) fn rough_duration(seconds: f64) -> String {
+    match seconds {
+        259_200.0.. => format!("{} days", (seconds / 86_400.0).floor()),
+        3600.0.. => format!("{:.1} hours", (seconds / 360.0).floor() / 10.0),
+        120.0.. => format!("{} minutes", (seconds / 60.0).floor()),
+        _ => format!("{} seconds", seconds.floor()),
     }
 }
 
@@ -191,7 +196,6 @@ mod tests {
     fn times_are_labelled_from_milliseconds_to_hours() {
         assert_eq!(labels(times(-0.004, -0.001, 0.3, duration)), "−4 ms −3 ms −2 ms −1 ms");
         assert_eq!(labels(times(59.9, 60.1, 0.4, minutes_and_seconds)), "0:59.9 1:00.0 1:00.1");
-        assert_eq!(labels(times(86_399.9, 86_400.1, 0.4, time_of_day)), "23:59:59.9 00:00:00.0 00:00:00.1");
         assert_eq!(labels(times(0.0, 7200.0, 0.3, minutes_and_seconds)), "0:00 1:00:00 2:00:00");
     }
 }

@@ -8,7 +8,7 @@ use toml::{Table, Value};
 use super::generator::GeneratorSettings;
 use super::{
     AnalysisSettings, Calibrations, Channel, DeviceChoice, DisplaySettings, HistorySettings, InputChoice,
-    Look, PlaybackSettings, Sections, WindowSettings,
+    Look, PlaybackSettings, RecordingSettings, Sections, WindowSettings,
 };
 use crate::calibration::Calibration;
 use crate::dsp::Note;
@@ -50,6 +50,7 @@ pub(crate) struct Settings {
     /// The user's own, by name.
     pub(crate) presets: BTreeMap<String, Look>,
     pub(crate) history: HistorySettings,
+    pub(crate) recording: RecordingSettings,
     pub(crate) generator: GeneratorSettings,
     /// Those of the inputs.
     pub(crate) calibrations: Calibrations,
@@ -72,6 +73,7 @@ impl Default for Settings {
             playback: PlaybackSettings::default(),
             presets: BTreeMap::new(),
             history: HistorySettings::default(),
+            recording: RecordingSettings::default(),
             generator: GeneratorSettings::default(),
             calibrations: Calibrations::default(),
             given_calibration: Calibration::default(),
@@ -112,6 +114,7 @@ impl Settings {
         settings.display.check()?;
         settings.presets.values().try_for_each(|look| look.analysis.check().and(look.display.check()))?;
         settings.history.check()?;
+        settings.recording.check()?;
         settings.generator.check()?;
         settings.calibrations.check()?;
         Ok(settings)

@@ -58,6 +58,11 @@ impl SettingsFile {
         (store, message)
     }
 
+    /// The settings at `path`, for a command that leaves the file as it is.
+    pub(crate) fn read_only(path: &Path) -> Settings {
+        read(path, |sections| Ok(sections.clone())).unwrap_or_default().0
+    }
+
     pub(crate) fn saved(&self) -> &Settings {
         &self.saved
     }

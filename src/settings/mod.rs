@@ -16,6 +16,7 @@ mod history;
 mod playback;
 mod preset;
 mod quantity;
+mod recording;
 #[cfg(test)]
 mod tests;
 mod window;
@@ -39,6 +40,7 @@ pub(crate) use history::{HistorySettings, parse_bytes, parse_history};
 pub(crate) use playback::PlaybackSettings;
 pub(crate) use preset::{Look, Preset};
 pub(crate) use quantity::{parse_hz, parse_pair, parse_seconds};
+pub(crate) use recording::{Container, Depth, RecordingSettings, parse_keep};
 pub(crate) use sections::{Section, Sections};
 pub(crate) use tilt::Tilt;
 pub(crate) use transform::{FftSize, Precision, Transform};

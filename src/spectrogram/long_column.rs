@@ -6,6 +6,7 @@ use super::LayerKey;
 use crate::backend::{Compute, Job, Values};
 use crate::dsp::{Cells, Pool};
 use crate::tape::{Signal, Tape};
+use crate::units::Span;
 
 pub(crate) struct LongColumn {
     key: LayerKey,
@@ -37,6 +38,10 @@ impl LongColumn {
             );
             Self { key, column, windows, powers: vec![powers; signals.len()], values: Values::default() }
         });
+        // The windows of a gap add nothing.
+        let next = key.grid().span(this.windows.start).start;
+        let heard = key.grid().overlapping(Span::onwards(tape.next_heard(next))).start;
+        this.windows.start = heard.clamp(this.windows.start, this.windows.end - 1);
         let count = ((samples / key.work_per_window()) as i64)
             .max(4 * key.reach() as i64)
             .clamp(1, this.windows.end - this.windows.start);

@@ -4,6 +4,7 @@ mod auto_range;
 mod background;
 mod blend;
 mod cache;
+mod calendar;
 mod colour_map;
 pub(crate) mod figure;
 mod layer;
@@ -17,6 +18,7 @@ mod tiler;
 
 pub(crate) use auto_range::AutoRange;
 pub(crate) use background::Background;
+pub(crate) use calendar::Calendar;
 pub(crate) use colour_map::ColourMap;
 pub(crate) use layer::{Column, Layer, LayerKey, Level, Rows, TileRequest};
 pub(crate) use long_column::LongColumn;

@@ -8,7 +8,7 @@ use super::{ColourMap, Layer, LayerKey, Level, Rows};
 use crate::calibration::ResponseCurve;
 use crate::plot::{Rgba, TimeAxis};
 use crate::settings::Tilt;
-use crate::tape::Gap;
+use crate::tape::{Gap, GapCause};
 use crate::units::Span;
 
 const SAMPLED_COLUMNS: usize = 160;
@@ -17,6 +17,8 @@ const HALO_DB: f64 = 6.0;
 const BLANK: Rgba = [0, 0, 0, 0];
 /// The stripes and the ground of lost audio. No palette has either.
 const MISSING: [Rgba; 2] = [[104, 112, 130, 255], [38, 42, 52, 255]];
+/// The dots and the ground of time that wasn't recorded.
+const UNRECORDED: [Rgba; 2] = [[72, 79, 94, 255], [24, 28, 36, 255]];
 
 /// How one pixel column is made. While this stays the same, so do its pixels.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -35,6 +37,8 @@ enum Lost {
     None,
     Some,
     All,
+    /// All of it, where there was nothing to lose.
+    Unrecorded,
 }
 
 impl Recipe {
@@ -124,9 +128,14 @@ impl<'a> Picture<'a> {
 
     /// Enough pixel columns to judge the picture by. They are fixed to the clock, so that scrolling changes few.
     pub(super) fn sampled_pixels(&self) -> impl Iterator<Item = i64> {
-        let with_audio = |pixel: &i64| !self.time.span_of(*pixel).intersect(self.audio).is_empty();
-        let stride = self.time.pixels().filter(with_audio).count().div_ceil(SAMPLED_COLUMNS).max(1) as i64;
-        self.time.pixels().filter(move |pixel| pixel % stride == 0)
+        let with_audio = |pixel: &i64| {
+            let span = self.time.span_of(*pixel).intersect(self.audio);
+            let gap = self.gaps.get(self.gaps.partition_point(|gap| gap.span().end <= span.start));
+            !span.is_empty() && gap.is_none_or(|gap| !gap.span().covers(span))
+        };
+        let heard = Vec::from_iter(self.time.pixels().filter(with_audio));
+        let stride = heard.len().div_ceil(SAMPLED_COLUMNS).max(1) as i64;
+        heard.into_iter().filter(move |pixel| pixel % stride == 0)
     }
 
     /// Whether a recipe made earlier for `pixel`, with this key and zoom, is sure to hold still.
@@ -139,11 +148,14 @@ impl<'a> Picture<'a> {
         if span.is_empty() {
             return Recipe::default();
         }
-        let next_gap = self.gaps.get(self.gaps.partition_point(|gap| gap.span().end <= span.start));
-        let lost = match next_gap.map(|gap| gap.span()) {
-            Some(gap) if gap.covers(span) => return Recipe { lost: Lost::All, ..Recipe::default() },
-            Some(gap) if gap.start < span.end => Lost::Some,
-            _ => Lost::None,
+        let from_first = &self.gaps[self.gaps.partition_point(|gap| gap.span().end <= span.start)..];
+        let mut gaps = from_first.iter().take_while(|gap| gap.frame < span.end);
+        let missing: i64 = gaps.clone().map(|gap| gap.span().intersect(span).length().0).sum();
+        let lost = match (missing == span.length().0, gaps.any(|gap| gap.cause != GapCause::Unrecorded)) {
+            (true, true) => return Recipe { lost: Lost::All, ..Recipe::default() },
+            (true, false) => return Recipe { lost: Lost::Unrecorded, ..Recipe::default() },
+            (false, true) => Lost::Some,
+            (false, false) => Lost::None,
         };
         let frames = [pixel, pixel + 1].map(|edge| self.time.edge(edge));
         let sources: Vec<_> = self.parts.iter().map(|part| part.source(frames)).collect();
@@ -204,6 +216,10 @@ impl<'a> Picture<'a> {
             Lost::None => return,
             Lost::Some => 6,
             Lost::All => 2,
+            Lost::Unrecorded => {
+                let is_dot = |row: i64| pixel.rem_euclid(8) == 0 && row % 8 == 0;
+                return (0..).zip(out).for_each(|(row, slot)| *slot = UNRECORDED[usize::from(!is_dot(row))]);
+            }
         };
         for (row, slot) in (0..).zip(out) {
             if (row - pixel).rem_euclid(12) < stripe {

@@ -5,14 +5,14 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::cache::Cache;
-use super::layer::Reduction;
+use super::layer::{Reduction, Tile};
 use super::long_column::LongColumn;
 use super::{Column, Layer, LayerKey, Level, TileRequest};
 use crate::backend::{Compute, Job, Route, Values};
 use crate::dsp::Windows;
 use crate::measure::loudest::Greatest;
-use crate::tape::Tape;
-use crate::units::Power;
+use crate::tape::{Tape, TapeId};
+use crate::units::{Frame, Frames, Power, Span};
 
 /// The time that speeds are given for.
 const SLICE: Duration = Duration::from_millis(8);
@@ -21,6 +21,8 @@ const SLICES_WITHOUT_DRAFT: f64 = 4.0;
 /// The samples that a slice is taken to transform, until it has shown its speed. A draft may have to decode each window.
 const FIRST_SPEED: f64 = 2e6;
 const FIRST_DRAFT_SPEED: f64 = 2e5;
+/// The most columns that a slice grows to where they lie in gaps.
+const MOST_COLUMNS: i64 = 256;
 
 pub(crate) struct Tiler {
     cache: Cache,
@@ -133,6 +135,18 @@ impl Tiler {
         }
     }
 
+    /// Drops the columns that read `tape` from `frame` on, which it didn't have when they were made.
+    pub(crate) fn forget_from(&mut self, tape: TapeId, frame: Frame) {
+        for key in
+            Vec::from_iter(self.cache.layers().iter().map(|layer| layer.key).filter(|key| key.tape == tape))
+        {
+            let first = key.column_from_frame((frame - key.grid().size).0 as f64).floor() as i64 - 1;
+            self.cache.layer(key).tiles.retain(|&number, _| (number + 1) * Tile::WIDTH <= first);
+        }
+        self.states.iter_mut().filter(|state| state.key.tape == tape).for_each(|state| state.finished = 0..0);
+        self.long_column = None;
+    }
+
     /// The wanted layers of `tape` that are finished from end to end.
     pub(crate) fn whole_layers(&self, tape: &Tape) -> impl Iterator<Item = &Layer> {
         let is_whole = |state: &&LayerState| {
@@ -174,11 +188,19 @@ impl Tiler {
                 let (budget, windows) = (budget(&run, is_draft), if is_draft { 1 } else { key.group });
                 // Fewer columns than this would spend most of their time on their neighbours' windows.
                 let fewest = 4 * key.reach() / windows;
-                let count = ((budget / (key.work_per_window() * windows as f64)) as usize).max(fewest) as i64;
-                Slice { key, columns: run.start.max(run.end - count.max(1))..run.end, is_draft, budget }
+                let mut count =
+                    ((budget / (key.work_per_window() * windows as f64)) as usize).max(fewest).max(1) as i64;
+                let most = (run.end - run.start).min(MOST_COLUMNS);
+                while !is_draft
+                    && count < most
+                    && heard_work(&key, run.end - 2 * count..run.end, tape) < budget
+                {
+                    count *= 2;
+                }
+                Slice { key, columns: run.start.max(run.end - count)..run.end, is_draft, budget }
             };
             if let Some(run) = last_run(columns.clone(), |index| layer.column(index).is_none()) {
-                let samples = (run.end - run.start) as f64 * key.work_per_window() * key.group as f64;
+                let samples = heard_work(&key, run.clone(), tape);
                 let is_slow = samples > budget(&run, false) / share * SLICES_WITHOUT_DRAFT;
                 // What is left of a view that was drafted is drafted too.
                 let is_drafting = layer.column(run.end).is_some_and(|column| column.is_draft);
@@ -203,10 +225,19 @@ impl Tiler {
         };
         let (budget, first) = (slice.budget, slice.columns.start);
         let job = key.job(reduction, slice.columns.clone(), tape);
-        let column_work = key.group as f64 * key.work_per_window();
-        if !slice.is_draft && key.group > (4 * key.reach()).max(1) && column_work > 1.5 * budget {
+        let column_work = heard_work(&key, first..first + 1, tape);
+        if !slice.is_draft
+            && slice.columns.end == first + 1
+            && key.group > (4 * key.reach()).max(1)
+            && column_work > 1.5 * budget
+        {
+            let (route, started) = (compute.route(&job), Instant::now());
             let powers =
                 LongColumn::advance(&mut self.long_column, (key, first), job.cells, budget, tape, compute);
+            // The last part of a column is shorter than the budget.
+            if powers.is_none() {
+                self.speeds.learn(route, budget, started.elapsed());
+            }
             let powers = powers.into_iter().flatten().reduce(Vec::greater);
             if let Some(powers) = powers {
                 insert(first, levels_of_powers(&powers, reduction));
@@ -225,19 +256,41 @@ impl Tiler {
         let job = Job { windows, ..job }.pooled(group, key.pool).in_decibels();
         let started = Instant::now();
         compute.run(&job, &mut self.values);
+        let mut levels = Level::of_columns(&self.values);
+        for (index, levels) in slice.columns.clone().zip(&mut levels).filter(|_| slice.is_draft) {
+            // A draft whose window lies in a gap takes one from the column's longest stretch of audio.
+            let drawn = windows.part((index - first) as usize..(index - first) as usize + 1);
+            let column = key.windows(index..index + 1).span(key.transform.size).intersect(tape.span());
+            let longest = tape.has_gap_in(drawn.span(key.transform.size)).then(|| tape.stretches(column));
+            if let Some(heard) =
+                longest.into_iter().flatten().filter(|span| !span.is_empty()).max_by_key(|span| span.length())
+            {
+                let start = heard.start + Frames((heard.length().0 - key.transform.size as i64) / 2);
+                compute.run(&Job { windows: Windows { start, ..drawn }, ..job }, &mut self.values);
+                *levels = Level::of_columns(&self.values).remove(0);
+            }
+        }
         let took = started.elapsed();
-        slice
-            .columns
-            .clone()
-            .zip(Level::of_columns(&self.values))
-            .for_each(|(index, levels)| insert(index, levels));
+        slice.columns.clone().zip(levels).for_each(|(index, levels)| insert(index, levels));
         // The job with which a device takes over tells nothing of the CPU's speed.
         let was_taken_over = route == Route::Cpu && compute.route(&job) != Route::Cpu;
         if !was_taken_over {
             let speeds = if slice.is_draft { &mut self.draft_speeds } else { &mut self.speeds };
-            speeds.learn(route, (windows.count + 2 * job.reach()) as f64 * key.work_per_window(), took);
+            let work = if slice.is_draft {
+                windows.count as f64 * key.work_per_window()
+            } else {
+                heard_work(&key, slice.columns.clone(), tape)
+            };
+            speeds.learn(route, work + 2.0 * job.reach() as f64 * key.work_per_window(), took);
         }
     }
+}
+
+/// The samples that the windows of `columns` transform, outside gaps.
+fn heard_work(key: &LayerKey, columns: Range<i64>, tape: &Tape) -> f64 {
+    let windows = key.windows_of(columns);
+    let centres = Span::new(key.grid().centre(windows.start), key.grid().centre(windows.end));
+    tape.heard_in(centres).0 as f64 / key.hop.0 as f64 * key.work_per_window()
 }
 
 /// The levels of a column that was pooled on the host.

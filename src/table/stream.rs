@@ -5,11 +5,14 @@ use std::io::{
     BufWriter, Write, {self},
 };
 use std::iter;
+use std::sync::Arc;
 
 use npyz::{AutoSerialize, NpyWriter, WriteOptions, WriterBuilder};
 use serde::Serialize;
 
+use crate::clock::Clock;
 use crate::settings::Precision;
+use crate::units::Frame;
 
 /// What a table's rows hold, after their time.
 pub(crate) struct Columns {
@@ -25,6 +28,8 @@ pub(crate) struct Table {
     timed: bool,
     /// They wait for the first row, so that a source with nothing to give prints nothing.
     headings: Option<Vec<String>>,
+    /// With one, each line of CSV ends in its time of day.
+    clock: Option<Arc<Clock>>,
 }
 
 enum Sink {
@@ -41,6 +46,7 @@ impl Table {
             sink: Sink::Csv(Box::new(csv), columns.precision),
             timed: true,
             headings: Some(columns.headings.clone()),
+            clock: None,
         }
     }
 
@@ -52,26 +58,42 @@ impl Table {
             Precision::F32 if !columns.timed => Sink::Singles(begin_array(file, width)?),
             _ => Sink::Doubles(begin_array(file, width)?),
         };
-        Ok(Self { sink, timed: columns.timed, headings: None })
+        Ok(Self { sink, timed: columns.timed, headings: None, clock: None })
     }
 
     /// Writes the header, unless that has been done. It must come before any row.
-    pub(crate) fn begin(&mut self) -> io::Result<()> {
-        match (&mut self.sink, self.headings.take()) {
-            (Sink::Csv(csv, _), Some(headings)) => csv.serialize(("seconds", headings)).map_err(io_from_csv),
-            _ => Ok(()),
-        }
+    pub(crate) fn begin(&mut self, clock: Option<Arc<Clock>>) -> io::Result<()> {
+        let (Sink::Csv(csv, _), Some(mut headings)) = (&mut self.sink, self.headings.take()) else {
+            return Ok(());
+        };
+        headings.extend(clock.is_some().then(|| "time".to_owned()));
+        self.clock = clock;
+        csv.serialize(("seconds", headings)).map_err(io_from_csv)
+    }
+
+    /// Whether each row says when it is, so that rows may be left out.
+    pub(crate) fn is_timed(&self) -> bool {
+        self.timed
+    }
+
+    /// The cells that end the line of CSV at `seconds`.
+    fn time_cells(&self, seconds: f64) -> Vec<String> {
+        let time = |clock: &Arc<Clock>| {
+            format!("{:.6}", clock.stamp(Frame(0) + clock.rate().frames_from_seconds(seconds)))
+        };
+        self.clock.iter().map(time).collect()
     }
 
     pub(crate) fn push(&mut self, seconds: f64, levels: impl Iterator<Item = Option<f64>>) -> io::Result<()> {
+        let time = self.time_cells(seconds);
         let number = |level: Option<f64>| level.unwrap_or(f64::NEG_INFINITY);
         match &mut self.sink {
             Sink::Csv(csv, Precision::F32) => {
                 let singles: Vec<_> = levels.map(|level| level.map(|level| level as f32)).collect();
-                csv.serialize((seconds, singles)).map_err(io_from_csv)
+                csv.serialize((seconds, singles, time)).map_err(io_from_csv)
             }
             Sink::Csv(csv, Precision::F64) => {
-                csv.serialize((seconds, levels.collect::<Vec<_>>())).map_err(io_from_csv)
+                csv.serialize((seconds, levels.collect::<Vec<_>>(), time)).map_err(io_from_csv)
             }
             Sink::Singles(array) => array.extend(levels.map(|level| number(level) as f32)),
             Sink::Doubles(array) => {
@@ -87,8 +109,9 @@ impl Table {
         seconds: f64,
         numbers: impl IntoIterator<Item = f64>,
     ) -> io::Result<()> {
+        let time = self.time_cells(seconds);
         match &mut self.sink {
-            Sink::Csv(csv, _) => csv.serialize(cells).map_err(io_from_csv),
+            Sink::Csv(csv, _) => csv.serialize((cells, time)).map_err(io_from_csv),
             Sink::Singles(_) | Sink::Doubles(_) => self.push(seconds, numbers.into_iter().map(Some)),
         }
     }

@@ -12,8 +12,6 @@ pub(super) enum Chunk {
     Missing,
     Memory(Arc<Block>),
     Disk(Arc<Spooled>),
-    /// In the file that the tape reads in place.
-    InPlace,
 }
 
 /// A full chunk in memory, one channel after another, which is counted for as long as it lives.

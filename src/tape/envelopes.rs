@@ -4,10 +4,9 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::Tape;
-use super::chunk::Chunk;
 use super::size::{CHUNK, number_of, span_of};
 use super::summary::{CELL, Envelope, Summary};
+use super::{Outline, Tape};
 use crate::units::{Frame, Frames, Span};
 
 impl Tape {
@@ -23,6 +22,12 @@ impl Tape {
         out.fill(Envelope::EMPTY);
         let mut rest = span.intersect(self.span());
         while !rest.is_empty() {
+            // Whole chunks in a gap have no samples.
+            let heard = span_of(number_of(self.next_heard(rest.start))).start;
+            if heard > rest.start {
+                rest.start = heard;
+                continue;
+            }
             let (number, offset) = (rest.start.0 as usize / CHUNK, rest.start.0 as usize % CHUNK);
             let mut count = rest.length().count().min(CHUNK - offset);
             let summaries = (count >= CELL).then(|| self.summaries(number)).flatten();
@@ -39,8 +44,8 @@ impl Tape {
                     *envelope = cells.iter().copied().fold(*envelope, Envelope::joined);
                 }
             } else if is_draft && summaries_are_missing {
-                let outline = self.outline.get().and_then(|all| all.chunks_exact(out.len()).nth(number));
-                for (envelope, whole) in out.iter_mut().zip(outline.unwrap_or_default()) {
+                let outline = self.outline.get().and_then(|all| all.get(&number));
+                for (envelope, whole) in out.iter_mut().zip(outline.into_iter().flatten()) {
                     let squares = whole.squares * count as f32 / CHUNK as f32;
                     *envelope = envelope.joined(Envelope { squares, ..*whole });
                 }
@@ -55,16 +60,18 @@ impl Tape {
         }
     }
 
-    /// The chunks in `span` that are read in place, and have yet to be summarised.
+    /// The full chunks in `span` that are read in place, and have yet to be summarised.
     pub(crate) fn unsummarised(&self, span: Span) -> Vec<Span> {
-        let state = self.state.read();
-        let Some(summaries) = state.summaries.as_ref().filter(|_| self.is_in_place()) else {
-            return Vec::new();
-        };
-        let numbers = Self::pieces(span.intersect(state.kept)).map(|piece| number_of(piece.start));
+        let pieces = self.is_in_place().then(|| self.heard_pieces(span)).into_iter().flatten();
+        let (numbers, state) =
+            (Vec::from_iter(pieces.map(|piece| number_of(piece.start))), self.state.read());
+        let is_missing =
+            |number: &usize| state.summaries.as_ref().is_some_and(|all| !all.contains_key(number));
         numbers
-            .filter(|number| matches!(summaries.get(number - state.first_chunk()), Some(None)))
+            .into_iter()
+            .filter(is_missing)
             .map(span_of)
+            .filter(|&chunk| state.kept.covers(chunk))
             .collect()
     }
 
@@ -73,44 +80,27 @@ impl Tape {
         chunks.par_iter().for_each(|&chunk| {
             let mut found = Arc::default();
             self.visit(chunk, |_, planes| found = Summary::of_chunk(planes.iter()));
-            let state = &mut *self.state.write();
-            let index = number_of(chunk.start).checked_sub(state.first_chunk());
-            if let Some(place) =
-                state.summaries.as_mut().zip(index).and_then(|(all, index)| all.get_mut(index))
-            {
-                *place = Some(found);
+            if let Some(all) = &mut self.state.write().summaries {
+                all.insert(number_of(chunk.start), found);
             }
         });
     }
 
-    /// The envelope of each channel of each chunk, once all have been summarised.
-    pub(crate) fn outline(&self) -> Option<Vec<Envelope>> {
-        let state = self.state.read();
-        let mut outline = Vec::new();
-        for summaries in state.summaries.as_ref().filter(|_| state.first_chunk() == 0)? {
-            let whole = |channel| {
-                summaries
-                    .as_ref()?
-                    .get(channel)
-                    .map_or(Some(Envelope::EMPTY), |one: &Summary| Some(one.whole))
-            };
-            for channel in 0..self.format.channels {
-                outline.push(whole(channel)?);
-            }
-        }
-        Some(outline)
+    /// The envelopes of each chunk's channels, by its number, once all have been summarised.
+    pub(crate) fn outline(&self) -> Option<Outline> {
+        let is_whole = self.unsummarised(self.span()).is_empty();
+        let wholes =
+            |(&number, all): (&usize, &Arc<[Summary]>)| (number, all.iter().map(|one| one.whole).collect());
+        Some(self.state.read().summaries.as_ref().filter(|_| is_whole)?.iter().map(wholes).collect())
     }
 
     /// Gives drafts what [`Self::outline`] found of the same audio.
-    pub(crate) fn set_outline(&self, outline: Vec<Envelope>) {
-        self.outline.get_or_init(|| outline.into());
+    pub(crate) fn set_outline(&self, outline: Outline) {
+        self.outline.get_or_init(|| outline);
     }
 
     fn summaries(&self, chunk: usize) -> Option<Arc<[Summary]>> {
-        let state = self.state.read();
-        let index = chunk.checked_sub(state.first_chunk())?;
-        let is_lost = matches!(state.chunks.get(index)?, Chunk::Missing);
-        state.summaries.as_ref()?[index].clone().filter(|_| !is_lost)
+        self.state.read().summaries.as_ref()?.get(&chunk).cloned()
     }
 }
 

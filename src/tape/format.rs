@@ -112,12 +112,14 @@ pub(crate) enum GapCause {
     Asleep,
     /// The application that is captured played nothing.
     Idle,
+    /// No recorder was running: between two files, or until a trigger.
+    Unrecorded,
 }
 
 impl GapCause {
     /// Whether there was sound to lose, so that the user must be told.
     pub(crate) fn is_a_loss(self) -> bool {
-        self != Self::Idle
+        !matches!(self, Self::Idle | Self::Unrecorded)
     }
 }
 

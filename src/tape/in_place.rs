@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use parking_lot::Mutex;
+use parking_lot::{Mutex, RwLock};
 
 use super::decoded::DecodedChunks;
 use super::size::CHUNK;
@@ -13,7 +13,8 @@ use crate::units::Frame;
 #[derive(Debug)]
 pub(super) struct InPlace {
     pub(super) tape: TapeId,
-    pub(super) store: Box<dyn Store>,
+    /// A store that has more takes its place.
+    pub(super) store: RwLock<Arc<dyn Store>>,
     pub(super) decoded: Arc<DecodedChunks>,
     /// The first frame that was lost because the file failed or changed while it was open.
     pub(super) lost_from: Mutex<Option<Frame>>,
@@ -28,6 +29,10 @@ pub(super) struct Warnings {
 }
 
 impl InPlace {
+    pub(super) fn store(&self) -> Arc<dyn Store> {
+        Arc::clone(&self.store.read())
+    }
+
     pub(super) fn forget_before(&self, frame: Frame) {
         self.decoded.forget(self.tape, 0..frame.0 as usize / CHUNK);
     }

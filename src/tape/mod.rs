@@ -1,7 +1,6 @@
 //! The samples of a take, which are the only history that the program keeps.
 
 mod chunk;
-mod clock;
 mod decoded;
 mod envelopes;
 mod format;
@@ -14,11 +13,12 @@ mod loading;
 mod signal;
 mod size;
 mod spilling;
+mod spliced;
 mod spool;
 mod store;
 mod summary;
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
 use std::sync::atomic::AtomicI64;
 use std::sync::{Arc, OnceLock};
@@ -31,14 +31,15 @@ pub(crate) use id::TapeId;
 pub(crate) use layout::{Layout, Position};
 use parking_lot::{Mutex, RwLock};
 pub(crate) use signal::Signal;
+pub(crate) use spliced::Splice;
 pub(crate) use store::{Faults, Store, StoredTake};
-pub(crate) use summary::Envelope;
+pub(crate) use summary::{Envelope, Outline};
 
 use self::chunk::{Block, Chunk};
-use self::clock::Clock;
 use self::size::{ByteCount, CHUNK, number_of, span_of};
 use self::spool::Spool;
 use self::summary::Summary;
+use crate::clock::Clock;
 use crate::units::{Frame, Frames, Span};
 
 /// One take: audio of one format on one clock. One thread appends while any number read.
@@ -55,17 +56,17 @@ pub(crate) struct Tape {
     spool: Option<Arc<Spool>>,
     in_place: Option<in_place::InPlace>,
     /// What an earlier run found of each chunk's channels, until the samples have been read again.
-    outline: OnceLock<Box<[Envelope]>>,
+    outline: OnceLock<Outline>,
 }
 
 #[derive(Debug)]
 struct State {
     /// The frames that can be read.
     kept: Span,
-    /// The full chunks that hold them. The last ends where the tail starts.
+    /// The full chunks that hold them, unless they are read in place. The last ends where the tail starts.
     chunks: VecDeque<Chunk>,
-    /// One entry for each of those, on a tape that may be drawn as a waveform.
-    summaries: Option<VecDeque<Option<Arc<[Summary]>>>>,
+    /// By the chunk's number, on a tape that may be drawn as a waveform.
+    summaries: Option<BTreeMap<usize, Arc<[Summary]>>>,
     /// No chunk with a lower number is in memory.
     in_memory_from: usize,
     /// The chunk being filled, which is zero beyond the end. It is freed once nothing can be read or added.
@@ -73,7 +74,9 @@ struct State {
     gaps: Vec<Gap>,
     /// When the newest frame reached the program.
     arrived: Instant,
-    clock: Clock,
+    clock: Option<Arc<Clock>>,
+    /// Whether an input keeps telling it the time.
+    follows_input: bool,
     finished: bool,
 }
 
@@ -92,11 +95,9 @@ impl State {
     }
 
     fn push(&mut self, chunk: Chunk) {
-        if let Some(summaries) = &mut self.summaries {
-            summaries.push_back(match &chunk {
-                Chunk::Memory(block) => Some(Summary::of_chunk(block.samples.chunks_exact(CHUNK))),
-                Chunk::Missing | Chunk::Disk(_) | Chunk::InPlace => None,
-            });
+        if let (Some(summaries), Chunk::Memory(block)) = (&mut self.summaries, &chunk) {
+            summaries
+                .insert(number_of(self.kept.end) - 1, Summary::of_chunk(block.samples.chunks_exact(CHUNK)));
         }
         self.chunks.push_back(chunk);
     }
@@ -120,7 +121,8 @@ impl Tape {
             tail: vec![0.0; CHUNK * format.channels],
             gaps: Vec::new(),
             arrived: Instant::now(),
-            clock: Clock::new(format.rate),
+            clock: None,
+            follows_input: false,
             finished: false,
         };
         Self {
@@ -137,7 +139,7 @@ impl Tape {
 
     /// This tape, still empty, with summaries of the chunks that it will get.
     pub(crate) fn with_summaries(mut self) -> Self {
-        self.state.get_mut().summaries = Some(VecDeque::new());
+        self.state.get_mut().summaries = Some(BTreeMap::new());
         self
     }
 
@@ -154,29 +156,33 @@ impl Tape {
         self.state.read().kept
     }
 
-    /// The wall clock at `frame` of a live take.
-    pub(crate) fn time_at(&self, frame: Frame) -> SystemTime {
-        self.state.read().clock.time_at(frame)
+    pub(crate) fn clock(&self) -> Option<Arc<Clock>> {
+        self.state.read().clock.clone()
+    }
+
+    pub(crate) fn set_clock(&self, clock: Option<Clock>) {
+        self.state.write().clock = clock.map(Arc::new);
     }
 
     /// The frame of this moment. For a live take whose blocks are held up, that is beyond its end.
     pub(crate) fn present(&self) -> Frame {
-        const USUAL_LAG: Duration = Duration::from_millis(150);
+        const USUAL_LAG: f64 = 0.15;
         let state = self.state.read();
-        let behind = state
-            .clock
-            .time_at(state.kept.end)
-            .elapsed()
-            .ok()
-            .filter(|behind| state.clock.is_set && *behind > USUAL_LAG);
-        state.kept.end + self.format.rate.frames_from_seconds(behind.unwrap_or_default().as_secs_f64())
+        let clock = state.clock.as_ref().filter(|_| state.follows_input);
+        let behind = clock.map(|clock| clock.error(state.kept.end, jiff::Timestamp::now()));
+        state.kept.end
+            + self.format.rate.frames_from_seconds(behind.filter(|&behind| behind > USUAL_LAG).unwrap_or(0.0))
     }
 
     /// Notes the wall clock at the tape's present end.
     pub(crate) fn set_time(&self, time: SystemTime) {
-        let mut state = self.state.write();
-        let end = state.kept.end;
-        state.clock.set(end, time);
+        let Ok(time) = jiff::ZonedDateTime::try_from(time) else { return };
+        let State { clock, kept, follows_input, .. } = &mut *self.state.write();
+        *follows_input = true;
+        let clock = clock.get_or_insert_with(|| Arc::new(Clock::starting_now(self.format.rate)));
+        if clock.error(kept.end, time.timestamp()).abs() > Clock::TOLERANCE {
+            Arc::make_mut(clock).set(kept.end, &time);
+        }
     }
 
     /// The end of the tape, and when the frame before it reached the program.
@@ -204,6 +210,26 @@ impl Tape {
     /// The length of `span` without its gaps.
     pub(crate) fn heard_in(&self, span: Span) -> Frames {
         Frames(span.length().0 - self.gaps_in(span).iter().map(|gap| gap.lost_frames.0).sum::<i64>())
+    }
+
+    /// The parts of `span` between its gaps. Some may be empty.
+    pub(crate) fn stretches(&self, span: Span) -> Vec<Span> {
+        let gaps = self.gaps_in(span);
+        let starts = [span.start].into_iter().chain(gaps.iter().map(|gap| gap.span().end));
+        let ends = gaps.iter().map(|gap| gap.frame).chain([span.end]);
+        starts.zip(ends).map(|(start, end)| Span::new(start, end)).collect()
+    }
+
+    /// The first frame from `frame` on that lies in no gap.
+    pub(crate) fn next_heard(&self, mut frame: Frame) -> Frame {
+        let gaps = &self.state.read().gaps;
+        for gap in &gaps[gaps.partition_point(|gap| gap.span().end <= frame)..] {
+            if gap.frame > frame {
+                break;
+            }
+            frame = gap.span().end;
+        }
+        frame
     }
 
     /// Whether any frame of `span` was lost.
@@ -266,14 +292,16 @@ impl Tape {
     pub(crate) fn forget_before(&self, frame: Frame) {
         let mut state = self.state.write();
         state.kept.start = frame.clamp(state.kept.start, state.kept.end);
-        let stale = state.kept.start.0 as usize / CHUNK - state.first_chunk();
-        state.chunks.drain(..stale);
+        let first = number_of(state.kept.start);
         if let Some(summaries) = &mut state.summaries {
-            summaries.drain(..stale);
+            summaries.extract_if(..first, |_, _| true).for_each(drop);
         }
         if let Some(in_place) = &self.in_place {
-            in_place.forget_before(state.kept.start);
-        } else if state.kept.is_empty() && state.finished {
+            return in_place.forget_before(state.kept.start);
+        }
+        let stale = first - state.first_chunk();
+        state.chunks.drain(..stale);
+        if state.kept.is_empty() && state.finished {
             state.tail = Vec::new();
         } else if state.kept.is_empty() && state.tail_length() > 0 {
             state.tail.fill(0.0);
@@ -321,7 +349,7 @@ impl Tape {
             // Full chunks never change, so the writer need not wait for this reader.
             drop(state);
             match chunk {
-                Chunk::Missing | Chunk::InPlace => {}
+                Chunk::Missing => {}
                 Chunk::Memory(block) => {
                     visit(
                         rest.start,

@@ -72,6 +72,14 @@ impl<'a> Signal<'a> {
         }
     }
 
+    /// The frames of `span` that lie in no gap of its tape.
+    pub(crate) fn heard_in(self, span: Span) -> Frames {
+        match self.origin {
+            Origin::Slice(_) => span.length(),
+            Origin::Tape(tape, _) => tape.heard_in(span),
+        }
+    }
+
     /// The width of the integers that its samples should be, as a recorded channel's are.
     pub(crate) fn integer_bits(self) -> Option<u32> {
         let Origin::Tape(tape, channel) = self.origin else { return None };

@@ -28,13 +28,14 @@ impl State {
             next = following.end;
         }
         // Parts of one gap are found in any order.
-        self.gaps.dedup_by(|later, earlier| {
-            let is_continued = earlier.span().end == later.frame && earlier.cause == later.cause;
-            if is_continued {
-                earlier.lost_frames = earlier.lost_frames + later.lost_frames;
+        let first = self.gaps.partition_point(|gap| gap.span().end < span.start);
+        for index in (first + 1..self.gaps.partition_point(|gap| gap.frame <= span.end)).rev() {
+            let (earlier, later) = (self.gaps[index - 1], self.gaps[index]);
+            if earlier.span().end == later.frame && earlier.cause == later.cause {
+                self.gaps[index - 1].lost_frames = earlier.lost_frames + later.lost_frames;
+                self.gaps.remove(index);
             }
-            is_continued
-        });
+        }
     }
 }
 
@@ -47,7 +48,7 @@ impl Tape {
         loop {
             match state.chunks.get(state.in_memory_from - first)? {
                 Chunk::Memory(block) => return Some((state.in_memory_from, Arc::clone(block))),
-                Chunk::Missing | Chunk::Disk(_) | Chunk::InPlace => state.in_memory_from += 1,
+                Chunk::Missing | Chunk::Disk(_) => state.in_memory_from += 1,
             }
         }
     }

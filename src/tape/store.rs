@@ -1,6 +1,7 @@
 //! Audio that stays where it is, and is read from any frame.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::Gap;
 use crate::units::{Frames, Span};
@@ -15,7 +16,7 @@ pub(crate) trait Store: std::fmt::Debug + Send + Sync {
 }
 
 /// What was wrong with a read.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Faults {
     /// They may reach beyond what was read.
     pub(crate) gaps: Vec<Gap>,
@@ -25,7 +26,7 @@ pub(crate) struct Faults {
 /// A whole take that is read in place.
 #[derive(Debug)]
 pub(crate) struct StoredTake {
-    pub(crate) store: Box<dyn Store>,
+    pub(crate) store: Arc<dyn Store>,
     pub(crate) length: Frames,
     /// Those that are known before any audio is read.
     pub(crate) faults: Faults,

@@ -53,6 +53,9 @@ impl Envelope {
     }
 }
 
+/// The envelope of each channel of each chunk, by the chunk's number.
+pub(crate) type Outline = std::collections::BTreeMap<usize, Vec<Envelope>>;
+
 /// One channel of a full chunk. It stays in memory when the samples go to the spool.
 #[derive(Debug)]
 pub(super) struct Summary {

@@ -49,3 +49,20 @@ fn forgotten_frames_free_their_chunks() {
     assert_eq!(tape.state.read().chunks.len(), 1);
     assert_eq!(read(&tape, Channel::Mix, 4 * CHUNK as i64, 2), [0.0, 1.0]);
 }
+
+#[test]
+fn the_time_stays_right_through_a_night_on_a_card_that_runs_200_ppm_fast() {
+    let (tape, start) = (Tape::new(Format::float(5000, 1)), jiff::Timestamp::constant(1_800_000_000, 0));
+    let time_at = |second: i64| start + jiff::SignedDuration::from_secs(second);
+    for second in 0..10 * 3600 {
+        tape.set_time(time_at(second).try_into().unwrap());
+        tape.append_gap(Frames(5001), GapCause::Idle);
+        tape.forget_before(tape.span().end);
+    }
+    let clock = tape.clock().unwrap();
+    assert!(
+        (0..10 * 3600)
+            .step_by(97)
+            .all(|second| clock.error(Frame(5001 * second), time_at(second)).abs() < 0.021)
+    );
+}

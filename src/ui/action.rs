@@ -7,15 +7,17 @@ use std::sync::Arc;
 use egui::Rect;
 
 use super::tools::{Aids, Comparison, Question, Selection};
+use crate::audio::file::Location;
 use crate::audio::playback::Listening;
 use crate::calibration::ResponseCurve;
-use crate::engine::{Command, Save};
+use crate::clock::Timing;
+use crate::engine::{Command, Save, Sources};
 use crate::invalid::Invalid;
 use crate::measure::trace::Trace;
 use crate::settings::generator::GeneratorSettings;
 use crate::settings::{
     AnalysisSettings, Channel, DeviceChoice, DisplaySettings, HistorySettings, InputSettings, LevelRange,
-    PlaybackSettings, Section, Sections, Settings, WindowSettings,
+    PlaybackSettings, RecordingSettings, Section, Sections, Settings, WindowSettings,
 };
 use crate::table::{FileFormat, Sheet};
 use crate::tape::TapeId;
@@ -31,6 +33,9 @@ pub(super) enum Action {
     SetAnalysis(AnalysisSettings),
     SetDisplay(DisplaySettings),
     SetHistory(HistorySettings),
+    SetRecording(RecordingSettings),
+    /// Of the take on screen.
+    SetTiming(Timing),
     SetGenerator(GeneratorSettings),
     SetTuning(Hz),
     SetSections(Sections),
@@ -52,6 +57,8 @@ pub(super) enum Action {
     GoTo(AnnotationId),
     /// Give the keyboard to the picked annotation's label.
     EditLabel,
+    /// Give it to the playhead's time.
+    TypeTime,
     /// Play the take on screen.
     Play(Listening),
     /// Stop playing, and leave the playhead where it is.
@@ -103,24 +110,39 @@ impl From<Command> for Action {
     }
 }
 
-/// A file dialog, and what to do with the path that it gives. That runs on the dialog's thread.
+/// A file dialog, and what to do with the paths that it gives. That runs on the dialog's thread.
 pub(super) struct FileRequest {
-    /// The ending to suggest for saving. Without one, a file is opened.
-    pub(super) extension: Option<String>,
-    pub(super) then: Box<dyn FnOnce(PathBuf) -> Action + Send>,
+    pub(super) purpose: Purpose,
+    pub(super) then: Box<dyn FnOnce(Vec<PathBuf>) -> Action + Send>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Purpose {
+    OpenFile,
+    OpenFiles,
+    /// With the dialog's title.
+    Folder(&'static str),
+    /// With the name to suggest. One that is only an ending gets the take's name and the time before it.
+    Save(String),
 }
 
 impl Action {
+    pub(super) fn choose(purpose: Purpose, then: impl FnOnce(PathBuf) -> Self + Send + 'static) -> Self {
+        let then = Box::new(|paths: Vec<PathBuf>| then(paths.into_iter().next().unwrap_or_default()));
+        Self::ChooseFile(FileRequest { purpose, then })
+    }
+
     pub(super) fn open(then: impl FnOnce(PathBuf) -> Self + Send + 'static) -> Self {
-        Self::ChooseFile(FileRequest { extension: None, then: Box::new(then) })
+        Self::choose(Purpose::OpenFile, then)
     }
 
     /// `extension` is only a suggestion.
     pub(super) fn save(save: Save, extension: &str) -> Self {
-        Self::ChooseFile(FileRequest {
-            extension: Some(extension.to_owned()),
-            then: Box::new(|path| Command::Save(save, path).into()),
-        })
+        Self::save_as(save, format!(".{extension}"))
+    }
+
+    pub(super) fn save_as(save: Save, name: String) -> Self {
+        Self::choose(Purpose::Save(name), |path| Command::Save(save, path).into())
     }
 
     /// Saves a small file, which `make` makes to suit the chosen name.
@@ -141,7 +163,19 @@ impl Action {
     }
 
     pub(super) fn open_audio() -> Self {
-        Self::open(|path| Command::Open(path.into()).into())
+        Self::ChooseFile(FileRequest { purpose: Purpose::OpenFiles, then: Box::new(Self::open_all) })
+    }
+
+    pub(super) fn open_folder() -> Self {
+        Self::choose(Purpose::Folder("Open a folder as one timeline"), |path| Command::open(path).into())
+    }
+
+    pub(super) fn open_all(paths: Vec<PathBuf>) -> Self {
+        Command::Open(Sources {
+            locations: paths.into_iter().map(Location::from).collect(),
+            ..Sources::default()
+        })
+        .into()
     }
 }
 

@@ -35,7 +35,7 @@ impl App {
     pub(super) fn new(
         context: &egui::Context,
         settings: Settings,
-        Launch { file, is_look_given, note, warn, on_interrupt, .. }: Launch<'_>,
+        Launch { sources, is_look_given, note, warn, on_interrupt, .. }: Launch<'_>,
         store: Option<SettingsFile>,
         notice: Option<String>,
     ) -> Self {
@@ -54,7 +54,7 @@ impl App {
         let start = [
             Command::Want(Box::new(FrameRequest { history: settings.history, ..FrameRequest::default() })),
             // A microphone isn't opened for someone who came to look at a file.
-            file.map_or(Command::Capture(settings.input.clone()), Command::Open),
+            sources.map_or(Command::Capture(settings.input.clone()), Command::Open),
             Command::UseDevice(device),
             Command::ListDevices,
         ];

@@ -4,8 +4,8 @@ use super::action::Action;
 use super::dock::traces;
 use super::scene::own_channel;
 use super::screen::Screen;
-use super::timeline::{convert, extent};
 use super::tools::{Playhead, Question, Selection, SidePanel};
+use super::viewing::{convert, extent};
 use crate::audio::playback::Listening;
 use crate::calibration::Calibration;
 use crate::engine::{Command, Snapshot, Take};
@@ -17,7 +17,7 @@ use crate::workspace::{Annotation, AnnotationId, Edit, Region, TraceId};
 impl Screen {
     /// `take` is the one on screen.
     pub(super) fn apply(&mut self, action: Action, snapshot: &Snapshot, take: Option<&Take>) {
-        let Self { settings, workspace, timeline, tools, commands, .. } = self;
+        let Self { settings, workspace, viewing, tools, commands, .. } = self;
         let find = |tape| snapshot.find_take(tape);
         let shown = take.and_then(|take| Some(workspace.work_on(take.tape.id())?.id));
         match action {
@@ -34,11 +34,25 @@ impl Screen {
             Action::SetAnalysis(analysis) => settings.analysis = analysis,
             Action::SetDisplay(display) => {
                 if (display.seconds, display.freq) != (settings.display.seconds, settings.display.freq) {
-                    timeline.reset_zoom();
+                    viewing.reset_zoom();
                 }
                 settings.display = display;
             }
             Action::SetHistory(history) => settings.history = history,
+            Action::SetRecording(recording) => settings.recording = recording,
+            Action::SetTiming(timing) => {
+                // The takes of one folder share it.
+                for other in
+                    snapshot.takes.iter().filter(|other| take.is_some_and(|take| take.source == other.source))
+                {
+                    workspace.set_timing(other.tape.id(), timing.clone());
+                }
+                commands.extend(take.map(|take| Command::SetTiming(take.tape.id(), timing)));
+            }
+            Action::TypeTime => {
+                viewing.pause();
+                tools.wants_time = true;
+            }
             Action::SetGenerator(generator) => settings.generator = generator,
             Action::SetTuning(a4) => settings.a4 = a4,
             Action::SetSections(sections) => settings.sections = sections,
@@ -81,15 +95,15 @@ impl Screen {
             }
             Action::GoLive => {
                 self.resume(snapshot);
-                self.timeline.reset_zoom();
+                self.viewing.reset_zoom();
             }
             Action::Resume => self.resume(snapshot),
-            Action::Pause => timeline.pause(),
+            Action::Pause => viewing.pause(),
             Action::ShowTake(tape) => {
                 tools.stack = None;
-                timeline.show(tape);
+                viewing.show(tape);
             }
-            Action::ShowFrequencies(range) => timeline.show_frequencies(range),
+            Action::ShowFrequencies(range) => viewing.show_frequencies(range),
 
             Action::Annotate(_)
             | Action::GoTo(_)
@@ -171,7 +185,7 @@ impl Screen {
             Action::PlacePlayhead(frame) => {
                 self.tools.playhead = Some(Playhead { tape, frame, is_paused: false })
             }
-            Action::ShowFrames(edges) => self.timeline.show_frames(edges, rate),
+            Action::ShowFrames(edges) => self.viewing.show_frames(edges, rate),
             Action::ShowWhole => self.show_whole(take, snapshot),
             Action::Stack(other) => {
                 self.tools.stack = other.filter(|&other| other != tape).map(|other| [tape, other]);
@@ -193,10 +207,10 @@ impl Screen {
     }
 
     fn show_whole(&mut self, take: &Take, snapshot: &Snapshot) {
-        self.timeline.show_whole();
+        self.viewing.show_whole();
         if let Some(other) = self.stacked_with(take, snapshot) {
             let Span { start, end } = extent(take, [take, other]);
-            self.timeline.show_frames([start, end].map(|frame| frame.0 as f64), take.tape.format().rate);
+            self.viewing.show_frames([start, end].map(|frame| frame.0 as f64), take.tape.format().rate);
         }
     }
 
@@ -206,7 +220,7 @@ impl Screen {
         let frame = |frame| convert(frame, from, to);
         let span = |span: Span| Span::new(frame(span.start), frame(span.end));
         let channel = |channel: Channel| channel.check(format.channels).ok().map(|()| channel);
-        self.timeline.carry_over(from, to);
+        self.viewing.carry_over(from, to);
         self.shown = Some(tape);
         let tools = &mut self.tools;
         let picked =
@@ -249,10 +263,10 @@ impl Screen {
         (self.tools.selection, self.tools.picked) = (None, Some(id));
         self.tools.playhead =
             span.is_empty().then_some(Playhead { tape, frame: span.start, is_paused: false });
-        self.timeline.bring_into_view(span, rate);
-        let axis = self.timeline.zoomed(self.settings.display).axis(rate);
+        self.viewing.bring_into_view(span, rate);
+        let axis = self.viewing.zoomed(self.settings.display).axis(rate);
         if let Some([low, high]) = band.filter(|&[low, high]| high <= axis.low || low >= axis.high) {
-            self.timeline
+            self.viewing
                 .show_frequencies([Hz(axis.low.0.min(low.0 / 1.2)), Hz(axis.high.0.max(high.0 * 1.2))]);
         }
     }
@@ -266,7 +280,7 @@ impl Screen {
             }
             Question::ClearHistory => {
                 self.commands.push(Command::ClearHistory);
-                self.timeline.reset_zoom();
+                self.viewing.reset_zoom();
             }
             Question::ClearWorkspace => {
                 self.workspace.clear();
@@ -278,7 +292,7 @@ impl Screen {
     fn change_input(&mut self, input: InputSettings, snapshot: &Snapshot) {
         self.commands.push(Command::Capture(input.clone()));
         self.settings.input = input;
-        self.timeline.go_live(snapshot);
+        self.viewing.go_live(snapshot);
     }
 
     /// Starts capture, if only files have been viewed.
@@ -286,7 +300,7 @@ impl Screen {
         if snapshot.status.is_none() && snapshot.take.is_none() && snapshot.awaited.is_none() {
             self.commands.push(Command::Capture(self.settings.input.clone()));
         }
-        self.timeline.go_live(snapshot);
+        self.viewing.go_live(snapshot);
     }
 
     fn annotate(&mut self, take: &Take, region: Region) {

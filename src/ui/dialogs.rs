@@ -7,7 +7,7 @@ use std::sync::mpsc::{
 };
 use std::time::{Duration, Instant};
 
-use super::action::{Action, FileRequest};
+use super::action::{Action, FileRequest, Purpose};
 use crate::engine::Command;
 use crate::threads::spawn;
 
@@ -15,12 +15,11 @@ use crate::threads::spawn;
 const TOO_QUICK: Duration = Duration::from_millis(150);
 
 pub(super) struct Prompt {
-    /// The name to suggest for saving. Without one, a file is opened.
-    pub(super) name: Option<String>,
+    pub(super) purpose: Purpose,
     pub(super) folder: Option<PathBuf>,
 }
 
-pub(super) type Ask = fn(Prompt) -> Option<PathBuf>;
+pub(super) type Ask = fn(Prompt) -> Vec<PathBuf>;
 
 pub(super) struct Dialogs {
     pub(super) ask: Ask,
@@ -29,11 +28,13 @@ pub(super) struct Dialogs {
 
 impl Default for Dialogs {
     fn default() -> Self {
-        let ask: Ask = |Prompt { name, folder }| {
+        let ask: Ask = |Prompt { purpose, folder }| {
             let dialog = folder.into_iter().fold(rfd::FileDialog::new(), rfd::FileDialog::set_directory);
-            match name {
-                Some(name) => dialog.set_file_name(name).save_file(),
-                None => dialog.set_title("Open a file").pick_file(),
+            match purpose {
+                Purpose::OpenFile => Vec::from_iter(dialog.set_title("Open a file").pick_file()),
+                Purpose::OpenFiles => dialog.set_title("Open files").pick_files().unwrap_or_default(),
+                Purpose::Folder(title) => Vec::from_iter(dialog.set_title(title).pick_folder()),
+                Purpose::Save(name) => Vec::from_iter(dialog.set_file_name(name).save_file()),
             }
         };
         Self { ask, answer: None }
@@ -42,14 +43,19 @@ impl Default for Dialogs {
 
 impl Dialogs {
     /// Opens a dialog beside the file that is `shown`, unless one is open.
-    pub(super) fn start(&mut self, FileRequest { extension, then }: FileRequest, shown: Option<&Path>) {
+    pub(super) fn start(&mut self, FileRequest { purpose, then }: FileRequest, shown: Option<&Path>) {
         if self.is_open() {
             return;
         }
         let stem = shown.and_then(Path::file_stem).map_or("hertzfall".into(), OsStr::to_string_lossy);
         let now = jiff::ZonedDateTime::now().strftime("%Y-%m-%d-%H%M%S").to_string();
         let prompt = Prompt {
-            name: extension.map(|extension| format!("{stem}-{now}.{extension}")),
+            purpose: match purpose {
+                Purpose::Save(ending) if ending.starts_with('.') => {
+                    Purpose::Save(format!("{stem}-{now}{ending}"))
+                }
+                other => other,
+            },
             folder: shown.and_then(|file| Some(std::path::absolute(file).ok()?.parent()?.to_owned())),
         };
         let (ask, (sender, receiver)) = (self.ask, mpsc::channel());
@@ -63,7 +69,8 @@ impl Dialogs {
                 .into()
             };
             let cancelled = || (started.elapsed() < TOO_QUICK).then(missing);
-            sender.send(ask(prompt).map_or_else(cancelled, |path| Some(then(path)))).ok()
+            let paths = ask(prompt);
+            sender.send(if paths.is_empty() { cancelled() } else { Some(then(paths)) }).ok()
         });
     }
 

@@ -6,9 +6,10 @@ use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 
 use super::theme;
 
-pub(super) const GUIDES: [&str; 8] = [
+pub(super) const GUIDES: [&str; 9] = [
     include_str!("../../docs/guides/first-five-minutes.md"),
     include_str!("../../docs/guides/annotate.md"),
+    include_str!("../../docs/guides/overnight.md"),
     include_str!("../../docs/guides/compare.md"),
     include_str!("../../docs/guides/hum.md"),
     include_str!("../../docs/guides/feedback.md"),

@@ -21,6 +21,8 @@ const KEYS: [(&str, &[(&str, &str)]); 5] = [
             ("Pinch, Ctrl + wheel", "Zoom both"),
             ("Drag, Shift + wheel, arrows", "Pan; the overview can be dragged too"),
             ("W, Z", "Show the whole take, or the selection"),
+            ("J", "Go to a time that you type"),
+            ("[ and ]", "The previous and the next file of a folder"),
             ("L", "Return to live"),
         ],
     ),
@@ -53,7 +55,7 @@ const KEYS: [(&str, &[(&str, &str)]); 5] = [
             ("B, V", "The waveform; the next mode"),
             ("U, N, D", "Subtract background, pitch, persistence"),
             ("H, K, T", "Harmonics, piano, clock"),
-            ("E, 1 to 7", "Open or close Events, or a measurement"),
+            ("E, C, 1 to 7", "Events, the calendar or a measurement"),
             ("F", "Let the open tab fill the window"),
             ("S, G", "Settings; the generator"),
             ("Tab", "Go to the next control"),
@@ -62,7 +64,7 @@ const KEYS: [(&str, &[(&str, &str)]); 5] = [
     (
         "FILES",
         &[
-            ("Ctrl + O", "Open a file"),
+            ("Ctrl + O, Ctrl + Shift + O", "Open files, or a folder"),
             ("Ctrl + S", "Save the selection or the take as WAV"),
             ("Ctrl + E", "Save the view as PNG"),
             ("?, F1", "This help"),
@@ -153,8 +155,8 @@ fn keys_ui(ui: &mut Ui) {
             }
         }
         if takes_dropped_files() {
-            ui.label(RichText::new("Drop a file on the window").color(theme::ACCENT));
-            ui.label("Open it");
+            ui.label(RichText::new("Drop files or a folder").color(theme::ACCENT));
+            ui.label("Open them");
         }
     });
 }

@@ -8,7 +8,7 @@ use super::scene::Scene;
 use super::theme;
 use super::tools::Question;
 use super::widgets::{caption, choice_ui, entry, file_size};
-use crate::plot::ticks::minutes_and_seconds;
+use crate::plot::ticks::{minutes_and_seconds, rough_duration};
 use crate::settings::HistorySettings;
 use crate::tape::{Format, History};
 
@@ -39,7 +39,7 @@ pub(super) fn ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions) {
     caption(ui, "KEEP THE LAST");
     for (name, seconds) in LENGTHS {
         let details = match room.and_then(|room| room.shortened(HistorySettings { seconds, ..settings })) {
-            Some(kept) => format!("only {} fit", length(kept)),
+            Some(kept) => format!("only {} fit", rough_duration(kept)),
             None if seconds == 0.0 => "nothing on disk".to_owned(),
             None => String::new(),
         };
@@ -87,7 +87,7 @@ fn shortfall_ui(ui: &mut Ui, settings: &mut HistorySettings, room: Room) {
     };
     let text = format!(
         "Only {} will be kept. This input needs {}, and {obstacle}.",
-        length(kept),
+        rough_duration(kept),
         file_size(needed)
     );
     ui.label(RichText::new(text).color(theme::WARNING));
@@ -102,12 +102,4 @@ fn limit_ui(ui: &mut Ui, limit: &mut u64) {
     let option =
         |bytes| (bytes, file_size(bytes), "The most disk space that the history may take".to_owned());
     choice_ui(ui, "LIMIT ON DISK", limit, limits.into_iter().map(option));
-}
-
-fn length(seconds: f64) -> String {
-    match seconds {
-        3600.0.. => format!("{:.1} hours", (seconds / 360.0).floor() / 10.0),
-        120.0.. => format!("{} minutes", (seconds / 60.0).floor()),
-        _ => format!("{} seconds", seconds.floor()),
-    }
 }

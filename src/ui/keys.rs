@@ -3,8 +3,8 @@
 use egui::{Event, Id, Key, Modifiers, Popup, Ui};
 
 const TYPING: &str = "typing";
-/// These give the keyboard to a label, which appears only in the next frame.
-const BEFORE_TYPING: [Key; 2] = [Key::Enter, Key::M];
+/// These give the keyboard to a field, which takes it only in the next frame.
+const BEFORE_TYPING: [Key; 3] = [Key::Enter, Key::M, Key::J];
 
 #[derive(Default)]
 pub(super) struct Keys {
@@ -47,8 +47,9 @@ fn typed_ahead(events: &mut Vec<Event>, switches: &[Key]) -> Vec<Event> {
     };
     let is_typed = |event: &mut Event| matches!(event, Event::Key { pressed: true, .. } | Event::Text(_));
     let mut later: Vec<_> = events.extract_if(first + 1.., is_typed).collect();
-    let has_own_letter = matches!(later.first(), Some(Event::Text(text)) if text.eq_ignore_ascii_case("m"));
-    if has_own_letter && is_press_of(&events[first], &[Key::M]) {
+    let is_own_letter =
+        |text: &str| Key::from_name(text).is_some_and(|key| is_press_of(&events[first], &[key]));
+    if matches!(later.first(), Some(Event::Text(text)) if is_own_letter(text)) {
         later.remove(0);
     }
     later

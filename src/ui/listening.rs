@@ -29,7 +29,7 @@ impl<'a> Scene<'a> {
 
     /// Pauses or resumes the input's picture. Any other take has no such pause, so this plays it.
     pub(super) fn toggle_pause(&self) -> Option<Action> {
-        match (self.shows_input() && self.tools.stack.is_none(), self.timeline.is_live()) {
+        match (self.shows_input() && self.tools.stack.is_none(), self.viewing.is_live()) {
             (true, true) => Some(Action::Pause),
             (true, false) => Some(Action::Resume),
             (false, _) => self.toggle_playing(),
@@ -75,7 +75,7 @@ impl<'a> Scene<'a> {
 
     /// The same, and the view goes there too.
     pub(super) fn seek(&self, frame: Frame) -> Vec<Action> {
-        let [left, right] = self.timeline.edges();
+        let [left, right] = self.viewing.edges();
         let mut actions = self.place_playhead(frame);
         if let Some(take) = self.take.filter(|_| !(left..=right).contains(&(frame.0 as f64))) {
             let shift = (frame.0 as f64 - left) / (right - left) - 0.5;
@@ -86,6 +86,19 @@ impl<'a> Scene<'a> {
                 take.tape.format().rate,
             );
             actions.push(Action::ShowFrames(moved));
+        }
+        actions
+    }
+
+    /// The same, and a view of hours closes in on it.
+    pub(super) fn visit(&self, frame: Frame) -> Vec<Action> {
+        const LONGEST_SECONDS: f64 = 3600.0;
+        const CLOSE_SECONDS: f64 = 600.0;
+        let (Some(take), [left, right]) = (self.take, self.viewing.edges()) else { return Vec::new() };
+        let (rate, mut actions) = (take.tape.format().rate, self.seek(frame));
+        if right - left > LONGEST_SECONDS * rate.hz() {
+            let edges = [-0.5, 0.5].map(|side| frame.0 as f64 + side * CLOSE_SECONDS * rate.hz());
+            actions.push(Action::ShowFrames(Move::NONE.in_time(edges, take.tape.span(), 0.0, rate)));
         }
         actions
     }

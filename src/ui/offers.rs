@@ -2,15 +2,16 @@
 
 use std::sync::Arc;
 
-use super::action::Action;
+use super::action::{Action, Purpose};
 use super::scene::Scene;
 use super::tools::Selection;
-use crate::engine::{Command, Save};
+use crate::audio::record::name_for;
+use crate::engine::{Command, Save, Take};
 use crate::measure::{HeldAudio, Request, export_named};
-use crate::settings::{Channel, DisplaySettings, PlotKind};
+use crate::settings::{Channel, DisplaySettings, PlotKind, RecordingSettings};
 use crate::spectrogram::figure::FigureSpec;
 use crate::units::{Frame, Frames, Span};
-use crate::workspace::{Annotation, AnnotationId, Edit, Region, TakeWork};
+use crate::workspace::{Annotation, AnnotationId, Edit, Region, TakeWork, annotated_until};
 
 impl Scene<'_> {
     /// Makes the selection an annotation, or has the picked one's label edited.
@@ -39,7 +40,7 @@ impl Scene<'_> {
     /// The annotation that lies so many steps on from the picked one, or else from the playhead or the view's edge.
     pub(super) fn annotation_after(&self, steps: isize) -> Option<AnnotationId> {
         let index = self.index()?;
-        let [left, right] = self.timeline.edges();
+        let [left, right] = self.viewing.edges();
         let own = self.picked().and_then(|(id, annotation)| index.position(id, annotation.region.span.start));
         let edge = if steps > 0 { Frame(left as i64) } else { Frame(right as i64 + 1) };
         let next = index.count_before(self.playhead().unwrap_or(edge));
@@ -62,8 +63,47 @@ impl Scene<'_> {
 
     /// Records the input from `frame`. What arrives while the dialog is open comes from the history.
     pub(super) fn record_from(&self, frame: Frame) -> Option<Action> {
-        let audio = HeldAudio::new(&self.snapshot.take.as_ref()?.tape, Span::onwards(frame));
-        Some(Action::save(Save::Recording(audio), "wav"))
+        let take = self.snapshot.take.as_ref()?;
+        let save = Save::Recording(HeldAudio::new(&take.tape, Span::onwards(frame)), self.tags_of(take));
+        Some(Action::save_as(save, self.wav_name(take, frame)))
+    }
+
+    /// Records the input from now on, into a folder that the user picks.
+    pub(super) fn record_into_folder(&self, settings: RecordingSettings) -> Option<Action> {
+        let take = self.snapshot.take.as_ref()?;
+        let audio = HeldAudio::new(&take.tape, Span::onwards(take.tape.span().end));
+        let save =
+            Save::Folder(audio, self.tags_of(take), settings, annotated_until(self.workspace.folder()));
+        Some(Action::choose(Purpose::Folder("Record into a folder"), |path| Command::Save(save, path).into()))
+    }
+
+    fn wav_name(&self, take: &Take, frame: Frame) -> String {
+        let is_one_file = take.location.is_some() && take.timeline.is_none();
+        let source =
+            take.name.rsplit_once('.').filter(|_| is_one_file).map_or(take.name.as_str(), |(stem, _)| stem);
+        let source = if self.name_of(take) == take.name { source } else { self.name_of(take) };
+        format!("{}.wav", name_for(source, &take.tape, frame))
+    }
+
+    /// Fills the view with the file that lies so many steps on.
+    pub(super) fn step_files(&self, steps: isize) -> Vec<Action> {
+        let Some(timeline) = self.take.and_then(|take| take.timeline.as_ref()).filter(|_| steps != 0) else {
+            return Vec::new();
+        };
+        let [left, right] = self.viewing.edges();
+        let here = timeline.index_at(Frame(left as i64 + 1));
+        let own = timeline.files[here].span;
+        // The first step leads to the file at the view's edge, unless the view is of just that.
+        let is_first_step = if steps > 0 {
+            own.start.0 as f64 >= left - 1.0 && own.end.0 as f64 + 1.0 < right
+        } else {
+            (own.start.0 as f64) < left - 1.0
+        };
+        let index = here.saturating_add_signed(steps - if is_first_step { steps.signum() } else { 0 });
+        let span = timeline.files[index.min(timeline.files.len() - 1)].span;
+        let mut actions = self.place_playhead(span.start);
+        actions.push(Action::ShowFrames([span.start, span.end].map(|frame| frame.0 as f64)));
+        actions
     }
 
     pub(super) fn toggle_recording(&self) -> Option<Action> {
@@ -75,7 +115,11 @@ impl Scene<'_> {
 
     pub(super) fn save_audio(&self, span: Span) -> Option<Action> {
         let cues = self.work().map(TakeWork::cues).unwrap_or_default();
-        Some(Action::save(Save::Audio(HeldAudio::new(&self.take?.tape, span), cues), "wav"))
+        let take = self.take?;
+        Some(Action::save_as(
+            Save::Audio(HeldAudio::new(&take.tape, span), self.tags_of(take), cues),
+            self.wav_name(take, span.start),
+        ))
     }
 
     /// Saves the audio that is in view.
@@ -94,7 +138,7 @@ impl Scene<'_> {
             calibrations: self.lane_calibrations(),
             analysis: self.analysis(),
             display: DisplaySettings { auto_range: display.auto_range && !is_drawn, ..display },
-            time_labels: self.time_labels(self.timeline.edges()[1]),
+            time_labels: self.time_labels(self.viewing.edges()[1]),
             annotations: self.work().map(TakeWork::cues).unwrap_or_default(),
             size: self.settings.window.picture_size,
         };

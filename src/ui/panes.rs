@@ -56,7 +56,8 @@ impl Panes {
             self.stage.show_crossovers(ui);
         }
 
-        let mut measurements = self.dock.ui(ui, scene, TOOL_BAR_HEIGHT + Stage::LEAST_HEIGHT, actions);
+        let FrameRequest { mut measurements, tiles, .. } =
+            self.dock.ui(ui, scene, TOOL_BAR_HEIGHT + Stage::LEAST_HEIGHT, actions);
         measurements.extend(self.calibration.follow(scene, actions));
         measurements.extend(scene.contents_request());
         measurements.extend(scene.profile_request(scene.measured().channel));
@@ -75,6 +76,7 @@ impl Panes {
         question::ui(ui, scene, actions);
 
         request.measurements.extend(measurements);
+        request.tiles.extend(tiles);
         let playhead = scene.playhead().filter(|_| scene.settings.playback.dock_follows);
         FrameRequest { history: scene.settings.history, live: scene.live_request(), playhead, ..request }
     }

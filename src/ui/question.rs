@@ -41,7 +41,7 @@ pub(super) fn ui(ui: &Ui, scene: &Scene<'_>, actions: &mut Actions) {
 /// The title, what would happen, and the button that does it.
 fn words(question: &Question, scene: &Scene<'_>) -> (&'static str, String, &'static str) {
     let recording = scene.snapshot.outputs.recording.as_ref();
-    let ending = recording.map(|(_, status)| {
+    let ending = recording.map(|status| {
         format!("The recording to {} ends here, and keeps what it has.", status.path.display())
     });
     match question {

@@ -26,7 +26,7 @@ pub(super) enum Metered {
 
 impl Scene<'_> {
     pub(super) fn metered(&self) -> Metered {
-        if self.shows_input() && self.timeline.is_live() {
+        if self.shows_input() && self.viewing.is_live() {
             Metered::Input
         } else if self.player().is_some() {
             Metered::Playhead
@@ -70,11 +70,11 @@ impl Scene<'_> {
 
     /// The selection or the view. It stays asked for under the cursor, so that it is there when that leaves.
     pub(super) fn profile_request(&self, channel: Channel) -> Option<MeasureRequest> {
-        let take = self.take.filter(|_| !self.timeline.is_live())?;
+        let take = self.take.filter(|_| !self.viewing.is_live())?;
         let scale = take.tape.format().rate.hz()
-            / self.snapshot.find_take(self.timeline.tape()?)?.tape.format().rate.hz();
-        let [left, right] = self.timeline.edges().map(|edge| Frame((edge * scale).round() as i64));
-        let view = self.timeline.is_at_rest().then(|| Span::new(left, right));
+            / self.snapshot.find_take(self.viewing.tape()?)?.tape.format().rate.hz();
+        let [left, right] = self.viewing.edges().map(|edge| Frame((edge * scale).round() as i64));
+        let view = self.viewing.is_at_rest().then(|| Span::new(left, right));
         let span = self.selection().map(|selection| selection.span).or(view)?;
         let recipe = ProfileRecipe {
             analysis: AnalysisSettings { channel, ..self.settings.analysis },

@@ -1,10 +1,11 @@
 //! What the panes read while a frame is drawn.
 
 use super::annotation_index::AnnotationIndex;
-use super::timeline::Timeline;
 use super::tools::{Selection, Tools};
-use crate::audio::Status;
+use super::viewing::Viewing;
+use crate::audio::{Status, Tags};
 use crate::calibration::Calibration;
+use crate::clock::frame_of_typed;
 use crate::dsp::Note;
 use crate::engine::{Snapshot, Take};
 use crate::invalid::Invalid;
@@ -20,7 +21,7 @@ pub(super) struct Scene<'a> {
     /// The take on screen.
     pub(super) take: Option<&'a Take>,
     pub(super) settings: &'a Settings,
-    pub(super) timeline: &'a Timeline,
+    pub(super) viewing: &'a Viewing,
     pub(super) tools: &'a Tools,
     pub(super) workspace: &'a Workspace,
     /// Those of the takes on screen.
@@ -50,33 +51,42 @@ impl<'a> Scene<'a> {
         self.shown_takes().iter().map(|take| take.tape.format().rate).min()
     }
 
+    pub(super) fn shows_clock(&self) -> bool {
+        let aids = self.tools.aids;
+        self.take.is_some_and(|take| {
+            take.tape.clock().is_some()
+                && if take.is_file { !aids.hides_files_clock } else { aids.shows_clock }
+        })
+    }
+
     /// What a view that stands still labels time by.
     pub(super) fn still_labels(&self) -> TimeLabels {
-        let [left, right] = self.timeline.edges();
-        let live = self.take.filter(|take| self.tools.aids.shows_clock && !take.is_file);
-        live.and_then(|take| clock_near(&take.tape, Frame(left.midpoint(right) as i64)))
-            .map_or(TimeLabels::Take, TimeLabels::Clock)
+        let tape = self.take.filter(|_| self.shows_clock()).map(|take| &take.tape);
+        tape.and_then(|tape| Some(TimeLabels::of_clock(tape.clock()?, tape.span()))).unwrap_or_default()
     }
 
     /// The same for any view, whose right edge lies at the frame `end`.
     pub(super) fn time_labels(&self, end: f64) -> TimeLabels {
         match self.still_labels() {
-            TimeLabels::Take if self.timeline.is_live() => TimeLabels::BeforeNow(end),
+            TimeLabels::Take if self.viewing.is_live() => TimeLabels::BeforeNow(end),
             labels => labels,
         }
     }
 
     /// The moment of `frame` as the window writes it.
     pub(super) fn time_text(&self, frame: Frame, decimals: usize) -> String {
-        let labels = self.still_labels();
-        let seconds = self.take.map_or(0.0, |take| labels.seconds(frame.0 as f64, take.tape.format().rate));
-        labels.label(seconds, decimals)
+        self.take
+            .map(|take| self.still_labels().text(frame.0 as f64, take.tape.format().rate, decimals))
+            .unwrap_or_default()
     }
 
     /// The frame of a moment that was typed, which must lie in the take.
     pub(super) fn parse_time(&self, text: &str, tape: &Tape) -> Result<Frame, Invalid> {
-        let frame =
-            self.still_labels().frame(parse_seconds(text)?, self.timeline.edges()[0], tape.format().rate);
+        let near = self.playhead().map_or(self.viewing.edges()[0], |frame| frame.0 as f64);
+        let frame = match self.still_labels() {
+            TimeLabels::Clock { clock, .. } => frame_of_typed(text, &clock, tape.span(), near)?,
+            _ => parse_seconds(text)? * tape.format().rate.hz(),
+        };
         let (frame, Span { start, end }) = (Frame(frame.round() as i64), tape.span());
         let refusal = || {
             Invalid(format!(
@@ -127,7 +137,7 @@ impl<'a> Scene<'a> {
 
     /// The display settings, with the zoom and the automatic range applied.
     pub(super) fn display(&self) -> DisplaySettings {
-        let display = self.timeline.zoomed(self.settings.display);
+        let display = self.viewing.zoomed(self.settings.display);
         let range = self.chosen_range().or(self.tools.fitted_range).unwrap_or(display.range);
         DisplaySettings { range, auto_range: self.chosen_range().is_none(), ..display }
     }
@@ -187,7 +197,7 @@ impl<'a> Scene<'a> {
     /// Everything in view, as a selection.
     pub(super) fn view_as_selection(&self) -> Option<Selection> {
         let tape = &self.take?.tape;
-        let [left, right] = self.timeline.edges().map(|edge| Frame(edge.round() as i64));
+        let [left, right] = self.viewing.edges().map(|edge| Frame(edge.round() as i64));
         let axis = self.display().axis(self.axis_rate()?);
         Some(Selection {
             tape: tape.id(),
@@ -253,6 +263,11 @@ impl<'a> Scene<'a> {
         }
     }
 
+    /// The calibrations that a file of `take` is to carry.
+    pub(super) fn tags_of(&self, take: &Take) -> Tags {
+        Tags::calibrated(take.tape.format().channels, |channel| self.calibration_on(take, channel))
+    }
+
     pub(super) fn was_launched_with(&self, take: &Take) -> bool {
         self.tools.launched_with.as_ref() == Some(&take.source)
     }
@@ -261,12 +276,4 @@ impl<'a> Scene<'a> {
 /// The mix or the loudest of one channel is that channel.
 pub(super) fn own_channel(take: &Take, channel: Channel) -> Channel {
     if take.tape.format().channels == 1 { Channel::Index(0) } else { channel }
-}
-
-/// The local time at `frame` in seconds since a midnight, less the frame's seconds into the take.
-pub(super) fn clock_near(tape: &Tape, frame: Frame) -> Option<f64> {
-    let frame = frame.max(Frame(0));
-    let time = jiff::ZonedDateTime::try_from(tape.time_at(frame)).ok()?.time();
-    let into_day = time.duration_since(jiff::civil::Time::midnight()).as_secs_f64();
-    Some((into_day - tape.format().rate.seconds_from_frames(frame - Frame(0))).rem_euclid(24.0 * 3600.0))
 }

@@ -1,11 +1,12 @@
 //! What the window keeps from one frame to the next, and the course of a frame.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Instant;
 
 use egui::Ui;
 
-use super::action::Actions;
+use super::action::{Action, Actions};
 use super::annotation_index::AnnotationIndex;
 use super::dialogs::Dialogs;
 use super::keys::Keys;
@@ -13,10 +14,11 @@ use super::panes::Panes;
 use super::scene::Scene;
 use super::screenshot::Screenshots;
 use super::shortcuts;
-use super::timeline::{REST, Timeline};
 use super::tools::{Question, Selection, Tools};
 use super::ultrasound::Ultrasound;
+use super::viewing::{REST, Viewing};
 use crate::audio::Status;
+use crate::clock::{Clock, Timing};
 use crate::engine::{Command, FrameRequest, MeasureRequest, Snapshot, Take};
 use crate::measure::ultrasound::DOUBTFUL_RATES;
 use crate::settings::Settings;
@@ -27,7 +29,7 @@ use crate::workspace::{TakeView, Workspace};
 pub(crate) struct Screen {
     pub(crate) settings: Settings,
     pub(crate) workspace: Workspace,
-    pub(super) timeline: Timeline,
+    pub(super) viewing: Viewing,
     pub(super) tools: Tools,
     pub(super) dialogs: Dialogs,
     pub(super) panes: Panes,
@@ -44,8 +46,9 @@ pub(crate) struct Screen {
     pub(crate) request: FrameRequest,
     /// The take that was on screen in the last frame.
     pub(super) shown: Option<TapeId>,
+    shown_clock: Option<Arc<Clock>>,
     /// The recording that has its cues, and the workspace's revision at that time.
-    cued: Option<(PathBuf, u64)>,
+    cued: Option<(PathBuf, TapeId, u64)>,
     /// The last file that the engine completed.
     saved: Option<(PathBuf, Instant)>,
 }
@@ -55,7 +58,7 @@ impl Screen {
         Self {
             settings,
             workspace,
-            timeline: Timeline::default(),
+            viewing: Viewing::default(),
             tools: Tools::default(),
             dialogs: Dialogs::default(),
             panes: Panes::default(),
@@ -67,13 +70,17 @@ impl Screen {
             is_quitting: false,
             request: FrameRequest::default(),
             shown: None,
+            shown_clock: None,
             cued: None,
             saved: None,
         }
     }
 
     pub(crate) fn ui(&mut self, ui: &mut Ui, snapshot: &Snapshot) -> Vec<Command> {
-        self.keys.start_frame(ui, self.tools.question.is_some() || self.tools.wants_label);
+        self.keys.start_frame(
+            ui,
+            self.tools.question.is_some() || self.tools.wants_label || self.tools.wants_time,
+        );
         let take = self.follow(snapshot);
         let judging = self.ultrasound.follow(snapshot, self.settings.look());
         // A take with a look of its own has it in the place of the saved one, for the length of the frame.
@@ -97,8 +104,8 @@ impl Screen {
     fn draw(&mut self, ui: &mut Ui, snapshot: &Snapshot, take: Option<&Take>, judging: Vec<MeasureRequest>) {
         if let Some(take) = take {
             let seconds = ui.input(|input| input.unstable_dt).into();
-            self.timeline.advance(take, self.settings.display, self.panes.stage.delay(), seconds);
-            if !self.timeline.is_at_rest() {
+            self.viewing.advance(take, self.settings.display, self.panes.stage.delay(), seconds);
+            if !self.viewing.is_at_rest() {
                 ui.request_repaint_after_secs(REST as f32);
             }
         }
@@ -106,19 +113,14 @@ impl Screen {
         self.tools.hides_cursor = self.screenshots.is_wanted();
         actions.extend(self.screenshots.poll(ui));
         actions.extend(self.dialogs.poll());
-        ui.input(|input| {
-            input
-                .raw
-                .dropped_files
-                .iter()
-                .for_each(|file| actions.push(Command::Open(file.path().to_owned().into())))
-        });
-
+        let dropped: Vec<_> =
+            ui.input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect());
+        actions.extend((!dropped.is_empty()).then(|| Action::open_all(dropped)));
         let scene = Scene {
             snapshot,
             take,
             settings: &self.settings,
-            timeline: &self.timeline,
+            viewing: &self.viewing,
             tools: &self.tools,
             workspace: &self.workspace,
             indexes: &self.indexes,
@@ -134,7 +136,7 @@ impl Screen {
             self.commands.push(Command::Want(Box::new(request)));
         }
 
-        self.tools.wants_label = false;
+        (self.tools.wants_label, self.tools.wants_time) = (false, false);
         if !actions.0.is_empty() {
             ui.request_repaint();
         }
@@ -153,9 +155,7 @@ impl Screen {
         {
             self.workspace.forget_path(path);
         }
-        for take in &snapshot.takes {
-            self.workspace.add_take(&take.tape, &take.name, take.identity.as_deref());
-        }
+        snapshot.takes.iter().for_each(|take| self.add_take(take));
         self.commands.extend(self.workspace.poll().into_iter().map(Command::Notify));
         if self.tools.launched_with.is_none() {
             // If the first input fails, the flags aren't passed on to the next.
@@ -163,18 +163,20 @@ impl Screen {
             self.tools.launched_with =
                 snapshot.takes.first().map(|take| take.source.clone()).or(has_failed.then(String::new));
         }
-        let take = self.timeline.take(snapshot);
+        let take = self.viewing.take(snapshot);
         self.tools.stack.take_if(|stack| {
             let is_shown =
-                take.is_some_and(|take| stack.contains(&take.tape.id())) && !self.timeline.is_live();
+                take.is_some_and(|take| stack.contains(&take.tape.id())) && !self.viewing.is_live();
             !is_shown || stack.iter().any(|&tape| snapshot.find_take(tape).is_none())
         });
         let take = take?;
         self.update_indexes(&self.tools.stack.map_or(vec![take.tape.id()], Vec::from));
         let was_ultrasonic = self.shown.is_some_and(|tape| self.ultrasound.holds_for(tape));
-        if self.workspace.work_on(take.tape.id()).is_some()
-            && self.shown.replace(take.tape.id()) != self.shown
-        {
+        let earlier_clock = std::mem::replace(&mut self.shown_clock, take.tape.clock());
+        if take.replaces.is_some() && take.replaces == self.shown {
+            self.shown = Some(take.tape.id());
+            self.viewing.keep_time(earlier_clock.as_deref(), take);
+        } else if self.is_as_stored(take) && self.shown.replace(take.tape.id()) != self.shown {
             self.restore_view(take);
             if was_ultrasonic && take.tape.format().rate < DOUBTFUL_RATES[0] {
                 (self.settings.playback.speed, self.settings.playback.heterodyne) = (1.0, None);
@@ -185,6 +187,32 @@ impl Screen {
             }
         }
         Some(take)
+    }
+
+    /// A take that is new gets the times that the user gave it in an earlier run, unless the command line gave others.
+    fn add_take(&mut self, take: &Take) {
+        let tape = take.tape.id();
+        let is_new = self.workspace.work_on(tape).is_none() && take.replaces.is_none();
+        self.workspace.add_take(&take.tape, &take.name, take.identity.as_deref());
+        if let Some(timeline) = &take.timeline {
+            self.workspace.set_timeline(tape, timeline);
+        }
+        let Some(stored) = self.workspace.work_on(tape).map(|work| &work.view.timing).filter(|_| is_new)
+        else {
+            return;
+        };
+        let given = Some(&take.timing).filter(|&given| *given != Timing::default());
+        let timing = Timing { is_folded: stored.is_folded, ..given.unwrap_or(stored).clone() };
+        if timing != take.timing {
+            self.commands.push(Command::SetTiming(tape, timing));
+        }
+    }
+
+    /// Whether the frames of `take` are those of its stored view. They aren't while it is being folded.
+    fn is_as_stored(&self, take: &Take) -> bool {
+        self.workspace
+            .work_on(take.tape.id())
+            .is_some_and(|work| work.view.timing.is_folded == take.timing.is_folded)
     }
 
     fn update_indexes(&mut self, tapes: &[TapeId]) {
@@ -202,15 +230,19 @@ impl Screen {
     fn restore_view(&mut self, take: &Take) {
         let view = self.workspace.work_on(take.tape.id()).map(|work| &work.view);
         if let Some(view) = view.filter(|view| **view != TakeView::default()) {
-            self.timeline.restore(view, take.tape.format().rate);
+            self.viewing.restore(view, take.tape.format().rate);
             self.tools.selection = view.selection.map(|region| Selection::of(region, take.tape.id()));
             self.tools.tab.clone_from(&view.tab);
         }
     }
 
     fn remember_view(&mut self, take: Option<&Take>) {
-        let Some(tape) = take.filter(|take| take.is_file).map(|take| take.tape.id()) else { return };
-        if let Some(view) = self.timeline.view_of(tape).filter(|_| self.tools.stack.is_none()) {
+        let Some(tape) =
+            take.filter(|take| take.is_file && self.is_as_stored(take)).map(|take| take.tape.id())
+        else {
+            return;
+        };
+        if let Some(view) = self.viewing.view_of(tape).filter(|_| self.tools.stack.is_none()) {
             let selection =
                 self.tools.selection.filter(|selection| selection.tape == tape).map(Selection::region);
             self.workspace.set_view(tape, TakeView { selection, tab: self.tools.tab.clone(), ..view });
@@ -220,9 +252,9 @@ impl Screen {
     /// A recording carries the annotations on its take, as they change.
     fn send_cues(&mut self, snapshot: &Snapshot) {
         let recording = snapshot.outputs.recording.as_ref();
-        let state = recording.map(|(_, status)| (status.path.clone(), self.workspace.revision()));
+        let state = recording.map(|status| (status.path.clone(), status.tape, self.workspace.revision()));
         if std::mem::replace(&mut self.cued, state) != self.cued
-            && let Some(work) = recording.and_then(|(tape, _)| self.workspace.work_on(*tape))
+            && let Some(work) = recording.and_then(|status| self.workspace.work_on(status.tape))
         {
             self.commands.insert(0, Command::SetCues(work.cues()));
         }

@@ -37,6 +37,9 @@ pub(super) fn ui(ui: &Ui, keys: &Keys, scene: &Scene<'_>, actions: &mut Actions)
     on(pressed(ui, Key::R), &|| scene.toggle_recording());
     on(pressed(ui, Key::W), &|| Some(Action::ShowWhole));
     on(pressed(ui, Key::X), &|| Some(Action::SwapTakes));
+    on(pressed(ui, Key::J), &|| Some(Action::TypeTime));
+    let with_shift = Modifiers::COMMAND | Modifiers::SHIFT;
+    on(ui.input_mut(|input| input.consume_key(with_shift, Key::O)), &|| Some(Action::open_folder()));
     on(with_control(Key::O), &|| Some(Action::open_audio()));
     on(with_control(Key::E), &|| scene.save_picture());
     on(with_control(Key::S), &|| {
@@ -67,6 +70,9 @@ pub(super) fn ui(ui: &Ui, keys: &Keys, scene: &Scene<'_>, actions: &mut Actions)
     if steps != 0 {
         actions.extend(scene.step_annotations(steps));
     }
+    actions.extend(
+        scene.step_files(presses(ui, Key::CloseBracket) as isize - presses(ui, Key::OpenBracket) as isize),
+    );
     let audio = take.tape.span();
     for (key, frame) in [(Key::Home, audio.start), (Key::End, audio.end)] {
         if is_free && pressed(ui, key) {
@@ -98,7 +104,9 @@ fn switches(ui: &Ui, scene: &Scene<'_>, actions: &mut Actions) {
     }
     aids.shows_harmonics ^= pressed(ui, Key::H);
     aids.shows_piano ^= pressed(ui, Key::K);
-    aids.shows_clock ^= pressed(ui, Key::T);
+    if pressed(ui, Key::T) {
+        aids.toggle_clock(scene.take.is_some_and(|take| take.is_file));
+    }
     aids.dock_fills_window ^= pressed(ui, Key::F) && scene.tools.tab.is_some();
     aids.shows_help ^= pressed(ui, Key::Questionmark) || pressed(ui, Key::F1);
     actions.set(&scene.tools.aids, aids, Action::SetAids);

@@ -30,6 +30,7 @@ pub(super) fn ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions, width: f
         other => other.to_string(),
     });
     let icon = match scene.take {
+        Some(take) if take.timeline.is_some() => icons::FOLDER_OPEN,
         Some(take) if take.location.is_some() => icons::FILE_AUDIO,
         Some(take) if take.name.starts_with("System audio") || take.source.starts_with("app:") => {
             icons::SPEAKER_HIGH
@@ -47,6 +48,7 @@ pub(super) fn ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions, width: f
         if let Some(take) = scene.take {
             tracks_ui(ui, take, actions);
         }
+        recording_ui(ui, scene, actions);
         inputs_ui(ui, scene, actions);
         workspace_ui(ui, scene, actions);
     });
@@ -58,6 +60,7 @@ fn take_ui(ui: &mut Ui, take: &Take, scene: &Scene<'_>, actions: &mut Actions) {
     let is_shown = scene.take.is_some_and(|shown| shown.tape.id() == tape);
     let kind = match take.tracks.names.len() {
         _ if is_live => "live".to_owned(),
+        _ if let Some(timeline) = &take.timeline => format!("{} files", timeline.files.len()),
         2.. => format!("track {}", take.tracks.chosen + 1),
         _ => if take.is_file { "file" } else { "earlier" }.to_owned(),
     };
@@ -91,6 +94,21 @@ fn take_ui(ui: &mut Ui, take: &Take, scene: &Scene<'_>, actions: &mut Actions) {
     });
 }
 
+/// The folder that is being recorded into, or that last was.
+fn recording_ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions) {
+    let outputs = &scene.snapshot.outputs;
+    let path = outputs
+        .recording
+        .as_ref()
+        .map(|status| &status.path)
+        .or(outputs.saved.as_ref().map(|(path, _)| path));
+    let Some(folder) = path.filter(|path| path.is_dir()) else { return };
+    caption(ui, "RECORDED");
+    if entry(ui, false, "Open the recording", &folder.display().to_string()).clicked() {
+        actions.push(Command::open(folder.clone()));
+    }
+}
+
 /// A file with several audio tracks can be opened again on another.
 fn tracks_ui(ui: &mut Ui, take: &Take, actions: &mut Actions) {
     let is_open_to_choice = |location: &&Location| take.tracks.names.len() > 1 && !location.is_stream();
@@ -99,7 +117,7 @@ fn tracks_ui(ui: &mut Ui, take: &Take, actions: &mut Actions) {
     for (number, name) in (1..).zip(&take.tracks.names) {
         let is_chosen = number == take.tracks.chosen + 1;
         if entry(ui, is_chosen, &format!("Track {number}"), name).clicked() && !is_chosen {
-            actions.push(Command::Open(Location { track: Some(number), ..location.clone() }));
+            actions.push(Command::open(Location { track: Some(number), ..location.clone() }));
         }
     }
 }
@@ -170,6 +188,12 @@ fn workspace_ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions) {
     if entry(ui, false, "Open a file…", "Ctrl + O").clicked() {
         actions.push(Action::open_audio());
     }
+    if entry(ui, false, "Open a folder…", "Ctrl + Shift + O")
+        .on_hover_text("Its files become one timeline")
+        .clicked()
+    {
+        actions.push(Action::open_folder());
+    }
     let Some(bytes) = scene.workspace.bytes() else {
         return drop(ui.colored_label(theme::WARNING, "The workspace is not being saved"));
     };
@@ -195,7 +219,7 @@ fn recent_ui(
         let open = scene.snapshot.takes.iter().find(is_this);
         actions.push(
             open.map_or_else(
-                || Command::Open(location.clone()).into(),
+                || Command::open(location.clone()).into(),
                 |take| Action::ShowTake(take.tape.id()),
             ),
         );

@@ -1,17 +1,18 @@
 //! The format, the resolution, the history, the generator, a file's shelf, the dropouts and the notices.
 
-use egui::{Align, Color32, Label, Layout, RichText, Ui, UiBuilder, vec2};
+use egui::{Align, Label, Layout, RichText, Ui, UiBuilder};
 
 use super::action::Actions;
 use super::notices::Notices;
 use super::scene::Scene;
 use super::stage::Stage;
-use super::timeline::whole_end;
-use super::widgets::menu;
-use super::{generator, history_menu, theme};
+use super::viewing::whole_end;
+use super::widgets::quiet_menu;
+use super::{clock_menu, generator, history_menu, theme};
+use crate::audio::record::RecordingStatus;
 use crate::engine::Take;
 use crate::measure::bandwidth::Bandwidth;
-use crate::plot::ticks::{duration, minutes_and_seconds};
+use crate::plot::ticks::{duration, minutes_and_seconds, rough_duration};
 use crate::tape::Tape;
 use crate::units::Frames;
 
@@ -32,10 +33,8 @@ pub(super) fn ui(
     let ui = &mut ui
         .new_child(UiBuilder::new().max_rect(ui.max_rect()).layout(Layout::right_to_left(Align::Center)));
     ui.scope(|ui| notices.bell_ui(ui, scene, actions));
-    if let Some((_, recording)) = &scene.snapshot.outputs.recording {
-        let length = minutes_and_seconds(recording.rate.seconds_from_frames(recording.written).floor(), 0);
-        ui.label(text(format!("● Recording, {length}")).color(theme::BAD))
-            .on_hover_text(recording.path.display().to_string());
+    if let Some(recording) = &scene.snapshot.outputs.recording {
+        recording_ui(ui, recording);
     }
     if let Some(summary) = generator::summary(scene) {
         ui.scope(|ui| {
@@ -45,7 +44,7 @@ pub(super) fn ui(
         });
     }
     if let Some(take) = scene.take.filter(|_| !has_notice || !theme::is_narrow(ui)) {
-        dropouts_ui(ui, &take.tape);
+        dropouts_ui(ui, &take.tape, scene);
         if let Some(findings) = scene.findings() {
             shelf_ui(ui, findings.bandwidth);
         }
@@ -63,13 +62,40 @@ pub(super) fn ui(
     });
 }
 
+fn recording_ui(ui: &mut Ui, recording: &RecordingStatus) {
+    const LITTLE_ROOM: f64 = 3600.0;
+    let length = minutes_and_seconds(recording.seconds().floor(), 0);
+    let room = recording.seconds_left.filter(|&left| recording.is_folder || left < LITTLE_ROOM);
+    let room = room.map(|left| format!(", room for {}", rough_duration(left))).unwrap_or_default();
+    let lasting =
+        recording.seconds_left.map_or("Old files make room, so the disk won't fill.".to_owned(), |left| {
+            format!("The disk has room for {}.", rough_duration(left))
+        });
+    ui.label(text(format!("● Recording, {length}{room}")).color(theme::BAD))
+        .on_hover_text(format!("{}\n{lasting}", recording.path.display()));
+}
+
 /// How much has been loaded or kept. For an input, that leads to the history's settings.
 fn length_ui(ui: &mut Ui, take: &Take, scene: &Scene<'_>, actions: &mut Actions) {
     let length = match take.tape.format().rate.seconds_from_frames(take.tape.span().length()) {
         seconds @ ..1.0 if take.is_file => duration(seconds, 3),
         seconds => minutes_and_seconds(seconds.floor(), 0),
     };
-    if take.is_file && !take.tape.is_finished() {
+    if let Some(timeline) = &take.timeline {
+        let recorded = Frames(timeline.files.iter().map(|file| file.span.length().0).sum());
+        let recorded = minutes_and_seconds(take.tape.format().rate.seconds_from_frames(recorded).floor(), 0);
+        let files = format!(
+            "{} file{}, {recorded}",
+            timeline.files.len(),
+            if timeline.files.len() == 1 { "" } else { "s" }
+        );
+        let label = if take.tape.is_finished() {
+            text(files)
+        } else {
+            text(format!("{files}, growing")).color(theme::ACCENT)
+        };
+        ui.label(label).on_hover_text("The length of the files together. [ and ] go from one to the next.");
+    } else if take.is_file && !take.tape.is_finished() {
         let loaded = 100 * take.tape.span().end.0 / whole_end(take).0.max(1);
         ui.label(
             text(take.expected.map_or(format!("Loading, {length}"), |_| format!("Loading, {loaded}%")))
@@ -78,15 +104,12 @@ fn length_ui(ui: &mut Ui, take: &Take, scene: &Scene<'_>, actions: &mut Actions)
     } else if take.is_file {
         ui.label(text(format!("Length {length}")));
     } else {
-        ui.scope(|ui| {
-            ui.spacing_mut().button_padding = vec2(5.0, 0.0);
-            ui.visuals_mut().widgets.inactive.weak_bg_fill = Color32::TRANSPARENT;
-            ui.visuals_mut().widgets.inactive.fg_stroke.color = theme::DIM;
-            ui.style_mut().override_font_id = Some(theme::regular(12.0));
-            menu(ui, &format!("History {length}"), "How much audio is kept", |ui| {
-                history_menu::ui(ui, scene, actions)
-            });
+        quiet_menu(ui, &format!("History {length}"), "How much audio is kept", |ui| {
+            history_menu::ui(ui, scene, actions)
         });
+    }
+    if take.is_file {
+        clock_menu::ui(ui, take, scene, actions);
     }
 }
 
@@ -133,7 +156,7 @@ fn shelf_ui(ui: &mut Ui, bandwidth: Bandwidth) {
     });
 }
 
-fn dropouts_ui(ui: &mut Ui, tape: &Tape) {
+fn dropouts_ui(ui: &mut Ui, tape: &Tape, scene: &Scene<'_>) {
     let (mut gaps, rate) = (tape.gaps_in(tape.span()), tape.format().rate);
     gaps.retain(|gap| gap.cause.is_a_loss());
     if gaps.is_empty() {
@@ -148,7 +171,7 @@ fn dropouts_ui(ui: &mut Ui, tape: &Tape) {
     let summary = format!("{} dropout{}, {lost} lost", gaps.len(), if gaps.len() == 1 { "" } else { "s" });
     ui.label(text(summary).color(theme::WARNING)).on_hover_ui(|ui| {
         for gap in &gaps[gaps.len().saturating_sub(LISTED_GAPS)..] {
-            let at = minutes_and_seconds(gap.frame.0 as f64 / rate.hz(), 2);
+            let at = scene.time_text(gap.frame, 2);
             ui.label(format!("At {at}: {}, {}", length(gap.lost_frames), gap.cause));
         }
     });

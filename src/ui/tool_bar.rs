@@ -47,7 +47,7 @@ pub(super) fn ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions) {
         mode_ui(ui, &mut display.mode);
     }
     menu(ui, "Overlays", "Pitch, background, grids and the waveform's scale", |ui| {
-        overlays_ui(ui, &mut aids, &mut display, &mut window)
+        overlays_ui(ui, scene, &mut aids, &mut display, &mut window)
     });
 
     let buttons = if width < TIGHT { 1.0 } else { 4.0 } + if scene.tools.stack.is_some() { 2.0 } else { 0.0 };
@@ -100,7 +100,13 @@ fn mode_ui(ui: &mut Ui, chosen: &mut Mode) {
     });
 }
 
-fn overlays_ui(ui: &mut Ui, aids: &mut Aids, display: &mut DisplaySettings, window: &mut WindowSettings) {
+fn overlays_ui(
+    ui: &mut Ui,
+    scene: &Scene<'_>,
+    aids: &mut Aids,
+    display: &mut DisplaySettings,
+    window: &mut WindowSettings,
+) {
     ui.spacing_mut().item_spacing.y = 1.0;
     ui.spacing_mut().interact_size.y = 24.0;
     caption(ui, "SPECTROGRAM");
@@ -133,7 +139,16 @@ fn overlays_ui(ui: &mut Ui, aids: &mut Aids, display: &mut DisplaySettings, wind
         window.plot = PlotKind::Both;
     }
     caption(ui, "TIME");
-    switch_ui(ui, &mut aids.shows_clock, "Clock", "Label time by the clock (T). A file has no clock time.");
+    let (mut shows_clock, is_file) = (scene.shows_clock(), scene.take.is_some_and(|take| take.is_file));
+    switch_ui(
+        ui,
+        &mut shows_clock,
+        "Clock",
+        "Label time by the clock (T). A file needs a start time for that.",
+    );
+    if shows_clock != scene.shows_clock() {
+        aids.toggle_clock(is_file);
+    }
 }
 
 fn stack_ui(ui: &mut Ui, actions: &mut Actions) {

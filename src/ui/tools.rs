@@ -55,7 +55,9 @@ pub(super) struct Aids {
     pub(super) shows_harmonics: bool,
     pub(super) shows_piano: bool,
     pub(super) shows_semitones: bool,
+    /// An input is labelled by the clock on request, and a file with a start time unless the user says otherwise.
     pub(super) shows_clock: bool,
+    pub(super) hides_files_clock: bool,
     /// Whether a live waveform stands still on a trigger.
     pub(super) triggers: bool,
     pub(super) shows_help: bool,
@@ -64,6 +66,10 @@ pub(super) struct Aids {
 }
 
 impl Aids {
+    pub(super) fn toggle_clock(&mut self, is_file: bool) {
+        *if is_file { &mut self.hides_files_clock } else { &mut self.shows_clock } ^= true;
+    }
+
     /// Opens `panel` in place of the other, or closes it.
     pub(super) fn toggle(&mut self, panel: SidePanel) {
         self.panel = (self.panel != Some(panel)).then_some(panel);
@@ -100,6 +106,8 @@ pub(super) struct Tools {
     pub(super) picked: Option<AnnotationId>,
     /// Whether its label field should take the keyboard.
     pub(super) wants_label: bool,
+    /// The same for the field with the playhead's time.
+    pub(super) wants_time: bool,
     /// Whether a screenshot is about to be taken.
     pub(super) hides_cursor: bool,
     pub(super) playhead: Option<Playhead>,

@@ -1,13 +1,13 @@
 //! Play, pause, record and go live, with the time.
 
-use egui::{Align2, Button, Color32, Popup, RichText, Ui, vec2};
+use egui::{Align2, Button, Color32, RichText, Ui, vec2};
 
 use super::action::{Action, Actions};
-use super::scene::{Scene, clock_near};
-use super::widgets::{IconButton, Picker, caption, lit_button, value_field};
-use super::{icons, playback_menu, theme};
+use super::scene::Scene;
+use super::widgets::{IconButton, Picker, focus_value_field, lit_button, value_field};
+use super::{icons, playback_menu, record_menu, theme};
 use crate::audio::Status;
-use crate::plot::ticks::time_of_day;
+use crate::clock::TimeOrigin;
 use crate::settings::InputChoice;
 
 const LIVE_WIDTH: f32 = 68.0;
@@ -24,7 +24,7 @@ pub(super) fn width(is_narrow: bool) -> f32 {
 
 /// The buttons on the right stay in their places when those for playing come and go.
 pub(super) fn ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions) {
-    if scene.timeline.is_live() {
+    if scene.viewing.is_live() {
         let unused = 3.0 * theme::CONTROL_HEIGHT + playback_menu::WIDTH + 4.0 * ui.spacing().item_spacing.x;
         ui.add_space(unused);
         let pause = IconButton::new(
@@ -38,7 +38,7 @@ pub(super) fn ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions) {
     } else {
         playing_ui(ui, scene, actions);
     }
-    record_ui(ui, scene, actions);
+    record_menu::ui(ui, scene, actions);
     live_ui(ui, scene, actions);
     time_ui(ui, scene, actions);
 }
@@ -88,43 +88,10 @@ fn playing_ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions) {
     actions.extend(scene.change_playback(settings));
 }
 
-fn record_ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions) {
-    if let Some((_, progress)) = &scene.snapshot.outputs.recording {
-        let help = format!("Stop recording to {} (R)", progress.path.display());
-        if IconButton::new(icons::STOP, "Stop recording", &help)
-            .on(true)
-            .coloured(theme::BAD)
-            .show(ui)
-            .clicked()
-        {
-            actions.extend(scene.toggle_recording());
-        }
-        return;
-    }
-    let help = "Write the input to a WAV file, from now (R) or from the history";
-    let button = IconButton::new(icons::RECORD, "Record", help).coloured(theme::BAD).show(ui);
-    Popup::menu(&button).show(|ui| {
-        let Some(take) = &scene.snapshot.take else { return caption(ui, "Recording needs a live input") };
-        let kept = take.tape.span();
-        let selection =
-            scene.selection().filter(|_| scene.shows_input()).map(|selection| selection.span.start);
-        for (name, start) in [
-            ("From now…", Some(kept.end)),
-            ("From 30 seconds ago…", Some(kept.end - take.tape.format().rate.frames_from_seconds(30.0))),
-            ("From the selection's start…", selection),
-            ("From the start of the history…", Some(kept.start)),
-        ] {
-            if ui.add_enabled(start.is_some(), Button::new(name)).clicked() {
-                actions.extend(scene.record_from(start.unwrap_or_default().max(kept.start)));
-            }
-        }
-    });
-}
-
 fn live_ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions) {
     let running = if scene.snapshot.input == InputChoice::Demo { "● Demo" } else { "● Live" };
     let pausing = "Pause the picture. Capture goes on. (Space)";
-    let (button, name, help, action) = match scene.live_status().filter(|_| scene.timeline.is_live()) {
+    let (button, name, help, action) = match scene.live_status().filter(|_| scene.viewing.is_live()) {
         None => (Button::new("Go live"), "Go live", "Show the live input (L)", Action::GoLive),
         Some(Status::Running) => (lit_button(running, theme::GOOD), "Live", pausing, Action::Pause),
         Some(_) => (lit_button("No audio", theme::WARNING), "No audio", pausing, Action::Pause),
@@ -147,27 +114,33 @@ fn time_ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions) {
     let Some(take) = scene.take else { return };
     let is_narrow = theme::is_narrow(ui);
     let (font, tape) = (theme::bold(if is_narrow { 12.0 } else { 15.0 }), &take.tape);
-    if scene.timeline.is_live() {
-        let end = tape.span().end;
-        let seconds = clock_near(tape, end).unwrap_or(0.0) + end.0 as f64 / tape.format().rate.hz();
+    if scene.viewing.is_live() {
+        let now = tape
+            .clock()
+            .filter(|clock| clock.origin == TimeOrigin::Computer)
+            .map(|clock| clock.at(tape.span().end));
         ui.add_space(4.0);
-        ui.label(RichText::new(time_of_day(seconds.floor(), 0)).font(font)).on_hover_text("The time of day");
+        let text = now.unwrap_or_else(jiff::ZonedDateTime::now).strftime("%H:%M:%S").to_string();
+        ui.label(RichText::new(text).font(font)).on_hover_text("The time of day");
         return;
     }
     let start = scene.selection_or_view().map(|selection| selection.span.start);
-    let [left, right] = scene.timeline.edges();
-    let decimals =
-        if right - left < tape.format().rate.hz() / 2.0 && !scene.tools.aids.shows_clock { 3 } else { 1 };
-    let shown = scene.time_text(scene.playhead().or(start).unwrap_or_default(), decimals);
+    let [left, right] = scene.viewing.edges();
+    let decimals = if right - left < tape.format().rate.hz() / 2.0 && !scene.shows_clock() { 3 } else { 1 };
+    let frame = scene.playhead().or(start).unwrap_or_default();
+    let shown = scene.still_labels().without_dates().text(frame.0 as f64, tape.format().rate, decimals);
     let field = Picker {
         name: "Playhead",
-        help: "The playhead. Type a time to go there.",
+        help: "The playhead. Type a time to go there (J).",
         width: time_width(is_narrow),
     };
+    if scene.tools.wants_time {
+        focus_value_field(ui, &field, &shown);
+    }
     ui.scope(|ui| {
         ui.visuals_mut().extreme_bg_color = Color32::TRANSPARENT;
         match value_field(ui, &field, &shown, font).map(|text| scene.parse_time(&text, tape)) {
-            Some(Ok(frame)) => actions.extend(scene.seek(frame)),
+            Some(Ok(frame)) => actions.extend(scene.visit(frame)),
             Some(Err(reason)) => actions.push(Action::refuse(&reason)),
             None => {}
         }

@@ -203,6 +203,13 @@ pub(super) fn value_field(ui: &mut Ui, picker: &Picker<'_>, shown: &str, font: F
     (text != before && !ui.input(|input| input.key_pressed(Key::Escape))).then_some(text)
 }
 
+/// Gives the keyboard to the [`value_field`] that is drawn next.
+pub(super) fn focus_value_field(ui: &Ui, picker: &Picker<'_>, shown: &str) {
+    let id = Id::unique(("value", picker.name));
+    ui.memory_mut(|memory| memory.request_focus(id));
+    select_all(ui, id, shown);
+}
+
 /// Has what is typed next replace a field's `text`.
 pub(super) fn select_all(ui: &Ui, field: Id, text: &str) {
     let mut state = TextEdit::load_state(ui.ctx(), field).unwrap_or_default();
@@ -234,6 +241,17 @@ pub(super) fn menu(ui: &mut Ui, name: &str, help: &str, contents: impl FnOnce(&m
     let caret = RichText::new(icons::CARET_DOWN).font(theme::icon(11.0)).color(theme::DIM);
     let button = MenuButton::from_button(Button::new(name).right_text(caret).gap(7.0));
     button.config(config).ui(ui, contents).0.accessible_name(name).on_hover_text(help);
+}
+
+/// A menu whose button looks like the status bar's text.
+pub(super) fn quiet_menu(ui: &mut Ui, name: &str, help: &str, contents: impl FnOnce(&mut Ui)) {
+    ui.scope(|ui| {
+        ui.spacing_mut().button_padding = vec2(5.0, 0.0);
+        ui.visuals_mut().widgets.inactive.weak_bg_fill = Color32::TRANSPARENT;
+        ui.visuals_mut().widgets.inactive.fg_stroke.color = theme::DIM;
+        ui.style_mut().override_font_id = Some(theme::regular(12.0));
+        menu(ui, name, help, contents);
+    });
 }
 
 /// The width of a row's controls.

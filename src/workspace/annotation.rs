@@ -32,15 +32,15 @@ pub(crate) struct Annotation {
     pub(crate) region: Region,
     pub(crate) label: String,
     pub(crate) note: String,
-    /// Where its audio is kept, if that was live. The workspace sets this.
+    /// The take that it is stored on, if that is a live take's clip or a timeline's file. The workspace sets this.
     pub(crate) clip: Option<Clip>,
 }
 
-/// A stretch of live audio that has become a take of its own.
+/// A stretch of a take that is also a take of its own.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Clip {
     pub(super) take: TakeId,
-    /// On the live take's clock.
+    /// On the longer take's clock.
     pub(super) span: Span,
 }
 
@@ -58,6 +58,12 @@ impl Annotation {
     pub(crate) fn cue(&self) -> Cue {
         let Region { span, band, channel } = self.region;
         Cue { span, band, channel, label: self.label.clone(), note: self.note.clone() }
+    }
+
+    /// This annotation of a clip, as it lies on the longer take.
+    pub(super) fn placed(&self, clip: Clip) -> Self {
+        let span = self.region.span.moved(clip.span.start - Frame(0));
+        Self { region: Region { span, ..self.region }, clip: Some(clip), ..self.clone() }
     }
 
     /// This annotation as it is stored: on its clip if it has one, and otherwise on `take`.

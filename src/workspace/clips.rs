@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::annotation::Clip;
 use super::identity::TakeId;
 use super::{Folder, Region};
-use crate::audio::record::Recorder;
+use crate::audio::record::{Recorder, Recording};
 use crate::pending::WriteError;
 use crate::tape::{Hold, Tape};
 use crate::units::Span;
@@ -73,7 +73,7 @@ impl ClipJob {
             None if self.tape.span().start > self.clip.span.start && self.failure.is_some() => return false,
             None => {
                 let path = folder.clip(self.clip.take);
-                let start = |_| Recorder::record(Arc::clone(&self.tape), self.clip.span, &path, true, || {});
+                let start = |_| Recording::of(&self.tape, self.clip.span).grow(&path, true, || {});
                 let started = folder
                     .create_private(&path)
                     .and_then(start)

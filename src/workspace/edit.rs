@@ -128,7 +128,7 @@ impl Change {
             .collect()
     }
 
-    /// The changes that the store needs for this one. A live annotation is stored on its clip.
+    /// The changes that the store needs for this one. An annotation with a clip is stored on that.
     pub(super) fn stored(&self) -> Vec<Self> {
         let Self::Annotation(take, id, diff) = self else { return vec![self.clone()] };
         let change = |take, before, after| Self::Annotation(take, *id, Box::new(Diff { before, after }));

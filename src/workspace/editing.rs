@@ -49,6 +49,7 @@ impl Workspace {
                     .filter(|after| diff.before.as_ref().is_none_or(|before| before.region != after.region))
                 {
                     self.keep_audio(take, after);
+                    self.give_to_file(take, after);
                 }
                 Change::Annotation(take, id, Box::new(diff))
             }
@@ -79,9 +80,12 @@ impl Workspace {
                 let Some(work) = self.work_to_edit(*take) else { return };
                 let made = Change::Annotation(*take, *id, Box::new(update(&mut work.annotations, *id, diff)));
                 for stored in made.stored() {
-                    // The same annotation shows on its live take and on its clip.
-                    let is_twice =
-                        |clip| self.takes.contains_key(&clip) && self.live_clips.contains_key(&clip);
+                    // The same annotation may show on a longer take and on its part.
+                    let is_twice = |part| {
+                        usize::from(self.takes.contains_key(&part))
+                            + self.links.iter().filter(|link| link.clip.take == part).count()
+                            > 1
+                    };
                     if let Some(disk) = self.disk.as_ref().filter(|_| stored.take().is_some_and(is_twice)) {
                         disk.saver.reload();
                     }

@@ -13,7 +13,9 @@ use serde::{Deserialize, Serialize};
 use siphasher::sip::SipHasher13;
 
 use crate::audio::file::Location;
-use crate::audio::{Cue, Source};
+use crate::audio::timeline::{Timeline, fingerprint};
+use crate::audio::{Cue, Source, Tags};
+use crate::cache::digest;
 
 /// A file of up to this many blocks is hashed whole. Of a longer one, so many blocks are, spread evenly.
 const BLOCKS: u64 = 256;
@@ -60,6 +62,11 @@ pub(crate) struct FileIdentity {
     /// How far into the file this part starts.
     pub(super) seconds_before: f64,
     pub(super) cues: Arc<[Cue]>,
+    pub(super) tags: Arc<Tags>,
+    /// See [`fingerprint`]. A timeline has none.
+    pub(super) fingerprint: Option<i64>,
+    /// A digest of a timeline's files and their places.
+    arrangement: u128,
 }
 
 impl FileIdentity {
@@ -89,7 +96,43 @@ impl FileIdentity {
             address,
             seconds_before: 0.0,
             cues: source.cues().into(),
+            tags: source.tags().into(),
+            fingerprint: Some(fingerprint(&location.path)?),
+            arrangement: 0,
         })
+    }
+
+    /// That of one of the timelines of `location`. It stays while that grows, and differs for another card in the same place.
+    pub(crate) fn of_timeline(location: &Location, part: usize, timeline: &Timeline) -> Self {
+        let path = location.path.canonicalize().unwrap_or_else(|_| location.path.clone());
+        let first = &timeline.files[0].member;
+        let stamp = first.tags.stamp.map(|stamp| stamp.to_string()).unwrap_or_default();
+        let content = stable_hash(&format!(
+            "{} {} {stamp} {}",
+            path.display(),
+            first.location.short_name(),
+            timeline.format.rate.0
+        ));
+        let files: Vec<_> = timeline
+            .files
+            .iter()
+            .map(|file| (file.span, file.member.state, file.member.fingerprint))
+            .collect();
+        Self {
+            content: content as u64,
+            modified: None,
+            address: Address {
+                path: path.into(),
+                track: location.track.map_or(0, |track| track - 1),
+                raw: None,
+                part,
+            },
+            seconds_before: 0.0,
+            cues: Arc::default(),
+            tags: timeline.tags().into(),
+            fingerprint: None,
+            arrangement: digest(files),
+        }
     }
 
     /// That of a later part, which starts `seconds_before` into the file.
@@ -108,8 +151,21 @@ impl FileIdentity {
     }
 
     /// What differs for any other audio, and after any edit of this.
-    pub(crate) fn version(&self) -> (TakeId, Option<SystemTime>) {
-        (self.id(), self.modified)
+    pub(crate) fn version(&self) -> (TakeId, Option<SystemTime>, u128) {
+        (self.id(), self.modified, self.arrangement)
+    }
+
+    pub(super) fn is_timeline(&self) -> bool {
+        self.fingerprint.is_none()
+    }
+
+    pub(super) fn name(&self) -> String {
+        self.location().short_name()
+    }
+
+    /// The id of a file that a timeline has beside another with the same content.
+    pub(super) fn id_by_name(&self) -> TakeId {
+        TakeId(stable_hash(&format!("{} {}", self.id().0, self.name())))
     }
 
     pub(super) fn id(&self) -> TakeId {

@@ -5,10 +5,11 @@ use std::time::Instant;
 
 use super::annotation::Clip;
 use super::identity::{Address, TakeId};
+use super::links::Link;
 use super::open::{TakeOrigin, Workspace};
 use super::store::{FileEntry, Write};
-use super::{Annotation, Region, TakeWork, clips};
-use crate::units::{Frame, Span};
+use super::{Annotation, TakeWork, clips};
+use crate::units::Span;
 
 impl Workspace {
     /// Gives a live annotation the clip that holds its audio: the one that it has if that reaches, or else a new one.
@@ -33,35 +34,20 @@ impl Workspace {
             return;
         }
         let clip = Clip { take: TakeId::random(), span };
-        let time = jiff::ZonedDateTime::try_from(tape.time_at(start));
-        let name =
-            time.map_or(name.clone(), |time| format!("{}, {name}", time.strftime("%Y-%m-%d %H:%M:%S")));
+        let name = tape.clock().map_or(name.clone(), |clock| {
+            format!("{}, {name}", clock.at(start).strftime("%Y-%m-%d %H:%M:%S"))
+        });
         let address = Address { path: disk.folder.clip(clip.take).into(), track: 0, raw: None, part: 0 };
         self.save(Write::Take(Box::new(TakeWork::new(clip.take, tape.format().rate))));
-        self.save(Write::Opened(clip.take, FileEntry { address, name, is_clip: true, modified: None }));
+        self.save(Write::Opened(
+            clip.take,
+            FileEntry { address, name, is_clip: true, modified: None, fingerprint: None, is_listed: true },
+        ));
         disk.saver.watch(clip.take);
-        self.live_clips.insert(clip.take, (take, clip));
+        self.links.push(Link { whole: take, clip, file: None });
         self.clips.start(clip, tape, &disk.folder);
         self.last_clip = Some(Instant::now());
         annotation.clip = Some(clip);
-    }
-
-    /// Shows on the live takes what the store has on their clips, which any window may have edited.
-    pub(super) fn follow_clips(&mut self, stored: &[(TakeId, Option<TakeWork>)]) {
-        for take in self.takes.values_mut() {
-            take.work.annotations.retain(|_, annotation| annotation.clip.is_none());
-        }
-        for work in stored.iter().filter_map(|(_, work)| work.as_ref()) {
-            let Some(&(live, clip)) = self.live_clips.get(&work.id) else { continue };
-            let Some(live) = self.takes.get_mut(&live) else { continue };
-            for (&id, annotation) in &work.annotations {
-                let span = annotation.region.span.moved(clip.span.start - Frame(0));
-                let region = Region { span, ..annotation.region };
-                live.work
-                    .annotations
-                    .insert(id, Annotation { region, clip: Some(clip), ..annotation.clone() });
-            }
-        }
     }
 
     /// Deletes those of these clips that have no annotation. Another window may still undo the deletion of one,

@@ -11,6 +11,7 @@ mod editing;
 mod error;
 mod folder;
 mod identity;
+mod links;
 mod live;
 mod open;
 mod saver;
@@ -18,6 +19,7 @@ mod store;
 mod take;
 #[cfg(test)]
 mod tests;
+mod timeline;
 mod trace;
 mod undo;
 
@@ -28,4 +30,5 @@ pub(crate) use self::identity::FileIdentity;
 pub(crate) use self::open::Workspace;
 pub(crate) use self::store::{Recent, Store};
 pub(crate) use self::take::{TakeView, TakeWork};
+pub(crate) use self::timeline::annotated_until;
 pub(crate) use self::trace::{StoredTrace, TraceId};

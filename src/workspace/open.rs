@@ -5,21 +5,22 @@ use std::path::Path;
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
-use super::annotation::Clip;
 use super::clips::ClipWriter;
 use super::error::StoreError;
 use super::folder::Presence;
 use super::identity::TakeId;
+use super::links::{Link, OpenTimeline};
 use super::saver::{Overview, Reloaded, Saver};
 use super::store::{FileEntry, Recognised, Write};
 use super::undo::UndoStack;
 use super::{FileIdentity, Folder, Recent, Store, StoredTrace, TakeView, TakeWork, TraceId};
+use crate::clock::Timing;
 use crate::tape::{Tape, TapeId};
 use crate::threads::Wake;
 use crate::units::SampleRate;
 
 /// How long the window waits for a locked store, and how long it goes on before it tries again.
-const LOCK_WAIT: Duration = Duration::from_millis(300);
+pub(super) const LOCK_WAIT: Duration = Duration::from_millis(300);
 const RETRY_INTERVAL: Duration = Duration::from_secs(2);
 
 /// A take that this window has shown. It stays until the window closes, so that its edits can be undone.
@@ -39,7 +40,7 @@ pub(super) enum TakeOrigin {
 #[derive(Default)]
 pub(crate) struct Workspace {
     pub(super) takes: HashMap<TakeId, OpenTake>,
-    tapes: HashMap<TapeId, TakeId>,
+    pub(super) tapes: HashMap<TapeId, TakeId>,
     pub(super) traces: BTreeMap<TraceId, StoredTrace>,
     pub(super) history: UndoStack,
     /// How many changes there have been.
@@ -50,8 +51,8 @@ pub(crate) struct Workspace {
     problem: Option<String>,
     pub(super) last_clip: Option<Instant>,
     pub(super) clips: ClipWriter,
-    /// The clips that this window has made, each with the live take that it is from.
-    pub(super) live_clips: HashMap<TakeId, (TakeId, Clip)>,
+    pub(super) links: Vec<Link>,
+    pub(super) timelines: HashMap<TakeId, OpenTimeline>,
     /// When a file last couldn't be looked up, because the store was locked.
     locked_at: Option<Instant>,
     /// `None` when there is no store that may be written.
@@ -162,16 +163,12 @@ impl Workspace {
         self.locked_at = None;
         let Recognised { work, is_new, is_clip, has_changed } = found;
         if has_changed {
-            self.notices.push(format!(
-                "{name} has changed since it was annotated. Its annotations are kept, and may no longer fit."
-            ));
+            self.notices.push(has_changed_notice(name));
         }
-        let entry = FileEntry {
-            address: file.address.clone(),
-            name: name.to_owned(),
-            is_clip,
-            modified: file.modified,
-        };
+        // Files that were opened together have no name under which they could be opened again.
+        let is_listed = !file.is_timeline() || file.location().path.is_dir();
+        let entry = FileEntry { is_clip, is_listed, ..FileEntry::of(file, name.to_owned()) };
+        self.relink_changed_file(file, work.id);
         self.save(Write::Take(Box::new(if is_new { work.clone() } else { TakeWork::new(work.id, rate) })));
         // A clip keeps the name that it was given.
         if !is_clip {
@@ -192,6 +189,10 @@ impl Workspace {
 
     pub(crate) fn work_on(&self, tape: TapeId) -> Option<&TakeWork> {
         Some(&self.takes.get(self.tapes.get(&tape)?)?.work)
+    }
+
+    pub(crate) fn folder(&self) -> Option<Folder> {
+        self.disk.as_ref().map(|disk| disk.folder.clone()).or_else(Folder::usual)
     }
 
     /// The oldest first.
@@ -241,16 +242,33 @@ impl Workspace {
 
     /// Whether it has clips to look after or a file to look up, and so wants another frame soon.
     pub(crate) fn is_busy(&self) -> bool {
-        self.clips.is_busy() || self.locked_at.is_some_and(|at| at.elapsed() < 2 * RETRY_INTERVAL)
+        self.clips.is_busy()
+            || self.timelines.values().any(OpenTimeline::is_searching)
+            || self.locked_at.is_some_and(|at| at.elapsed() < 2 * RETRY_INTERVAL)
     }
 
+    /// Its timing stays as it is.
     pub(crate) fn set_view(&mut self, tape: TapeId, view: TakeView) {
+        self.edit_view(tape, |own| *own = TakeView { timing: own.timing.clone(), ..view });
+    }
+
+    pub(crate) fn set_timing(&mut self, tape: TapeId, timing: Timing) {
+        self.edit_view(tape, |own| {
+            // Folding moves every frame.
+            if own.timing.is_folded != timing.is_folded {
+                (own.frames, own.selection) = (None, None);
+            }
+            own.timing = timing;
+        });
+    }
+
+    fn edit_view(&mut self, tape: TapeId, edit: impl FnOnce(&mut TakeView)) {
         let Some(take) = self.tapes.get(&tape).and_then(|id| self.takes.get_mut(id)) else { return };
-        if std::mem::replace(&mut take.work.view, view.clone()) != view
-            && matches!(take.origin, TakeOrigin::File(_))
-        {
-            let id = take.work.id;
-            self.save(Write::View(id, view));
+        let before = take.work.view.clone();
+        edit(&mut take.work.view);
+        if take.work.view != before && matches!(take.origin, TakeOrigin::File(_)) {
+            let write = Write::View(take.work.id, take.work.view.clone());
+            self.save(write);
         }
     }
 
@@ -259,6 +277,7 @@ impl Workspace {
         self.history.clear();
         self.clips.cancel(|_| true);
         self.traces.clear();
+        self.links.retain(|link| link.file.is_none());
         self.revision += 1;
         self.save(Write::Clear);
 
@@ -268,15 +287,34 @@ impl Workspace {
     }
 
     /// Gives an open take what the store holds of it.
-    fn replace(&mut self, id: TakeId, stored: Option<TakeWork>) {
+    fn replace(&mut self, id: TakeId, stored: Option<&TakeWork>) {
         let Some(OpenTake { work, is_lost, .. }) = self.takes.get_mut(&id) else { return };
         *is_lost = stored.is_none();
         let empty = || TakeWork { seconds_before: work.seconds_before, ..TakeWork::new(id, work.rate) };
-        *work = TakeWork { view: work.view.clone(), ..stored.unwrap_or_else(empty) };
+        *work = TakeWork { view: work.view.clone(), ..stored.cloned().unwrap_or_else(empty) };
+    }
+
+    /// Shows on the whole takes what the store has on their parts, which any window may have edited.
+    fn follow_links(&mut self, stored: &[(TakeId, Option<TakeWork>)]) {
+        for take in self.takes.values_mut() {
+            take.work.annotations.retain(|_, annotation| annotation.clip.is_none());
+        }
+        let stored: HashMap<_, _> =
+            stored.iter().filter_map(|(id, work)| Some((*id, work.as_ref()?))).collect();
+        self.links.retain(|link| link.file.is_none() || stored.contains_key(&link.clip.take));
+        for Link { whole, clip, .. } in &self.links {
+            if let Some((whole, part)) = self.takes.get_mut(whole).zip(stored.get(&clip.take)) {
+                whole
+                    .work
+                    .annotations
+                    .extend(part.annotations.iter().map(|(&id, annotation)| (id, annotation.placed(*clip))));
+            }
+        }
     }
 
     /// Takes in other windows' edits and looks after the clips. Returns what the user should be told.
     pub(crate) fn poll(&mut self) -> Vec<String> {
+        self.link_found_files();
         if let Some(Disk { folder, saver, .. }) = &self.disk {
             self.clips.poll(folder);
             let problem = match saver.failure() {
@@ -300,8 +338,8 @@ impl Workspace {
             }
             if let Some(Reloaded { takes, traces }) = reloaded {
                 (self.traces, self.revision) = (traces, self.revision + 1);
-                self.follow_clips(&takes);
-                takes.into_iter().for_each(|(id, stored)| self.replace(id, stored));
+                takes.iter().for_each(|(id, stored)| self.replace(*id, stored.as_ref()));
+                self.follow_links(&takes);
             }
         }
         std::mem::take(&mut self.notices)
@@ -314,6 +352,10 @@ impl Drop for Workspace {
         self.clips.cancel(|_| true);
         self.sweep(self.disk.iter().flat_map(|disk| disk.folder.all_clips()).collect());
     }
+}
+
+pub(super) fn has_changed_notice(name: &str) -> String {
+    format!("{name} has changed since it was annotated. Its annotations are kept, and may no longer fit.")
 }
 
 fn left_alone(folder: &Folder, error: &StoreError) -> String {

@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
 use super::identity::{TakeId, stable_hash};
-use super::{Annotation, AnnotationId, Region};
+use super::{Annotation, AnnotationId, FileIdentity, Region};
 use crate::audio::Cue;
 use crate::calibration::Calibration;
+use crate::clock::Timing;
 use crate::settings::{Channel, FrequencyRange};
 use crate::units::{Frame, SampleRate, Span};
 
@@ -22,6 +23,8 @@ pub(crate) struct TakeView {
     pub(crate) selection: Option<Region>,
     /// The name of the dock's open tab.
     pub(crate) tab: Option<String>,
+    /// What the user has said of its time.
+    pub(crate) timing: Timing,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -72,13 +75,20 @@ impl TakeWork {
         self.calibrations = earlier.calibrations;
     }
 
-    /// Adds the cues that aren't here yet. Two windows that do so give them the same ids.
-    pub(super) fn import(&mut self, cues: &[Cue]) {
+    /// Adds the cues that aren't here yet, and the file's own calibration unless there is one. Two windows that do so
+    /// give the cues the same ids, and two files don't.
+    pub(super) fn import(&mut self, file: &FileIdentity) {
+        for (channels, calibration) in &file.tags.calibrations {
+            channels.iter().for_each(|&channel| {
+                _ = self.calibrations.entry(channel).or_insert_with(|| calibration.clone())
+            });
+        }
+        let (cues, name) = (&file.cues, file.name());
         let known: HashSet<_> =
             self.annotations.values().map(|own| (own.region.span, own.label.clone())).collect();
         for (number, cue) in cues.iter().enumerate() {
             let id = AnnotationId(stable_hash(&format!(
-                "{number} {} {} {}",
+                "{name} {number} {} {} {}",
                 cue.span.start.0, cue.span.end.0, cue.label
             )));
             if !known.contains(&(cue.span, cue.label.clone()))

@@ -62,6 +62,11 @@ impl UndoStack {
         !self.done.is_empty()
     }
 
+    pub(super) fn forget(&mut self, take: TakeId) {
+        self.done.retain(|change| change.take() != Some(take));
+        self.undone.retain(|change| change.take() != Some(take));
+    }
+
     pub(super) fn clear(&mut self) {
         *self = Self::default();
     }

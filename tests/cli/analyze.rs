@@ -83,6 +83,7 @@ fn a_report_has_every_field_that_scripts_rely_on() {
     assert!(report["device"]["name"].take().is_string());
     let expected = json!({
         "source": "quiet.wav", "sample_rate": 6000, "channels": 1, "frames": 3000, "gaps": [], "warnings": [],
+        "start_time": null,
         "device": { "id": "cpu", "name": null },
         "settings": {
             "fft": 512, "overlap": 75.0, "hop": 128, "window": "hann", "pad": 1, "precision": "f32",

@@ -4,15 +4,10 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::rig::Folder;
+use crate::rig::{Folder, chunk};
 
 const HEADER: &str =
     "file,start_s,end_s,time,channel,low_hz,high_hz,peak_hz,dbfs,snr_db,score,kind,label,note";
-
-fn chunk(id: &[u8; 4], parts: &[&[u8]]) -> Vec<u8> {
-    let content = parts.concat();
-    [id, &(content.len() as u32).to_le_bytes(), &content[..], &[0][..content.len() % 2]].concat()
-}
 
 /// Writes 20 s at 1 kHz with a labelled cue point each second, as the RIFF specification lays them out.
 fn write_with_cues(folder: &Folder, name: &str, labels: &[&str]) {

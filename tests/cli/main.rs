@@ -48,5 +48,9 @@ mod servers;
 #[path = "../support/sound_server.rs"]
 mod sound_server;
 mod spectrum;
+mod stamps;
 mod stereo;
+mod timeline;
 mod transfer;
+#[cfg(target_os = "linux")]
+mod unattended;

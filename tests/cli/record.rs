@@ -9,7 +9,9 @@ use crate::rig::{Folder, Printed, RATE, assert_near, noise};
 use crate::sound_server::{SoundServer, wait_until};
 
 /// The bytes before a recording's first sample.
-const HEADER_BYTES: usize = 82;
+fn header_bytes(folder: &Folder) -> usize {
+    folder.read("out.wav").windows(4).position(|id| id == b"data").unwrap() + 8
+}
 
 /// Starts to record to `out.wav`, and waits until the file has some audio.
 fn start(folder: &Folder, server: &SoundServer, flags: &str) -> Child {
@@ -91,7 +93,8 @@ fn a_killed_recording_opens_with_all_but_its_last_second() {
     let (folder, server) = (Folder::new(), SoundServer::start());
     server.add_microphone("microphone", RATE, 1);
     let mut child = start(&folder, &server, "--duration 1min");
-    let stored = || (fs::metadata(folder.path("out.wav")).unwrap().len() as usize - HEADER_BYTES) / 4;
+    let stored =
+        || (fs::metadata(folder.path("out.wav")).unwrap().len() as usize - header_bytes(&folder)) / 4;
     wait_until("two seconds are stored", || stored() >= 2 * RATE as usize);
     child.kill().unwrap();
     child.wait().unwrap();
@@ -165,9 +168,9 @@ fn a_full_disk_leaves_every_whole_frame_that_fitted() {
     command.arg(env!("CARGO_BIN_EXE_hertzfall")).current_dir(folder.path(""));
     assert!(Printed::by(command, 1).err.contains("can't write out.wav"));
     let frame_bytes = 4 * usize::from(WavReader::open(folder.path("out.wav")).unwrap().spec().channels);
-    let fitted = (51_200 - HEADER_BYTES) / frame_bytes;
+    let fitted = (51_200 - header_bytes(&folder)) / frame_bytes;
     assert_eq!(frames(&folder) as usize, fitted);
-    assert_eq!(folder.read("out.wav").len(), HEADER_BYTES + fitted * frame_bytes);
+    assert_eq!(folder.read("out.wav").len(), header_bytes(&folder) + fitted * frame_bytes);
     assert_opens(&folder);
 }
 
@@ -199,7 +202,7 @@ fn an_existing_file_is_replaced_only_with_force_and_an_input_that_opens() {
     let (folder, server) = (Folder::new(), SoundServer::start());
     folder.write("out.wav", "precious");
     folder.assert_refuses("record --input demo -o out.wav", 1, "--force");
-    folder.assert_refuses("record --input demo -o out.flac", 2, "FILE.wav");
+    folder.assert_refuses("record --input demo -o out.mp3", 2, "FILE.wav");
     folder.assert_refuses("record --input demo -o nowhere/out.wav", 1, "can't write nowhere/out.wav");
     let mut command = folder.command("record --input tuba -o out.wav --force");
     command.envs(server.env());

@@ -166,3 +166,9 @@ pub(crate) fn band_total(report: &Value) -> Value {
 pub(crate) fn assert_near(found: &Value, expected: f64, tolerance: f64) {
     assert!(found.as_f64().is_some_and(|x| (x - expected).abs() <= tolerance), "{found} is not {expected}");
 }
+
+/// A RIFF chunk, padded to an even length.
+pub(crate) fn chunk(id: &[u8; 4], fields: &[&[u8]]) -> Vec<u8> {
+    let content = fields.concat();
+    [id.as_slice(), &(content.len() as u32).to_le_bytes(), &content, &[0][..content.len() % 2]].concat()
+}

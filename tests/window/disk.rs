@@ -35,12 +35,13 @@ fn a_full_disk_is_named_by_all_that_writes_and_harms_no_old_file() {
     old_files.iter().for_each(|path| fs::write(path, "version = 1").unwrap());
     let mut window = Window::open(home, "--input demo --device cpu", |command| command);
     window.expect("capturing");
-    window.limit_files("300");
+    window.limit_files("900");
 
     window.press_and_choose("r", "new\u{1b}.wav");
     assert!(window.expect("can't write new\\u{1b}.wav").contains(FULL));
-    // The header takes 82 bytes, and a frame 8.
-    assert_eq!(WavReader::open(home.join("new\u{1b}.wav")).unwrap().duration(), (300 - 82) / 8);
+    let (recording, frame_bytes) = (home.join("new\u{1b}.wav"), 8);
+    let header = fs::read(&recording).unwrap().windows(4).position(|id| id == b"data").unwrap() + 8;
+    assert_eq!(WavReader::open(recording).unwrap().duration() as usize, (900 - header) / frame_bytes);
     for (key, name) in [("ctrl+s", "old.wav"), ("ctrl+e", "old.png")] {
         window.press_and_choose(key, name);
         assert!(window.expect(name).contains(FULL));

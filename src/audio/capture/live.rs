@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use super::link::{Link, Opened};
 use super::moment::Moment;
 use super::ring::Reader;
-use super::timeline::{Entry, TICK, Timeline};
+use super::sequencer::{Entry, Sequencer, TICK};
 use crate::audio::host::{FormatRequest, InputInfo, InputKind, NOT_ANSWERING};
 use crate::audio::{AudioError, Event, Source};
 use crate::tape::GapCause;
@@ -20,7 +20,7 @@ pub(super) struct Live {
     link: Link,
     /// `None` while the input is not open.
     reader: Option<Reader>,
-    timeline: Timeline,
+    sequencer: Sequencer,
     next_tick: Instant,
     /// The samples of the last event.
     samples: Vec<f32>,
@@ -33,7 +33,7 @@ impl Live {
         let opened = link.reports.recv_timeout(OPEN_TIMEOUT).map_err(no_answer)??;
         let pause = if input.kind == InputKind::Application { GapCause::Idle } else { GapCause::Stalled };
         let mut live = Self {
-            timeline: Timeline::new(input.name.clone(), pause, opened.format, Moment::now()),
+            sequencer: Sequencer::new(input.name.clone(), pause, opened.format, Moment::now()),
             id: input.id,
             name: input.name,
             link,
@@ -46,41 +46,41 @@ impl Live {
     }
 
     fn adopt(&mut self, opened: Opened) {
-        self.timeline.reopen(opened.format, opened.cycle, Moment::now());
+        self.sequencer.reopen(opened.format, opened.cycle, Moment::now());
         if let Some(warning) = opened.warning {
-            self.timeline.warn(warning);
+            self.sequencer.warn(warning);
         }
         self.reader = Some(opened.reader);
     }
 
-    /// Gives the timeline what has happened, or waits for something to.
+    /// Gives the sequencer what has happened, or waits for something to.
     fn listen(&mut self) -> Result<(), AudioError> {
         // These are looked at before the ring, which then has every block that came before them.
         let report = self.link.reports.try_recv();
         let is_paused = self.reader.as_ref().is_some_and(Reader::is_paused);
         let mut has_read = false;
         while let Some(block) = self.reader.as_mut().and_then(Reader::read) {
-            self.timeline.receive(block);
+            self.sequencer.receive(block);
             has_read = true;
         }
         match report {
             Ok(Ok(opened)) => self.adopt(opened),
             Ok(Err(error)) => {
                 self.reader = None;
-                self.timeline.interrupt(GapCause::Disconnected, error.to_string());
+                self.sequencer.interrupt(GapCause::Disconnected, error.to_string());
             }
             Err(TryRecvError::Disconnected) => {
                 return Err(AudioError::Failed(format!("the driver of {} crashed", self.name)));
             }
-            Err(TryRecvError::Empty) if is_paused && !has_read => self.timeline.pause(),
+            Err(TryRecvError::Empty) if is_paused && !has_read => self.sequencer.pause(),
             Err(TryRecvError::Empty) => {}
         }
 
         let now = Instant::now();
         if now >= self.next_tick {
-            self.timeline.tick(Moment::now());
+            self.sequencer.tick(Moment::now());
             self.next_tick = now + TICK;
-        } else if !self.timeline.has_entries() {
+        } else if !self.sequencer.has_entries() {
             thread::park_timeout(self.next_tick - now);
         }
         Ok(())
@@ -101,10 +101,10 @@ impl Source for Live {
     }
 
     fn next(&mut self) -> Result<Event<'_>, AudioError> {
-        if !self.timeline.has_entries() {
+        if !self.sequencer.has_entries() {
             self.listen()?;
         }
-        Ok(match self.timeline.pop() {
+        Ok(match self.sequencer.pop() {
             Some(Entry::Frames { samples, arrived }) => {
                 self.samples = samples;
                 Event::Frames { samples: &self.samples, arrived }

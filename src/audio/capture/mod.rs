@@ -11,8 +11,8 @@ mod link;
 mod live;
 mod moment;
 mod ring;
+mod sequencer;
 mod stream;
-mod timeline;
 
 pub(crate) use demo::Demo;
 

@@ -131,7 +131,7 @@ pub(super) fn find(bytes: &[u8], pair: [u8; 2], test: impl Fn(usize) -> bool) ->
         .find(|&offset| test(offset))
 }
 
-pub(super) fn unreadable(error: io::Error) -> AudioError {
+pub(in crate::audio) fn unreadable(error: io::Error) -> AudioError {
     failed(match error.kind() {
         ErrorKind::NotFound => "there is no such file".to_owned(),
         ErrorKind::UnexpectedEof => "the file ends before any audio".to_owned(),

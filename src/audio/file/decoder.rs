@@ -10,6 +10,7 @@ use super::Tracks;
 use super::refusal::failed;
 use crate::audio::cue::Cue;
 use crate::audio::source::AudioError;
+use crate::audio::tags::Tags;
 use crate::tape::{Format, GapCause};
 use crate::units::Frames;
 
@@ -20,6 +21,10 @@ pub(super) trait Decoder {
 
     fn cues(&self) -> Vec<Cue> {
         Vec::new()
+    }
+
+    fn tags(&self) -> Tags {
+        Tags::default()
     }
 
     fn tracks(&self) -> Tracks {

@@ -6,9 +6,13 @@ use std::time::Instant;
 
 use super::decoder::{Decoded, Decoder, without_panics};
 use super::refusal::failed;
+use super::wav::cues::Marks;
 use super::{Location, Tracks, sample};
 use crate::audio::cue::Cue;
+use crate::audio::source::Access;
+use crate::audio::tags::Tags;
 use crate::audio::{AudioError, Event, Source};
+use crate::clock::{Clock, Timing};
 use crate::tape::{Encoding, Format, GapCause, Layout, StoredTake};
 use crate::units::Frames;
 
@@ -16,7 +20,11 @@ pub(super) struct FileSource {
     location: Location,
     decoder: Box<dyn Decoder>,
     /// What the container states, in place of the decoder's layout.
-    layout: Option<Layout>,
+    pub(super) layout: Option<Layout>,
+    pub(super) tags: Tags,
+    /// Those that the decoder doesn't know of.
+    pub(super) marks: Marks,
+    pub(super) timing: Timing,
     /// The format of the last frames, once there have been some.
     format: Option<Format>,
     /// Frames lost that have yet to be reported, which they can't be before the format is known.
@@ -41,15 +49,23 @@ impl Source for FileSource {
     }
 
     fn cues(&self) -> Vec<Cue> {
-        self.decoder.cues()
+        [self.decoder.cues(), self.marks.cues.clone()].concat()
+    }
+
+    fn tags(&self) -> Tags {
+        self.tags.clone()
+    }
+
+    fn clock(&self, format: Format) -> Option<Clock> {
+        self.timing.clock(format.rate, self.tags.stamp)
     }
 
     fn tracks(&self) -> Tracks {
         self.decoder.tracks()
     }
 
-    fn in_place(&self, format: Format, may_search: bool) -> Option<StoredTake> {
-        super::in_place::open(&self.location, format, self.decoder.codec(), may_search)
+    fn in_place(&self, format: Format, access: Access) -> Option<StoredTake> {
+        super::in_place::open(&self.location, format, self.decoder.codec(), &self.marks.gaps, access)
     }
 
     fn next(&mut self) -> Result<Event<'_>, AudioError> {
@@ -68,11 +84,19 @@ impl Source for FileSource {
 impl FileSource {
     pub(super) fn new(location: Location, decoder: Box<dyn Decoder>) -> Self {
         let (samples, queue, warned) = Default::default();
-        Self { location, decoder, layout: None, format: None, lost: Frames(0), samples, queue, warned }
-    }
-
-    pub(super) fn with_layout(self, layout: Option<Layout>) -> Self {
-        Self { layout, ..self }
+        Self {
+            location,
+            tags: decoder.tags(),
+            marks: Marks::default(),
+            timing: Timing::default(),
+            decoder,
+            layout: None,
+            format: None,
+            lost: Frames(0),
+            samples,
+            queue,
+            warned,
+        }
     }
 
     pub(super) fn with_warning(mut self, warning: Option<String>) -> Self {

@@ -10,6 +10,7 @@ mod cut;
 mod decoder;
 mod events;
 mod ffmpeg;
+mod flac_tags;
 mod in_place;
 mod kind;
 mod location;
@@ -26,9 +27,11 @@ mod wav;
 use std::path::Path;
 
 use self::bytes::Bytes;
+pub(super) use self::bytes::unreadable;
 use self::container::Container;
 use self::decoder::{Decoder, without_panics};
 use self::events::FileSource;
+use self::flac_tags::FlacTags;
 use self::kind::Kind;
 pub(crate) use self::location::Location;
 use self::raw::Raw;
@@ -36,8 +39,10 @@ pub(crate) use self::raw_format::RawFormat;
 use self::refusal::Refusal;
 pub(crate) use self::tracks::Tracks;
 use self::wav::Wav;
-use super::{AudioError, Source};
-use crate::tape::Layout;
+use super::{AudioError, Source, Tags};
+use crate::clock::{Timing, stamp_in_name};
+use crate::tape::Format;
+use crate::units::Frames;
 
 /// The endings of audio files' names, whether or not their formats can be read.
 const EXTENSIONS: [&str; 33] = [
@@ -48,6 +53,81 @@ const EXTENSIONS: [&str; 33] = [
 
 /// Opens the file's default audio track, or the chosen one. Messages leave the path to the caller.
 pub(crate) fn open(location: &Location) -> Result<Box<dyn Source>, AudioError> {
+    open_timed(location, &Timing::default())
+}
+
+/// The same, with what the user says of its time.
+pub(crate) fn open_timed(location: &Location, timing: &Timing) -> Result<Box<dyn Source>, AudioError> {
+    let mut source = open_source(location)?;
+    let warning = add_stamp_of_name(&mut source.tags, location).filter(|_| timing.start.is_none());
+    source.timing = timing.clone();
+    Ok(Box::new(source.with_warning(warning)))
+}
+
+/// The same, with no regard to its name.
+pub(super) fn open_untimed(location: &Location) -> Result<Box<dyn Source>, AudioError> {
+    Ok(Box::new(open_source(location)?))
+}
+
+/// Gives a file with no stamp the one in its name. Returns a warning if that is ambiguous.
+pub(super) fn add_stamp_of_name(tags: &mut Tags, location: &Location) -> Option<String> {
+    let name = location.path.file_name().filter(|_| tags.stamp.is_none())?;
+    let found = stamp_in_name(&name.to_string_lossy()).map(|stamp| tags.stamp = stamp);
+    found.err().map(|reason| format!("{reason}, so it has no start time"))
+}
+
+/// What a file's header says of it.
+pub(super) struct Overview {
+    pub(super) format: Format,
+    pub(super) length: Frames,
+    pub(super) tags: Tags,
+    pub(super) has_cues: bool,
+    /// See [`crate::tape::Store::is_costly`].
+    pub(super) is_costly: bool,
+}
+
+/// That of a plain WAV or FLAC file with no gaps, which takes next to no time to find.
+pub(super) fn overview(location: &Location) -> Option<Overview> {
+    let is_plain = location.raw.is_none() && location.track.is_none_or(|track| track == 1);
+    let mut bytes = Bytes::open(location).ok().filter(|_| is_plain)?;
+    match Kind::of(&mut bytes).ok()? {
+        Kind::Wav => {
+            let wav = Wav::open(bytes, location).ok()?;
+            let (format, length, tags, has_cues) =
+                (wav.format(), wav.length()?, wav.tags(), !wav.cues().is_empty());
+            let run = wav
+                .sample_run(false)
+                .filter(|run| run.gaps.is_empty() && run.dropped.is_empty() && !run.sample.is_at_low_end());
+            run.filter(|_| length > Frames(0)).map(|_| Overview {
+                format,
+                length,
+                tags,
+                has_cues,
+                is_costly: format.channels > 2,
+            })
+        }
+        Kind::Flac => {
+            let FlacTags { tags, marks, audio } = flac_tags::read(bytes);
+            let (format, length) =
+                audio.filter(|(format, _)| format.channels <= 2 && marks.gaps.is_empty())?;
+            Some(Overview { format, length, tags, has_cues: !marks.cues.is_empty(), is_costly: true })
+        }
+        _ => None,
+    }
+}
+
+/// The tags of a WAV or FLAC file, and whether it has cues.
+pub(super) fn tags_and_cues(path: &Path) -> Option<(Tags, bool)> {
+    let location = path.to_owned().into();
+    let mut bytes = Bytes::open(&location).ok()?;
+    match Kind::of(&mut bytes).ok()? {
+        Kind::Wav => Wav::open(bytes, &location).ok().map(|wav| (wav.tags(), !wav.cues().is_empty())),
+        Kind::Flac => Some(flac_tags::read(bytes)).map(|found| (found.tags, !found.marks.cues.is_empty())),
+        _ => None,
+    }
+}
+
+fn open_source(location: &Location) -> Result<FileSource, AudioError> {
     let decoder = match open_built_in(location) {
         Ok(decoder) => decoder,
         Err(Refusal::Foreign(name)) => Box::new(ffmpeg::open(location, Some(&name))?),
@@ -56,8 +136,20 @@ pub(crate) fn open(location: &Location) -> Result<Box<dyn Source>, AudioError> {
     };
     let tracks = decoder.tracks().choose(location.track)?;
     let warning = tracks.warning().filter(|_| location.track.is_none());
-    let source = FileSource::new(location.clone(), decoder);
-    Ok(Box::new(source.with_layout(stated_layout(location, tracks.chosen)?).with_warning(warning)))
+    let mut source = FileSource::new(location.clone(), decoder).with_warning(warning);
+    if !location.is_stream() && location.raw.is_none() {
+        let mut bytes = Bytes::open(location)?;
+        // Neither symphonia nor ffmpeg keeps the order of the layout that a container states.
+        match Kind::of(&mut bytes) {
+            Ok(Kind::Other("AIFF" | "CAF")) => source.layout = apple::layout_in_chunks(&bytes)?,
+            Ok(Kind::Mp4) => source.layout = container::Description::of(&mut bytes, tracks.chosen)?.layout(),
+            Ok(Kind::Flac) => {
+                FlacTags { tags: source.tags, marks: source.marks, .. } = flac_tags::read(bytes)
+            }
+            _ => {}
+        }
+    }
+    Ok(source)
 }
 
 pub(crate) fn has_audio_ending(path: &Path) -> bool {
@@ -86,20 +178,7 @@ fn open_built_in(location: &Location) -> Result<Box<dyn Decoder>, Refusal> {
 
 fn recognise(mut bytes: Bytes, location: &Location) -> Result<Box<dyn Decoder>, Refusal> {
     match Kind::of(&mut bytes)? {
-        Kind::Wav => Ok(Box::new(Wav::open(bytes)?)),
+        Kind::Wav => Ok(Box::new(Wav::open(bytes, location)?)),
         kind => Ok(Box::new(without_panics(|| Container::open(bytes, kind, location))?)),
-    }
-}
-
-/// The layout that a container states for a track, where neither symphonia nor ffmpeg keeps its order.
-fn stated_layout(location: &Location, track: usize) -> Result<Option<Layout>, AudioError> {
-    if location.is_stream() || location.raw.is_some() {
-        return Ok(None);
-    }
-    let mut bytes = Bytes::open(location)?;
-    match Kind::of(&mut bytes) {
-        Ok(Kind::Other("AIFF" | "CAF")) => apple::layout_in_chunks(&bytes),
-        Ok(Kind::Mp4) => Ok(container::Description::of(&mut bytes, track)?.layout()),
-        _ => Ok(None),
     }
 }

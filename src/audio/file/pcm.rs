@@ -23,12 +23,14 @@ pub(super) struct SampleRun {
     pub(super) bytes: Range<u64>,
     /// The gaps that the file marks.
     pub(super) gaps: Vec<Gap>,
+    /// The offset of each block that stands for unrecorded frames, and their number.
+    pub(super) dropped: Vec<(u64, u64)>,
     pub(super) warning: Option<String>,
 }
 
 impl SampleRun {
     pub(super) fn new(sample: Sample, bytes: Range<u64>) -> Self {
-        Self { sample, bytes, gaps: Vec::new(), warning: None }
+        Self { sample, bytes, gaps: Vec::new(), dropped: Vec::new(), warning: None }
     }
 }
 

@@ -1,13 +1,12 @@
-//! A run of a tape's frames, laid out as a WAV file holds them.
+//! A run of a tape's frames, laid out as a file holds them.
 
-use super::wav::Sample;
 use crate::tape::{Gap, GapCause, Tape};
 use crate::units::{Frames, Span};
 
 #[derive(Default)]
 pub(super) struct Block {
     /// Interleaved, with zeros in the gaps.
-    pub(super) samples: Vec<Sample>,
+    pub(super) samples: Vec<f32>,
     /// In order, on the tape's clock.
     pub(super) gaps: Vec<Gap>,
 }
@@ -16,7 +15,7 @@ impl Block {
     pub(super) fn read(&mut self, tape: &Tape, span: Span) {
         let channels = tape.format().channels;
         self.samples.clear();
-        self.samples.resize(span.length().count() * channels, Sample::default());
+        self.samples.resize(span.length().count() * channels, 0.0);
         let (mut absent, mut next) = (Vec::new(), span.start);
         tape.visit(span, |at, planes| {
             absent.push(Span::new(next, at));
@@ -24,7 +23,7 @@ impl Block {
             let samples = &mut self.samples[(at - span.start).count() * channels..];
             for (channel, plane) in planes.iter().enumerate() {
                 let frames = samples.chunks_exact_mut(channels);
-                frames.zip(plane).for_each(|(frame, sample)| frame[channel] = sample.to_le_bytes());
+                frames.zip(plane).for_each(|(frame, sample)| frame[channel] = *sample);
             }
         });
         absent.push(Span::new(next, span.end));

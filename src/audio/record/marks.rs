@@ -3,7 +3,7 @@
 use super::header::chunk;
 use crate::audio::cue::{Cue, CueExtras};
 use crate::tape::Gap;
-use crate::units::{Frames, Span};
+use crate::units::{Frame, Frames, Span};
 
 /// A labelled cue point for each gap and each cue, which any editor shows.
 ///
@@ -32,6 +32,36 @@ pub(in crate::audio) fn chunks(gaps: &[Gap], cues: &[Cue]) -> Vec<u8> {
         chunks.extend(chunk(b"anno", &[&serde_json::to_vec(&extras).unwrap_or_default()]));
     }
     chunks
+}
+
+/// The same in at most `room` bytes. What doesn't fit is left out from the end, the gaps first.
+pub(super) fn chunks_within(mut gaps: &[Gap], mut cues: &[Cue], room: usize) -> Vec<u8> {
+    loop {
+        match chunks(gaps, cues) {
+            all if all.len() <= room => return all,
+            _ if gaps.is_empty() => cues = &cues[..cues.len() * 9 / 10],
+            _ => gaps = &gaps[..gaps.len() * 9 / 10],
+        }
+    }
+}
+
+/// A gap that continues the last one lengthens it.
+pub(super) fn add_gaps(gaps: &mut Vec<Gap>, new: &[Gap]) {
+    for &gap in new {
+        match gaps.last_mut() {
+            Some(last) if (last.span().end, last.cause) == (gap.frame, gap.cause) => {
+                last.lost_frames = last.lost_frames + gap.lost_frames;
+            }
+            _ => gaps.push(gap),
+        }
+    }
+}
+
+/// Leaves what lies in a file of this `length`.
+pub(super) fn cut_gaps(gaps: &mut Vec<Gap>, length: Frames) {
+    gaps.iter_mut()
+        .for_each(|gap| gap.lost_frames = gap.span().intersect(Span::at(Frame(0), length)).length());
+    gaps.retain(|gap| gap.lost_frames > Frames(0));
 }
 
 /// The contents of the `cue ` chunk and of the `adtl` list.

@@ -1,22 +1,23 @@
-//! A float WAV file that has its samples and its gap marks after every write, so that a kill loses neither.
+//! A WAV file that has its samples and its gap marks after every write, so that a kill loses neither.
 
 use std::fs::File;
 use std::io::{
     Seek, SeekFrom, Write, {self},
 };
 
+use super::coding::{FileWriter, quantised};
 use super::header::Header;
 use super::marks;
 use crate::audio::cue::Cue;
+use crate::audio::tags::Tags;
+use crate::positioned::FileExt;
+use crate::settings::Depth;
 use crate::tape::{Format, Gap};
-use crate::units::{Frame, Frames, Span};
+use crate::units::Frames;
 
-/// One little-endian `f32`.
-pub(super) type Sample = [u8; 4];
-
-pub(super) struct WavFile {
-    file: File,
+pub(super) struct WavWriter {
     header: Header,
+    depth: Depth,
     data_bytes: u64,
     gaps: Vec<Gap>,
     cues: Vec<Cue>,
@@ -24,108 +25,98 @@ pub(super) struct WavFile {
     trailer: Vec<u8>,
 }
 
-impl WavFile {
-    /// Starts a recording of no frames in an empty file.
-    pub(super) fn new(file: File, format: Format) -> io::Result<Self> {
-        let mut wav = Self {
-            file,
-            header: Header::new(format),
-            data_bytes: 0,
-            gaps: Vec::new(),
-            cues: Vec::new(),
-            trailer: Vec::new(),
-        };
-        wav.write_header()?;
-        Ok(wav)
-    }
-
-    pub(super) fn frames(&self) -> Frames {
+impl FileWriter for WavWriter {
+    fn frames(&self) -> Frames {
         Frames((self.data_bytes / self.header.frame_bytes()) as i64)
     }
 
-    /// The frames that are zeros because they were lost.
-    pub(super) fn gaps(&self) -> &[Gap] {
+    fn gaps(&self) -> &[Gap] {
         &self.gaps
     }
 
-    /// Appends whole frames, of which `gaps` were lost. After a failure, the file holds as many as fitted.
-    pub(super) fn append(&mut self, samples: &[Sample], gaps: &[Gap]) -> io::Result<()> {
-        let (bytes, start) = (samples.as_flattened(), self.data_bytes);
+    fn append(&mut self, mut file: &File, samples: &[f32], gaps: &[Gap]) -> io::Result<()> {
+        let (bytes, start) = (self.bytes_of(samples), self.data_bytes);
         let end = start + bytes.len() as u64;
         let mut solid = bytes.len();
         if !gaps.is_empty() {
             // A night's sleep is a hole in the file, and takes no space. Only the old marks must be overwritten.
             let sound = bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
-            solid = sound.max(self.trailer.len()).min(solid);
-            gaps.iter().for_each(|&gap| self.add_gap(gap));
+            solid = sound.max(self.trailer_bytes() as usize).min(solid);
+            marks::add_gaps(&mut self.gaps, gaps);
             self.trailer = marks::chunks(&self.gaps, &self.cues);
         }
-
         // The marks move before the samples overwrite them, and the header never promises more than there is.
-        let marked = self.write_trailer(end);
-        let written = self.seek_data(start).and_then(|_| self.file.write_all(&bytes[..solid]));
+        let marked = self.write_trailer(file, end);
+        let written = file
+            .seek(SeekFrom::Start(self.header.length() + start))
+            .and_then(|_| file.write_all(&bytes[..solid]));
         if let Err(error) = written.and(marked) {
             // The first error is the one to tell.
-            let _ = self.cut_to_fit();
+            let _ = self.cut_to_fit(file);
             return Err(error);
         }
         self.data_bytes = end;
-        self.write_header()
+        self.write_header(file)
     }
 
-    /// Replaces the cues, whose frames count from the file's start.
-    pub(super) fn set_cues(&mut self, cues: Vec<Cue>) -> io::Result<()> {
+    fn set_cues(&mut self, file: &File, cues: Vec<Cue>) -> io::Result<()> {
         self.cues = cues;
         self.trailer = marks::chunks(&self.gaps, &self.cues);
-        self.write_trailer(self.data_bytes)?;
-        self.file.set_len(self.header.length() + self.data_bytes + self.trailer.len() as u64)?;
-        self.write_header()
+        self.write_trailer(file, self.data_bytes)?;
+        self.end_after_trailer(file)
+    }
+}
+
+impl WavWriter {
+    /// Starts a recording of no frames in an empty file.
+    pub(super) fn new(file: &File, format: Format, depth: Depth, tags: &Tags) -> io::Result<Self> {
+        let header = Header::new(format, depth, tags);
+        let wav =
+            Self { header, depth, data_bytes: 0, gaps: Vec::new(), cues: Vec::new(), trailer: Vec::new() };
+        wav.write_header(file).map(|()| wav)
     }
 
-    /// Waits until the disk has everything.
-    pub(super) fn sync(&self) -> io::Result<()> {
-        self.file.sync_data()
-    }
-
-    /// A gap that continues the last one lengthens it.
-    fn add_gap(&mut self, gap: Gap) {
-        match self.gaps.last_mut() {
-            Some(last) if (last.span().end, last.cause) == (gap.frame, gap.cause) => {
-                last.lost_frames = last.lost_frames + gap.lost_frames;
-            }
-            _ => self.gaps.push(gap),
+    fn bytes_of(&self, samples: &[f32]) -> Vec<u8> {
+        let integers = samples.iter().map(|&sample| quantised(sample, self.depth).to_le_bytes());
+        match self.depth {
+            Depth::Integer16 => integers.flat_map(|[low, high, ..]| [low, high]).collect(),
+            Depth::Integer24 => integers.flat_map(|[low, middle, high, _]| [low, middle, high]).collect(),
+            Depth::Float32 => samples.iter().flat_map(|sample| sample.to_le_bytes()).collect(),
         }
     }
 
     /// Keeps the whole frames of a write that failed, less the room that the marks need.
-    fn cut_to_fit(&mut self) -> io::Result<()> {
-        let stored = self.file.stream_position()?.saturating_sub(self.header.length());
-        let fitting = stored.saturating_sub(self.trailer.len() as u64);
+    fn cut_to_fit(&mut self, mut file: &File) -> io::Result<()> {
+        let stored = file.stream_position()?.saturating_sub(self.header.length());
+        let fitting = stored.saturating_sub(self.trailer.len() as u64 + self.header.frame_bytes() % 2);
         self.data_bytes = self.data_bytes.max(fitting - fitting % self.header.frame_bytes());
-        let kept = Span::at(Frame(0), self.frames());
-        self.gaps.iter_mut().for_each(|gap| gap.lost_frames = gap.span().intersect(kept).length());
-        self.gaps.retain(|gap| gap.lost_frames > Frames(0));
+        let kept = self.frames();
+        marks::cut_gaps(&mut self.gaps, kept);
         self.trailer = marks::chunks(&self.gaps, &self.cues);
-        if self.write_trailer(self.data_bytes).is_err() {
+        if self.write_trailer(file, self.data_bytes).is_err() {
             self.trailer.clear();
         }
-        self.file.set_len(self.header.length() + self.data_bytes + self.trailer.len() as u64)?;
-        self.write_header()
+        self.end_after_trailer(file)
     }
 
-    fn write_trailer(&mut self, data_bytes: u64) -> io::Result<()> {
-        self.seek_data(data_bytes)?;
-        self.file.write_all(&self.trailer)
+    /// With the byte that makes the samples' length even.
+    fn trailer_bytes(&self) -> u64 {
+        self.data_bytes % 2 + self.trailer.len() as u64
     }
 
-    fn seek_data(&mut self, offset: u64) -> io::Result<u64> {
-        self.file.seek(SeekFrom::Start(self.header.length() + offset))
+    fn write_trailer(&self, file: &File, data_bytes: u64) -> io::Result<()> {
+        let padding = &[0][..data_bytes as usize % 2];
+        file.write_all_at(&[padding, &self.trailer].concat(), self.header.length() + data_bytes)
+    }
+
+    fn end_after_trailer(&self, file: &File) -> io::Result<()> {
+        file.set_len(self.header.length() + self.data_bytes + self.trailer_bytes())?;
+        self.write_header(file)
     }
 
     /// Replaces the header in one write.
-    fn write_header(&mut self) -> io::Result<()> {
-        self.file.rewind()?;
-        self.file.write_all(&self.header.bytes(self.data_bytes, self.trailer.len() as u64))
+    fn write_header(&self, file: &File) -> io::Result<()> {
+        file.write_all_at(&self.header.bytes(self.data_bytes, self.trailer_bytes()), 0)
     }
 }
 
@@ -139,19 +130,20 @@ mod tests {
     use crate::audio::record::tests::{cues, decoded, gap, gaps_read, noise, read_by_ffmpeg};
     use crate::tape::GapCause;
 
-    fn stereo_file() -> (NamedTempFile, WavFile) {
+    fn stereo_file() -> (NamedTempFile, WavWriter) {
         let file = NamedTempFile::new().unwrap();
-        let wav = WavFile::new(file.reopen().unwrap(), Format::float(48_000, 2)).unwrap();
+        let wav = WavWriter::new(file.as_file(), Format::float(48_000, 2), Depth::Float32, &Tags::default())
+            .unwrap();
         (file, wav)
     }
 
-    fn append(wav: &mut WavFile, samples: &[f32]) {
-        wav.append(&samples.iter().map(|sample| sample.to_le_bytes()).collect::<Vec<_>>(), &[]).unwrap();
+    fn append(file: &NamedTempFile, wav: &mut WavWriter, samples: &[f32]) {
+        wav.append(file.as_file(), samples, &[]).unwrap();
     }
 
-    fn append_gap(wav: &mut WavFile, lost: i64) {
+    fn append_gap(file: &NamedTempFile, wav: &mut WavWriter, lost: i64) {
         let gap = gap(wav.frames().0, lost, GapCause::Stalled);
-        wav.append(&vec![Sample::default(); 2 * lost as usize], &[gap]).unwrap();
+        wav.append(file.as_file(), &vec![0.0; 2 * lost as usize], &[gap]).unwrap();
     }
 
     #[test]
@@ -160,11 +152,11 @@ mod tests {
         wav.header.rf64_from = 10_000;
         let samples = noise(10_002);
         for (part, end, marker) in [(0..2000, 2000, b"RIFF"), (2000..10_002, 10_002, b"RF64")] {
-            append(&mut wav, &samples[part]);
+            append(&file, &mut wav, &samples[part]);
             assert!(fs::read(&file).unwrap().starts_with(marker));
             assert_eq!(read_by_ffmpeg(file.path(), 0), samples[..end]);
         }
-        append_gap(&mut wav, 3);
+        append_gap(&file, &mut wav, 3);
         let samples = [samples, vec![0.0; 6]].concat();
         assert_eq!(read_by_ffmpeg(file.path(), 0), samples);
         assert_eq!(decoded(file.path()), samples);
@@ -175,11 +167,11 @@ mod tests {
     fn the_marks_are_known_after_a_kill_between_any_two_writes() {
         for frames in [3, 4000] {
             let (file, mut wav) = stereo_file();
-            append(&mut wav, &noise(200));
-            append_gap(&mut wav, 500);
-            append(&mut wav, &noise(200));
+            append(&file, &mut wav, &noise(200));
+            append_gap(&file, &mut wav, 500);
+            append(&file, &mut wav, &noise(200));
             let before = fs::read(&file).unwrap();
-            append(&mut wav, &noise(2 * frames));
+            append(&file, &mut wav, &noise(2 * frames));
             let after = fs::read(&file).unwrap();
 
             let (header, marks) = (wav.header.length() as usize, after.len() - wav.trailer.len());
@@ -198,7 +190,7 @@ mod tests {
     #[cfg(unix)]
     fn a_long_gap_takes_next_to_no_space() {
         let (file, mut wav) = stereo_file();
-        (0..100).for_each(|_| append_gap(&mut wav, 1 << 16));
+        (0..100).for_each(|_| append_gap(&file, &mut wav, 1 << 16));
         let stored = 512 * std::os::unix::fs::MetadataExt::blocks(&file.as_file().metadata().unwrap());
         assert!(stored < (100 << 19) / 10, "{stored} bytes");
         assert_eq!(gaps_read(file.path()), [gap(0, 100 << 16, GapCause::Stalled)]);
@@ -211,7 +203,7 @@ mod tests {
         let (file, mut wav) = stereo_file();
         wav.data_bytes = SECONDS * 48_000 * 8;
         let samples = noise(2 * 48_000);
-        samples.chunks(9600).for_each(|part| append(&mut wav, part));
+        samples.chunks(9600).for_each(|part| append(&file, &mut wav, part));
         assert!(file.as_file().metadata().unwrap().len() > 1 << 32);
         assert_eq!(read_by_ffmpeg(file.path(), SECONDS), samples);
     }

@@ -125,6 +125,9 @@ impl Compute {
 
     /// How the job would run if it had to start at once.
     pub(crate) fn route(&self, job: &Job<'_>) -> Route {
+        if is_mostly_gap(job) {
+            return Route::Cpu;
+        }
         let first = Job { signal: job.signal.parts()[0], ..*job };
         self.turn().and_then(|chosen| Some(chosen.as_ref()?.backend.route(&first))).unwrap_or(Route::Cpu)
     }
@@ -191,7 +194,9 @@ impl Compute {
         if job.windows.hop.count() <= job.transform.size && self.route(job) != Route::Kept {
             job.signal.load(job.span());
         }
-        if !self.run_on_device(job, out) {
+        if is_mostly_gap(job) {
+            self.cpu.compute(job, out);
+        } else if !self.run_on_device(job, out) {
             let started = Instant::now();
             self.cpu.compute(job, out);
             if let Some(auto) = &self.auto {
@@ -237,4 +242,9 @@ impl Compute {
         status.kernel_fault = kernels_are_the_users().then_some(error);
         None
     }
+}
+
+/// The CPU passes over long gaps, and a device would be sent their zeros.
+fn is_mostly_gap(job: &Job<'_>) -> bool {
+    job.windows.hop.count() <= job.transform.size && job.signal.heard_in(job.span()) * 8 < job.span().length()
 }

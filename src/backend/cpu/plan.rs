@@ -14,10 +14,13 @@ use super::reassign::{
 };
 use super::reduce::reduce;
 use super::spectrum::{Scratch, Spectrum, Taper};
-use super::vector_fft::{self, VectorFft};
+use super::vector_fft::{
+    VectorFft, {self},
+};
 use crate::backend::Job;
 use crate::dsp::{Pool, Windows};
 use crate::settings::Transform;
+use crate::units::Frames;
 
 /// The transformed samples in one thread's task. Waking another thread costs more than a smaller job does.
 const TASK_SAMPLES: usize = 1 << 17;
@@ -75,6 +78,11 @@ impl<T: Real> CpuTransform<T> {
         let task = |(number, out): (usize, &mut [T])| {
             let first = number * columns_per_task * job.group;
             let windows = job.windows.part(first..first + columns_per_task * job.group);
+            if is_in_gap(job, windows) {
+                let (first, rest) = out.split_at_mut(job.height());
+                reduce(job, &mut vec![T::zero(); job.pooled_height()], 1, first);
+                return rest.chunks_exact_mut(first.len()).for_each(|column| column.copy_from_slice(first));
+            }
             if windows.count > self.windows_per_task(job) {
                 return reduce(job, &mut self.pool_halves(job, windows), windows.count, out);
             }
@@ -99,6 +107,9 @@ impl<T: Real> CpuTransform<T> {
     /// Pools each half of one column's `windows` apart. That uses every core, and keeps a long sum from
     /// losing its small terms to rounding.
     fn pool_halves(&self, job: &Job<'_>, windows: Windows) -> Vec<T> {
+        if is_in_gap(job, windows) {
+            return vec![T::zero(); job.pooled_height()];
+        }
         if windows.count <= self.windows_per_task(job) {
             let mut powers = Vec::new();
             self.pool(job, windows, |pooled, _| powers.extend_from_slice(pooled));
@@ -178,6 +189,11 @@ impl<T: Real> CpuTransform<T> {
             });
         });
     }
+}
+
+/// Whether all that `windows` read is zeros, so that they needn't be transformed.
+fn is_in_gap(job: &Job<'_>, windows: Windows) -> bool {
+    job.partner.is_none() && job.signal.heard_in(Job { windows, ..*job }.span()) == Frames(0)
 }
 
 fn pool_into<T: Real>(pooled: &mut [T], powers: &[T], pool: Pool) {

@@ -12,8 +12,6 @@ use crate::backend::{BackendError, DeviceInfo, DeviceKind};
 const LAUNCH_SAMPLES_PER_MEGAHERTZ: usize = 1024;
 /// Some drivers report no clock, or that of an idle device.
 const MIN_MEGAHERTZ: usize = 500;
-/// The most samples that a card keeps, which is six hours of a channel at 48 kHz.
-const KEPT_BYTES: u64 = 4000 << 20;
 /// The most that a device keeps in memory that it shares with the host.
 const SHARED_KEPT_BYTES: u64 = 1 << 30;
 
@@ -142,7 +140,7 @@ impl Device {
             },
             // A job has at most nine large buffers. With the kept samples, they leave a sixth of the memory free.
             buffer_bytes: ask!(MaxMemAllocSize).min(memory_bytes / 16) as usize,
-            kept_bytes: (memory_bytes / 4).min(if is_discrete { KEPT_BYTES } else { SHARED_KEPT_BYTES })
+            kept_bytes: (memory_bytes / 4).min(if is_discrete { u64::MAX } else { SHARED_KEPT_BYTES })
                 as usize,
             compute_units,
             launch_samples: compute_units * megahertz.max(MIN_MEGAHERTZ) * LAUNCH_SAMPLES_PER_MEGAHERTZ,

@@ -109,6 +109,7 @@ impl Analyze {
         let wanted = self.wanted();
         let reader = opening.into_reader(self.sources.time, channel_needed(&wanted, request))?;
         let mut reader = reader.in_whole_batches().with_progress(&request.analysis);
+        let request = &self.request.calibration.complete_request(request, &reader);
         let offers = wanted.iter().filter_map(|measure| measure.analyze.as_ref());
         let running =
             offers.map(|offer| (offer.start)(request, reader.start())).collect::<Result<Vec<_>, _>>()?;

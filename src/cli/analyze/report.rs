@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use crate::backend::DeviceInfo;
 use crate::cli::reader::Reader;
 use crate::cli::terminal;
+use crate::clock::TimeOrigin;
 use crate::dsp::Note;
 use crate::measure::{Batches, Report, Request};
 use crate::units::Frame;
@@ -28,6 +29,7 @@ pub(super) fn json(
         "sample_rate": format.rate,
         "channels": format.channels,
         "frames": reader.span().length(),
+        "start_time": start_time(reader),
         "device": { "id": device.id, "name": device.name },
         "settings": settings(reader, request, calibration, reports),
         "gaps": reader.gaps(),
@@ -37,6 +39,11 @@ pub(super) fn json(
         object[name] = report.json.clone();
     }
     object
+}
+
+/// The clock time of the first frame that is measured.
+fn start_time(reader: &Reader) -> Option<String> {
+    Some(reader.tape().clock()?.stamp(reader.span().start).to_string())
 }
 
 /// The settings in force, under their flags' names. The last ones are left out where they change nothing.
@@ -68,8 +75,9 @@ fn settings(
     if request.a4 != Note::A4 {
         settings["a4"] = json!(request.a4);
     }
-    if let Some(path) = calibration {
-        settings["calibration"] = path.display().to_string().into();
+    if let Some(response) = &request.calibration.response {
+        settings["calibration"] =
+            calibration.map_or(response.name().to_owned(), |path| path.display().to_string()).into();
     }
     if let Some(offset) = request.calibration.spl_offset {
         settings["spl-offset"] = offset.into();
@@ -80,6 +88,14 @@ fn settings(
 pub(super) fn print(reader: &Reader, device: &DeviceInfo, reports: &[(&str, Report)]) -> io::Result<()> {
     let (source, format) = (terminal::escaped(reader.name()), reader.tape().format());
     let seconds = format.rate.seconds_from_frames(reader.span().length());
-    writeln!(io::stdout(), "{source}\n{format} · {seconds:.3} s · {}\n", terminal::escaped(&device.name))?;
+    let clock = reader.tape().clock().filter(|clock| clock.origin != TimeOrigin::Computer);
+    let start = clock
+        .map(|clock| format!("Starts at {}, by {}\n", clock.stamp(reader.span().start), clock.origin))
+        .unwrap_or_default();
+    writeln!(
+        io::stdout(),
+        "{source}\n{format} · {seconds:.3} s · {}\n{start}",
+        terminal::escaped(&device.name)
+    )?;
     reports.iter().flat_map(|(_, report)| &report.tables).try_for_each(terminal::print_table)
 }

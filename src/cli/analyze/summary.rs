@@ -7,6 +7,7 @@ use crate::cli::terminal::print_table;
 use crate::measure::Batches;
 use crate::plot::ticks::minutes_and_seconds;
 use crate::table::TextTable;
+use crate::tape::GapCause;
 
 /// Headings and their cells.
 type Cells = Vec<(&'static str, String)>;
@@ -29,7 +30,10 @@ impl Summary {
         self.cells = vec![
             ("Format", format.to_string()),
             ("Length", minutes_and_seconds(format.rate.seconds_from_frames(reader.span().length()), 1)),
-            ("Gaps", reader.gaps().len().to_string()),
+            (
+                "Gaps",
+                reader.gaps().iter().filter(|gap| gap.cause != GapCause::Unrecorded).count().to_string(),
+            ),
         ];
         self.cells.extend(measured);
     }

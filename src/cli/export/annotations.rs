@@ -4,9 +4,12 @@ use anyhow::{Context, bail};
 use serde::Serialize;
 use serde_json::json;
 
-use crate::audio::{Event, file};
+use crate::audio::Event;
+use crate::audio::file::{self, Location};
+use crate::audio::timeline::Placed;
 use crate::cli::sources::Origin;
 use crate::cli::terminal;
+use crate::clock::{Clock, Timing};
 use crate::plot::ticks::minutes_and_seconds;
 use crate::table::{TextTable, as_spreadsheet_text};
 use crate::units::{Db, Frame, Hz};
@@ -39,22 +42,41 @@ pub(super) fn open_store() -> anyhow::Result<Option<Store>> {
     store.with_context(|| format!("the workspace {} can't be used", folder.store().display()))
 }
 
-/// A file's annotations, in order of time.
+/// A source's annotations, in order of time.
 pub(super) fn rows(origin: &Origin, store: Option<&Store>) -> anyhow::Result<Vec<AnnotationRow>> {
-    let location = match origin {
-        Origin::File(location) if !location.is_stream() => location,
+    match origin {
+        Origin::File(location, timing) if !location.is_stream() => {
+            rows_of_file(location, timing, None, store)
+        }
+        Origin::Timeline(_, timeline) => {
+            let rows = |file: &Placed| {
+                let place = timeline.clock.as_ref().map(|clock| (clock, file.span.start));
+                rows_of_file(&file.member.location, &Timing::default(), place, store)
+                    .context(file.member.location.clone())
+            };
+            Ok(timeline.files.iter().map(rows).collect::<Result<Vec<_>, _>>()?.concat())
+        }
         _ => bail!("only a file has annotations"),
-    };
-    let mut source = file::open(location)?;
+    }
+}
+
+/// `place` is a timeline's clock and the file's first frame on that, which count before the file's own time.
+fn rows_of_file(
+    location: &Location,
+    timing: &Timing,
+    place: Option<(&Clock, Frame)>,
+    store: Option<&Store>,
+) -> anyhow::Result<Vec<AnnotationRow>> {
+    let mut source = file::open_timed(location, timing)?;
     let identity = FileIdentity::of(location, &*source)?;
-    let rate = loop {
+    let format = loop {
         match source.next()? {
-            Event::Format(format) => break format.rate,
+            Event::Format(format) => break format,
             Event::End => bail!("there is no audio"),
             _ => {}
         }
     };
-    let found = Store::recognise(store, &identity, rate)?;
+    let found = Store::recognise(store, &identity, format.rate)?;
     if found.has_changed {
         terminal::warn(&format!("{location}: it has changed since it was annotated"));
     }
@@ -64,7 +86,15 @@ pub(super) fn rows(origin: &Origin, store: Option<&Store>) -> anyhow::Result<Vec
     {
         parts.push(part);
     }
-    Ok(parts.iter().flat_map(|work| rows_of(work, &location.to_string())).collect())
+    let own = source.clock(format);
+    let place = place.or(own.as_ref().map(|clock| (clock, Frame(0))));
+    let time = |seconds| {
+        place.map(|(clock, start)| {
+            format!("{:.3}", clock.stamp(start + clock.rate().frames_from_seconds(seconds)))
+        })
+    };
+    let rows = parts.iter().flat_map(|work| rows_of(work, &location.to_string()));
+    Ok(rows.map(|row| AnnotationRow { time: time(row.start_s), ..row }).collect())
 }
 
 fn rows_of(work: &TakeWork, file: &str) -> Vec<AnnotationRow> {
@@ -107,6 +137,7 @@ pub(super) fn table(rows: &[AnnotationRow]) -> TextTable {
             row.file.clone(),
             row.label.clone(),
             row.note.clone(),
+            row.time.clone().unwrap_or_default(),
             minutes_and_seconds(row.start_s, 3),
             minutes_and_seconds(row.end_s, 3),
             row.channel.map(|number| number.to_string()).unwrap_or_default(),
@@ -114,7 +145,10 @@ pub(super) fn table(rows: &[AnnotationRow]) -> TextTable {
         ]
     };
     TextTable {
-        numbers_from: 3,
-        ..TextTable::new(&["File", "Label", "Note", "Start", "End", "Channel", "Hz"], rows.iter().map(cells))
+        numbers_from: 4,
+        ..TextTable::new(
+            &["File", "Label", "Note", "Time", "Start", "End", "Channel", "Hz"],
+            rows.iter().map(cells),
+        )
     }
 }

@@ -108,7 +108,7 @@ impl Export {
             UsageError("--json and --format apply to annotations".to_owned())
         );
         let (request, origin) = (self.request.request(&self.analysis)?, self.sources.one("export")?);
-        self.check_output_spares(origin.path().into_iter().chain(self.request.calibration.file.as_deref()))?;
+        self.check_output_spares(origin.paths().into_iter().chain(self.request.calibration.file.as_deref()))?;
         if let Some(path) = self.file() {
             export.check_name(path).map_err(|refusal| UsageError(format!("{refusal} or -")))?;
         }
@@ -130,6 +130,7 @@ impl Export {
         let is_watched = self.file().is_none() && io::stdout().is_terminal();
         let mut reader = if is_watched { reader } else { reader.with_progress(&request.analysis) };
 
+        let request = self.request.calibration.complete_request(&request, &reader);
         let exporter = (export.start)(&request, reader.start(), destination).map_err(explain)?;
         let bytes =
             reader.expected_length().map_or(0, |length| (length.0 as f64 * exporter.bytes_per_frame) as u64);
@@ -156,7 +157,7 @@ impl Export {
             !self.file().is_some_and(has_audio_ending),
             UsageError("the output is a table, such as FILE.csv".to_owned())
         );
-        self.check_output_spares(origins.iter().flatten().filter_map(Origin::path))?;
+        self.check_output_spares(origins.iter().flatten().flat_map(Origin::paths))?;
         let (output, destination) = self.create_output()?;
         let (store, mut rows, mut status) = (annotations::open_store()?, Vec::new(), ExitCode::SUCCESS);
         for origin in origins {

@@ -72,6 +72,7 @@ impl Monitor {
         let compute = self.analysis.open_device()?;
         let follow = || {
             let mut reader = opening.into_reader(self.sources.time, settings.channel)?;
+            let calibration = self.calibration.complete(&calibration, &reader, settings.channel);
             self.show(&mut reader, &settings, &calibration, &compute)?;
             reader.conclude(&compute)
         };

@@ -24,6 +24,7 @@ use super::sources::{Origin, SourceFlags};
 use super::{progress, terminal};
 use crate::backend::Compute;
 use crate::calibration::Calibration;
+use crate::clock::TimeOrigin;
 use crate::invalid::Invalid;
 use crate::measure::{Batches, run_through};
 use crate::plot::TimeLabels;
@@ -109,7 +110,7 @@ impl Render {
         })?;
         let origins = self.sources.origins()?;
         let inputs = Protected::new(
-            origins.iter().flatten().filter_map(Origin::path).chain(self.calibration.file.as_deref()),
+            origins.iter().flatten().flat_map(Origin::paths).chain(self.calibration.file.as_deref()),
         );
         let tasks = self.tasks(origins, &inputs)?;
         let batch = Batch { analysis, display, calibration, inputs, compute: self.analysis.open_device()? };
@@ -179,21 +180,25 @@ impl Render {
             .for_picture()
             .with_progress(&batch.analysis);
         warn_of_empty_range(&reader, &batch.display);
-        let name = match origin {
-            Origin::File(location) => location.short_name(),
-            Origin::Input(..) => reader.name().to_owned(),
-        };
+        let name = origin.short_name().unwrap_or_else(|| reader.name().to_owned());
         let every_channel = (0..reader.tape().format().channels).map(Channel::Index);
-        let lanes = if shows_all { every_channel.collect() } else { vec![channel] };
+        let lanes: Vec<_> = if shows_all { every_channel.collect() } else { vec![channel] };
         let spec = FigureSpec {
             tape: reader.tape().clone(),
             title: self.title.clone().unwrap_or_else(|| name.clone()),
-            calibrations: vec![batch.calibration.clone(); lanes.len()],
+            calibrations: lanes
+                .iter()
+                .map(|&lane| self.calibration.complete(&batch.calibration, &reader, lane))
+                .collect(),
             lanes,
             analysis: batch.analysis,
             display: batch.display,
 
-            time_labels: TimeLabels::Take,
+            time_labels: reader
+                .tape()
+                .clock()
+                .filter(|clock| clock.origin != TimeOrigin::Computer)
+                .map_or(TimeLabels::Take, |clock| TimeLabels::Clock { clock, has_dates: false }),
             annotations: Vec::new(),
             size: self.size,
         };

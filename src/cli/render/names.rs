@@ -36,8 +36,9 @@ pub(super) fn picture_names(origins: &[&Origin]) -> Vec<PathBuf> {
 /// Ever longer names, without `.png`.
 fn choices(origin: &Origin) -> [OsString; 3] {
     let path = match origin {
-        Origin::File(location) if location.is_standard_input() => return ["stdin"; 3].map(OsString::from),
-        Origin::File(location) => &location.path,
+        Origin::File(location, _) if location.is_standard_input() => return ["stdin"; 3].map(OsString::from),
+        Origin::File(location, _) => &location.path,
+        Origin::Timeline(..) => return [(); 3].map(|()| origin.short_name().unwrap_or_default().into()),
         Origin::Input(..) => return ["input"; 3].map(OsString::from),
     };
     let [stem, name] = [path.file_stem(), path.file_name()].map(|name| name.unwrap_or("audio".as_ref()));
@@ -57,7 +58,10 @@ mod tests {
     use super::*;
 
     fn names(paths: &str) -> String {
-        let origins: Vec<_> = paths.split(' ').map(|path| Origin::File(PathBuf::from(path).into())).collect();
+        let origins: Vec<_> = paths
+            .split(' ')
+            .map(|path| Origin::File(PathBuf::from(path).into(), Default::default()))
+            .collect();
         let names = picture_names(&origins.iter().collect::<Vec<_>>());
         names.iter().map(|name| name.display().to_string()).collect::<Vec<_>>().join(" ")
     }

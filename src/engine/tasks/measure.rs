@@ -27,7 +27,8 @@ const CATCHING_UP_INTERVAL: Duration = Duration::from_millis(250);
 pub(super) struct MeasureTask {
     pub(super) request: MeasureRequest,
     run: Option<GaugeRun>,
-    is_finished: bool,
+    /// Where the finished measurement ends.
+    finished_at: Option<Frame>,
     /// What the tape had lost when the run began.
     lost_from: Option<Frame>,
     playhead: Option<Frame>,
@@ -52,7 +53,7 @@ impl MeasureTask {
         Self {
             request,
             run: None,
-            is_finished: false,
+            finished_at: None,
             lost_from: None,
             playhead: None,
             reading: Reading::default(),
@@ -77,10 +78,15 @@ impl Task for MeasureTask {
 
     fn step(&mut self, takes: &Takes, compute: &Compute, time: Duration) -> bool {
         let request = &self.request;
-        let Some(tape) = takes.tape(request.tape).filter(|_| !self.is_finished) else { return false };
+        let Some(tape) = takes.tape(request.tape) else { return false };
         // A gauge can't take back the audio that it has counted.
         if std::mem::replace(&mut self.lost_from, tape.lost_from()) != self.lost_from {
-            self.run = None;
+            (self.run, self.finished_at) = (None, None);
+        }
+        // A timeline may grow after it was finished.
+        let last = request.until.map_or(tape.span().end, |until| until.min(tape.span().end));
+        if self.finished_at.is_some_and(|end| end >= last) {
+            return false;
         }
         let has_ended = tape.is_finished() && self.playhead.is_none();
         let mut audio = tape.span();
@@ -115,7 +121,7 @@ impl Task for MeasureTask {
         let interval = tape.format().rate.frames_from_seconds(LIVE_INTERVAL).max(Frames(1));
 
         if is_whole && run.position == end {
-            self.is_finished = true;
+            self.finished_at = Some(end);
             self.reading = Reading {
                 result: self.run.take().map(|run| run.gauge.into_result(compute, tape, end)),
                 progress: None,

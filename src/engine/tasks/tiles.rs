@@ -7,9 +7,11 @@ use super::task::Task;
 use crate::backend::Compute;
 use crate::engine::request::FrameRequest;
 use crate::engine::snapshot::Snapshot;
-use crate::engine::takes::{Take, Takes};
+use crate::engine::take::Take;
+use crate::engine::takes::Takes;
 use crate::spectrogram::{LayerKey, TileRequest, Tiler};
 use crate::tape::TapeId;
+use crate::units::Frame;
 
 #[derive(Default)]
 pub(super) struct TilesTask {
@@ -19,9 +21,20 @@ pub(super) struct TilesTask {
     recalled: HashSet<(TapeId, u128)>,
     /// The layer that each of those has had written to it.
     kept: HashMap<u128, LayerKey>,
+    /// Where each tape ended when it was last seen finished. A timeline may go on after that.
+    ends: HashMap<TapeId, Frame>,
 }
 
 impl TilesTask {
+    fn follow_growth(&mut self, takes: &Takes) {
+        for Take { tape, .. } in takes.all.iter().filter(|take| take.timeline.is_some()) {
+            if let Some(end) = self.ends.remove(&tape.id()).filter(|&end| end < tape.span().end) {
+                self.tiler.forget_from(tape.id(), end);
+            }
+            self.ends.extend(tape.is_finished().then(|| (tape.id(), tape.span().end)));
+        }
+    }
+
     /// Shows what an earlier run found, before any of it is analysed.
     fn recall(&mut self, takes: &Takes) {
         for key in self.wanted.iter().map(|wanted| &wanted.key) {
@@ -55,6 +68,7 @@ impl Task for TilesTask {
     }
 
     fn step(&mut self, takes: &Takes, compute: &Compute, time: Duration) -> bool {
+        self.follow_growth(takes);
         self.recall(takes);
         let tapes = self
             .wanted

@@ -6,7 +6,8 @@ use super::task::Task;
 use crate::backend::Compute;
 use crate::engine::request::{FrameRequest, Stretch, WaveformRequest};
 use crate::engine::snapshot::{Snapshot, WaveformReading};
-use crate::engine::takes::{Take, Takes};
+use crate::engine::take::Take;
+use crate::engine::takes::Takes;
 use crate::plot::TimeAxis;
 use crate::plot::waveform::{
     Waveform, {self},

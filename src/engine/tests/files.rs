@@ -18,7 +18,7 @@ const LENGTH: usize = 1 << 19;
 fn run_with(folder: &Path, columns: std::ops::Range<i64>) -> (Rig, LayerKey) {
     let mut rig = Rig::new(1);
     rig.engine.use_cache(DiskCache { folder: folder.join("cache"), prefix: "summary-", max_bytes: 1 << 30 });
-    rig.engine.apply(Command::Open(folder.join("a.wav").into()));
+    rig.engine.apply(Command::open(folder.join("a.wav")));
     let tape = Arc::clone(&rig.step_until(|snapshot| snapshot.takes.len() == 2).takes[1].tape);
     assert!(tape.is_in_place());
     let (key, stretch) =
@@ -79,10 +79,10 @@ fn a_file_that_is_opened_again_keeps_its_take_unless_it_has_changed() {
     write_wav(&path, &noise(1000));
     let (mut rig, key) = run_with(folder.path(), 0..1);
     let opened = rig.settle().takes[1].opened;
-    rig.engine.apply(Command::Open(path.clone().into()));
+    rig.engine.apply(Command::open(path.clone()));
     let takes = rig.step_until(|snapshot| snapshot.takes.iter().any(|take| take.opened > opened)).takes;
     assert_eq!((takes.len(), takes[1].tape.id()), (2, key.tape));
     write_wav(&path, &noise(2000));
-    rig.engine.apply(Command::Open(path.into()));
+    rig.engine.apply(Command::open(path));
     assert_eq!(rig.step_until(|snapshot| snapshot.takes.len() == 3).takes[2].tape.span().end.0, 2000);
 }

@@ -145,7 +145,7 @@ fn silence_clipping_and_cancelling_channels_are_noticed() {
 fn the_history_is_not_cleared_under_a_recording() {
     let (mut rig, folder) = (Rig::new(1), tempfile::tempdir().unwrap());
     let tape = rig.play(&noise(1000)).take.unwrap().tape;
-    let recording = Save::Recording(HeldAudio::new(&tape, tape.span()));
+    let recording = Save::Recording(HeldAudio::new(&tape, tape.span()), Default::default());
     rig.engine.apply(Command::Save(recording, folder.path().join("take.wav")));
     rig.engine.apply(Command::ClearHistory);
     assert!(rig.settle().notices[0].text.contains("can't be cleared"));
@@ -175,7 +175,7 @@ fn a_take_that_is_off_screen_is_measured_while_the_live_one_is_drawn_and_measure
     let (mut rig, folder) = (Rig::new(1), tempfile::tempdir().unwrap());
     let path = folder.path().join("pulses.wav");
     write_wav(&path, &[0.5, 0.0, 0.0, 0.0].repeat(500_000));
-    rig.engine.apply(Command::Open(path.into()));
+    rig.engine.apply(Command::open(path));
     let opened = rig.step_until(|snapshot| snapshot.takes.iter().any(|take| take.tape.is_finished()));
     let [live, file] = [0, 1].map(|index| Arc::clone(&opened.takes[index].tape));
 

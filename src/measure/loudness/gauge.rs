@@ -4,7 +4,6 @@ use super::meter::Meter;
 use super::true_peak::TruePeak;
 use super::{Loudness, Point};
 use crate::backend::Compute;
-use crate::measure::average::stretches;
 use crate::measure::{Gauge, Measurement};
 use crate::tape::{Format, Tape};
 use crate::units::{Frame, Frames, SampleRate, Span};
@@ -32,7 +31,7 @@ impl Measurement for LoudnessGauge {
         self.position = span.end;
         let Ok((meter, peak)) = &mut self.meters else { return };
         for stretch in
-            stretches(tape, span.intersect(tape.span())).into_iter().filter(|stretch| !stretch.is_empty())
+            tape.stretches(span.intersect(tape.span())).into_iter().filter(|stretch| !stretch.is_empty())
         {
             meter.add(tape, stretch);
             peak.add(tape, stretch);

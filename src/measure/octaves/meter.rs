@@ -5,7 +5,6 @@
 use super::Band;
 use super::settings::OctavesRecipe;
 use crate::dsp::{Cascade, Weighting};
-use crate::measure::average::stretches;
 use crate::measure::mean::FAST;
 use crate::settings::Channel;
 use crate::tape::{Signal, Tape};
@@ -112,7 +111,7 @@ impl Meter {
     pub(super) fn add(&mut self, tape: &Tape, end: Frame) {
         let (signal, mut samples, mut halved) =
             (Signal::from_tape(tape, self.channel), Vec::new(), Vec::new());
-        for mut rest in stretches(tape, Span::new(self.next, end)) {
+        for mut rest in tape.stretches(Span::new(self.next, end)) {
             while !rest.is_empty() {
                 let block =
                     Span::at(rest.start, Frames(BLOCK - rest.start.0.rem_euclid(BLOCK))).intersect(rest);

@@ -17,7 +17,6 @@ use super::lobe::Lobe;
 use super::pick::{ABOVE_RIPPLE, Floor, Picker, Tone, noise_like_variation};
 use super::statistics::{PowerStatistics, Sums};
 use crate::dsp::{Window, low_pass};
-use crate::measure::average::stretches;
 use crate::settings::{Channel, Transform};
 use crate::tape::{Signal, Tape};
 use crate::units::{Frame, Frames, Hz, SampleRate, Span};
@@ -93,7 +92,7 @@ impl Bass {
 
     pub(super) fn add(&mut self, tape: &Tape, end: Frame) {
         let signal = Signal::from_tape(tape, self.channel);
-        for (index, stretch) in stretches(tape, Span::new(self.next, end)).into_iter().enumerate() {
+        for (index, stretch) in tape.stretches(Span::new(self.next, end)).into_iter().enumerate() {
             if index > 0 || stretch.start > self.next {
                 self.next = stretch.start;
                 self.decimated.clear();

@@ -11,7 +11,7 @@ use super::{Lobe, Ring};
 use crate::backend::{Compute, Job, Values};
 use crate::calibration::Calibration;
 use crate::dsp::{Grid, Pool, Windows};
-use crate::measure::average::{Average, inside, stretches};
+use crate::measure::average::{Average, inside};
 use crate::measure::spectrum::Spectrum;
 use crate::measure::{Gauge, Measurement};
 use crate::settings::{AnalysisSettings, FftSize, Transform};
@@ -87,7 +87,7 @@ impl PeaksGauge {
             }
             let run = Windows { count, ..self.column };
             self.column.start += hop * count as i64;
-            for (index, stretch) in stretches(tape, run.span(size)).into_iter().enumerate() {
+            for (index, stretch) in tape.stretches(run.span(size)).into_iter().enumerate() {
                 if index > 0 {
                     self.statistics.interrupt();
                     self.listener.interrupt();

@@ -57,7 +57,7 @@ impl SeriesRows for PitchRows {
                         (seconds, hz.0 as f32, note.to_string(), note.cents as f32, confidence as f32);
                     table.push_mixed(cells, seconds, [hz.0, note.number.into(), note.cents, confidence])?;
                 }
-                None => table.push(seconds, [None; 4].into_iter())?,
+                None => run.push(index, [None; 4].into_iter(), table)?,
             }
         }
         self.track.keep_only(self.track.grid(0.0), Span::default());

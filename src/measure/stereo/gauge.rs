@@ -5,7 +5,6 @@ use std::collections::VecDeque;
 use super::Products;
 use super::bands::StereoBands;
 use crate::backend::Compute;
-use crate::measure::average::stretches;
 use crate::measure::cursor::Extent;
 use crate::measure::octaves::Band;
 use crate::measure::{Gauge, Measurement};
@@ -86,7 +85,7 @@ impl Measurement for StereoGauge {
     type Result = Stereo;
 
     fn add(&mut self, compute: &Compute, tape: &Tape, end: Frame) {
-        for stretch in stretches(tape, Span::new(self.next, end)) {
+        for stretch in tape.stretches(Span::new(self.next, end)) {
             tape.visit(stretch, |_, planes| {
                 let mut planes = planes.iter();
                 let Some((left, right)) = planes.next().zip(planes.next()) else { return };

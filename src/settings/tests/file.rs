@@ -55,6 +55,7 @@ fn version_1() -> Settings {
         window: Default::default(),
         playback: Default::default(),
         presets: Default::default(),
+        recording: RecordingSettings::default(),
         history: HistorySettings { seconds: 43_200.0, limit_bytes: 1 << 30 },
         generator: GeneratorSettings {
             signal: SignalKind::TwoTone,
@@ -104,6 +105,12 @@ fn a_version_2_file_has_every_key() {
     let mut settings = version_1();
     (settings.analysis.channel, settings.sections) = (Channel::Loudest, sections_in(text));
     settings.display.subtract_background = true;
+    settings.recording = RecordingSettings {
+        format: crate::settings::Container::Flac,
+        bits: Some(crate::settings::Depth::Integer24),
+        split_seconds: 600.0,
+        keep_bytes: None,
+    };
     settings.window = WindowSettings {
         plot: PlotKind::Both,
         waveform_db: true,

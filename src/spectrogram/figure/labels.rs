@@ -118,12 +118,15 @@ impl Labeller<'_> {
     fn time_axis(&mut self) {
         let (layout, rate) = (self.layout, self.spec.tape.format().rate);
         let (columns, bottom) = (&layout.plot_x, layout.plot_y.end);
-        let labels = self.spec.time_labels;
-        let [from, to] = [self.audio.start, self.audio.end].map(|frame| labels.seconds(frame.0 as f64, rate));
-        let gap =
-            (f64::from(layout.pixels(if to < 60.0 && labels == TimeLabels::Take { 64.0 } else { 88.0 }))
-                / columns.len() as f64)
-                .min(1.0);
+        let (labels, frames) =
+            (&self.spec.time_labels, [self.audio.start, self.audio.end].map(|frame| frame.0 as f64));
+        let [from, to] = frames.map(|frame| frame / rate.hz());
+        let points = match labels {
+            TimeLabels::Take if to < 60.0 => 64.0,
+            TimeLabels::Clock { .. } => 110.0,
+            _ => 88.0,
+        };
+        let gap = (f64::from(layout.pixels(points)) / columns.len() as f64).min(1.0);
         let (unit, label): (_, fn(f64, usize) -> String) = match to {
             ..0.5 => ("ms", |time, decimals| {
                 ticks::typeset(format!("{:.*}", decimals.saturating_sub(3), time * 1e3))
@@ -134,9 +137,14 @@ impl Labeller<'_> {
         };
         let (name, ticks) = match labels {
             TimeLabels::Take => (format!("Time ({unit})"), ticks::times(from, to, gap, label)),
-            _ => {
-                let name = if matches!(labels, TimeLabels::Clock(_)) { "Time of day" } else { "Time" };
-                (name.to_owned(), ticks::times(from, to, gap, |time, decimals| labels.label(time, decimals)))
+            TimeLabels::BeforeNow(_) => ("Time".to_owned(), labels.ticks(frames, rate, gap)),
+            TimeLabels::Clock { clock, .. } => {
+                let form = if clock.has_zone {
+                    "Time of day, from %a %-d %b %Y (UTC%:z)"
+                } else {
+                    "Time of day, from %a %-d %b %Y"
+                };
+                (clock.at(self.audio.start).strftime(form).to_string(), labels.ticks(frames, rate, gap))
             }
         };
         for tick in ticks {

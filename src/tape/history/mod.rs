@@ -20,8 +20,6 @@ use crate::threads::spawn;
 
 /// The memory for the newest chunks of all takes. Holds may add as much to the spool's limit.
 const MEMORY_BUDGET: u64 = 256 << 20;
-/// The most that the spools of all files may take together.
-const FILE_SPOOL_LIMIT: u64 = 16 << 30;
 /// The seconds kept while the history is off, which the live view and the meters need.
 const SECONDS_WHEN_OFF: f64 = 30.0;
 /// How often the spool gives back the space of audio that has aged out.
@@ -95,6 +93,9 @@ impl Takes {
 }
 
 impl History {
+    /// The most that the spools of all files may take together.
+    pub(crate) const FILE_SPOOL_LIMIT: u64 = 16 << 30;
+
     pub(crate) fn new(settings: HistorySettings) -> Self {
         Self::on(Disk::in_folder(cache_folder()), MEMORY_BUDGET, settings)
     }
@@ -103,7 +104,7 @@ impl History {
         let files = Takes::default();
         let shared = Arc::new(Shared {
             decoded: DecodedChunks::new(memory_budget / 2, files.memory.clone()),
-            file_spool_limit: FILE_SPOOL_LIMIT.into(),
+            file_spool_limit: Self::FILE_SPOOL_LIMIT.into(),
             settings: Mutex::new(settings),
             memory_budget,
             live: Takes::default(),

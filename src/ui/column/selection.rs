@@ -2,7 +2,7 @@
 
 use egui::{Align, Align2, Button, Id, Label, Layout, RichText, Role, TextEdit, Ui, WidgetInfo, vec2};
 
-use crate::engine::Command;
+use crate::engine::{Command, Take};
 use crate::invalid::Invalid;
 use crate::plot::ticks::{decimals_for, duration, frequency, typeset};
 use crate::settings::{Channel, parse_hz, parse_seconds};
@@ -31,7 +31,7 @@ pub(super) fn ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions) {
     ui.spacing_mut().item_spacing = vec2(4.0, 3.0);
     ui.style_mut().override_font_id = Some(theme::regular(12.5));
     ui.separator();
-    heading_ui(ui, picked.map(|(_, annotation)| annotation), region, actions);
+    heading_ui(ui, picked.map(|(_, annotation)| annotation), region, take, actions);
     if let Some((id, annotation)) = picked {
         words_ui(ui, id, annotation, scene, actions);
     }
@@ -39,7 +39,7 @@ pub(super) fn ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions) {
         Ok(typed) if typed == region => {}
         Ok(typed) => {
             actions.extend(scene.reshape(typed));
-            let [left, right] = scene.timeline.edges();
+            let [left, right] = scene.viewing.edges();
             if typed.span.end.0 as f64 <= left || typed.span.start.0 as f64 >= right {
                 actions.extend(scene.seek(typed.span.start));
             }
@@ -53,14 +53,23 @@ pub(super) fn ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions) {
     buttons_ui(ui, region, scene, actions);
 }
 
-fn heading_ui(ui: &mut Ui, annotation: Option<&Annotation>, region: Region, actions: &mut Actions) {
+fn heading_ui(
+    ui: &mut Ui,
+    annotation: Option<&Annotation>,
+    region: Region,
+    take: &Take,
+    actions: &mut Actions,
+) {
     let kind = match annotation {
         None => "Selection",
         Some(_) if region.span.is_empty() => "Marker",
         Some(_) => "Annotation",
     };
     let channel = (region.channel != Channel::Loudest).then(|| region.channel.label().to_lowercase());
-    let clip = annotation.and_then(|annotation| annotation.clip).map(|_| "with a clip".to_owned());
+    let clip = annotation
+        .and_then(|annotation| annotation.clip)
+        .filter(|_| take.timeline.is_none())
+        .map(|_| "with a clip".to_owned());
     let words: Vec<_> = [kind.to_owned()].into_iter().chain(channel).chain(clip).collect();
     ui.horizontal(|ui| {
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {

@@ -1,6 +1,7 @@
 //! The measurement tabs under the spectrogram. The dock starts closed.
 
 mod axis;
+mod calendar;
 mod chart;
 #[cfg(test)]
 mod crest;
@@ -26,7 +27,7 @@ use super::action::{Action, Actions};
 use super::scene::Scene;
 use super::theme;
 use super::tools::Aids;
-use crate::engine::MeasureRequest;
+use crate::engine::FrameRequest;
 
 const HEADER_HEIGHT: f32 = 32.0;
 const CONTROLS_HEIGHT: f32 = 24.0;
@@ -44,6 +45,7 @@ impl Default for Dock {
         let listed = |key, starts_group, tab| Listed { tab, key, starts_group };
         let tabs = vec![
             listed(Key::E, false, Box::<events::EventsTab>::default() as Box<dyn AnyTab>),
+            listed(Key::C, false, Box::<calendar::CalendarTab>::default()),
             listed(Key::Num1, true, boxed::<spectrum::SpectrumTab>()),
             listed(Key::Num2, false, boxed::<peaks::PeaksTab>()),
             listed(Key::Num3, false, boxed::<octaves::OctavesTab>()),
@@ -59,7 +61,7 @@ impl Default for Dock {
 }
 
 impl Dock {
-    /// Leaves at least `kept` points above it, unless it fills the window. Returns what the tabs want measured.
+    /// Leaves at least `kept` points above it, unless it fills the window. Returns what the tabs want computed.
     ///
     /// A live measurement goes on behind another tab, until the dock is closed.
     pub(super) fn ui(
@@ -68,11 +70,11 @@ impl Dock {
         scene: &Scene<'_>,
         kept: f32,
         actions: &mut Actions,
-    ) -> Vec<MeasureRequest> {
+    ) -> FrameRequest {
         let open =
             self.tabs.iter().position(|listed| Some(listed.tab.name().0) == scene.tools.tab.as_deref());
         let shown = |index| open.map(|open| open == index);
-        let requests = self
+        let measurements = self
             .tabs
             .iter_mut()
             .enumerate()
@@ -123,7 +125,8 @@ impl Dock {
             ui.shrink_clip_rect(pane.expand2(vec2(10.0, 4.0)));
             tab.ui(ui, scene, actions);
         });
-        requests
+        let tiles = self.tabs.iter_mut().filter_map(|listed| listed.tab.tiles()).collect();
+        FrameRequest { measurements, tiles, ..FrameRequest::default() }
     }
 }
 

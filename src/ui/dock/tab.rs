@@ -7,6 +7,7 @@ use egui::{Align2, Ui};
 use crate::engine::{MeasureRequest, Reading};
 use crate::measure::{Gauge, Measurement};
 use crate::plot::ticks::{decimals_for, duration};
+use crate::spectrogram::TileRequest;
 use crate::ui::action::Actions;
 use crate::ui::paint::badge;
 use crate::ui::scene::Scene;
@@ -74,7 +75,7 @@ pub(super) enum Subject {
 impl Subject {
     pub(super) fn of(scene: &Scene<'_>) -> Option<Self> {
         let follows =
-            scene.settings.playback.dock_follows && !scene.timeline.is_live() && scene.playhead().is_some();
+            scene.settings.playback.dock_follows && !scene.viewing.is_live() && scene.playhead().is_some();
         Some(match scene.selection() {
             selection if follows && (selection.is_none() || scene.player().is_some()) => Self::Playhead,
             Some(selection) => Self::Selection(selection.span),
@@ -110,6 +111,7 @@ impl Subject {
                 let seconds = take.tape.format().rate.seconds_from_frames(span.length());
                 format!("Selection, {}", duration(seconds, decimals_for(seconds / 100.0).max(1)))
             }
+            (Self::Whole, Some(take)) if take.timeline.is_some() => "Whole timeline".to_owned(),
             (Self::Whole, Some(take)) => if take.is_file { "Whole file" } else { "Whole take" }.to_owned(),
             (Self::Playhead, _) => "At the playhead".to_owned(),
             _ => "Live".to_owned(),
@@ -125,6 +127,11 @@ pub(super) trait AnyTab {
     fn request(&mut self, scene: &Scene<'_>, is_shown: Option<bool>) -> Option<MeasureRequest>;
     fn controls_ui(&mut self, ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions);
     fn ui(&mut self, ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions);
+
+    /// The columns that it drew from in this frame.
+    fn tiles(&mut self) -> Option<TileRequest> {
+        None
+    }
 
     /// Whether it shows a measurement of some audio.
     fn measures(&self) -> bool {

@@ -1,13 +1,15 @@
-//! The axes of frequency and time, and the names of lanes and takes.
+//! The axes of frequency and time, and the names of lanes, takes and files.
 
-use egui::{Align2, Painter, Rect, pos2, vec2};
+use egui::{Align2, Mesh, Painter, Rect, Stroke, pos2, vec2};
 
 use super::layout::{STRIP_HEIGHT, StageLayout};
+use super::piano;
 use super::view::View;
-use super::{piano, waveform};
-use crate::plot::ticks;
+use crate::plot::{TimeAxis, ticks};
+use crate::tape::{Gap, GapCause};
 use crate::ui::paint::{TICK, TICK_STROKE, elided, labels_below};
 use crate::ui::theme;
+use crate::units::Frame;
 
 /// Labels a lane's frequencies. One of several has its channel's name at the top.
 pub(super) fn frequency_ui(painter: &Painter, view: &View<'_>) {
@@ -49,17 +51,76 @@ pub(super) fn frequency_ui(painter: &Painter, view: &View<'_>) {
 
 pub(super) fn time_ui(painter: &Painter, layout: &StageLayout<'_>) {
     let view = layout.main();
-    if waveform::is_triggered(view) {
-        return;
-    }
-    let [from, to] =
-        [0.0, 1.0].map(|side| view.labels.seconds(view.time.frame_from_position(side), view.rate));
-    let label = |seconds, decimals| view.labels.label(seconds, decimals);
+    let frames = [0.0, 1.0].map(|side| view.time.frame_from_position(side));
+    let points = if view.scene.shows_clock() { 115.0 } else { 100.0 };
     labels_below(
         painter,
         layout.plot,
-        &ticks::times(from, to, f64::from(100.0 / view.rect.width()).min(0.3), label),
+        &view.labels.ticks(frames, view.rate, f64::from(points / view.rect.width()).min(0.3)),
     );
+}
+
+/// Marks where a timeline's files start, above its `views`, and names those that have room.
+pub(super) fn files_ui(painter: &Painter, views: &[View<'_>]) {
+    const ROOM_FOR_TICK: f32 = 6.0;
+    const ROOM_FOR_NAME: f32 = 70.0;
+    let (view, bottom) = (&views[0], views[views.len() - 1].rect.bottom());
+    let Some(timeline) = &view.take.timeline else { return };
+    let files =
+        &timeline.files[timeline.index_at(view.time.span().start)..=timeline.index_at(view.time.span().end)];
+    let (top, room) = (view.rect.top(), view.rect.width() / files.len() as f32);
+    if room < ROOM_FOR_TICK {
+        return;
+    }
+    let starts: Vec<_> = files
+        .iter()
+        .map(|file| view.x_from_frame(file.span.start.0 as f64))
+        .chain([view.rect.right()])
+        .collect();
+    for (file, &[start, next]) in files.iter().zip(starts.array_windows()) {
+        let (left, end) = (start.max(view.rect.left()), view.x_from_frame(file.span.end.0 as f64));
+        let is_named = next - left >= ROOM_FOR_NAME && end > left && view.scene.tools.stack.is_none();
+        if view.rect.x_range().expand(1.0).contains(start) {
+            let x = painter.round_to_pixel_center(start);
+            painter.vline(x, top - if is_named { STRIP_HEIGHT - 5.0 } else { TICK }..=top, TICK_STROKE);
+            if room >= ROOM_FOR_NAME {
+                painter.vline(x, top..=bottom, Stroke::new(1.0, theme::TEXT.gamma_multiply(0.18)));
+            }
+        }
+        if is_named {
+            let name = elided(
+                painter,
+                &file.member.location.short_name(),
+                theme::small(),
+                theme::DIM,
+                next - left - 10.0,
+            );
+            painter.galley(pos2(left + 5.0, top - 2.0 - name.size().y), name, theme::DIM);
+        }
+    }
+}
+
+/// Shades `gaps` in `rect`: lost audio light, and unrecorded time dark where it is wide enough to be seen.
+pub(super) fn gaps_ui(painter: &Painter, rect: Rect, time: TimeAxis, gaps: &[Gap]) {
+    let x_from_frame = |frame: Frame| {
+        rect.left() + rect.width() * time.position_from_frame(frame.0 as f64).clamp(0.0, 1.0) as f32
+    };
+    let (mut mesh, mut drawn_to, shown) = (Mesh::default(), f32::MIN, time.span());
+    for gap in gaps[gaps.partition_point(|gap| gap.span().end <= shown.start)..]
+        .iter()
+        .take_while(|gap| gap.frame < shown.end)
+    {
+        let (left, right) = (x_from_frame(gap.frame), x_from_frame(gap.span().end));
+        let is_lost = gap.cause != GapCause::Unrecorded;
+        if right > drawn_to && (is_lost || right - left >= 2.0) {
+            drawn_to = right.max(left + 1.0);
+            mesh.add_colored_rect(
+                Rect::from_x_y_ranges(left..=drawn_to, rect.y_range()),
+                if is_lost { theme::CONTROL_HOVERED } else { theme::BAR },
+            );
+        }
+    }
+    painter.add(mesh);
 }
 
 /// Names a stacked take above its `first` view. Returns the room that this takes.

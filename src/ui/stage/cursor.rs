@@ -10,7 +10,7 @@ use crate::engine::Probe;
 use crate::plot::ticks::{decimals_for, frequency, typeset};
 use crate::settings::Mode;
 use crate::spectrogram::LayerKey;
-use crate::tape::Gap;
+use crate::tape::{Gap, GapCause};
 use crate::ui::paint::badge;
 use crate::ui::theme;
 use crate::units::{Frame, Hz};
@@ -52,10 +52,11 @@ pub(super) fn ui(ui: &Ui, response: &Response, pointer: Pos2, view: &View<'_>, s
     if !is_beside {
         painter.vline(painter.round_to_pixel_center(pointer.x), both.y_range(), hair);
         let decimals = decimals_for(view.time.frames_per_pixel.max(1.0) / view.rate.hz()).min(6);
-        time = view.labels.label(view.labels.seconds(frame, view.rate), decimals);
+        time = view.labels.text(frame, view.rate, decimals);
     }
     let absence = match gap_at(view, frame) {
         _ if is_beside || has_audio(view, frame) => None,
+        Some(gap) if gap.cause == GapCause::Unrecorded => Some("Not recorded".to_owned()),
         Some(gap) => Some(format!("Lost: {}", gap.cause)),
         None => Some("No audio".to_owned()),
     };

@@ -30,7 +30,7 @@ impl Empty {
             }
             (Some(Status::Waiting(reason)), _) => ("Waiting for the input".to_owned(), reason.clone()),
             (None, _) if snapshot.awaited.is_some() => {
-                return drop(ui.vertical_centered(|ui| ui.weak("The pipe has sent no audio yet.")));
+                return drop(ui.vertical_centered(|ui| ui.weak("No audio has come yet.")));
             }
             (None, _) => return drop(ui.vertical_centered(|ui| idle_ui(ui, scene, actions))),
             _ => return drop(ui.vertical_centered(|ui| ui.weak("Opening the input…"))),
@@ -68,6 +68,9 @@ fn idle_ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions) {
     ui.add_space(8.0);
     if ui.add(main_button("Open a file…")).on_hover_text("Ctrl + O").clicked() {
         actions.push(Action::open_audio());
+    }
+    if ui.button("Open a folder…").on_hover_text("Ctrl + Shift + O").clicked() {
+        actions.push(Action::open_folder());
     }
     if ui.button("Listen to the input").on_hover_text("L").clicked() {
         actions.push(Action::GoLive);

@@ -63,12 +63,11 @@ impl Levels {
             *self = Self { subject, has_changed: true, ..Self::default() };
         }
         // The colours hold still under a drag or a zoom.
-        let may_change =
-            scene.timeline.is_live() || scene.timeline.is_at_rest() || self.range.get().is_none();
+        let may_change = scene.viewing.is_live() || scene.viewing.is_at_rest() || self.range.get().is_none();
         if self.has_changed && may_change && now < self.next_look {
             ui.request_repaint_after_secs((self.next_look - now) as f32);
         } else if self.has_changed && may_change {
-            self.look(lanes, scene.timeline.is_live().then_some(now));
+            self.look(lanes, scene.viewing.is_live().then_some(now));
             self.has_changed = false;
             self.next_look = if self.range.get().is_some() { now + INTERVAL } else { now };
         }

@@ -90,7 +90,7 @@ impl Stage {
     /// Stands in for [`Self::ui`] while the dock fills the window. The meters still move.
     pub(super) fn hidden(&mut self, ui: &Ui, scene: &Scene<'_>) -> FrameRequest {
         self.drawn = None;
-        if scene.take.is_some() && scene.timeline.is_live() || scene.player().is_some() {
+        if scene.take.is_some() && scene.viewing.is_live() || scene.player().is_some() {
             ui.request_repaint();
         }
         FrameRequest {
@@ -109,14 +109,17 @@ impl Stage {
         };
         let mut request = FrameRequest::default();
         let remark = self.lanes_ui(ui, &layout, scene, actions, &mut request);
-        if let Some(rect) = layout.overview {
-            overview::ui(ui, rect, layout.main(), actions, &mut request);
-        }
+        let is_rough =
+            layout.overview.is_some_and(|rect| overview::ui(ui, rect, layout.main(), actions, &mut request));
+        let remark = remark.or_else(|| is_rough.then(|| "Draft: analysing the overview…".to_owned()));
         let pointed = self.pointer.ui(ui, &layout, scene, actions).filter(|_| !scene.tools.hides_cursor);
         let is_drafted = self.waveforms.ui(ui, &layout, &mut request);
         let remark = remark.or_else(|| is_drafted.then(|| "Draft: reading every sample…".to_owned()));
-        axes::time_ui(ui.painter(), &layout);
+        if !waveform::is_triggered(layout.main()) {
+            axes::time_ui(ui.painter(), &layout);
+        }
         for views in layout.takes() {
+            axes::files_ui(ui.painter(), views);
             let name = axes::take_name_ui(ui.painter(), &views[0]);
             annotations::ui(ui, views, name, &mut self.pointer.reshaping, actions);
         }

@@ -7,7 +7,7 @@ use crate::plot::Move;
 use crate::ui::action::{Action, Actions};
 use crate::ui::keys::pressed;
 use crate::ui::scene::Scene;
-use crate::ui::timeline::extent;
+use crate::ui::viewing::extent;
 
 /// The points of scrolling that magnify e times.
 pub(super) const SCROLL_PER_ZOOM: f32 = 160.0;
@@ -68,7 +68,7 @@ pub(super) fn moved_in_time(change: Move, scene: &Scene<'_>) -> Option<Action> {
     let (take, rate) = (scene.take?, scene.take?.tape.format().rate);
     let longest = if scene.shows_input() { scene.settings.display.seconds * rate.hz() } else { 0.0 };
     Some(Action::ShowFrames(change.in_time(
-        scene.timeline.edges(),
+        scene.viewing.edges(),
         extent(take, scene.shown_takes()),
         longest,
         rate,

@@ -3,6 +3,7 @@
 use egui::accesskit::Role;
 use egui::{CursorIcon, Mesh, Painter, Rect, Sense, Stroke, StrokeKind, Ui, WidgetInfo, pos2, vec2};
 
+use super::axes::gaps_ui;
 use super::view::View;
 use super::{annotations, navigation};
 use crate::dsp::Pool;
@@ -25,7 +26,14 @@ const LEAST_FULL_SCALE: f32 = 1e-3;
 /// window can rest in between.
 const GROWTH: f64 = 2.0;
 
-pub(super) fn ui(ui: &Ui, rect: Rect, view: &View<'_>, actions: &mut Actions, request: &mut FrameRequest) {
+/// Returns whether it is a draft.
+pub(super) fn ui(
+    ui: &Ui,
+    rect: Rect,
+    view: &View<'_>,
+    actions: &mut Actions,
+    request: &mut FrameRequest,
+) -> bool {
     let scene = &view.scene;
     let [first, last] = [0.0, 1.0].map(|side| view.time.frame_from_position(side));
     let step =
@@ -51,14 +59,7 @@ pub(super) fn ui(ui: &Ui, rect: Rect, view: &View<'_>, actions: &mut Actions, re
     bands_ui(&painter, rect, &amplitudes(&picture, time));
     let x_from_frame =
         |frame: f64| rect.left() + rect.width() * time.position_from_frame(frame).clamp(0.0, 1.0) as f32;
-    for gap in view.gaps.iter().map(|gap| gap.span().intersect(view.audio)).filter(|gap| !gap.is_empty()) {
-        let (left, right) = (x_from_frame(gap.start.0 as f64), x_from_frame(gap.end.0 as f64));
-        painter.rect_filled(
-            Rect::from_x_y_ranges(left..=right.max(left + 1.0), rect.y_range()),
-            0.0,
-            theme::CONTROL,
-        );
-    }
+    gaps_ui(&painter, rect, time, &view.gaps);
     clipping_ui(&painter, rect, view, time, request);
     if let Some(index) = scene.index() {
         annotations::ticks_ui(
@@ -93,6 +94,7 @@ pub(super) fn ui(ui: &Ui, rect: Rect, view: &View<'_>, actions: &mut Actions, re
     }
     response.on_hover_and_drag_cursor(CursorIcon::Grab);
     request.tiles.push(view.wanted(key, time));
+    view.take.is_file && time.pixels().step_by(8).any(|pixel| picture.recipe(pixel).is_draft())
 }
 
 /// Marks in red where a take has clipped samples.

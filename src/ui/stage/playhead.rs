@@ -50,7 +50,7 @@ pub(super) fn ui(ui: &Ui, layout: &StageLayout<'_>, scene: &Scene<'_>) {
 
 /// What is being heard, unless the view is live.
 pub(super) fn probe(scene: &Scene<'_>) -> Option<Probe> {
-    let (player, tape) = (scene.player().filter(|_| !scene.timeline.is_live())?, &scene.take?.tape);
+    let (player, tape) = (scene.player().filter(|_| !scene.viewing.is_live())?, &scene.take?.tape);
     let (analysis, speed) = (scene.measured(), player.listening().speed);
     let key = LayerKey::new(tape, &analysis, Pool::Mean, Rows::Bands(analysis.crossovers));
     let group = (speed * METERED_SECONDS * tape.format().rate.hz() / key.hop.0 as f64).ceil() as usize;
@@ -70,7 +70,7 @@ pub(super) struct Follower {
 impl Follower {
     pub(super) fn follow(&mut self, view: &View<'_>, actions: &mut Actions) {
         let scene = &view.scene;
-        let edges = scene.timeline.edges();
+        let edges = scene.viewing.edges();
         let was_moved = self.edges.replace(edges).is_some_and(|before| before != edges);
         let Some(player) = scene.player().filter(|_| scene.settings.playback.view_follows && !view.is_live)
         else {

@@ -10,7 +10,7 @@ use crate::settings::Channel;
 use crate::spectrogram::{LayerKey, Picture, Rows, TileRequest};
 use crate::tape::Gap;
 use crate::ui::scene::Scene;
-use crate::ui::timeline::whole_end;
+use crate::ui::viewing::whole_end;
 use crate::units::{Db, Frames, Hz, Power, SampleRate, Span};
 use crate::workspace::Region;
 
@@ -57,8 +57,8 @@ impl<'a> View<'a> {
         let [width, height] =
             [rect.width(), rect.height()].map(|side| ((side * scale).round() as usize).max(1));
         let ratio = rate.hz() / active.tape.format().rate.hz();
-        let length = ratio * scene.timeline.length(active, scene.settings.display);
-        let time = TimeAxis::ending_at(ratio * scene.timeline.edges()[1], length, width);
+        let length = ratio * scene.viewing.length(active, scene.settings.display);
+        let time = TimeAxis::ending_at(ratio * scene.viewing.edges()[1], length, width);
         let (scene, display) = (scene.of(take), scene.display());
         let axis = display.axis(scene.axis_rate().unwrap_or(rate));
         let key = LayerKey::of_picture(tape, &scene.analysis(), &display, height);
@@ -78,7 +78,7 @@ impl<'a> View<'a> {
             axis,
             height,
             key: key.fitted_to(time),
-            is_live: scene.timeline.is_live(),
+            is_live: scene.viewing.is_live(),
             calibration: scene.calibration_of(key.channel),
         }
     }
@@ -112,7 +112,15 @@ impl<'a> View<'a> {
         let (time, height) =
             (TimeAxis::ending_at(right, right - left, self.time.width.div_ceil(3)), self.height.div_ceil(2));
         let key = LayerKey { rows: Rows::Pixels { axis: self.axis, height }, ..self.key };
-        Self { time, height, key, gaps: self.gaps.clone(), calibration: self.calibration.clone(), ..*self }
+        Self {
+            time,
+            height,
+            key,
+            gaps: self.gaps.clone(),
+            calibration: self.calibration.clone(),
+            labels: self.labels.clone(),
+            ..*self
+        }
     }
 
     pub(super) fn wanted(&self, key: LayerKey, time: TimeAxis) -> TileRequest {

@@ -7,6 +7,7 @@ use egui::{
     Align2, Color32, Mesh, Painter, Pos2, Rangef, Rect, Role, Sense, Stroke, Ui, WidgetInfo, pos2, vec2,
 };
 
+use super::axes::gaps_ui;
 use super::layout::StageLayout;
 use super::navigation::SCROLL_PER_ZOOM;
 use super::view::View;
@@ -121,7 +122,7 @@ impl Waveforms {
             painter.rect_filled(view.rect, 0.0, theme::PANEL);
             outline(ui.painter(), view.rect);
             let time = reading.filter(|_| is_triggered(view)).map_or(view.time, |reading| reading.time);
-            gaps_ui(&painter, view, time);
+            gaps_ui(&painter, view.rect, time, &view.gaps);
             for lane in lanes(view) {
                 scale.ui(ui.painter(), lane);
                 match reading.map(|reading| &reading.waveform) {
@@ -177,7 +178,7 @@ impl Waveforms {
                 && if view.is_live {
                     now - needed_at < HOLD_SECONDS
                 } else {
-                    !view.scene.timeline.is_at_rest()
+                    !view.scene.viewing.is_at_rest()
                 }
         };
         self.top.insert(self.top.filter(holds).unwrap_or((wanted, now))).0
@@ -285,17 +286,6 @@ fn samples_ui(painter: &Painter, lane: Lane, waveform: &Waveform, time: TimeAxis
                 painter.circle_filled(point, 2.5, if sample.is_clipped { theme::BAD } else { RMS });
             }
         }
-    }
-}
-
-fn gaps_ui(painter: &Painter, view: &View<'_>, time: TimeAxis) {
-    for gap in view.take.tape.gaps_in(time.span().intersect(view.audio)).into_iter().map(|gap| gap.span()) {
-        let [left, right] = [gap.start, gap.end].map(|frame| x_from_frame(view.rect, time, frame.0 as f64));
-        painter.rect_filled(
-            Rect::from_x_y_ranges(left..=right.max(left + 1.0), view.rect.y_range()),
-            0.0,
-            theme::CONTROL_HOVERED,
-        );
     }
 }
 

@@ -84,7 +84,7 @@ fn a_saved_selection_carries_its_annotations_into_the_file_that_is_opened() {
     static PATH: Mutex<Option<PathBuf>> = Mutex::new(None);
     let (mut harness, folder) = (desk_with_tone(), tempfile::tempdir().unwrap());
     let path = PATH.lock().insert(folder.path().join("owl.wav")).clone();
-    harness.state_mut().screen.dialogs.ask = |_| PATH.lock().clone();
+    harness.state_mut().screen.dialogs.ask = |_| Vec::from_iter(PATH.lock().clone());
     press(&mut harness, Key::W);
     draw_box(&mut harness, "Owl");
     let drawn = annotations(&harness).remove(0);

@@ -19,7 +19,7 @@ fn show_calibration(harness: &mut Harness<'_, Desk>) {
 #[test]
 fn a_calibrator_sets_the_offset_through_the_response_and_the_readings_follow() {
     let mut harness = desk(Rig::new(1), &[0.0; 4800]);
-    harness.state_mut().screen.dialogs.ask = |_| Some(fixture("responses/quoted.txt"));
+    harness.state_mut().screen.dialogs.ask = |_| vec![fixture("responses/quoted.txt")];
     show_calibration(&mut harness);
     click(&mut harness, "Load a response file");
     wait_for(&mut harness, "Sens Factor =-1.23dB");
@@ -76,6 +76,6 @@ fn a_calibration_stays_with_its_input_and_channel() {
         Calibration { spl_offset: Some(100.0), response: None };
     wait_for(&mut harness, "Mid band: 80.0 dB SPL");
     harness.state_mut().screen.settings.analysis.channel = Channel::Index(1);
-    harness.state_mut().rig.engine.apply(Command::Open(fixture("recording-v1.wav").into()));
+    harness.state_mut().rig.engine.apply(Command::open(fixture("recording-v1.wav")));
     wait_for(&mut harness, "Bands of the view, dBFS");
 }

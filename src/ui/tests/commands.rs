@@ -33,7 +33,7 @@ fn what_the_window_saves_is_what_the_commands_write_however_late_its_snapshots_a
         sine(440.0, 0.1, 96_000).into_iter().zip(noise(96_000)).map(|(tone, noise)| tone + noise / 100.0);
     write_wav(&source, &samples.collect::<Vec<_>>());
     let mut harness = desk_with_tone();
-    harness.state_mut().screen.dialogs.ask = |_| PATH.lock().clone();
+    harness.state_mut().screen.dialogs.ask = |_| Vec::from_iter(PATH.lock().clone());
     harness.state_mut().lag = 3;
     open(&mut harness, &source);
     wait_for(&mut harness, "No shelf");

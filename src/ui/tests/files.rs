@@ -14,6 +14,7 @@ use super::commands::run_command;
 use super::*;
 use crate::dsp::test_signals::{sine, write_wav};
 use crate::engine::tests::rig::Rig;
+use crate::ui::action::Purpose;
 use crate::ui::dialogs::Prompt;
 
 /// 16-bit audio at 48 kHz, with the unknown length that a pipe's header gives.
@@ -57,7 +58,7 @@ fn a_table_holds_the_selection_under_the_settings_even_once_that_has_aged() {
     (screen.settings.history.seconds, screen.settings.analysis.window) = (3.0, Window::Blackman);
     screen.dialogs.ask = |_| {
         ANSWER.wait();
-        PATH.lock().clone()
+        Vec::from_iter(PATH.lock().clone())
     };
     press(&mut harness, Key::W);
     click(&mut harness, "Select");
@@ -85,7 +86,7 @@ fn a_table_takes_its_format_from_its_name_and_never_replaces_the_open_file() {
     fs::hard_link(&source, folder.path().join("link.csv")).unwrap();
     open(&mut harness, &source);
     wait_for(&mut harness, "No shelf");
-    harness.state_mut().screen.dialogs.ask = |_| PATH.lock().clone();
+    harness.state_mut().screen.dialogs.ask = |_| Vec::from_iter(PATH.lock().clone());
     for (name, outcome) in
         [("link.csv", "never replaced"), ("b.txt", "FILE.csv or FILE.npy"), ("b.npy", "Saved")]
     {
@@ -113,7 +114,7 @@ fn a_pipe_is_live_within_the_history_and_a_file_once_it_ends() {
     pipe.write_all(&wav(1, &sine(1500.0, 0.1, 5 * 48_000))).unwrap();
     wait_for(&mut harness, "History 0:03");
     wait_for(&mut harness, "Mid band: −20.0 dBFS");
-    assert!(harness.state().screen.timeline.is_live());
+    assert!(harness.state().screen.viewing.is_live());
     drop(pipe);
     wait_for(&mut harness, "No shelf");
     harness.get_by_label("pipe: the history has kept only its last 0:03.");
@@ -139,12 +140,15 @@ fn a_dialog_starts_beside_the_open_file_and_suggests_its_name() {
     show_file(&mut harness, &folder.path().join("night.wav"), 48_000, &[0.5; 4800]);
     harness.state_mut().screen.dialogs.ask = |prompt| {
         PROMPTS.lock().push(prompt);
-        None
+        Vec::new()
     };
     export(&mut harness, "Whole take as WAV…");
     wait_for(&mut harness, "No file dialog");
-    let Prompt { name, folder: start } = PROMPTS.lock().remove(0);
-    assert!(name.unwrap().starts_with("night-") && start.unwrap() == folder.path());
+    let Prompt { purpose, folder: start } = PROMPTS.lock().remove(0);
+    assert_eq!(
+        (purpose, start.unwrap().as_path()),
+        (Purpose::Save("night-0m00s.wav".to_owned()), folder.path())
+    );
 }
 
 #[test]

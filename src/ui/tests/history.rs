@@ -38,7 +38,7 @@ fn a_zoomed_selection_is_measured_saved_bit_exact_and_opened_again() {
     assert!((strongest.0 - 1510.0).abs() < 0.016 * 48_000.0 / 4096.0, "{strongest}");
     let span = harness.state().screen.tools.selection.unwrap().span;
     std::fs::create_dir_all(&*FOLDER).unwrap();
-    harness.state_mut().screen.dialogs.ask = |_| Some(FOLDER.join("selection.wav"));
+    harness.state_mut().screen.dialogs.ask = |_| vec![FOLDER.join("selection.wav")];
     click(&mut harness, "Save");
     wait_for(&mut harness, "Saved");
     let saved = hound::WavReader::open(FOLDER.join("selection.wav")).unwrap().into_samples::<f32>();
@@ -64,7 +64,7 @@ fn audio_that_ages_while_the_save_dialog_is_open_is_still_saved() {
     harness.state_mut().screen.settings.history.seconds = 30.0;
     harness.state_mut().screen.dialogs.ask = |_| {
         ANSWER.wait();
-        Some(PATH.clone())
+        vec![PATH.clone()]
     };
     click(&mut harness, "Export");
     click(&mut harness, "Whole take as WAV…");
@@ -91,7 +91,7 @@ fn keys_and_the_overview_move_the_view_and_one_key_returns_to_live() {
     harness.get_by_label("Annotation Marker 1");
     press(&mut harness, Key::L);
     let [left, right] = edges(&harness);
-    assert!(harness.state().screen.timeline.is_live() && (right - left - 576_000.0).abs() < 1e-3);
+    assert!(harness.state().screen.viewing.is_live() && (right - left - 576_000.0).abs() < 1e-3);
     press(&mut harness, Key::F1);
     harness.get_by_label("Return to live");
 }

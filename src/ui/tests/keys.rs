@@ -22,7 +22,7 @@ fn a_markers_name_is_no_shortcut_even_if_it_is_typed_within_one_frame() {
     harness.run_steps(3);
     assert_eq!(annotations(&harness)[0].label, "winds");
     let screen = &harness.state().screen;
-    assert!(screen.settings == before && screen.timeline.is_live() && screen.tools.aids.panel.is_none());
+    assert!(screen.settings == before && screen.viewing.is_live() && screen.tools.aids.panel.is_none());
 }
 
 #[test]

@@ -21,6 +21,7 @@ mod playing;
 mod spectrum;
 mod stack;
 mod stereo;
+mod timeline;
 mod transfer;
 mod walk;
 mod waveform;
@@ -251,11 +252,11 @@ fn wait_for(harness: &mut Harness<'_, Desk>, label: &str) {
 }
 
 fn edges(harness: &Harness<'_, Desk>) -> [f64; 2] {
-    harness.state().screen.timeline.edges()
+    harness.state().screen.viewing.edges()
 }
 
 fn open(harness: &mut Harness<'_, Desk>, path: &Path) {
-    harness.state_mut().rig.engine.apply(Command::Open(path.to_owned().into()));
+    harness.state_mut().rig.engine.apply(Command::open(path.to_owned()));
 }
 
 fn export(harness: &mut Harness<'_, Desk>, entry: &str) {

@@ -57,7 +57,7 @@ fn a_picked_marker_is_played_from_its_place_and_space_in_events_pauses_a_live_vi
     for key in [Key::Escape, Key::E, Key::Space] {
         press(&mut harness, key);
     }
-    assert!(harness.state().held_back.is_empty() && !harness.state().screen.timeline.is_live());
+    assert!(harness.state().held_back.is_empty() && !harness.state().screen.viewing.is_live());
 }
 
 #[test]

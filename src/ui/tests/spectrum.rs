@@ -31,7 +31,7 @@ fn assert_reads(harness: &mut Harness<'_, Desk>, fields: &[&str]) {
 fn traces_are_stored_named_subtracted_saved_and_loaded() {
     static PATH: Mutex<Option<PathBuf>> = Mutex::new(None);
     let (mut harness, folder) = (desk(Rig::new(1), &sine(1500.0, 0.1, 24_000)), tempfile::tempdir().unwrap());
-    harness.state_mut().screen.dialogs.ask = |_| PATH.lock().clone();
+    harness.state_mut().screen.dialogs.ask = |_| Vec::from_iter(PATH.lock().clone());
     press(&mut harness, Key::Num1);
     click(&mut harness, "Store trace");
     click(&mut harness, "Reset");

@@ -28,7 +28,7 @@ fn assert_reads(harness: &mut Harness<'_, Desk>, expected: &str) {
 fn a_response_is_read_stored_subtracted_and_saved() {
     static PATH: Mutex<Option<PathBuf>> = Mutex::new(None);
     let (mut harness, folder) = (desk(Rig::new(2), &looped(0.5, 100_000)), tempfile::tempdir().unwrap());
-    harness.state_mut().screen.dialogs.ask = |_| PATH.lock().clone();
+    harness.state_mut().screen.dialogs.ask = |_| Vec::from_iter(PATH.lock().clone());
     click(&mut harness, "Transfer");
     harness.run_steps(3);
     harness.get_by_label("Delay 1.00 ms · 0.34 m");

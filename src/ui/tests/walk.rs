@@ -20,6 +20,7 @@ use crate::engine::tests::rig::Rig;
 use crate::fuzz::{
     odd_word, {self},
 };
+use crate::ui::action::Purpose;
 use crate::ui::dialogs::Ask;
 
 const ACTIONS: usize = 500;
@@ -73,6 +74,9 @@ const CONTROLS: &[&str] = &[
     "Event ",
     "Undo",
     "Stereo",
+    "Calendar > Noon to noon",
+    "Record > FLAC 16",
+    "Record > Keep at most",
     "Tab > Spectrum > Match levels",
     "Tab > Spectrum > View > Filled curve",
     "Tab > Spectrum > View > 4.5 dB",
@@ -93,15 +97,20 @@ static FOLDER: Mutex<PathBuf> = Mutex::new(PathBuf::new());
 
 /// Dialogs that open audio, a trace or a response, whichever was asked for, and one that is cancelled.
 const DIALOGS: [Ask; 4] = [
-    |prompt| answer(prompt.name, "recording-v1.wav"),
-    |prompt| answer(prompt.name, "trace-v1.json"),
-    |prompt| answer(prompt.name, "responses/quoted.txt"),
-    |_| None,
+    |prompt| answer(prompt.purpose, "recording-v1.wav"),
+    |prompt| answer(prompt.purpose, "trace-v1.json"),
+    |prompt| answer(prompt.purpose, "responses/quoted.txt"),
+    |_| Vec::new(),
 ];
 
-fn answer(name_to_save: Option<String>, fixture: &str) -> Option<PathBuf> {
-    let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures");
-    Some(name_to_save.map_or(fixtures.join(fixture), |name| FOLDER.lock().join(name)))
+fn answer(purpose: Purpose, fixture: &str) -> Vec<PathBuf> {
+    vec![match purpose {
+        Purpose::Save(name) => FOLDER.lock().join(name),
+        Purpose::Folder(_) => FOLDER.lock().join("night"),
+        Purpose::OpenFile | Purpose::OpenFiles => {
+            Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(fixture)
+        }
+    }]
 }
 
 fn is_audible_or_slow(command: &Command) -> bool {

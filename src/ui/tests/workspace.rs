@@ -85,7 +85,7 @@ fn quitting_or_changing_the_input_during_a_recording_asks_first() {
     };
     assert!(may_quit(&mut harness));
     *PATH.lock() = Some(folder.path().join("take.wav"));
-    harness.state_mut().screen.dialogs.ask = |_| PATH.lock().clone();
+    harness.state_mut().screen.dialogs.ask = |_| Vec::from_iter(PATH.lock().clone());
     press(&mut harness, Key::R);
     while harness.state().snapshots[0].outputs.recording.is_none() {
         harness.step();

@@ -7,7 +7,7 @@ use rusqlite::{Connection, OpenFlags, TransactionBehavior};
 use crate::workspace::error::StoreError;
 use crate::workspace::folder::Folder;
 
-const VERSION: i64 = 1;
+const VERSION: i64 = 2;
 /// `Hzfl`, in the file's header.
 const APPLICATION_ID: i64 = 0x487a_666c;
 /// How long to wait while another window writes.
@@ -46,8 +46,8 @@ impl Store {
         if !has_tables(&transaction)? {
             transaction.execute_batch(include_str!("schema.sql"))?;
             transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
-            transaction.pragma_update(None, "user_version", VERSION)?;
         }
+        migrate(&transaction)?;
         transaction.commit()?;
         Ok(store)
     }
@@ -73,14 +73,23 @@ impl Store {
     }
 }
 
-/// False for an empty file. Anything but that and this version is an error.
+/// False for an empty file. Anything but that and a known version is an error.
 fn has_tables(connection: &Connection) -> Result<bool, StoreError> {
     let query =
         "SELECT *, (SELECT count(*) FROM sqlite_schema) FROM pragma_application_id, pragma_user_version";
     match connection.query_row(query, [], |row| <(i64, i64, i64)>::try_from(row))? {
         (0, 0, 0) => Ok(false),
-        (APPLICATION_ID, VERSION, _) => Ok(true),
+        (APPLICATION_ID, 1..=VERSION, _) => Ok(true),
         (APPLICATION_ID, version, _) if version > VERSION => Err(StoreError::Newer(version)),
         _ => Err(StoreError::damaged("it is no Hertzfall workspace")),
     }
+}
+
+/// Brings the tables up to this version. Only writing does that, so that reading changes no file.
+pub(super) fn migrate(store: &Connection) -> Result<(), StoreError> {
+    if !store.table_exists(None, "fingerprints")? {
+        store.execute_batch(include_str!("version-2.sql"))?;
+        store.pragma_update(None, "user_version", VERSION)?;
+    }
+    Ok(())
 }

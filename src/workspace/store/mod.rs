@@ -5,5 +5,6 @@ mod read;
 mod write;
 
 pub(crate) use self::connection::Store;
+pub(super) use self::read::Annotated;
 pub(crate) use self::read::{Recent, Recognised};
 pub(super) use self::write::{FileEntry, Write};

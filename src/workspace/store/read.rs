@@ -1,6 +1,7 @@
 //! Reading the store.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::SystemTime;
 
@@ -39,6 +40,13 @@ pub(crate) struct Recognised {
     pub(crate) has_changed: bool,
 }
 
+/// What is known of the files that have annotations, with the seconds at which the last of each one's ends.
+#[derive(Default)]
+pub(in crate::workspace) struct Annotated {
+    pub(in crate::workspace) paths: HashMap<PathBuf, f64>,
+    pub(in crate::workspace) fingerprints: HashMap<i64, f64>,
+}
+
 impl Store {
     /// Finds a file by its content, or else by its path. A file that is new starts with its cues.
     pub(crate) fn recognise(
@@ -47,16 +55,15 @@ impl Store {
         rate: SampleRate,
     ) -> Result<Recognised, StoreError> {
         let clip = store.and_then(|store| store.folder.clip_at(file.address.path.as_ref()));
-        let mut work = TakeWork {
-            seconds_before: file.seconds_before,
-            ..TakeWork::new(clip.unwrap_or(file.id()), rate)
-        };
+        let twin = store.map(|store| store.take(file.id_by_name())).transpose()?.flatten();
+        let id = clip.or(twin.map(|twin| twin.id)).unwrap_or(file.id());
+        let mut work = TakeWork { seconds_before: file.seconds_before, ..TakeWork::new(id, rate) };
         let (is_clip, mut has_changed) = (clip.is_some(), false);
         if let Some(store) = store {
             let last = store.last_at(&file.address)?;
             // The earlier state keeps its own, since a copy of it may be opened again.
             let earlier = last
-                .filter(|(take, _)| *take != work.id)
+                .filter(|(take, _)| *take != work.id && !file.is_timeline())
                 .map(|(take, _)| store.take(take))
                 .transpose()?
                 .flatten();
@@ -72,7 +79,9 @@ impl Store {
                 work.inherit(earlier);
             }
         }
-        work.import(&file.cues);
+        work.import(file);
+        // A recording that has grown keeps its annotations in their places.
+        let has_changed = has_changed && file.tags.sequence.is_none();
         Ok(Recognised { work, is_new: true, is_clip, has_changed })
     }
 
@@ -113,12 +122,26 @@ impl Store {
         })
     }
 
+    pub(in crate::workspace) fn annotated(&self) -> Result<Annotated, StoreError> {
+        let ends = "JOIN (SELECT take, 1.0 * max(end) / rate AS seconds FROM annotations JOIN takes ON takes.id = take GROUP BY take) USING (take)";
+        let paths = self.rows(&format!("SELECT address, seconds FROM files {ends}"), |row| {
+            Ok((serde_json::from_str::<Address>(&row.get::<_, String>(0)?)?.path.into(), row.get(1)?))
+        })?;
+        let fingerprints = match self.connection.table_exists(None, "fingerprints")? {
+            true => self.rows(&format!("SELECT fingerprint, seconds FROM fingerprints {ends}"), |row| {
+                Ok(row.try_into()?)
+            })?,
+            false => HashMap::new(),
+        };
+        Ok(Annotated { paths, fingerprints })
+    }
+
     /// The most recently opened first, each take once.
     pub(in crate::workspace) fn recent(&self) -> Result<Vec<Recent>, StoreError> {
         let query = |is_clip: bool, tail: &str| {
             let columns = "address, name, max(opened) AS last, (SELECT count(*) FROM annotations WHERE take = files.take) AS count";
             let query = format!(
-                "SELECT {columns} FROM files WHERE is_clip = {is_clip} AND address ->> 'part' = 0 GROUP BY take {tail}"
+                "SELECT {columns} FROM files WHERE is_clip = {is_clip} AND opened > 0 AND address ->> 'part' = 0 GROUP BY take {tail}"
             );
             self.rows::<_, Vec<_>>(&query, |row| {
                 let (address, name, _, count): (String, _, i64, u32) = row.try_into()?;

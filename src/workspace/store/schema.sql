@@ -11,7 +11,7 @@ CREATE TABLE takes (
     view TEXT NOT NULL
 );
 
--- Which take each file held when it was last opened.
+-- Which take each file held when it was last opened. `opened` is 0 for one that is not listed as recent.
 CREATE TABLE files (
     address TEXT PRIMARY KEY,
     take INTEGER NOT NULL,

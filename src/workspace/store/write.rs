@@ -13,7 +13,7 @@ use crate::settings::Channel;
 use crate::workspace::annotation::{Annotation, AnnotationId, Region};
 use crate::workspace::edit::{Change, Diff};
 use crate::workspace::error::StoreError;
-use crate::workspace::identity::{Address, TakeId};
+use crate::workspace::identity::{Address, FileIdentity, TakeId};
 use crate::workspace::take::{TakeView, TakeWork};
 
 /// Where a take was opened from.
@@ -23,6 +23,16 @@ pub(in crate::workspace) struct FileEntry {
     pub(in crate::workspace) name: String,
     pub(in crate::workspace) is_clip: bool,
     pub(in crate::workspace) modified: Option<SystemTime>,
+    pub(in crate::workspace) fingerprint: Option<i64>,
+    /// Whether it becomes a recent file.
+    pub(in crate::workspace) is_listed: bool,
+}
+
+impl FileEntry {
+    pub(in crate::workspace) fn of(file: &FileIdentity, name: String) -> Self {
+        let (address, modified, fingerprint) = (file.address.clone(), file.modified, file.fingerprint);
+        Self { address, name, is_clip: false, modified, fingerprint, is_listed: true }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -50,17 +60,13 @@ impl Store {
     /// Returns the count of edits before and after.
     pub(in crate::workspace) fn write(&mut self, writes: &[Write]) -> Result<[i64; 2], StoreError> {
         let transaction = self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        super::connection::migrate(&transaction)?;
         let before: i64 = transaction.query_row("SELECT count FROM edits", [], |row| row.get(0))?;
         let mut unused_clips = Vec::new();
         for write in writes {
             match write {
                 Write::Take(work) => add_take(&transaction, work)?,
-                Write::Opened(take, FileEntry { address, name, is_clip, modified }) => {
-                    let (address, modified) =
-                        (serde_json::to_string(address)?, serde_json::to_string(modified)?);
-                    let statement = "REPLACE INTO files VALUES (?, ?, ?, ?, ?, (SELECT coalesce(max(opened), 0) + 1 FROM files))";
-                    transaction.execute(statement, params![address, take.0, name, is_clip, modified])?;
-                }
+                Write::Opened(take, entry) => note_file(&transaction, *take, entry)?,
                 Write::Replaced(path) => {
                     transaction.execute(
                         "DELETE FROM files WHERE address -> 'path' = ?",
@@ -83,7 +89,7 @@ impl Store {
                 }
                 Write::Clear => {
                     unused_clips.extend(self.folder.all_clips());
-                    for table in ["takes", "files", "annotations", "calibrations", "traces"] {
+                    for table in ["takes", "files", "fingerprints", "annotations", "calibrations", "traces"] {
                         transaction.execute(&format!("DELETE FROM {table}"), [])?;
                     }
                 }
@@ -114,6 +120,23 @@ fn add_take(store: &Connection, work: &TakeWork) -> Result<(), StoreError> {
         work.calibrations
             .iter()
             .try_for_each(|(&channel, calibration)| put_calibration(store, work.id, channel, calibration))?;
+    }
+    Ok(())
+}
+
+fn note_file(store: &Connection, take: TakeId, entry: &FileEntry) -> Result<(), StoreError> {
+    let (address, modified) =
+        (serde_json::to_string(&entry.address)?, serde_json::to_string(&entry.modified)?);
+    let opened =
+        if entry.is_listed { "max(opened) + 1 FROM files" } else { "opened FROM files WHERE address = ?1" };
+    let statement =
+        format!("REPLACE INTO files VALUES (?1, ?2, ?3, ?4, ?5, coalesce((SELECT {opened}), ?6))");
+    store.execute(
+        &statement,
+        params![address, take.0, entry.name, entry.is_clip, modified, entry.is_listed],
+    )?;
+    if let Some(fingerprint) = entry.fingerprint {
+        store.execute("REPLACE INTO fingerprints VALUES (?, ?)", [take.0, fingerprint])?;
     }
     Ok(())
 }

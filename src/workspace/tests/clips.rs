@@ -16,6 +16,7 @@ const SECOND: usize = 1000;
 fn live(home: &Path, samples: &[f32]) -> (Workspace, Arc<Tape>, TakeId) {
     let (mut workspace, tape) = (open(home), Arc::new(Tape::new(Format::float(SECOND as u32, 1))));
     tape.append(samples, Instant::now());
+    tape.set_time(std::time::SystemTime::now());
     workspace.add_take(&tape, "Microphone", None);
     let take = workspace.work_on(tape.id()).unwrap().id;
     (workspace, tape, take)

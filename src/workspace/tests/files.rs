@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::*;
-use crate::audio::record::Recorder;
+use crate::audio::record::Recording;
 use crate::tape::Tape;
 
 fn annotate(home: &Path) {
@@ -53,7 +53,11 @@ fn a_cue_becomes_an_annotation_once_and_stays_deleted() {
     let home = home();
     let tape = Arc::new(Tape::of(48_000, 1, &[0.5; 4800]));
     let cues = vec![marker(10, "One").cue(), marker(20, "Two").cue()];
-    drop(Recorder::save(Arc::clone(&tape), tape.span(), cues, &home.path().join("a.wav"), || {}).unwrap());
+    drop(
+        Recording { cues, ..Recording::of(&tape, tape.span()) }
+            .save(&home.path().join("a.wav"), || {})
+            .unwrap(),
+    );
     assert_eq!(reopened(home.path(), "a.wav").0, "One Two");
     let (mut workspace, take) = open_with_file(home.path());
     workspace.edit(Edit::Annotation(take, work(&workspace, take).in_order()[0].0, None));

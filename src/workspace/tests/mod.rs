@@ -3,6 +3,7 @@
 mod clips;
 mod files;
 mod safety;
+mod timelines;
 mod walk;
 
 use std::path::Path;

@@ -10,6 +10,7 @@ use super::*;
 use crate::calibration::{Calibration, ResponseCurve};
 use crate::settings::Channel;
 use crate::units::{Frame, Hz, Span};
+use crate::workspace::Store;
 
 const HOME_VARIABLE: &str = "HERTZFALL_TEST_EDITS_IN";
 
@@ -92,7 +93,7 @@ fn a_damaged_or_newer_store_is_named_and_left_untouched() {
     type Harm = fn(&mut Vec<u8>);
     // SQLite's header keeps the version at byte 60.
     let harms: [(Harm, &str); 4] = [
-        (|bytes| bytes[63] = 2, "from a newer Hertzfall"),
+        (|bytes| bytes[63] = 3, "from a newer Hertzfall"),
         (|bytes| bytes[..16].fill(b'x'), "damaged"),
         (|bytes| bytes.truncate(bytes.len() / 2), "damaged"),
         (|bytes| bytes.iter_mut().rev().take(8192).for_each(|byte| *byte = 0xff), "damaged"),
@@ -121,7 +122,13 @@ fn a_damaged_or_newer_store_is_named_and_left_untouched() {
 }
 
 #[test]
-fn a_store_of_version_1_opens_whole() {
+fn a_store_of_each_version_opens_whole() {
+    for name in ["workspace-v1.sqlite", "workspace-v2.sqlite"] {
+        assert_opens_whole(name);
+    }
+}
+
+fn assert_opens_whole(name: &str) {
     let (home, fixtures) = (home(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures"));
     let folder = folder_in(home.path());
     folder.create().unwrap();
@@ -138,8 +145,9 @@ fn a_store_of_version_1_opens_whole() {
         freq: "20,2000".parse().ok(),
         selection: Some(region),
         tab: Some("Peaks".to_owned()),
+        ..TakeView::default()
     };
-    fs::copy(fixtures.join("workspace-v1.sqlite"), folder.store()).unwrap();
+    fs::copy(fixtures.join(name), folder.store()).unwrap();
     let mut workspace = open(home.path());
     poll_until(&mut workspace, |workspace| !workspace.recent().is_empty());
     assert_eq!(
@@ -151,6 +159,8 @@ fn a_store_of_version_1_opens_whole() {
     assert!(found.in_order().into_iter().map(|(_, annotation)| annotation).eq([&marker(1, "Blåmes"), &owl]));
     assert_eq!((&found.calibrations[&Channel::Mix], &found.view), (&calibration, &view));
     assert!(workspace.traces().values().eq([&stored_trace("Room")]));
+    drop(workspace);
+    assert_eq!(Store::existing(&folder).unwrap().unwrap().annotated().unwrap().fingerprints.len(), 1);
 }
 
 #[test]

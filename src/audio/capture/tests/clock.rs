@@ -5,7 +5,7 @@ use std::thread::sleep;
 use std::time::{Duration, SystemTime};
 
 use super::*;
-use crate::audio::record::Recorder;
+use crate::audio::record::Recording;
 use crate::units::{Frame, Frames};
 
 const RATE: u32 = 48_000;
@@ -54,15 +54,17 @@ impl Capture {
         let (now, rate) = (SystemTime::now(), self.tape.format().rate);
         wait_until("audio comes", || {
             let heard = self.tape.span().end - rate.frames_from_seconds(0.3);
-            self.tape.time_at(heard) > now && !self.tape.has_gap_in(Span::new(heard, self.tape.span().end))
+            SystemTime::try_from(self.tape.clock().unwrap().at(heard).timestamp()).unwrap() > now
+                && !self.tape.has_gap_in(Span::new(heard, self.tape.span().end))
         });
     }
 
     /// The seconds by which the tape's length differs from the time that the wall clock gives it.
     fn clock_error(&self) -> f64 {
         let end = self.tape.span().end;
-        let by_clock = self.tape.time_at(end).duration_since(self.tape.time_at(Frame(0))).unwrap();
-        (by_clock.as_secs_f64() - end.0 as f64 / f64::from(RATE)).abs()
+        let clock = self.tape.clock().unwrap();
+        (clock.at(end).duration_since(&clock.at(Frame(0))).as_secs_f64() - end.0 as f64 / f64::from(RATE))
+            .abs()
     }
 }
 
@@ -182,13 +184,13 @@ fn a_recording_that_is_stopped_waits_for_audio_that_is_held_up() {
     with_sound_server(|server| {
         let (capture, path) = (start_counting(server, 1), server.home().join("a.wav"));
         let recorder =
-            Recorder::record(Arc::clone(&capture.tape), Span::onwards(Frame(0)), &path, true, || {}).unwrap();
+            Recording::of(&capture.tape, Span::onwards(Frame(0))).grow(&path, true, || {}).unwrap();
         server.signal("STOP");
         sleep(Duration::from_secs(1));
         let arrived = capture.tape.span().length();
         recorder.stop();
         server.signal("CONT");
         wait_until("it ends", || recorder.progress().outcome.is_some());
-        assert!(recorder.progress().written >= arrived + Frames(i64::from(RATE) * 9 / 10));
+        assert!(recorder.progress().written.length() >= arrived + Frames(i64::from(RATE) * 9 / 10));
     });
 }

@@ -83,7 +83,7 @@ pub(super) fn open(location: &Location, name: Option<&str>) -> Result<Ffmpeg, Au
             _ => format!("ffmpeg can't be started: {error}"),
         })
     })?;
-    match (Wav::open(Bytes::stream(output)), name) {
+    match (Wav::open(Bytes::stream(output), location), name) {
         (Ok(wav), _) => {
             let (encoding, has_layout) = (probe::encoding(stream), probe::has_layout(stream));
             let ffprobe = matches!(encoding, Encoding::Lossy(_))

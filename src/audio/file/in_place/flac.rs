@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::iter;
 use std::ops::Range;
+use std::sync::Arc;
 
 use parking_lot::Mutex;
 use symphonia::core::audio::{Audio, GenericAudioBufferRef};
@@ -13,6 +14,7 @@ use symphonia::core::units::{Duration, Timestamp};
 use super::super::{codec, kind};
 use super::flac_frames::{BlockReader, FlacBlock};
 use super::flac_header::StreamInfo;
+use super::handle::Handle;
 use super::watched::{Loss, WatchedFile};
 use crate::audio::file::bytes::{Bytes, field};
 use crate::audio::file::decoder::without_panics;
@@ -40,10 +42,15 @@ struct Flac {
 }
 
 /// `None` unless the file is one stream, whose end is sound or was cut off.
-pub(super) fn open(bytes: &Bytes, format: Format, codec: &AudioCodecParameters) -> Option<StoredTake> {
+pub(super) fn open(
+    bytes: &Bytes,
+    file: Handle,
+    format: Format,
+    codec: &AudioCodecParameters,
+) -> Option<StoredTake> {
     let audio = first_block(bytes)?..kind::end_before_tags(bytes).ok()??;
     let info = StreamInfo::new(codec.extra_data.as_deref()?, &bytes.at(audio.start, 4).ok()?)?;
-    let file = WatchedFile::new(bytes.file().ok()?, audio.clone())?;
+    let file = WatchedFile::new(file, audio.clone())?;
     let landmarks =
         landmarks(&file, &info, audio.clone()).ok().filter(|_| info.channels == format.channels)?;
     let (first, last) = (landmarks.first()?, landmarks.last()?);
@@ -67,7 +74,7 @@ pub(super) fn open(bytes: &Bytes, format: Format, codec: &AudioCodecParameters) 
     let index = Mutex::new(landmarks.iter().map(|block| (block.frames.start, block.bytes.start)).collect());
     let flac = Flac { file, info, codec: codec.clone(), bytes: audio.start..last.bytes.end, length, index };
     Some(StoredTake {
-        store: Box::new(flac),
+        store: Arc::new(flac),
         length,
         faults: Faults { gaps: Vec::new(), warnings: Vec::from_iter(shortfall) },
     })

@@ -1,13 +1,14 @@
 //! PCM samples, which lie at an offset that follows from their frame.
 
-use std::fs::File;
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::super::sample;
+use super::handle::Handle;
 use super::watched::{Loss, WatchedFile};
 use crate::audio::file::pcm::SampleRun;
 use crate::audio::file::sample::Sample;
-use crate::tape::{Encoding, Faults, Format, Store, StoredTake, Tape};
+use crate::tape::{Encoding, Faults, Format, Store, StoredTake};
 use crate::units::{Frame, Frames, Span};
 
 /// The samples that are read at once, which stay in a core's cache until they are sorted by channel.
@@ -23,8 +24,8 @@ struct Pcm {
 }
 
 /// `None` for samples that need checks which only reading from the start makes.
-pub(super) fn open(file: File, format: Format, run: SampleRun) -> Option<StoredTake> {
-    let SampleRun { sample, bytes, gaps, warning } = run;
+pub(super) fn open(file: Handle, format: Format, run: SampleRun) -> Option<StoredTake> {
+    let SampleRun { sample, bytes, warning, .. } = run;
     let (total, frame_bytes) = (bytes.end.checked_sub(bytes.start)?, (sample.bytes * format.channels) as u64);
     if sample.is_at_low_end() || total == 0 || !total.is_multiple_of(frame_bytes) {
         return None;
@@ -37,27 +38,16 @@ pub(super) fn open(file: File, format: Format, run: SampleRun) -> Option<StoredT
         channels: format.channels,
         length,
     };
-    // An editor may have moved the audio and kept the marks, and those must hide nothing.
-    let gaps = gaps.into_iter().filter(|gap| pcm.is_silent(gap.span())).collect();
     Some(StoredTake {
-        store: Box::new(pcm),
+        store: Arc::new(pcm),
         length,
-        faults: Faults { gaps, warnings: Vec::from_iter(warning) },
+        faults: Faults { gaps: Vec::new(), warnings: Vec::from_iter(warning) },
     })
 }
 
 impl Pcm {
     fn frame_bytes(&self) -> usize {
         self.sample.bytes * self.channels
-    }
-
-    fn is_silent(&self, span: Span) -> bool {
-        let mut samples = Vec::new();
-        Tape::pieces(span.intersect(Span::at(Frame(0), self.length))).all(|piece| {
-            samples.resize(piece.length().count() * self.channels, 0.0);
-            self.read(piece, 0..self.channels, &mut samples);
-            samples.iter().all(|&sample| sample == 0.0)
-        })
     }
 
     /// Fills `out` as [`Store::read`] does, as far as `present` goes.

@@ -1,6 +1,8 @@
 //! A file that is read in place against the same file read from its start, whole and damaged and while it changes.
 
-use std::fs::{self, File};
+use std::fs::{
+    File, {self},
+};
 use std::io::Write;
 use std::path::Path;
 use std::process::Command;
@@ -35,7 +37,12 @@ fn in_place(path: &Path) -> Option<Tape> {
     let mut source = open(&path.to_owned().into()).ok()?;
     loop {
         match source.next().ok()? {
-            Event::Format(format) => return Some(Tape::in_place(format, source.in_place(format, true)?)),
+            Event::Format(format) => {
+                return Some(Tape::in_place(
+                    format,
+                    source.in_place(format, crate::audio::Access::Anywhere)?,
+                ));
+            }
             Event::End => return None,
             _ => {}
         }

@@ -13,15 +13,15 @@ const POINT_BYTES: usize = 24;
 const POINT_FRAME: usize = 20;
 
 #[derive(Default)]
-pub(super) struct Marks {
+pub(in crate::audio::file) struct Marks {
     /// Last first.
-    pub(super) gaps: Vec<Gap>,
+    pub(in crate::audio::file) gaps: Vec<Gap>,
     /// In order of time.
-    pub(super) cues: Vec<Cue>,
+    pub(in crate::audio::file) cues: Vec<Cue>,
 }
 
 /// What is marked in the runs of chunks before and after the samples.
-pub(super) fn read(runs: [&[u8]; 2]) -> Marks {
+pub(in crate::audio::file) fn read(runs: [&[u8]; 2]) -> Marks {
     let contents = |id: [u8; 4]| {
         runs.into_iter().flat_map(chunks).filter(move |chunk| chunk.0 == id).map(|chunk| chunk.1)
     };
@@ -86,7 +86,7 @@ fn far_gap(line: &str) -> Option<Gap> {
 }
 
 /// Each chunk's id and content.
-fn chunks(mut rest: &[u8]) -> impl Iterator<Item = ([u8; 4], &[u8])> {
+pub(super) fn chunks(mut rest: &[u8]) -> impl Iterator<Item = ([u8; 4], &[u8])> {
     iter::from_fn(move || {
         let (id, length) = (field(rest, 0)?, u32::from_le_bytes(field(rest, 4)?) as usize);
         let (content, after) = rest[8..].split_at_checked(length)?;

@@ -23,6 +23,7 @@ const AMBISONIC: u32 = 0x0721;
 const LONGEST_FIELDS: u64 = 40;
 /// The longest `spkr` chunk, in which Hertzfall's recordings name their channels' positions.
 const LONGEST_LAYOUT: u64 = 4 * 64;
+const LONGEST_METADATA: u64 = 100_000;
 
 pub(super) struct Header {
     pub(super) blocks: Blocks,
@@ -31,6 +32,8 @@ pub(super) struct Header {
     /// The bytes of samples, and where the file ends, by the header's word. Either may be false.
     pub(super) data_bytes: u64,
     pub(super) file_end: u64,
+    /// A pipe's chunks that may have tags, since it can't go back for them.
+    pub(super) metadata: Vec<u8>,
 }
 
 /// The start of a chunk, whose numbers read as 0 beyond its end.
@@ -53,6 +56,7 @@ impl Header {
         let mut form_bytes = u64::from(fields(bytes, 12)?.number::<4>(4));
         bytes.skip(12)?;
         let (mut format, mut layout, mut long_data_bytes) = (None, None, None);
+        let mut metadata = Vec::new();
         loop {
             let chunk = fields(bytes, 8)?;
             let length = u64::from(chunk.number::<4>(4));
@@ -62,6 +66,14 @@ impl Header {
                 b"spkr" if length <= LONGEST_LAYOUT => {
                     let text = fields(bytes, length)?.bytes;
                     layout = Layout::from_text(String::from_utf8_lossy(&text).trim_end_matches('\0'));
+                }
+                b"LIST" | b"bext" | b"guan"
+                    if bytes.length().is_none() && metadata.len() as u64 + length < LONGEST_METADATA =>
+                {
+                    metadata.extend(
+                        [chunk.bytes.clone(), fields(bytes, length)?.bytes, vec![0; length as usize % 2]]
+                            .concat(),
+                    );
                 }
                 b"ds64" => {
                     let sizes = fields(bytes, 16)?.bytes;
@@ -75,6 +87,7 @@ impl Header {
                         start: bytes.position(),
                         data_bytes: long_data_bytes.unwrap_or(length),
                         file_end: form_start.saturating_add(form_bytes),
+                        metadata,
                     });
                 }
                 [0, 0, 0, 0] if length == 0 && bytes.position() > form_start + (1 << 20) => {

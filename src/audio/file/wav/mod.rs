@@ -1,23 +1,27 @@
 //! WAV files and streams, read to their real end whatever their headers say.
 
-mod cues;
+pub(super) mod cues;
 mod header;
 mod join;
+mod metadata;
 mod trailer;
+pub(super) mod triggered;
 
 use self::cues::Marks;
 use self::header::Header;
 use self::join::Ahead;
+use self::metadata::Metadata;
 use self::trailer::{LONGEST_TRAILER, ends_the_samples, is_chunk};
 use super::bytes::Bytes;
 use super::decoder::{Decoded, Decoder};
-use super::kind;
 use super::pcm::SampleRun;
 use super::refusal::{Refusal, failed};
+use super::{Location, kind};
 use crate::audio::AudioError;
 use crate::audio::cue::Cue;
-use crate::tape::Gap;
-use crate::units::Frames;
+use crate::audio::tags::Tags;
+use crate::tape::{Format, Gap, GapCause};
+use crate::units::{Frames, SampleRate};
 
 /// Programs that write to a pipe can't know the length, and give 0 or about 2 or 4 GiB.
 const PLACEHOLDERS_FROM: u64 = 0x7f00_0000;
@@ -37,10 +41,15 @@ pub(super) struct Wav {
     /// The marked gaps that have yet to end, last first.
     gaps: Vec<Gap>,
     cues: Vec<Cue>,
+    tags: Tags,
+    /// The sound's own rate, if the header gives a slower one.
+    true_rate: Option<SampleRate>,
+    /// Whether some blocks may stand for stretches that an AudioMoth dropped.
+    is_triggered: bool,
 }
 
 impl Wav {
-    pub(super) fn open(mut bytes: Bytes) -> Result<Self, Refusal> {
+    pub(super) fn open(mut bytes: Bytes, location: &Location) -> Result<Self, Refusal> {
         let header = Header::read(&mut bytes)?;
         let mut wav = Self {
             bytes,
@@ -50,16 +59,37 @@ impl Wav {
             has_trailer: false,
             gaps: Vec::new(),
             cues: Vec::new(),
+            tags: Tags::default(),
+            true_rate: None,
+            is_triggered: false,
         };
         let odd = wav.header.data_bytes % 2;
         let after = wav.bytes.at(wav.data_end() - odd, 9)?;
         wav.has_trailer = wav.is_trailer(&after) || wav.is_trailer(after.get(odd as usize..).unwrap_or(&[]));
-        let Marks { gaps, cues } = wav.marks()?;
+        let [head, tail] = wav.chunks()?;
+        let (Marks { gaps, cues }, format) = (cues::read([&head, &tail]), wav.header.blocks.format);
+        let Metadata { tags, comment, true_rate } = metadata::read([&head, &tail], format.rate);
+        if let Some(rate) = true_rate {
+            wav.true_rate = Some(Format::new(rate, format.channels, format.encoding)?.rate);
+        }
+        let (end, is_like_audiomoth) = (
+            wav.data_end(),
+            wav.header.blocks.bytes == 2 && format.channels == 1 && wav.header.start.is_multiple_of(2),
+        );
+        wav.is_triggered =
+            is_like_audiomoth && triggered::is_likely(&mut wav.bytes, end, &comment, &location.short_name())?;
+        wav.tags = tags;
         wav.cues = cues;
         if wav.header.blocks.frames == 1 {
             wav.gaps = gaps;
         }
         Ok(wav)
+    }
+
+    pub(super) fn format(&self) -> Format {
+        let mut format = self.header.blocks.format;
+        format.rate = self.true_rate.unwrap_or(format.rate);
+        format
     }
 
     /// Where the samples lie, if they are all in one run. Where the header is in doubt, only `may_search` finds out.
@@ -72,14 +102,19 @@ impl Wav {
             && file_end == length
             && data_bytes.is_multiple_of(self.header.blocks.bytes)
         {
-            return Some(SampleRun { gaps, ..SampleRun::new(sample, start..start + data_bytes) });
+            return self
+                .with_dropped(SampleRun { gaps, ..SampleRun::new(sample, start..start + data_bytes) });
         }
         let (mut samples, mut end) = (Vec::new(), start);
         while may_search && self.header.start == start {
             samples.clear();
             let decoded = self.read(&mut samples).ok()?;
             if decoded.is_end {
-                return Some(SampleRun { sample, bytes: start..end, gaps, warning: decoded.warning });
+                return self.with_dropped(SampleRun {
+                    gaps,
+                    warning: decoded.warning,
+                    ..SampleRun::new(sample, start..end)
+                });
             } else if decoded.format.is_some() {
                 end = self.bytes.position();
             }
@@ -87,20 +122,31 @@ impl Wav {
         None
     }
 
-    fn marks(&self) -> Result<Marks, AudioError> {
-        let head = self.bytes.at(12, self.header.start.saturating_sub(12).min(LONGEST_TRAILER))?;
-        let read = |start, length: u64| {
-            Ok::<_, AudioError>(cues::read([&head, &self.bytes.at(start, length.min(LONGEST_MARKS))?]))
+    fn with_dropped(&self, run: SampleRun) -> Option<SampleRun> {
+        let dropped = if self.is_triggered {
+            triggered::search(&self.bytes, run.bytes.clone()).ok()?
+        } else {
+            Vec::new()
+        };
+        Some(SampleRun { dropped, ..run })
+    }
+
+    /// The chunks before the samples, and those after them.
+    fn chunks(&self) -> Result<[Vec<u8>; 2], AudioError> {
+        let head = match self.bytes.length() {
+            Some(_) => self.bytes.at(12, self.header.start.saturating_sub(12).min(LONGEST_TRAILER))?,
+            None => self.header.metadata.clone(),
         };
         // A recording that was killed between two writes has its marks at its end, where the header doesn't lead.
         let is_longer = self.bytes.length().is_some_and(|length| length > self.header.file_end);
         if is_longer && let Some(start) = trailer::start(&self.bytes)? {
-            let marks = read(start, LONGEST_TRAILER)?;
-            if !(marks.gaps.is_empty() && marks.cues.is_empty()) {
-                return Ok(marks);
+            let tail = self.bytes.at(start, LONGEST_TRAILER)?;
+            if cues::chunks(&tail).any(|(id, _)| [b"cue ", b"gaps", b"anno", b"guan"].contains(&&id)) {
+                return Ok([head, tail]);
             }
         }
-        read(self.data_end(), if self.has_trailer { self.header.file_end - self.data_end() } else { 0 })
+        let length = if self.has_trailer { self.header.file_end - self.data_end() } else { 0 };
+        Ok([head, self.bytes.at(self.data_end(), length.min(LONGEST_MARKS))?])
     }
 
     /// Where the header says that the samples end, after their padding.
@@ -134,6 +180,16 @@ impl Wav {
         let edge = within.map(|gap| gap.span().end).or(gap.map(|gap| gap.frame));
         let most = edge.map_or(most, |edge| most.min((edge.0 - position) as u64));
 
+        let to_border = triggered::BLOCK_BYTES - self.bytes.position() % triggered::BLOCK_BYTES;
+        if self.is_triggered
+            && to_border == triggered::BLOCK_BYTES
+            && let Some(frames) = triggered::dropped_frames(self.bytes.peek(to_border as usize)?)
+        {
+            self.bytes.skip(to_border)?;
+            let (lost, format) = (Frames(frames as i64), Some(self.format()));
+            return Ok(Decoded { lost, cause: GapCause::Unrecorded, format, ..Decoded::default() });
+        }
+        let most = if self.is_triggered { most.min(to_border.div_ceil(2)) } else { most };
         let most = match self.look_ahead(most)? {
             Ahead::Blocks(clear) => clear,
             Ahead::Header(offset) => {
@@ -145,6 +201,7 @@ impl Wav {
         let Some(mut decoded) = self.header.blocks.read(&mut self.bytes, most, samples)? else {
             return Ok(Decoded::end(self.false_length()));
         };
+        decoded.format = Some(self.format());
         // An editor may have moved the audio and kept the marks, and those must hide nothing.
         if let Some(gap) = within.filter(|_| samples.iter().all(|&sample| sample == 0.0)) {
             decoded.lost = Frames::of(samples.len() / self.header.blocks.format.channels);
@@ -168,7 +225,7 @@ impl Wav {
         self.bytes.skip(offset)?;
         self.header = Header::read(&mut self.bytes)
             .map_err(|_| failed("a second WAV file follows the first, and can't be read"))?;
-        (self.is_overlong, self.has_trailer) = (false, false);
+        (self.is_overlong, self.has_trailer, self.is_triggered) = (false, false, false);
         self.gaps.clear();
         Ok(())
     }
@@ -213,6 +270,10 @@ impl Wav {
 impl Decoder for Wav {
     fn cues(&self) -> Vec<Cue> {
         self.cues.clone()
+    }
+
+    fn tags(&self) -> Tags {
+        self.tags.clone()
     }
 
     fn length(&self) -> Option<Frames> {

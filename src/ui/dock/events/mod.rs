@@ -68,7 +68,7 @@ impl AnyTab for EventsTab {
             .on_hover_text("At the playhead, or else in the middle of the view (M)")
             .clicked()
         {
-            let [left, right] = scene.timeline.edges();
+            let [left, right] = scene.viewing.edges();
             let frame = scene.playhead().map_or(left.midpoint(right), |frame| frame.0 as f64);
             actions.extend(scene.add_marker(frame, scene.analysis().channel));
         }

@@ -42,5 +42,5 @@ impl Filler {
     }
 }
 
-/// How often [`Timeline::tick`] is called.
+/// How often [`Sequencer::tick`] is called.
 pub(in crate::audio::capture) const TICK: Duration = Duration::from_millis(50);

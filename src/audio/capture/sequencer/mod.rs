@@ -65,7 +65,7 @@ enum State {
     Resuming(GapCause),
 }
 
-pub(super) struct Timeline {
+pub(super) struct Sequencer {
     name: String,
     /// The cause of the gaps in which the input is paused.
     pause: GapCause,
@@ -90,7 +90,7 @@ pub(super) struct Timeline {
     entries: VecDeque<Entry>,
 }
 
-impl Timeline {
+impl Sequencer {
     pub(super) fn new(name: String, pause: GapCause, format: Format, now: Moment) -> Self {
         Self {
             name,

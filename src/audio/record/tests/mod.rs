@@ -1,13 +1,19 @@
+//! Recordings, read back by ffmpeg and by this program.
+
+mod folders;
+
+use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::mpsc;
-use std::time::Instant;
-use std::{fs, iter};
+use std::sync::{Arc, mpsc};
+use std::time::{Duration, Instant};
+use std::{fs, iter, thread};
 
 use tempfile::TempDir;
 
 use super::*;
 use crate::audio::{Event, file};
-use crate::tape::{Format, GapCause, Layout};
+use crate::tape::{Format, Gap, GapCause, Layout, Tape};
+use crate::units::{Frame, Frames, Span};
 
 /// Only a hang takes this long.
 const TIMEOUT: Duration = Duration::from_secs(60);
@@ -27,7 +33,12 @@ fn printed_by(program: &str, before: &str, path: &Path, after: &str) -> Vec<u8> 
 }
 
 pub(super) fn read_by_ffmpeg(path: &Path, from_second: u64) -> Vec<f32> {
-    let bytes = printed_by("ffmpeg", &format!("-ss {from_second}"), path, "-f f32le -");
+    let bytes = printed_by(
+        "ffmpeg",
+        &if from_second > 0 { format!("-ss {from_second}") } else { String::new() },
+        path,
+        "-f f32le -",
+    );
     bytes.as_chunks().0.iter().copied().map(f32::from_le_bytes).collect()
 }
 
@@ -54,7 +65,7 @@ pub(super) fn decoded(path: &Path) -> Vec<f32> {
 }
 
 /// The file as this program reads it.
-fn read(path: &Path) -> Tape {
+pub(super) fn read(path: &Path) -> Tape {
     let mut source = file::open(&path.to_owned().into()).unwrap();
     let Event::Format(format) = source.next().unwrap() else { panic!("the format doesn't come first") };
     let tape = Tape::new(format);
@@ -83,28 +94,22 @@ pub(super) fn gap(frame: i64, lost: i64, cause: GapCause) -> Gap {
 }
 
 /// A recorder, with a folder of its own.
-struct Recording {
+struct Trial {
     recorder: Recorder,
     woken: mpsc::Receiver<()>,
     path: PathBuf,
     folder: TempDir,
 }
 
-impl Recording {
+impl Trial {
     fn start(tape: &Arc<Tape>, from: i64, until: Option<i64>) -> Self {
         let (folder, (wake, woken)) = (TempDir::new().unwrap(), mpsc::channel());
         let path = folder.path().join("take.wav");
         fs::write(&path, "older").unwrap();
         let wake = move || _ = wake.send(());
         let recorder = match until {
-            Some(until) => Recorder::save(
-                Arc::clone(tape),
-                Span::new(Frame(from), Frame(until)),
-                Vec::new(),
-                &path,
-                wake,
-            ),
-            None => Recorder::record(Arc::clone(tape), Span::onwards(Frame(from)), &path, true, wake),
+            Some(until) => Recording::of(tape, Span::new(Frame(from), Frame(until))).save(&path, wake),
+            None => Recording::of(tape, Span::onwards(Frame(from))).grow(&path, true, wake),
         }
         .unwrap();
         Self { recorder, woken, path, folder }
@@ -112,7 +117,7 @@ impl Recording {
 
     fn wait_for(&self, frames: i64) {
         let started = Instant::now();
-        while self.recorder.progress().written < Frames(frames) {
+        while self.recorder.progress().written.length() < Frames(frames) {
             assert!(started.elapsed() < TIMEOUT);
             thread::sleep(Duration::from_millis(5));
         }
@@ -130,10 +135,10 @@ impl Recording {
 fn a_saved_selection_equals_what_was_played_in() {
     for channels in [1, 2, 7] {
         let samples = noise(80_000 * channels);
-        let recording = Recording::start(&live_tape(channels, &samples), 1001, Some(70_003));
+        let recording = Trial::start(&live_tape(channels, &samples), 1001, Some(70_003));
         let RecordingStatus { written, gaps, outcome, .. } = recording.ended();
         outcome.unwrap().unwrap();
-        assert_eq!((written, gaps), (Frames(69_002), vec![]));
+        assert_eq!((written.length(), gaps), (Frames(69_002), vec![]));
         let selected = &samples[1001 * channels..70_003 * channels];
         assert!(read_by_ffmpeg(&recording.path, 0) == selected && decoded(&recording.path) == selected);
         let spec = hound::WavReader::open(&recording.path).unwrap().spec();
@@ -144,7 +149,7 @@ fn a_saved_selection_equals_what_was_played_in() {
 #[test]
 fn a_saved_selection_takes_its_name_only_once_it_is_whole() {
     let (samples, tape) = (noise(300), live_tape(1, &[]));
-    let recording = Recording::start(&tape, 0, Some(200));
+    let recording = Trial::start(&tape, 0, Some(200));
     tape.append(&samples[..100], Instant::now());
     recording.wait_for(100);
     assert_eq!(fs::read(&recording.path).unwrap(), b"older");
@@ -156,19 +161,19 @@ fn a_saved_selection_takes_its_name_only_once_it_is_whole() {
 #[test]
 fn a_save_that_fails_says_so_and_leaves_nothing() {
     let tape = live_tape(1, &noise(100));
-    let recording = Recording::start(&tape, 0, Some(200));
+    let recording = Trial::start(&tape, 0, Some(200));
     fs::remove_file(&recording.path).unwrap();
     fs::create_dir(&recording.path).unwrap();
     tape.finish();
     assert!(recording.ended().outcome.unwrap().unwrap_err().to_string().contains("take.wav"));
-    assert!(Recorder::save(tape, Span::new(Frame(0), Frame(1)), Vec::new(), &recording.path, || {}).is_err());
+    assert!(Recording::of(&tape, Span::new(Frame(0), Frame(1))).save(&recording.path, || {}).is_err());
 }
 
 #[test]
 fn a_recording_starts_in_the_history_opens_while_it_runs_and_ends_where_it_was_stopped() {
     let samples = noise(4000);
     let tape = live_tape(2, &samples[..1000]);
-    let recording = Recording::start(&tape, 100, None);
+    let recording = Trial::start(&tape, 100, None);
     recording.wait_for(400);
     assert_eq!(decoded(&recording.path), samples[200..1000]);
     assert!(recording.recorder.progress().outcome.is_none());
@@ -188,14 +193,14 @@ fn gaps_and_frames_that_are_gone_keep_their_length_and_are_reported() {
     tape.append(&[0.25; 50], Instant::now());
     tape.forget_before(Frame(200));
     tape.finish();
-    let recording = Recording::start(&tape, 40, None);
+    let recording = Trial::start(&tape, 40, None);
     let expected = [
         gap(0, 60, GapCause::Overrun),
         gap(60, 10, GapCause::Stalled),
         gap(70, 90, GapCause::Overrun),
         gap(260, 200_000, GapCause::Disconnected),
     ];
-    assert_eq!(recording.ended().gaps, expected);
+    assert_eq!(recording.ended().gaps, expected.map(|gap| Gap { frame: gap.frame + Frames(40), ..gap }));
     let samples = [vec![0.0; 160], vec![0.5; 100], vec![0.0; 200_000], vec![0.25; 50]].concat();
     assert!(read_by_ffmpeg(&recording.path, 0) == samples && decoded(&recording.path) == samples);
     let label = |gap: Gap| format!("{},{} frames lost ({})", gap.frame.0, gap.lost_frames.0, gap.cause);
@@ -229,7 +234,7 @@ fn positions_are_read_back_in_any_order_and_by_ffmpeg_in_the_usual_one() {
         let format = Format::float(48_000, channels).with_layout(Layout::from_text(positions));
         let (tape, samples) = (Arc::new(Tape::new(format)), noise(100 * channels));
         tape.append(&samples, Instant::now());
-        let recording = Recording::start(&tape, 0, Some(100));
+        let recording = Trial::start(&tape, 0, Some(100));
         recording.ended();
         assert_eq!(read(&recording.path).format(), format);
         assert_eq!(read_by_ffmpeg(&recording.path, 0), samples);

@@ -6,7 +6,7 @@ use super::*;
 
 /// A mono input at 1 kHz, so that a frame lasts a millisecond.
 struct Rig {
-    timeline: Timeline,
+    sequencer: Sequencer,
 }
 
 fn at(ms: u64) -> Moment {
@@ -19,7 +19,7 @@ fn block(ms: u64) -> Block {
 
 impl Rig {
     fn new() -> Self {
-        Self { timeline: Timeline::new("Mic".to_owned(), GapCause::Idle, Format::float(1000, 1), at(0)) }
+        Self { sequencer: Sequencer::new("Mic".to_owned(), GapCause::Idle, Format::float(1000, 1), at(0)) }
     }
 
     /// An input that has delivered punctually for a second.
@@ -33,19 +33,19 @@ impl Rig {
     /// Delivers ten frames at each of these times.
     fn deliver(&mut self, times: impl IntoIterator<Item = u64>) {
         for ms in times {
-            self.timeline.receive(block(ms));
-            self.timeline.tick(at(ms));
+            self.sequencer.receive(block(ms));
+            self.sequencer.tick(at(ms));
         }
     }
 
     fn tick(&mut self, times: impl IntoIterator<Item = u64>) {
-        times.into_iter().for_each(|ms| self.timeline.tick(at(ms)));
+        times.into_iter().for_each(|ms| self.sequencer.tick(at(ms)));
     }
 
     /// The events since the last call, with runs of frames or gaps added up.
     fn story(&mut self) -> Vec<String> {
         let mut runs: Vec<(String, i64)> = Vec::new();
-        while let Some(entry) = self.timeline.pop() {
+        while let Some(entry) = self.sequencer.pop() {
             let (label, count) = match entry {
                 Entry::Frames { samples, .. } => ("frames".to_owned(), samples.len() as i64),
                 Entry::Other(Event::Gap { lost, cause }) => (cause.to_string(), lost.0),
@@ -83,7 +83,7 @@ fn frames_that_never_arrive_become_a_gap_where_the_input_paused() {
 fn a_backlog_is_kept_when_the_host_says_where_its_hole_is() {
     let mut rig = Rig::running();
     rig.deliver([4000; 100]);
-    rig.timeline.receive(Block { interruption: Some(Interruption::Xrun), ..block(4010) });
+    rig.sequencer.receive(Block { interruption: Some(Interruption::Xrun), ..block(4010) });
     rig.deliver((4020..=5000).step_by(10));
     assert_eq!(rig.story(), ["frames 1000", "overrun 2000", "frames 1000"]);
 }
@@ -96,7 +96,7 @@ fn a_short_step_is_a_loss_only_if_it_is_whole_cycles_of_the_host() {
         (Some(Frames(10)), 25, vec!["frames 1000"]),
     ] {
         let mut rig = Rig::running();
-        rig.timeline.reopen(Format::float(1000, 1), cycle, at(0));
+        rig.sequencer.reopen(Format::float(1000, 1), cycle, at(0));
         rig.deliver((1010 + step..=2000 + step).step_by(10));
         assert_eq!(rig.story(), story);
     }
@@ -105,7 +105,7 @@ fn a_short_step_is_a_loss_only_if_it_is_whole_cycles_of_the_host() {
 #[test]
 fn a_lost_cycle_is_found_after_a_busy_spell() {
     let mut rig = Rig::running();
-    rig.timeline.reopen(Format::float(1000, 1), Some(Frames(10)), at(0));
+    rig.sequencer.reopen(Format::float(1000, 1), Some(Frames(10)), at(0));
     rig.deliver((1010..=4000).step_by(10).chain((4016..=5006).step_by(10)).chain((5020..=6010).step_by(10)));
     assert_eq!(rig.story(), ["frames 4000", "stalled 10", "frames 1000"]);
 }
@@ -114,11 +114,11 @@ fn a_lost_cycle_is_found_after_a_busy_spell() {
 fn zeros_that_make_up_for_a_stall_of_the_graph_are_lost_but_a_silent_backlog_is_not() {
     for (was_running, story) in [(true, vec!["stalled 300", "frames 1000"]), (false, vec!["frames 1300"])] {
         let mut rig = Rig::running();
-        rig.timeline.reopen(Format::float(1000, 1), Some(Frames(10)), at(0));
+        rig.sequencer.reopen(Format::float(1000, 1), Some(Frames(10)), at(0));
         rig.deliver([1010]);
         rig.story();
         rig.tick((1050..=1300).step_by(50).filter(|_| was_running));
-        (0..30).for_each(|_| rig.timeline.receive(Block { samples: vec![0.0; 10], ..block(1310) }));
+        (0..30).for_each(|_| rig.sequencer.receive(Block { samples: vec![0.0; 10], ..block(1310) }));
         rig.deliver((1320..=2310).step_by(10));
         assert_eq!(rig.story(), story);
     }
@@ -127,13 +127,13 @@ fn zeros_that_make_up_for_a_stall_of_the_graph_are_lost_but_a_silent_backlog_is_
 #[test]
 fn a_lost_cycle_whose_zeros_come_in_two_parts_is_one_whole_gap() {
     let mut rig = Rig::running();
-    rig.timeline.reopen(Format::float(1000, 1), Some(Frames(20)), at(0));
+    rig.sequencer.reopen(Format::float(1000, 1), Some(Frames(20)), at(0));
     let in_pairs = |times: std::ops::RangeInclusive<u64>| times.step_by(20).flat_map(|ms| [ms; 2]);
     rig.deliver(in_pairs(1020..=2000));
     rig.story();
     rig.deliver([2045; 3]);
     for ms in [2045, 2060] {
-        rig.timeline.receive(Block { samples: vec![0.0; 10], ..block(ms) });
+        rig.sequencer.receive(Block { samples: vec![0.0; 10], ..block(ms) });
     }
     rig.deliver([2060].into_iter().chain(in_pairs(2080..=3000)));
     assert_eq!(rig.story(), ["frames 30", "stalled 20", "frames 950"]);
@@ -163,7 +163,7 @@ fn a_stall_is_announced_once_and_is_no_gap_while_the_frames_may_still_come() {
 #[test]
 fn the_gap_of_a_pause_grows_with_the_clock_and_ends_with_its_true_length() {
     let mut rig = Rig::running();
-    rig.timeline.pause();
+    rig.sequencer.pause();
     rig.tick((1050..=1500).step_by(50));
     assert_eq!(rig.story(), ["Mic is not playing", "idle 300"]);
     // The first blocks are held up on their way.
@@ -175,7 +175,7 @@ fn the_gap_of_a_pause_grows_with_the_clock_and_ends_with_its_true_length() {
 fn a_take_starts_with_its_first_block_unless_that_is_long_in_coming() {
     for (first, story) in [(2000, vec!["frames 500"]), (4000, vec!["idle 3990", "frames 500"])] {
         let mut rig = Rig::new();
-        rig.timeline.pause();
+        rig.sequencer.pause();
         rig.tick((0..first).step_by(50));
         rig.deliver((first..first + 500).step_by(10));
         assert_eq!(rig.story()[2..], story);
@@ -185,13 +185,13 @@ fn a_take_starts_with_its_first_block_unless_that_is_long_in_coming() {
 #[test]
 fn an_input_that_returns_starts_a_new_take_only_in_another_format() {
     let mut rig = Rig::running();
-    rig.timeline.interrupt(GapCause::Disconnected, "gone".to_owned());
-    rig.timeline.interrupt(GapCause::Disconnected, "gone".to_owned());
-    rig.timeline.reopen(Format::float(1000, 1), None, at(1200));
+    rig.sequencer.interrupt(GapCause::Disconnected, "gone".to_owned());
+    rig.sequencer.interrupt(GapCause::Disconnected, "gone".to_owned());
+    rig.sequencer.reopen(Format::float(1000, 1), None, at(1200));
     rig.deliver([1310]);
-    rig.timeline.interrupt(GapCause::Disconnected, "gone".to_owned());
+    rig.sequencer.interrupt(GapCause::Disconnected, "gone".to_owned());
     assert_eq!(rig.story(), ["gone", "disconnected 300", "frames 10", "gone"]);
-    rig.timeline.reopen(Format::float(2000, 1), None, at(1400));
+    rig.sequencer.reopen(Format::float(2000, 1), None, at(1400));
     rig.deliver([1500]);
     assert_eq!(rig.story(), ["2 kHz · 1 ch · float", "frames 10"]);
 }
@@ -199,18 +199,18 @@ fn an_input_that_returns_starts_a_new_take_only_in_another_format() {
 #[test]
 fn an_overrun_keeps_its_exact_length() {
     let mut rig = Rig::running();
-    rig.timeline.receive(Block { overrun: Frames(777), ..block(1790) });
+    rig.sequencer.receive(Block { overrun: Frames(777), ..block(1790) });
     assert_eq!(rig.story(), ["overrun 777", "frames 10"]);
 }
 
 #[test]
 fn samples_that_are_not_finite_become_zero_with_one_warning() {
     let mut rig = Rig::running();
-    rig.timeline.receive(Block { samples: vec![f32::NAN, 0.5, f32::INFINITY], ..block(1003) });
+    rig.sequencer.receive(Block { samples: vec![f32::NAN, 0.5, f32::INFINITY], ..block(1003) });
     let mut next =
-        || std::iter::from_fn(|| rig.timeline.pop()).find(|entry| !matches!(entry, Entry::Clock(_)));
+        || std::iter::from_fn(|| rig.sequencer.pop()).find(|entry| !matches!(entry, Entry::Clock(_)));
     assert!(matches!(next(), Some(Entry::Other(Event::Warning(_)))));
     assert!(matches!(next(), Some(Entry::Frames { samples, .. }) if samples == [0.0, 0.5, 0.0]));
-    rig.timeline.receive(Block { samples: vec![f32::NAN], ..block(1004) });
+    rig.sequencer.receive(Block { samples: vec![f32::NAN], ..block(1004) });
     assert_eq!(rig.story(), ["frames 1"]);
 }

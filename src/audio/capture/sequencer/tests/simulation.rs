@@ -13,10 +13,10 @@ const BLOCK: usize = 20;
 /// What a gap should be: the number of the frame after it, its seconds and its cause.
 type Loss = (usize, f64, GapCause);
 
-/// An input whose samples are their own numbers, and the timeline that it feeds.
+/// An input whose samples are their own numbers, and the sequencer that it feeds.
 struct Life {
     random: Rng,
-    timeline: Timeline,
+    sequencer: Sequencer,
     /// The seconds that one block takes by the machine's clock.
     period: f64,
     /// The blocks that are delivered together.
@@ -39,7 +39,7 @@ impl Life {
         let mut random = Rng::with_seed(seed);
         let start = Moment { instant: Instant::now(), seconds: 0.0, slept: 0.0 };
         Self {
-            timeline: Timeline::new("Mic".to_owned(), GapCause::Idle, Format::float(RATE, 1), start),
+            sequencer: Sequencer::new("Mic".to_owned(), GapCause::Idle, Format::float(RATE, 1), start),
             // Up to 300 ppm. Drift can't be seen inside a backlog, and the longest one lasts 50 s.
             period: BLOCK as f64 / f64::from(RATE) * (1.0 + (random.f64() - 0.5) * 6e-4),
             burst: random.choice([1, 1, 2, 4]).unwrap(),
@@ -65,7 +65,7 @@ impl Life {
 
     fn tick_until(&mut self, seconds: f64) {
         while self.next_tick < seconds {
-            self.timeline.tick(self.moment(self.next_tick));
+            self.sequencer.tick(self.moment(self.next_tick));
             self.next_tick += TICK.as_secs_f64();
         }
     }
@@ -79,7 +79,7 @@ impl Life {
             let first = self.starts.len() * BLOCK;
             self.starts.push(self.captured);
             self.captured += self.period;
-            self.timeline.receive(Block {
+            self.sequencer.receive(Block {
                 samples: (first..first + BLOCK).map(|number| number as f32).collect(),
                 arrived: self.moment(self.arrived),
                 overrun: Frames(0),
@@ -124,7 +124,7 @@ impl Life {
                 self.deliver(1e4, Some(Interruption::Xrun));
             }
             3 => {
-                self.timeline.interrupt(GapCause::Disconnected, "gone".to_owned());
+                self.sequencer.interrupt(GapCause::Disconnected, "gone".to_owned());
                 self.lose(seconds, GapCause::Disconnected);
             }
             4 => {
@@ -150,7 +150,7 @@ fn every_frame_arrives_at_its_time_and_the_gaps_are_the_losses() {
 
         let (mut next, mut gaps) = (0, Vec::<Loss>::new());
         let mut clock = None;
-        while let Some(entry) = life.timeline.pop() {
+        while let Some(entry) = life.sequencer.pop() {
             match entry {
                 Entry::Frames { samples, .. } => {
                     assert!(samples.iter().map(|&n| n as usize).eq(next..next + BLOCK), "seed {seed}");

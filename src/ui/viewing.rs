@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use crate::clock::Clock;
 use crate::engine::{Snapshot, Take};
 use crate::settings::{DisplaySettings, FrequencyRange};
 use crate::tape::{Tape, TapeId};
@@ -38,7 +39,7 @@ struct Framing {
 }
 
 #[derive(Default)]
-pub(super) struct Timeline {
+pub(super) struct Viewing {
     /// The id of the tape on screen.
     tape: Option<TapeId>,
     /// When the newest file that has been shown was opened.
@@ -54,7 +55,7 @@ pub(super) struct Timeline {
     rested: f64,
 }
 
-impl Timeline {
+impl Viewing {
     pub(super) fn is_live(&self) -> bool {
         self.framing.place == Place::Live
     }
@@ -74,6 +75,11 @@ impl Timeline {
         if let Some(file) = newest_file.filter(|file| file.opened > self.newest_file) {
             self.newest_file = file.opened;
             self.show(file.tape.id());
+        }
+        if let Some(successor) =
+            snapshot.takes.iter().find(|take| take.replaces.is_some() && take.replaces == self.tape)
+        {
+            self.show(successor.tape.id());
         }
         if !self.is_live() {
             if let Some(held) = self.tape.and_then(|tape| snapshot.find_take(tape)) {
@@ -111,6 +117,18 @@ impl Timeline {
         self.switch_to(Some(to.tape.id()));
         self.framing.freq = freq;
         self.show_frames(edges, rate);
+    }
+
+    /// Shows on a timeline that has replaced another what was in view of that one, whose clock is `earlier`.
+    pub(super) fn keep_time(&mut self, earlier: Option<&Clock>, take: &Take) {
+        let Some(framing) = take.replaces.and_then(|tape| self.left.remove(&tape)) else { return };
+        self.framing.freq = framing.freq;
+        if let (Place::Still(_), Some(earlier), Some(clock)) = (framing.place, earlier, take.tape.clock()) {
+            let rate = take.tape.format().rate;
+            let [left, right] =
+                self.edges.map(|frame| clock.frame_at(earlier.at_fraction(frame).timestamp()));
+            self.show_frames([left, right.max(left + DisplaySettings::shortest_view(rate))], rate);
+        }
     }
 
     pub(super) fn show_whole(&mut self) {
