@@ -3,7 +3,9 @@
 //! `cl-sys` always asks the linker for `OpenCL`. An empty archive of that name satisfies it, and
 //! `src/backend/opencl/loader.rs` defines the symbols.
 
-use std::{env, error::Error, fs, path::PathBuf};
+use std::error::Error;
+use std::path::PathBuf;
+use std::{env, fs};
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=build.rs");

@@ -68,8 +68,9 @@ for place in 200,22 630,22 1104,22 560,63 800,104 900,400 1130,230 1330,130 1340
   numbers+=(-fill black -annotate "+$((x - 5 * ${#number}))+$((y + 6))" "$number")
 done
 save parts 96 -font assets/Inter-SemiBold.otf -pointsize 17 "${numbers[@]}"
-save events 64 -crop 1216x190+0+540
-xdotool key Escape sleep 0.3 key Escape sleep 0.3
+xdotool key Escape sleep 0.3 key Escape sleep 0.3 key q sleep 3
+save events 64 -crop 1216x334+0+540
+xdotool mousemove 22 620 sleep 0.3 click 1 sleep 0.3 mousemove 700 887
 save_tab spectrum 1
 save_tab peaks 2
 save_tab octaves 3

@@ -3,13 +3,9 @@
 //! An entry is named after its key, and holds a checksum and then its content.
 
 use std::cmp::Reverse;
-use std::fs::{
-    File, {self},
-};
+use std::fs::{self, File};
 use std::hash::Hash;
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::time::SystemTime;
 

@@ -61,6 +61,8 @@ mod spectrogram;
 
 mod workspace;
 
+mod annotation_table;
+
 mod engine;
 
 mod cli;

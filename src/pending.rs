@@ -98,9 +98,7 @@ fn sync_name(path: &Path) {
 
 #[cfg(all(test, unix))]
 mod tests {
-    use std::fs::{
-        Permissions, {self},
-    };
+    use std::fs::{self, Permissions};
     use std::io::Write;
     use std::os::unix::fs::{PermissionsExt, symlink};
 

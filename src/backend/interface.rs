@@ -1,5 +1,6 @@
 //! What the CPU and OpenCL have in common.
 
+use super::scan::{Candidate, Scan};
 use super::{BackendError, Job, Ranked, Route, Runs, Shape, Values, order};
 use crate::dsp::Window;
 use crate::settings::{Precision, Transform};
@@ -34,6 +35,16 @@ pub(crate) trait Backend: Send {
 
     /// Replaces the contents of `out` with the job's result.
     fn run(&mut self, job: &Job<'_>, out: &mut Values) -> Result<(), BackendError>;
+
+    /// Whether a scan would start at once. If not, gets ready on another thread.
+    fn prepare_scanning(&mut self) -> Result<bool, BackendError> {
+        Ok(true)
+    }
+
+    /// Runs the job and searches its result, unless that is better left to the CPU.
+    fn scan(&mut self, _job: &Job<'_>, _scan: Scan<'_>) -> Result<Option<Vec<Candidate>>, BackendError> {
+        Ok(None)
+    }
 
     /// Whether these are sorted faster here than on the CPU.
     fn wins_at_sorting(&self, _runs: Runs<'_>) -> bool {

@@ -195,6 +195,11 @@ impl Values {
         (self.singles.len() + self.doubles.len()).checked_div(self.height).unwrap_or(0)
     }
 
+    /// All the values of a single-precision job.
+    pub(crate) fn singles(&self) -> &[f32] {
+        &self.singles
+    }
+
     /// The values of column `index`, from the lowest frequency up.
     pub(crate) fn column(&self, index: usize) -> impl Iterator<Item = f64> {
         let range = index * self.height..(index + 1) * self.height;

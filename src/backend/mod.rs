@@ -10,6 +10,7 @@ mod job;
 mod opencl;
 mod order;
 mod recent;
+mod scan;
 mod self_check;
 #[cfg(test)]
 mod tests;
@@ -24,6 +25,7 @@ pub(crate) use opencl::Stopwatch;
 pub(crate) use opencl::crash::{driver_has_crashed, end_process, forget_driver_crash};
 pub(crate) use opencl::read_kernels_from;
 pub(crate) use order::{Ranked, Runs};
+pub(crate) use scan::{Candidate, Patch, Scan, Templates, tones};
 
 pub(crate) use self::error::BackendError;
 pub(crate) use self::interface::Backend;

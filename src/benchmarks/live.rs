@@ -32,7 +32,7 @@ pub(super) struct Options {
     device: DeviceChoice,
     #[arg(long, default_value = "standard")]
     mode: Mode,
-    /// The keys of the dock's tabs to run, such as 1,2,3,4. The spectrum has its percentiles on.
+    /// The keys of the dock's tabs to run, such as 1,2,3,4. Q finds events. The spectrum has its percentiles on.
     #[arg(long, value_delimiter = ',')]
     tabs: Vec<String>,
     /// A long file to keep off screen, and to measure in the background all the while

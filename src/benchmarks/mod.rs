@@ -12,6 +12,7 @@ mod opening;
 mod reanalysis;
 mod round_trip;
 mod screen;
+mod search;
 mod sort;
 mod streaming;
 mod takeover;
@@ -52,6 +53,8 @@ enum Benchmark {
     Reanalysis(reanalysis::Options),
     /// One window, from host memory to a column of pixels in host memory
     RoundTrip(round_trip::Options),
+    /// Finding events, and more like an example
+    Search(search::Options),
     /// Sorting on a device beside the CPU, by the number of values
     Sort(sort::Options),
     /// Many windows, from host memory to band levels in host memory
@@ -81,6 +84,7 @@ pub fn main() -> anyhow::Result<()> {
         Benchmark::Opening(options) => opening::run(&options),
         Benchmark::Reanalysis(options) => reanalysis::run(&options),
         Benchmark::RoundTrip(options) => round_trip::run(&options),
+        Benchmark::Search(options) => search::run(&options),
         Benchmark::Sort(options) => sort::run(&options),
         Benchmark::Streaming(options) => streaming::run(&options),
         Benchmark::Takeover(options) => takeover::run(&options),

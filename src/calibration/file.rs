@@ -6,12 +6,8 @@ use std::io::Read;
 use std::path::Path;
 
 use super::ResponseCurve;
-use super::response::{
-    Curve, Point, {self},
-};
-use super::row::{
-    Kind, Row, excerpt, is_filler, printable, {self},
-};
+use super::response::{self, Curve, Point};
+use super::row::{self, Kind, Row, excerpt, is_filler, printable};
 use crate::invalid::Invalid;
 
 const MAX_MIB: usize = 2;

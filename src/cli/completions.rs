@@ -1,8 +1,6 @@
 //! `hertzfall completions` and `hertzfall man`: what shells and `man` know about the command line.
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 

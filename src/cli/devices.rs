@@ -1,20 +1,14 @@
 //! `hertzfall devices`: what `--input` and `--device` can choose from.
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::Args;
 use serde_json::{Value, json};
 
 use super::terminal;
-use crate::audio::host::{
-    InputInfo, OutputInfo, {self},
-};
-use crate::backend::{
-    DeviceInfo, {self},
-};
+use crate::audio::host::{self, InputInfo, OutputInfo};
+use crate::backend::{self, DeviceInfo};
 use crate::table::TextTable;
 
 #[derive(Args)]

@@ -12,9 +12,7 @@ use super::flags::{parse_channel_count, parse_duration, parse_rate};
 use super::output::{OutputFile, check_is_wav};
 use super::{interrupt, terminal};
 use crate::audio::generator::{Clip, Destination, Generator, Opened};
-use crate::audio::host::{
-    FormatRequest, {self},
-};
+use crate::audio::host::{self, FormatRequest};
 use crate::invalid::Invalid;
 use crate::settings::generator::{GeneratorSettings, Level, Routing, SignalKind, Sound};
 use crate::settings::parse_hz;

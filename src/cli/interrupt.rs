@@ -1,9 +1,7 @@
 //! Ctrl-C, and the system's requests to end. They delete unfinished files, unless a command diverts them.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{
-    Receiver, {self},
-};
+use std::sync::mpsc::{self, Receiver};
 
 use anyhow::anyhow;
 use parking_lot::Mutex;

@@ -5,8 +5,10 @@ mod bench;
 mod calibration;
 mod completions;
 mod devices;
+mod events;
 mod exit;
 mod export;
+mod find;
 mod flags;
 mod generate;
 mod interrupt;
@@ -17,6 +19,8 @@ mod reader;
 mod record;
 mod render;
 mod request;
+mod rows;
+mod searching;
 mod sources;
 mod terminal;
 #[cfg(test)]
@@ -63,8 +67,12 @@ enum Command {
     Analyze(analyze::Analyze),
     /// Draw spectrograms as PNG files
     Render(render::Render),
-    /// Write measurements as CSV or NPY, or annotations as CSV or JSON
+    /// Write measurements as CSV or NPY, or annotations as a table
     Export(export::Export),
+    /// Find what stands out: sounds, tones, clipping, dropouts and feedback
+    Events(events::Events),
+    /// Find the places that are most like an example
+    Find(find::Find),
     /// Show levels as they happen, or print them as JSON lines
     Monitor(monitor::Monitor),
     /// Write live input to a WAV or FLAC file, or to a folder of them
@@ -99,6 +107,8 @@ pub(crate) fn run(
         Some(Command::Analyze(analyze)) => analyze.run(),
         Some(Command::Render(render)) => render.run(),
         Some(Command::Export(export)) => export.run(),
+        Some(Command::Events(events)) => events.run(),
+        Some(Command::Find(find)) => find.run(),
         Some(Command::Monitor(monitor)) => monitor.run(),
         Some(Command::Record(record)) => record.run(),
         Some(Command::Generate(generate)) => generate.run(),

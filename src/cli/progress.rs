@@ -1,8 +1,6 @@
 //! How far a long call has got: bars on a terminal, and a note now and then elsewhere.
 
-use std::io::{
-    IsTerminal, {self},
-};
+use std::io::{self, IsTerminal};
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressFinish, ProgressStyle};

@@ -108,7 +108,8 @@ impl Record {
         ));
         self.tell_of_room(recorder.progress().seconds_left);
         let (progress, input_outcome) = follow(&recorder, &mut reader, &interrupts);
-        terminal::note(&format!("{} holds {:.3} s", path.display(), progress.seconds()));
+        let verb = if self.keep.is_some() { "was given" } else { "holds" };
+        terminal::note(&format!("{} {verb} {:.3} s", path.display(), progress.seconds()));
         progress.outcome.transpose()?;
         let format_held = if progress.is_folder { Ok(()) } else { reader.check_format_held() };
         input_outcome.and(format_held).with_context(|| reader.name().to_owned())?;

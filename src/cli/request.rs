@@ -7,9 +7,7 @@ use super::calibration::CalibrationFlags;
 use super::exit::UsageError;
 use super::flags::{AnalysisFlags, TuningFlag};
 use crate::dsp::{Note, Weighting};
-use crate::measure::{
-    Measure, Request, SharedFlag, {self},
-};
+use crate::measure::{self, Measure, Request, SharedFlag};
 use crate::settings::Channel;
 
 /// Which of the two commands that take measurements.

@@ -10,9 +10,7 @@ use clap::Args;
 use super::exit::{self, UsageError};
 use super::flags::{FileFlags, InputFlags, TimeFlags};
 use super::terminal;
-use crate::audio::file::{
-    Location, {self},
-};
+use crate::audio::file::{self, Location};
 use crate::audio::host::FormatRequest;
 use crate::audio::timeline::{Listing, Scanner, Timeline, arrange, name_of};
 use crate::audio::{AudioError, Source, capture};
@@ -51,9 +49,9 @@ impl SourceFlags {
             return Err(UsageError("standard input can be read only once".to_owned()));
         }
         if self.reading.timeline {
-            return Ok(self
-                .timelines()
-                .map_or_else(|error| vec![Err(error)], |all| all.into_iter().map(Ok).collect()));
+            let origin = |(name, timeline)| Ok(Origin::Timeline(name, Arc::new(timeline)));
+            return Ok(timelines(&self.paths, &self.reading)
+                .map_or_else(|error| vec![Err(error)], |all| all.into_iter().map(origin).collect()));
         }
         let timing = Arc::new(self.reading.timing());
         let origins = |path: &PathBuf| match self.files_at(path).with_context(|| path.display().to_string()) {
@@ -72,37 +70,15 @@ impl SourceFlags {
         Ok(origins)
     }
 
-    /// The takes that all the sources make together. A file that can't be read is named, and fails the call at its end.
-    fn timelines(&self) -> anyhow::Result<Vec<Origin>> {
-        ensure!(!self.reading.is_raw() || !self.paths.iter().any(|path| path.is_dir()), NAME_EACH);
-        let sources: Vec<_> = self.paths.iter().map(|path| self.reading.location(path.clone())).collect();
-        let name = if let [only] = &sources[..] { only.to_string() } else { name_of(&sources) };
-        let mut scanner = Scanner::new(sources, self.reading.recursive);
-        let scan = scanner.scan().context(name.clone())?;
-        for (path, error, _) in scanner.failures() {
-            terminal::warn(&format!("{} is left out: {error}", path.display()));
-            exit::fail_at_end();
-        }
-        let (timelines, messages) = arrange(&scanner.members(), &self.reading.timing());
-        scan.warnings
-            .iter()
-            .chain(&messages)
-            .for_each(|message| terminal::warn(&format!("{name}: {message}")));
-        ensure!(!timelines.is_empty(), "{name}: there are no audio files that can be read");
-        let origin = |(number, timeline)| {
-            Origin::Timeline(
-                if number == 1 { name.clone() } else { format!("{name}, take {number}") },
-                Arc::new(timeline),
-            )
-        };
-        Ok((1..).zip(timelines).map(origin).collect())
-    }
-
     /// The source of a `command` that takes one.
     pub(super) fn one(&self, command: &str) -> anyhow::Result<Origin> {
         match <[_; 1]>::try_from(self.origins()?) {
             Ok([origin]) => origin,
-            Err(all) => Err(UsageError(format!("{command} takes one source, not {}", all.len())).into()),
+            Err(all) => Err(UsageError(format!(
+                "{command} takes one source, and these are {} sources or takes",
+                all.len()
+            ))
+            .into()),
         }
     }
 
@@ -129,6 +105,26 @@ impl SourceFlags {
         ensure!(!files.is_empty(), "the folder has no audio files");
         Ok(files)
     }
+}
+
+/// The takes that all the sources make together. A file that can't be read is named, and fails the call at its end.
+pub(super) fn timelines(paths: &[PathBuf], reading: &FileFlags) -> anyhow::Result<Vec<(String, Timeline)>> {
+    ensure!(!reading.is_raw() || !paths.iter().any(|path| path.is_dir()), NAME_EACH);
+    let sources: Vec<_> = paths.iter().map(|path| reading.location(path.clone())).collect();
+    let name = if let [only] = &sources[..] { only.to_string() } else { name_of(&sources) };
+    let mut scanner = Scanner::new(sources, reading.recursive);
+    let scan = scanner.scan().context(name.clone())?;
+    for (path, error, _) in scanner.failures() {
+        terminal::warn(&format!("{} is left out: {error}", path.display()));
+        exit::fail_at_end();
+    }
+    let (timelines, messages) = arrange(&scanner.members(), &reading.timing());
+    scan.warnings.iter().chain(&messages).for_each(|message| terminal::warn(&format!("{name}: {message}")));
+    ensure!(!timelines.is_empty(), "{name}: there are no audio files that can be read");
+    let named = |(number, timeline)| {
+        (if number == 1 { name.clone() } else { format!("{name}, take {number}") }, timeline)
+    };
+    Ok((1..).zip(timelines).map(named).collect())
 }
 
 /// One source of audio, not yet opened.

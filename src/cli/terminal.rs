@@ -1,8 +1,6 @@
 //! Text for people, and JSON for scripts.
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 use std::sync::LazyLock;
 
 use comfy_table::{CellAlignment, Table, presets};

@@ -15,6 +15,8 @@ pub(crate) struct Clock {
     rate: SampleRate,
     /// In order, and never empty.
     anchors: Vec<(Frame, Timestamp, TimeZone)>,
+    /// Whether the anchors' times are out of order.
+    has_stepped_back: bool,
     pub(crate) origin: TimeOrigin,
     /// Without one, times are as the recorder showed them, and are kept as if they were UTC.
     pub(crate) has_zone: bool,
@@ -28,6 +30,7 @@ impl Clock {
         Self {
             rate,
             anchors: vec![(Frame(0), start.timestamp(), start.time_zone().clone())],
+            has_stepped_back: false,
             origin,
             has_zone,
         }
@@ -49,6 +52,7 @@ impl Clock {
 
     /// Notes the time at `frame`, which is no earlier than any frame noted before.
     pub(crate) fn set(&mut self, frame: Frame, time: &ZonedDateTime) {
+        self.has_stepped_back |= self.anchors.last().is_some_and(|last| last.1 > time.timestamp());
         self.anchors.push((frame, time.timestamp(), time.time_zone().clone()));
     }
 
@@ -71,9 +75,13 @@ impl Clock {
         since.and_then(|since| time.checked_add(since)).unwrap_or(*time).to_zoned_datetime(zone.clone())
     }
 
-    /// The frame, with its fraction, at `time`. For a time that the clock skips, it is the frame after the jump.
+    /// The frame, with its fraction, at `time`. For a time that the clock skips, it is the frame after the jump,
+    /// and for one that it shows twice, the later.
     pub(crate) fn frame_at(&self, time: Timestamp) -> f64 {
-        let index = self.anchors.partition_point(|anchor| anchor.1 <= time).saturating_sub(1);
+        let index = match self.has_stepped_back {
+            true => self.anchors.iter().rposition(|anchor| anchor.1 <= time).unwrap_or(0),
+            false => self.anchors.partition_point(|anchor| anchor.1 <= time).saturating_sub(1),
+        };
         let (anchor, start, _) = &self.anchors[index];
         let next = self.anchors.get(index + 1).map_or(f64::INFINITY, |next| next.0.0 as f64);
         (anchor.0 as f64 + time.duration_since(*start).as_secs_f64() * self.rate.hz()).min(next)

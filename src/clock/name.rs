@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use jiff::civil::{Date, Time};
-use regex_lite::{Captures, Regex};
+use regex_lite::{Captures, Match, Regex};
 
 use super::stamp::{Stamp, TimeOrigin, parse_offset, pattern};
 use crate::invalid::Invalid;
@@ -20,7 +20,7 @@ const DATES: [&str; 5] = [
     r"(?<a>\d\d?)[-_. /]?(?<b>\d\d?)[-_. /]?(?<year>(?:19|20)\d\d)",
     r"(?<a>\d\d)(?<apart>[-_./])?(?<b>\d\d)[-_./]?(?<c>\d\d)",
 ];
-const TIME: &str = r"(?<lead>[-_ T.$,@]{0,3}|[ _](?:at|um|à|om|alle|kl\.?|a las)[ _])(?:(?<hour>\d\d)(?<minute>\d\d)(?:(?<second>\d\d)(?:\d{3})?)?|(?<h>\d\d?)[-_.:h](?<m>\d\d)(?:[-_.:m](?<s>\d\d))?)(?:[ _\x{202f}]?(?<half>[ap])\.?m\b)?(?<zone>Z\b|[ _]?UTC(?:[-+]\d\d?(?::?\d\d)?)?|[-+]\d\d:?\d\d)?";
+const TIME: &str = r"(?<lead>[-_ T.$,@]{0,3}|[ _](?:at|um|à|om|alle|kl\.?|a las)[ _])(?:(?<hour>\d\d)(?<minute>\d\d)(?:(?<second>\d\d)(?:\d{3}|\.\d{1,6})?)?|(?<h>\d\d?)[-_.:h](?<m>\d\d)(?:[-_.:m](?<s>\d\d))?)(?:[ _\x{202f}]?(?<half>[ap])\.?m)?(?<zone>Z|[ _]?UTC(?:[-+]\d\d?(?::?\d\d)?)?|[-+]\d\d:?\d\d)?";
 
 static FORMS: LazyLock<[Regex; 5]> =
     LazyLock::new(|| DATES.map(|date| pattern(&format!(r"(?:^|\D)(?<all>{date}{TIME})(?:\D|$)"))));
@@ -42,7 +42,11 @@ fn find(name: &str) -> Option<(Range<usize>, Result<Stamp, Invalid>)> {
     }
     FORMS.iter().find_map(|form| {
         let parts = form.captures(name)?;
-        let (all, time) = (parts.name("all")?, time_of(&parts)?);
+        // The `am` of `amp` and the `Z` of `Zoo` mean nothing.
+        let ends_word = |part: &Match<'_>| {
+            !name[part.end()..].starts_with(char::is_alphabetic) || name[part.end()..].starts_with(['Z', 'U'])
+        };
+        let (all, time) = (parts.name("all")?, time_of(&parts, parts.name("half").filter(ends_word))?);
         let has_seconds = parts.name("second").or(parts.name("s")).is_some();
         // After a short date, four digits are more often a count of recordings.
         if parts.name("c").is_some() && !has_seconds && parts.name("hour").is_some() {
@@ -55,6 +59,7 @@ fn find(name: &str) -> Option<(Range<usize>, Result<Stamp, Invalid>)> {
                 let is_iso = parts.name("lead").is_some_and(|lead| lead.as_str() == "T");
                 let zone = parts
                     .name("zone")
+                    .filter(ends_word)
                     .map(|zone| zone.as_str())
                     .filter(|zone| is_iso || !zone.starts_with('-'));
                 Ok(Stamp {
@@ -79,9 +84,9 @@ fn number(parts: &Captures<'_>, name: &str) -> Option<i16> {
     parts.name(name)?.as_str().parse().ok()
 }
 
-fn time_of(parts: &Captures<'_>) -> Option<Time> {
+fn time_of(parts: &Captures<'_>, half: Option<Match<'_>>) -> Option<Time> {
     let either = |long, short| number(parts, long).or(number(parts, short));
-    let hour = match (either("hour", "h")?, parts.name("half")) {
+    let hour = match (either("hour", "h")?, half) {
         (hour @ 1..=12, Some(half)) => {
             hour % 12 + if half.as_str().eq_ignore_ascii_case("p") { 12 } else { 0 }
         }

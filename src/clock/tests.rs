@@ -7,7 +7,11 @@ use super::*;
 use crate::fuzz;
 use crate::units::{Frame, SampleRate, Span};
 
-const NAMES: [(&str, &str); 18] = [
+const NAMES: [(&str, &str); 22] = [
+    ("2024-06-01_09-30-05_PM_bat.wav", "2024-06-01T21:30:05"),
+    ("20240601_123005_amp.wav", "2024-06-01T12:30:05"),
+    ("20240601T213005.123Z_1.wav", "2024-06-01T21:30:05+00:00"),
+    ("20240601_213005Zoo.wav", "2024-06-01T21:30:05"),
     ("20240601_213005.WAV", "2024-06-01T21:30:05"),
     ("24F319055FDF2902_20240601_213005T.WAV", "2024-06-01T21:30:05"),
     ("S4A01234_0+1_20240601$213005_000.wav", "2024-06-01T21:30:05"),
@@ -132,4 +136,13 @@ fn the_clock_goes_back_an_hour_in_autumn_and_a_typed_time_is_the_nearest() {
         assert_eq!(typed(text, near), Ok(hours(expected)), "{text}");
     }
     assert!(typed("Fri 2:30", 0.0).is_err() && typed("25:00", 0.0).is_err());
+}
+
+#[test]
+fn a_time_after_the_clock_was_put_back_lies_ahead() {
+    let mut clock = clock_from("2024-06-01 22:00", "UTC");
+    for (frame, time) in [(18_000, "2024-06-01 22:30"), (19_000, "2024-06-01 21:40")] {
+        clock.set(Frame(frame), &clock_from(time, "UTC").at(Frame(0)));
+    }
+    assert_eq!(clock.frame_at(clock_from("2024-06-01 21:41", "UTC").at(Frame(0)).timestamp()), 19_600.0);
 }

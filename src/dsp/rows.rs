@@ -161,6 +161,14 @@ impl RowMap {
         Self::new(edges.windows(2).map(|band| Row::band(bins, band[0], band[1], noise_bins)).collect())
     }
 
+    /// One row for each of `bands`, which may overlap, with the mean power of its bins.
+    pub(crate) fn means(bins: Bins, bands: impl IntoIterator<Item = [Hz; 2]>) -> Self {
+        let row = |[from, to]: [Hz; 2]| {
+            Row::band(bins, from, to, (bins.position_from_hz(to) - bins.position_from_hz(from)).max(1e-3))
+        };
+        Self::new(bands.into_iter().map(row).collect())
+    }
+
     /// `height` pixels along `axis`. Every bin on the axis lies in exactly one.
     pub(crate) fn pixels(bins: Bins, axis: FrequencyAxis, height: usize, pool: Pool) -> Self {
         let edge = |row: usize| match row {

@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use super::boxes::Boxes;
 use super::devices::Devices;
 use super::generating::Generating;
 use super::outputs::Outputs;
+use super::searches::Searches;
 use super::snapshot::Notice;
 use super::takes::Takes;
 use super::tasks::Scheduler;
@@ -24,6 +26,8 @@ pub(crate) struct Engine {
     generating: Generating,
     devices: Devices,
     scheduler: Scheduler,
+    searches: Searches,
+    boxes: Boxes,
     notices: Vec<Notice>,
     last_notice: NoticeId,
     /// Whether the next step may show the effect of a command, or finish some work.
@@ -39,6 +43,8 @@ impl Engine {
             devices: Devices::new(Arc::clone(&wake)),
             outputs: Outputs::new(Arc::clone(&wake)),
             generating: Generating::new(Arc::clone(&wake)),
+            searches: Searches::new(Arc::clone(&wake)),
+            boxes: Boxes::new(Arc::clone(&wake)),
             wake,
             input: InputChoice::default(),
             catalog: None,
@@ -61,6 +67,8 @@ impl Engine {
             Command::Want(request) => {
                 self.takes.history.set(request.history);
                 self.scheduler.follow(&request);
+                self.searches.follow(&request.searches, self.devices.compute());
+                self.boxes.follow(&request.boxes);
             }
             Command::Capture(input) => self.capture(input),
             Command::UseDevice(choice) => self.devices.choose(choice),
@@ -145,6 +153,7 @@ impl Engine {
         if let Some(live) = self.takes.live() {
             self.outputs.record_on(&live.tape);
         }
+        self.expects_news |= self.searches.poll() | self.boxes.poll(&self.takes);
         let is_busy = self.scheduler.step(&self.takes, self.devices.compute());
         let expected_news = std::mem::replace(&mut self.expects_news, self.scheduler.has_news());
         self.is_routine = self.takes.live().is_some() && !expected_news && !self.expects_news;
@@ -165,6 +174,8 @@ impl Engine {
             catalog: self.catalog.as_ref().and_then(CatalogWatcher::latest),
             compute: self.devices.status(),
             notices: self.notices.clone(),
+            searches: self.searches.readings(),
+            boxes: Arc::clone(&self.boxes.known),
             ..Snapshot::default()
         };
         self.scheduler.publish(&mut snapshot);

@@ -1,13 +1,9 @@
 //! Finds and opens compute devices on other threads, since a driver may take seconds.
 
 use std::sync::Arc;
-use std::sync::mpsc::{
-    Receiver, {self},
-};
+use std::sync::mpsc::{self, Receiver};
 
-use crate::backend::{
-    BackendError, Compute, DeviceInfo, {self},
-};
+use crate::backend::{self, BackendError, Compute, DeviceInfo};
 use crate::settings::DeviceChoice;
 use crate::threads::{Wake, spawn};
 

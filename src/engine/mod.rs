@@ -1,12 +1,14 @@
 //! The analyzer behind the window: commands go in, [`Engine::step`] works, snapshots come out.
 
 mod analyzer;
+mod boxes;
 mod command;
 mod devices;
 mod generating;
 mod launch;
 mod outputs;
 mod request;
+mod searches;
 mod snapshot;
 mod summaries;
 mod take;
@@ -19,6 +21,7 @@ mod watcher;
 mod worker;
 
 pub(crate) use self::analyzer::Engine;
+pub(crate) use self::boxes::{BoxReading, BoxRequest};
 pub(crate) use self::command::Command;
 pub(crate) use self::generating::{Generate, GeneratorStatus};
 pub(crate) use self::launch::{InterruptHandler, Launch};
@@ -26,6 +29,7 @@ pub(crate) use self::outputs::Save;
 pub(crate) use self::request::{
     FrameRequest, LiveRequest, Moment, PersistenceRequest, PitchRequest, Probe, Stretch, WaveformRequest,
 };
+pub(crate) use self::searches::{SearchReading, SearchRequest, SearchState};
 pub(crate) use self::snapshot::{NoticeId, Snapshot, WaveformReading};
 pub(crate) use self::take::Take;
 #[cfg(feature = "benchmarks")]

@@ -1,14 +1,10 @@
 //! Audio, pictures and tables on their way out: listening, recording and saving. Each has a thread of its own.
 
 use std::fs::File;
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::mpsc::{
-    Receiver, {self},
-};
+use std::sync::mpsc::{self, Receiver};
 use std::thread::JoinHandle;
 use std::time::Instant;
 
@@ -40,8 +36,11 @@ pub(crate) enum Save {
     Table(HeldAudio, &'static Export, Box<Request>),
     /// A small file, made to suit its name.
     Bytes(MakeBytes),
+    /// Files that this writes into a folder, beside what is there.
+    Files(FillFolder),
 }
 
+type FillFolder = Box<dyn FnOnce(&Path) -> io::Result<()> + Send>;
 type MakeBytes = Box<dyn FnOnce(&Path) -> io::Result<Vec<u8>> + Send>;
 
 #[derive(Debug, thiserror::Error)]
@@ -109,7 +108,7 @@ impl Outputs {
         compute: Arc<Compute>,
     ) -> Result<(), SaveError> {
         let recorders = self.recording.iter().chain(&self.saves);
-        if !matches!(save, Save::Folder(..)) {
+        if !matches!(save, Save::Folder(..) | Save::Files(_)) {
             Protected::new(recorders.map(|recorder| recorder.progress().path).chain(open)).check(&path)?;
         }
         let failure = |error| WriteError::new(&path, error);
@@ -149,6 +148,7 @@ impl Outputs {
                 run_through(exporter.measurement, &mut audio, &compute)??;
                 Ok(())
             }),
+            Save::Files(fill) => self.in_background(path, |folder| Ok(fill(folder)?)),
             Save::Bytes(make) => self.write(path, move |mut file, path| Ok(file.write_all(&make(path)?)?)),
         }
         Ok(())
@@ -160,12 +160,19 @@ impl Outputs {
         path: PathBuf,
         fill: impl FnOnce(File, &Path) -> Result<(), Obstacle> + Send + 'static,
     ) {
-        let ((sender, ended), wake) = (mpsc::channel(), self.waker());
-        let write = |path: &Path| {
+        self.in_background(path, |path| {
             let pending = PendingFile::create(path)?;
             fill(pending.writer()?, path)?;
-            Ok::<_, Obstacle>(pending.commit(true)?)
-        };
+            Ok(pending.commit(true)?)
+        });
+    }
+
+    fn in_background(
+        &mut self,
+        path: PathBuf,
+        write: impl FnOnce(&Path) -> Result<(), Obstacle> + Send + 'static,
+    ) {
+        let ((sender, ended), wake) = (mpsc::channel(), self.waker());
         let thread = spawn("save", move || {
             let outcome = write(&path).map_err(|obstacle| WriteError::new(&path, obstacle));
             sender.send((path, outcome)).ok();

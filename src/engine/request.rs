@@ -2,7 +2,7 @@
 
 use std::mem::discriminant;
 
-use super::MeasureRequest;
+use super::{BoxRequest, MeasureRequest, SearchRequest};
 use crate::calibration::ResponseCurve;
 use crate::measure::spectrum::persistence::PersistenceKey;
 use crate::plot::TimeAxis;
@@ -24,6 +24,8 @@ pub(crate) struct FrameRequest {
     pub(crate) pitch: Vec<PitchRequest>,
     pub(crate) persistence: PersistenceRequest,
     pub(crate) measurements: Vec<MeasureRequest>,
+    pub(crate) searches: Vec<SearchRequest>,
+    pub(crate) boxes: Vec<BoxRequest>,
     /// How far the measurements that follow the playhead may go.
     pub(crate) playhead: Option<Frame>,
 }

@@ -6,7 +6,10 @@ use std::sync::Arc;
 
 use super::devices::ComputeStatus;
 use super::outputs::OutputStatus;
-use super::{GeneratorStatus, MeasureRequest, Probe, Reading, Take, WaveformRequest};
+use super::{
+    BoxReading, BoxRequest, GeneratorStatus, MeasureRequest, Probe, Reading, SearchReading, SearchRequest,
+    Take, WaveformRequest,
+};
 use crate::audio::Status;
 use crate::audio::host::Catalog;
 use crate::measure::Gauge;
@@ -51,12 +54,22 @@ pub(crate) struct Snapshot {
     pub(crate) waveforms: Vec<WaveformReading>,
     pub(super) pitch: Vec<PitchReading>,
     pub(crate) persistence: Vec<PersistenceImage>,
+    pub(super) searches: Vec<(SearchRequest, SearchReading)>,
+    pub(super) boxes: Arc<Vec<(BoxRequest, BoxReading)>>,
     pub(super) measurements: Vec<(MeasureRequest, Reading<dyn Any + Send + Sync>)>,
 }
 
 impl Snapshot {
     pub(crate) fn find_take(&self, tape: TapeId) -> Option<&Take> {
         self.takes.iter().find(|take| take.tape.id() == tape)
+    }
+
+    pub(crate) fn search(&self, request: &SearchRequest) -> Option<&SearchReading> {
+        self.searches.iter().find(|(known, _)| known == request).map(|(_, reading)| reading)
+    }
+
+    pub(crate) fn box_reading(&self, request: &BoxRequest) -> Option<&BoxReading> {
+        self.boxes.iter().find(|(known, _)| known == request).map(|(_, reading)| reading)
     }
 
     pub(crate) fn pitch(&self, tape: TapeId) -> Option<&PitchReading> {

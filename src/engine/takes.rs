@@ -4,12 +4,10 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use super::summaries::{self};
+use super::summaries;
 use super::take::Take;
 use super::watcher::Watcher;
-use crate::audio::file::{
-    Location, {self},
-};
+use crate::audio::file::{self, Location};
 use crate::audio::timeline::name_of;
 use crate::audio::{AudioError, Feed, Retention, Source, Status};
 use crate::cache::DiskCache;

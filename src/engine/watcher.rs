@@ -1,6 +1,7 @@
 //! The thread that lists a timeline's files, and watches them grow.
 
 use std::collections::HashSet;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
@@ -112,6 +113,7 @@ fn watch(
         }
     };
     let (mut is_first, mut is_asked, mut changed_at) = (true, false, None);
+    let mut firsts: Vec<PathBuf> = Vec::new();
     loop {
         let started = Instant::now();
         let scan = match scanner.scan() {
@@ -128,7 +130,13 @@ fn watch(
             notify("more".to_owned(), format!("{} more files can't be read", failures.len() - MOST_NAMED));
         }
         if scan.has_changed || is_first || is_asked {
-            let (timelines, messages) = arrange(&scanner.members(), &timing);
+            let (mut timelines, messages) = arrange(&scanner.members(), &timing);
+            // A take keeps its number when another outgrows it.
+            let first_of = |timeline: &Timeline| timeline.files[0].member.location.path.clone();
+            timelines.sort_by_key(|timeline| {
+                firsts.iter().position(|first| *first == first_of(timeline)).unwrap_or(usize::MAX)
+            });
+            firsts = timelines.iter().map(first_of).collect();
             if timelines.is_empty() && is_first {
                 return notify(String::new(), "there are no audio files that can be read".to_owned());
             }

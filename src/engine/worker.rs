@@ -1,12 +1,8 @@
 //! The thread that steps the engine.
 
 use std::sync::Arc;
-use std::sync::mpsc::{
-    Receiver, Sender, TryRecvError, {self},
-};
-use std::thread::{
-    JoinHandle, {self},
-};
+use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
+use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;

@@ -14,6 +14,7 @@ pub(crate) mod contents;
 pub(crate) mod crest;
 pub(crate) mod cursor;
 pub(crate) mod distortion;
+pub(crate) mod events;
 pub(crate) mod findings;
 pub(crate) mod levels;
 pub(crate) mod loudest;

@@ -1,9 +1,7 @@
 //! What a measurement offers to `analyze` and to `export`.
 
 use std::fs::File;
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;

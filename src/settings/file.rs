@@ -2,9 +2,7 @@
 
 use std::fs;
 use std::io::ErrorKind::{NotADirectory, NotFound};
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;

@@ -1,9 +1,7 @@
 //! Rows of levels over time, streamed as CSV or NPY.
 
 use std::fs::File;
-use std::io::{
-    BufWriter, Write, {self},
-};
+use std::io::{self, BufWriter, Write};
 use std::iter;
 use std::sync::Arc;
 

@@ -24,6 +24,11 @@ impl Tape {
         Self::new(format).reading(take, DecodedChunks::new(u64::MAX, ByteCount::default()))
     }
 
+    /// The same for a reader that goes anywhere, with so many bytes for decoded audio.
+    pub(crate) fn in_place_within(format: Format, take: StoredTake, bytes: u64) -> Self {
+        Self::new(format).reading(take, DecodedChunks::new(bytes, ByteCount::default()))
+    }
+
     /// This empty tape, finished with all of `take`.
     pub(super) fn reading(mut self, take: StoredTake, decoded: Arc<DecodedChunks>) -> Self {
         let state = self.state.get_mut();

@@ -232,6 +232,12 @@ impl Tape {
         frame
     }
 
+    /// The start of the first gap that doesn't end by `frame`.
+    pub(crate) fn next_gap(&self, frame: Frame) -> Option<Frame> {
+        let gaps = &self.state.read().gaps;
+        gaps.get(gaps.partition_point(|gap| gap.span().end <= frame)).map(|gap| gap.frame)
+    }
+
     /// Whether any frame of `span` was lost.
     pub(crate) fn has_gap_in(&self, span: Span) -> bool {
         !self.gaps_in(span).is_empty()

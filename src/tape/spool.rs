@@ -1,9 +1,7 @@
 //! Chunks on disk, in a file that has no name and so vanishes with the process.
 
 use std::collections::BTreeSet;
-use std::fs::{
-    File, {self},
-};
+use std::fs::{self, File};
 use std::io;
 use std::ops::Range;
 use std::path::PathBuf;

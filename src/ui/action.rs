@@ -6,13 +6,16 @@ use std::sync::Arc;
 
 use egui::Rect;
 
+use super::review::{Review, Sieve};
 use super::tools::{Aids, Comparison, Question, Selection};
+use crate::annotation_table::TableRow;
 use crate::audio::file::Location;
 use crate::audio::playback::Listening;
 use crate::calibration::ResponseCurve;
 use crate::clock::Timing;
 use crate::engine::{Command, Save, Sources};
 use crate::invalid::Invalid;
+use crate::measure::events::EventSettings;
 use crate::measure::trace::Trace;
 use crate::settings::generator::GeneratorSettings;
 use crate::settings::{
@@ -82,6 +85,12 @@ pub(super) enum Action {
 
     /// Make an annotation on the take on screen. It is then ready for its label.
     Annotate(Region),
+    /// Start a search of the take on screen in place of the last, or forget what that has found.
+    Review(Option<Box<Review>>),
+    StopSearch,
+    SetSieve(Sieve),
+    SetFinding(EventSettings),
+    Import(Vec<TableRow>),
     Edit(Edit),
     /// A keystroke's edit, which is undone with the others since [`Self::StartTyping`].
     Type(Edit),

@@ -6,7 +6,7 @@ use super::theme;
 use crate::plot::marks;
 use crate::tape::TapeId;
 use crate::units::{Frame, Frames, Span};
-use crate::workspace::{AnnotationId, Region, TakeWork};
+use crate::workspace::{AnnotationId, Region, TakeWork, Verdict};
 
 /// How many entries a search passes over at once.
 const BLOCK: usize = 256;
@@ -16,11 +16,12 @@ pub(super) struct Entry {
     pub(super) id: AnnotationId,
     pub(super) region: Region,
     pub(super) colour: Color32,
+    pub(super) is_proposed: bool,
 }
 
 pub(super) struct AnnotationIndex {
     pub(super) tape: TapeId,
-    /// The workspace's revision when it was made.
+    /// It differs after any change of the annotations.
     pub(super) revision: u64,
     pub(super) entries: Vec<Entry>,
     /// The entries' starts alone, which are far quicker to search.
@@ -38,6 +39,7 @@ impl AnnotationIndex {
                 id,
                 region: annotation.region,
                 colour: theme::opaque(marks::colour(&annotation.label)),
+                is_proposed: annotation.verdict == Verdict::Proposed,
             })
             .collect();
         let ends = entries
@@ -53,11 +55,8 @@ impl AnnotationIndex {
         self.starts.partition_point(|&start| start < frame)
     }
 
-    /// For each stretch between two neighbouring `borders`, which rise, the first entry that starts in it.
-    pub(super) fn first_between(
-        &self,
-        mut borders: impl Iterator<Item = Frame>,
-    ) -> impl Iterator<Item = Option<&Entry>> {
+    /// For each stretch between two neighbouring `borders`, which rise, the entries that start in it.
+    pub(super) fn between(&self, mut borders: impl Iterator<Item = Frame>) -> impl Iterator<Item = &[Entry]> {
         let mut next = borders.next().map_or(0, |first| self.count_before(first));
         borders.map(move |border| {
             // The border is near, so a search that widens from here touches little memory.
@@ -66,7 +65,7 @@ impl AnnotationIndex {
                 reach *= 2;
             }
             next += rest[..reach.min(rest.len())].partition_point(|&start| start < border);
-            self.entries[first..next].first()
+            &self.entries[first..next]
         })
     }
 
@@ -117,7 +116,7 @@ mod tests {
             };
             let id = |entry: &Entry| entry.id;
             let expected = borders.array_windows().map(|pair| first_in(pair).map(id));
-            assert!(index.first_between(borders.iter().copied()).map(|first| first.map(id)).eq(expected));
+            assert!(index.between(borders.iter().copied()).map(|own| own.first().map(id)).eq(expected));
             let touches =
                 |entry: &&Entry| entry.region.span.end >= start && entry.region.span.start <= start + step;
             assert!(

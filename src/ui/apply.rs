@@ -105,7 +105,12 @@ impl Screen {
             }
             Action::ShowFrequencies(range) => viewing.show_frequencies(range),
 
-            Action::Annotate(_)
+            Action::SetFinding(finding) => tools.finding = finding,
+            Action::Import(rows) => tools.arrivals.tables.push(rows),
+            Action::Review(_)
+            | Action::StopSearch
+            | Action::SetSieve(_)
+            | Action::Annotate(_)
             | Action::GoTo(_)
             | Action::Play(_)
             | Action::PlacePlayhead(_)
@@ -178,6 +183,12 @@ impl Screen {
         match action {
             Action::Annotate(region) => self.annotate(take, region),
             Action::GoTo(id) => self.go_to(take, id),
+            Action::Review(review) => {
+                self.tools.tab = Some("Events".to_owned());
+                self.reviews.replace(tape, review.map(|review| *review));
+            }
+            Action::StopSearch => self.reviews.edit(tape, |review| review.request = None),
+            Action::SetSieve(sieve) => self.reviews.edit(tape, |review| review.sieve = sieve),
             Action::Play(listening) => {
                 self.tools.playhead.take_if(|playhead| playhead.is_paused);
                 self.commands.push(Command::Listen(tape, listening));
@@ -223,8 +234,10 @@ impl Screen {
         self.viewing.carry_over(from, to);
         self.shown = Some(tape);
         let tools = &mut self.tools;
-        let picked =
-            tools.picked.take().and_then(|id| self.workspace.work_on(from.tape.id())?.annotations.get(&id));
+        let picked = tools
+            .picked
+            .take()
+            .and_then(|id| self.reviews.work_on(from.tape.id(), &self.workspace)?.annotations.get(&id));
         let selected = tools.selection.filter(|old| old.tape == from.tape.id());
         let region = picked.map(|annotation| annotation.region).or(selected.map(Selection::region));
         tools.selection = region.map(|old| Selection {
@@ -256,7 +269,9 @@ impl Screen {
 
     fn go_to(&mut self, take: &Take, id: AnnotationId) {
         let (tape, rate) = (take.tape.id(), take.tape.format().rate);
-        let Some(annotation) = self.workspace.work_on(tape).and_then(|work| work.annotations.get(&id)) else {
+        let Some(annotation) =
+            self.reviews.work_on(tape, &self.workspace).and_then(|work| work.annotations.get(&id))
+        else {
             return;
         };
         let Region { span, band, .. } = annotation.region;
@@ -280,6 +295,11 @@ impl Screen {
             }
             Question::ClearHistory => {
                 self.commands.push(Command::ClearHistory);
+                snapshot
+                    .takes
+                    .iter()
+                    .filter(|take| !take.is_file)
+                    .for_each(|take| self.reviews.replace(take.tape.id(), None));
                 self.viewing.reset_zoom();
             }
             Question::ClearWorkspace => {

@@ -3,16 +3,14 @@
 use egui::{Align, Grid, Id, Key, Layout, Modal, RichText, ScrollArea, TextWrapMode, Ui, vec2};
 
 use super::action::{Action, Actions};
-use super::guides::{
-    GUIDES, {self},
-};
+use super::guides::{self, GUIDES};
 use super::keys::presses;
 use super::scene::Scene;
 use super::tools::Aids;
 use super::widgets::{IconButton, caption};
 use super::{icons, theme};
 
-const KEYS: [(&str, &[(&str, &str)]); 5] = [
+const KEYS: [(&str, &[(&str, &str)]); 6] = [
     (
         "MOVING",
         &[
@@ -47,6 +45,13 @@ const KEYS: [(&str, &[(&str, &str)]); 5] = [
             ("Delete", "Delete the picked annotation"),
             ("Ctrl + Z, Ctrl + Shift + Z", "Undo and redo"),
             ("Esc", "Silence the generator, or end one thing"),
+        ],
+    ),
+    (
+        "FINDING",
+        &[
+            ("Q, I", "Find events; find more like the selection"),
+            ("Y, Delete", "Confirm or reject the picked find, and go on"),
         ],
     ),
     (
@@ -156,7 +161,7 @@ fn keys_ui(ui: &mut Ui) {
         }
         if takes_dropped_files() {
             ui.label(RichText::new("Drop files or a folder").color(theme::ACCENT));
-            ui.label("Open them");
+            ui.label("Open them, or import a table");
         }
     });
 }

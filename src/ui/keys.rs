@@ -2,9 +2,13 @@
 
 use egui::{Event, Id, Key, Modifiers, Popup, Ui};
 
+use crate::workspace::Verdict;
+
 const TYPING: &str = "typing";
 /// These give the keyboard to a field, which takes it only in the next frame.
 const BEFORE_TYPING: [Key; 3] = [Key::Enter, Key::M, Key::J];
+/// Each of these is about the find that the last one led to.
+const VERDICTS: [Key; 3] = [Key::Y, Key::Delete, Key::Backspace];
 
 #[derive(Default)]
 pub(super) struct Keys {
@@ -21,7 +25,8 @@ impl Keys {
         ui.data_mut(|data| data.insert_temp(Id::unique(TYPING), is_typing));
         ui.input_mut(|input| {
             input.events.splice(..0, self.held_back.drain(..));
-            let switches: &[Key] = if is_typing { &[Key::Enter] } else { &BEFORE_TYPING };
+            let switches: &[Key] =
+                if is_typing { &[Key::Enter] } else { &[BEFORE_TYPING, VERDICTS].concat() };
             self.held_back = typed_ahead(&mut input.events, switches);
         });
         if !self.held_back.is_empty() {
@@ -62,6 +67,12 @@ pub(super) fn are_shortcuts_on(ui: &Ui) -> bool {
 /// Whether `key` was pressed without Ctrl or Alt, and not in a text field.
 pub(super) fn pressed(ui: &Ui, key: Key) -> bool {
     presses(ui, key) > 0
+}
+
+/// What a key says of the picked annotation.
+pub(super) fn verdict(ui: &Ui) -> Option<Verdict> {
+    let is_rejected = pressed(ui, Key::Delete) || pressed(ui, Key::Backspace);
+    is_rejected.then_some(Verdict::Rejected).or(pressed(ui, Key::Y).then_some(Verdict::Confirmed))
 }
 
 /// How often. A slow frame may hold several presses.

@@ -91,13 +91,14 @@ impl Scene<'_> {
             return Vec::new();
         };
         let [left, right] = self.viewing.edges();
-        let here = timeline.index_at(Frame(left as i64 + 1));
+        let placed =
+            self.playhead().map(|frame| frame.0 as f64).filter(|frame| (left..right).contains(frame));
+        let here = timeline.index_at(Frame(placed.unwrap_or(left) as i64 + 1));
         let own = timeline.files[here].span;
-        // The first step leads to the file at the view's edge, unless the view is of just that.
-        let is_first_step = if steps > 0 {
-            own.start.0 as f64 >= left - 1.0 && own.end.0 as f64 + 1.0 < right
-        } else {
-            (own.start.0 as f64) < left - 1.0
+        // With no playhead, the first step leads to the file at the view's edge, unless the view is of just that.
+        let is_first_step = match steps > 0 {
+            true => placed.is_none() && own.start.0 as f64 >= left - 1.0 && own.end.0 as f64 + 1.0 < right,
+            false => (own.start.0 as f64) < placed.unwrap_or(left) - 1.0,
         };
         let index = here.saturating_add_signed(steps - if is_first_step { steps.signum() } else { 0 });
         let span = timeline.files[index.min(timeline.files.len() - 1)].span;

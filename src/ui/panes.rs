@@ -56,8 +56,12 @@ impl Panes {
             self.stage.show_crossovers(ui);
         }
 
-        let FrameRequest { mut measurements, tiles, .. } =
+        let FrameRequest { mut measurements, tiles, mut boxes, .. } =
             self.dock.ui(ui, scene, TOOL_BAR_HEIGHT + Stage::LEAST_HEIGHT, actions);
+        boxes.splice(
+            ..0,
+            scene.selection().and_then(|selection| scene.box_request(selection.region(), false)),
+        );
         measurements.extend(self.calibration.follow(scene, actions));
         measurements.extend(scene.contents_request());
         measurements.extend(scene.profile_request(scene.measured().channel));
@@ -78,6 +82,12 @@ impl Panes {
         request.measurements.extend(measurements);
         request.tiles.extend(tiles);
         let playhead = scene.playhead().filter(|_| scene.settings.playback.dock_follows);
-        FrameRequest { history: scene.settings.history, live: scene.live_request(), playhead, ..request }
+        FrameRequest {
+            history: scene.settings.history,
+            live: scene.live_request(),
+            playhead,
+            boxes,
+            ..request
+        }
     }
 }

@@ -4,7 +4,7 @@ use egui::{Button, Popup, PopupCloseBehavior, ScrollArea, Ui};
 
 use super::action::{Action, Actions};
 use super::scene::Scene;
-use super::widgets::{IconButton, caption, choice_ui, file_size, main_button, row, sentence, value_field};
+use super::widgets::{IconButton, caption, choice_ui, main_button, row, sentence, value_field};
 use super::{icons, theme};
 use crate::audio::record::Coding;
 use crate::engine::Take;
@@ -121,11 +121,9 @@ fn folder_ui(ui: &mut Ui, take: &Take, scene: &Scene<'_>, actions: &mut Actions)
                 .bits
                 .filter(|&depth| depth < exact)
                 .map(|depth| format!(" The input is rounded to {} bits.", depth as u32));
-            ui.weak(format!(
-                "An hour takes{most} {}.{}",
-                file_size((3600.0 * coding.bytes_per_second(format)) as u64),
-                loss.unwrap_or_default()
-            ))
+            let size = bytesize::ByteSize((3600.0 * coding.bytes_per_second(format)) as u64).display().si();
+            ui.vertical(|ui| ui.weak(format!("An hour takes{most} {size}.{}", loss.unwrap_or_default())))
+                .inner
         }
         Err(reason) => ui.colored_label(theme::WARNING, sentence(reason)),
     };

@@ -1,6 +1,7 @@
 //! What the panes read while a frame is drawn.
 
 use super::annotation_index::AnnotationIndex;
+use super::review::Reviews;
 use super::tools::{Selection, Tools};
 use super::viewing::Viewing;
 use crate::audio::{Status, Tags};
@@ -13,7 +14,7 @@ use crate::plot::TimeLabels;
 use crate::settings::{AnalysisSettings, Channel, DisplaySettings, LevelRange, Settings, parse_seconds};
 use crate::tape::Tape;
 use crate::units::{Frame, Hz, SampleRate, Span};
-use crate::workspace::{Annotation, AnnotationId, TakeWork, Workspace};
+use crate::workspace::{Annotation, AnnotationId, TakeWork, Verdict, Workspace};
 
 #[derive(Clone, Copy)]
 pub(super) struct Scene<'a> {
@@ -24,6 +25,7 @@ pub(super) struct Scene<'a> {
     pub(super) viewing: &'a Viewing,
     pub(super) tools: &'a Tools,
     pub(super) workspace: &'a Workspace,
+    pub(super) reviews: &'a Reviews,
     /// Those of the takes on screen.
     pub(super) indexes: &'a [AnnotationIndex],
     /// Whether the pointer was on the plot in the last frame.
@@ -172,15 +174,15 @@ impl<'a> Scene<'a> {
         self.workspace.clip_name(take.identity.as_deref()).unwrap_or(&take.name)
     }
 
-    /// What the user has made on the take on screen.
+    /// What the user has made on the take on screen, and what a search proposes.
     pub(super) fn work(&self) -> Option<&'a TakeWork> {
-        self.workspace.work_on(self.take?.tape.id())
+        self.reviews.work_on(self.take?.tape.id(), self.workspace)
     }
 
     /// The annotation that is being edited, if it lies on the take on screen.
     pub(super) fn picked(&self) -> Option<(AnnotationId, &'a Annotation)> {
         let id = self.tools.picked?;
-        Some((id, self.work()?.annotations.get(&id)?))
+        Some((id, self.work()?.annotations.get(&id).filter(|picked| picked.verdict != Verdict::Rejected)?))
     }
 
     /// The selection or the picked box, if it lies on the take on screen and some of it is still kept.

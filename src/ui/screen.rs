@@ -6,11 +6,12 @@ use std::time::Instant;
 
 use egui::Ui;
 
-use super::action::{Action, Actions};
+use super::action::Actions;
 use super::annotation_index::AnnotationIndex;
 use super::dialogs::Dialogs;
 use super::keys::Keys;
 use super::panes::Panes;
+use super::review::Reviews;
 use super::scene::Scene;
 use super::screenshot::Screenshots;
 use super::shortcuts;
@@ -31,6 +32,7 @@ pub(crate) struct Screen {
     pub(crate) workspace: Workspace,
     pub(super) viewing: Viewing,
     pub(super) tools: Tools,
+    pub(super) reviews: Reviews,
     pub(super) dialogs: Dialogs,
     pub(super) panes: Panes,
     pub(super) screenshots: Screenshots,
@@ -60,6 +62,7 @@ impl Screen {
             workspace,
             viewing: Viewing::default(),
             tools: Tools::default(),
+            reviews: Reviews::default(),
             dialogs: Dialogs::default(),
             panes: Panes::default(),
             screenshots: Screenshots::default(),
@@ -115,7 +118,7 @@ impl Screen {
         actions.extend(self.dialogs.poll());
         let dropped: Vec<_> =
             ui.input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect());
-        actions.extend((!dropped.is_empty()).then(|| Action::open_all(dropped)));
+        actions.extend(self.take_dropped(dropped));
         let scene = Scene {
             snapshot,
             take,
@@ -123,6 +126,7 @@ impl Screen {
             viewing: &self.viewing,
             tools: &self.tools,
             workspace: &self.workspace,
+            reviews: &self.reviews,
             indexes: &self.indexes,
             is_pointed_at: self.panes.stage.is_pointed_at(),
             is_ultrasonic: take.is_some_and(|take| self.ultrasound.holds_for(take.tape.id())),
@@ -130,6 +134,7 @@ impl Screen {
         shortcuts::silence_generator(ui, &scene, &mut actions);
         let mut request = self.panes.ui(ui, &scene, &mut actions);
         request.measurements.extend(judging);
+        request.searches = self.reviews.requests();
         shortcuts::ui(ui, &self.keys, &scene, &mut actions);
         if request != self.request {
             self.request.clone_from(&request);
@@ -169,6 +174,10 @@ impl Screen {
                 take.is_some_and(|take| stack.contains(&take.tape.id())) && !self.viewing.is_live();
             !is_shown || stack.iter().any(|&tape| snapshot.find_take(tape).is_none())
         });
+        if let Some(take) = take {
+            self.import_tables(take);
+        }
+        self.follow_searches(snapshot);
         let take = take?;
         self.update_indexes(&self.tools.stack.map_or(vec![take.tape.id()], Vec::from));
         let was_ultrasonic = self.shown.is_some_and(|tape| self.ultrasound.holds_for(tape));
@@ -216,12 +225,14 @@ impl Screen {
     }
 
     fn update_indexes(&mut self, tapes: &[TapeId]) {
-        let revision = self.workspace.revision();
+        let revision = self.workspace.revision() + self.reviews.revision;
         self.indexes.retain(|index| index.revision == revision && tapes.contains(&index.tape));
         for &tape in tapes {
             if self.indexes.iter().all(|index| index.tape != tape) {
                 self.indexes.extend(
-                    self.workspace.work_on(tape).map(|work| AnnotationIndex::new(tape, work, revision)),
+                    self.reviews
+                        .work_on(tape, &self.workspace)
+                        .map(|work| AnnotationIndex::new(tape, work, revision)),
                 );
             }
         }

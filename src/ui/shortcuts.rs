@@ -3,7 +3,7 @@
 use egui::{Key, Modifiers, Ui};
 
 use super::action::{Action, Actions};
-use super::keys::{Keys, are_shortcuts_on, pressed, presses};
+use super::keys::{Keys, are_shortcuts_on, pressed, presses, verdict};
 use super::scene::Scene;
 use super::tools::{Aids, SidePanel};
 use crate::engine::{Command, Generate, GeneratorStatus};
@@ -46,10 +46,11 @@ pub(super) fn ui(ui: &Ui, keys: &Keys, scene: &Scene<'_>, actions: &mut Actions)
         scene.save_audio(scene.selection().map_or(scene.take?.tape.span(), |selection| selection.span))
     });
     on(is_free && pressed(ui, Key::Enter), &|| scene.annotate());
-    on(pressed(ui, Key::Delete) || pressed(ui, Key::Backspace), &|| {
-        scene.edit(scene.picked()?.0, None).map(Action::Edit)
-    });
-
+    on(pressed(ui, Key::Q), &|| scene.find_events());
+    on(pressed(ui, Key::I), &|| scene.find_like_selection());
+    if let Some(verdict) = verdict(ui) {
+        actions.extend(scene.judge_picked(verdict, scene.annotation_after(1)));
+    }
     // A text field has an undo of its own.
     if are_shortcuts_on(ui) {
         let redo = ui.input_mut(|input| {

@@ -60,7 +60,10 @@ fn take_ui(ui: &mut Ui, take: &Take, scene: &Scene<'_>, actions: &mut Actions) {
     let is_shown = scene.take.is_some_and(|shown| shown.tape.id() == tape);
     let kind = match take.tracks.names.len() {
         _ if is_live => "live".to_owned(),
-        _ if let Some(timeline) = &take.timeline => format!("{} files", timeline.files.len()),
+        _ if let Some(timeline) = &take.timeline => match timeline.files.len() {
+            1 => "1 file".to_owned(),
+            count => format!("{count} files"),
+        },
         2.. => format!("track {}", take.tracks.chosen + 1),
         _ => if take.is_file { "file" } else { "earlier" }.to_owned(),
     };

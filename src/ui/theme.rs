@@ -5,9 +5,7 @@ use egui::{
     Ui, vec2,
 };
 
-use crate::plot::look::{
-    Rgb, {self},
-};
+use crate::plot::look::{self, Rgb};
 
 pub(super) const GROUND: Color32 = opaque(look::GROUND);
 pub(super) const PANEL: Color32 = Color32::from_rgb(18, 21, 27);

@@ -1,5 +1,9 @@
 //! What the user is working with at the moment. The workspace and the settings hold whatever lasts.
 
+use std::time::Instant;
+
+use crate::annotation_table::TableRow;
+use crate::measure::events::EventSettings;
 use crate::settings::{Channel, InputSettings, LevelRange};
 use crate::tape::TapeId;
 use crate::units::{Frame, Hz, Span};
@@ -95,6 +99,16 @@ pub(super) enum Question {
 }
 
 #[derive(Default)]
+pub(super) struct Arrivals {
+    /// Tables that wait for their audio to be read.
+    pub(super) tables: Vec<Vec<TableRow>>,
+    /// The take that was on screen when they came together with their audio.
+    pub(super) passed_over: Option<TapeId>,
+    /// When the user was last told that a sound has come again.
+    pub(super) told_at: Option<Instant>,
+}
+
+#[derive(Default)]
 pub(super) struct Tools {
     pub(super) aids: Aids,
     /// The level range that suits what is in view, while the range is automatic.
@@ -114,6 +128,9 @@ pub(super) struct Tools {
     /// Two takes that are stacked, the upper first. One of them is the take on screen.
     pub(super) stack: Option<[TapeId; 2]>,
     pub(super) comparison: Comparison,
+    /// What Find events looks for.
+    pub(super) finding: EventSettings,
+    pub(super) arrivals: Arrivals,
     /// The name of the dock's open tab.
     pub(super) tab: Option<String>,
     /// The id of the source that the window was launched with, to which the command line's flags apply.

@@ -11,6 +11,7 @@ use egui::{
 
 use super::action::{Action, Actions};
 use super::{icons, theme};
+use crate::units::Hz;
 use crate::workspace::Edit;
 
 /// A drop-down list with a name and a tooltip, exactly `width` wide.
@@ -294,4 +295,17 @@ pub(super) fn typing_ui(
 
 pub(super) fn file_size(bytes: u64) -> String {
     bytesize::ByteSize(bytes).to_string().replace(".0 ", " ")
+}
+
+/// A frequency to three digits.
+pub(super) fn rough_frequency(hz: Hz) -> String {
+    let step = 10_f64.powf(hz.0.max(1.0).log10().floor() - 2.0);
+    Hz((hz.0 / step).round() * step).to_string()
+}
+
+/// Two of them, as `34–240 Hz` or `470 Hz–2.05 kHz`.
+pub(super) fn range_text(ends: [Hz; 2], between: &str) -> String {
+    let [first, last] = ends.map(rough_frequency);
+    let unit = if last.ends_with("kHz") { " kHz" } else { " Hz" };
+    format!("{}{between}{last}", first.strip_suffix(unit).unwrap_or(&first))
 }

@@ -1,30 +1,28 @@
 //! A labelled instant or box on a take.
 
-use serde::{Deserialize, Serialize};
-
 use super::identity::TakeId;
 use crate::audio::Cue;
-use crate::settings::Channel;
-use crate::units::{Frame, Hz, Span};
+use crate::measure::events::{Event, EventKind, Region};
+use crate::units::{Frame, Span};
 
 /// It is random, so that two windows never give the same one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct AnnotationId(pub(super) i64);
 
 impl AnnotationId {
+    /// That of what a search has found there, which stays while the search goes on.
+    pub(crate) fn of_event(event: &Event, salt: u64) -> Self {
+        Self(crate::cache::digest((
+            salt,
+            event.region.span.start,
+            event.region.band.map(|[low, _]| low.0.to_bits()),
+            event.kind as u8,
+        )) as i64)
+    }
+
     pub(crate) fn new() -> Self {
         Self(fastrand::i64(..))
     }
-}
-
-/// A part of a take.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Region {
-    /// An instant has no length.
-    pub(crate) span: Span,
-    /// `None` is every frequency.
-    pub(crate) band: Option<[Hz; 2]>,
-    pub(crate) channel: Channel,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -32,8 +30,22 @@ pub(crate) struct Annotation {
     pub(crate) region: Region,
     pub(crate) label: String,
     pub(crate) note: String,
+    pub(crate) kind: EventKind,
+    pub(crate) score: Option<f32>,
+    pub(crate) verdict: Verdict,
     /// The take that it is stored on, if that is a live take's clip or a timeline's file. The workspace sets this.
     pub(crate) clip: Option<Clip>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Verdict {
+    /// A search has found it, and the user has yet to say. The workspace has none of these.
+    Proposed,
+    /// Drawn, imported or confirmed.
+    #[default]
+    Confirmed,
+    /// It is kept only so that searches don't bring it back, and can learn from it.
+    Rejected,
 }
 
 /// A stretch of a take that is also a take of its own.
@@ -52,7 +64,33 @@ impl Annotation {
     pub(crate) const LONGEST_NOTE: usize = 10_000;
 
     pub(crate) fn new(region: Region, label: String) -> Self {
-        Self { region, label, note: String::new(), clip: None }
+        Self {
+            region,
+            label,
+            note: String::new(),
+            kind: EventKind::User,
+            score: None,
+            verdict: Verdict::Confirmed,
+            clip: None,
+        }
+    }
+
+    pub(crate) fn proposed(event: &Event, label: &str) -> Self {
+        Self {
+            kind: event.kind,
+            score: event.score,
+            verdict: Verdict::Proposed,
+            ..Self::new(event.region, label.to_owned())
+        }
+    }
+
+    /// Its label, or else what a search took it for.
+    pub(crate) fn name(&self) -> String {
+        if self.label.is_empty() && self.kind != EventKind::User {
+            self.kind.to_string()
+        } else {
+            self.label.clone()
+        }
     }
 
     pub(crate) fn cue(&self) -> Cue {
@@ -76,6 +114,6 @@ impl Annotation {
 
 impl From<Cue> for Annotation {
     fn from(Cue { span, band, channel, label, note }: Cue) -> Self {
-        Self { region: Region { span, band, channel }, label, note, clip: None }
+        Self { note, ..Self::new(Region { span, band, channel }, label) }
     }
 }

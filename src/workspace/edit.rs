@@ -11,6 +11,8 @@ pub(crate) enum Edit {
     Annotation(TakeId, AnnotationId, Option<Annotation>),
     Trace(TraceId, Option<StoredTrace>),
     Calibration(TakeId, Channel, Calibration),
+    /// They are undone as one.
+    Several(Vec<Self>),
 }
 
 /// An edit that has been made, with what it replaced.
@@ -19,6 +21,8 @@ pub(super) enum Change {
     Annotation(TakeId, AnnotationId, Box<Diff<Annotation>>),
     Trace(TraceId, Diff<StoredTrace>),
     Calibration(TakeId, Channel, Diff<Calibration>),
+    /// Each is of another thing on the same take.
+    Several(Vec<Self>),
 }
 
 #[derive(Clone, Debug)]
@@ -43,6 +47,9 @@ impl Parts for Annotation {
             region: pick(&self.region, &before.region, &after.region),
             label: pick(&self.label, &before.label, &after.label),
             note: pick(&self.note, &before.note, &after.note),
+            verdict: pick(&self.verdict, &before.verdict, &after.verdict),
+            kind: self.kind,
+            score: self.score,
             clip: pick(&self.clip, &before.clip, &after.clip),
         }
     }
@@ -87,6 +94,7 @@ impl Change {
             Self::Annotation(.., diff) => diff.reverse(),
             Self::Trace(_, diff) => diff.reverse(),
             Self::Calibration(.., diff) => diff.reverse(),
+            Self::Several(all) => *all = all.drain(..).map(Self::reversed).collect(),
         }
         self
     }
@@ -110,6 +118,7 @@ impl Change {
         match self {
             Self::Annotation(take, ..) | Self::Calibration(take, ..) => Some(*take),
             Self::Trace(..) => None,
+            Self::Several(all) => all.first()?.take(),
         }
     }
 
@@ -120,6 +129,9 @@ impl Change {
 
     /// The clips that undoing or redoing it would need.
     pub(super) fn clips(&self) -> Vec<TakeId> {
+        if let Self::Several(all) = self {
+            return all.iter().flat_map(Self::clips).collect();
+        }
         let Self::Annotation(take, _, diff) = self else { return Vec::new() };
         diff.before
             .iter()

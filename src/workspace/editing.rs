@@ -6,7 +6,7 @@ use super::edit::{Change, Diff, Parts};
 use super::identity::TakeId;
 use super::open::{OpenTake, TakeOrigin};
 use super::store::Write;
-use super::{Annotation, Edit, TakeWork, Workspace};
+use super::{Annotation, Edit, TakeWork, Verdict, Workspace};
 
 impl Workspace {
     pub(crate) fn edit(&mut self, edit: Edit) {
@@ -37,7 +37,16 @@ impl Workspace {
         Some(match edit {
             Edit::Annotation(take, id, after) => {
                 let annotations = &self.takes.get(&take)?.work.annotations;
-                let mut diff = diff(annotations.get(&id), after)?;
+                // To edit what a search has proposed is to confirm it.
+                let settled = |after: Annotation| Annotation {
+                    verdict: if after.verdict == Verdict::Proposed {
+                        Verdict::Confirmed
+                    } else {
+                        after.verdict
+                    },
+                    ..after
+                };
+                let mut diff = diff(annotations.get(&id), after.map(settled))?;
                 if diff.before.is_none() && annotations.len() >= Annotation::MAX_COUNT {
                     self.notices
                         .push("A take can have 1,000,000 annotations, and this one has them.".to_owned());
@@ -53,6 +62,10 @@ impl Workspace {
                 }
                 Change::Annotation(take, id, Box::new(diff))
             }
+            Edit::Several(all) => {
+                let changes: Vec<_> = all.into_iter().filter_map(|edit| self.change_for(edit)).collect();
+                (!changes.is_empty()).then_some(Change::Several(changes))?
+            }
             Edit::Trace(id, after) => Change::Trace(id, diff(self.traces.get(&id), after)?),
             Edit::Calibration(take, channel, after) => {
                 let before =
@@ -62,7 +75,7 @@ impl Workspace {
         })
     }
 
-    fn apply(&mut self, change: &Change) {
+    pub(super) fn apply(&mut self, change: &Change) {
         /// Returns what has really changed, which other edits may have made different from `diff`.
         fn update<K: Ord, T: Parts>(all: &mut BTreeMap<K, T>, key: K, diff: &Diff<T>) -> Diff<T> {
             let before = all.remove(&key);
@@ -72,6 +85,7 @@ impl Workspace {
         }
         self.revision += 1;
         match change {
+            Change::Several(all) => all.iter().for_each(|change| self.apply(change)),
             Change::Trace(id, diff) => {
                 update(&mut self.traces, *id, diff);
                 self.save(Write::Change(change.clone()));
@@ -79,7 +93,11 @@ impl Workspace {
             Change::Annotation(take, id, diff) => {
                 let Some(work) = self.work_to_edit(*take) else { return };
                 let made = Change::Annotation(*take, *id, Box::new(update(&mut work.annotations, *id, diff)));
-                for stored in made.stored() {
+                // What has no clip on a live take ends with that.
+                let is_passing = matches!(self.takes[take].origin, TakeOrigin::Live(..));
+                for stored in Vec::from_iter(
+                    made.stored().into_iter().filter(|stored| !is_passing || stored.take() != Some(*take)),
+                ) {
                     // The same annotation may show on a longer take and on its part.
                     let is_twice = |part| {
                         usize::from(self.takes.contains_key(&part))

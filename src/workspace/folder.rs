@@ -1,8 +1,6 @@
 //! The workspace's files, which only the user can read.
 
-use std::fs::{
-    DirBuilder, File, {self},
-};
+use std::fs::{self, DirBuilder, File};
 use std::io;
 use std::path::{Path, PathBuf};
 

@@ -3,9 +3,7 @@
 use std::ffi::OsString;
 use std::fs::File;
 use std::hash::Hasher;
-use std::io::{
-    Read, Seek, SeekFrom, {self},
-};
+use std::io::{self, Read, Seek, SeekFrom};
 use std::sync::Arc;
 use std::time::SystemTime;
 
@@ -65,8 +63,8 @@ pub(crate) struct FileIdentity {
     pub(super) tags: Arc<Tags>,
     /// See [`fingerprint`]. A timeline has none.
     pub(super) fingerprint: Option<i64>,
-    /// A digest of a timeline's files and their places.
-    arrangement: u128,
+    /// A digest of what `content` leaves out, such as a timeline's files and their places.
+    state: u128,
 }
 
 impl FileIdentity {
@@ -90,15 +88,19 @@ impl FileIdentity {
             part: 0,
         };
         let modified = metadata.modified().ok().filter(|_| length > whole);
+        let (tags, content) = (source.tags(), hasher.finish());
+        let fingerprint = fingerprint(&location.path, &tags)?;
+        // A file of a split recording stays itself while it grows.
+        let is_split = tags.sequence.is_some();
         Ok(Self {
-            content: hasher.finish(),
-            modified,
+            content: if is_split { fingerprint as u64 } else { content },
+            modified: modified.filter(|_| !is_split),
             address,
             seconds_before: 0.0,
             cues: source.cues().into(),
-            tags: source.tags().into(),
-            fingerprint: Some(fingerprint(&location.path)?),
-            arrangement: 0,
+            tags: tags.into(),
+            fingerprint: Some(fingerprint),
+            state: digest((content, modified)),
         })
     }
 
@@ -106,13 +108,16 @@ impl FileIdentity {
     pub(crate) fn of_timeline(location: &Location, part: usize, timeline: &Timeline) -> Self {
         let path = location.path.canonicalize().unwrap_or_else(|_| location.path.clone());
         let first = &timeline.files[0].member;
-        let stamp = first.tags.stamp.map(|stamp| stamp.to_string()).unwrap_or_default();
-        let content = stable_hash(&format!(
-            "{} {} {stamp} {}",
-            path.display(),
-            first.location.short_name(),
-            timeline.format.rate.0
-        ));
+        // The first file of a folder that is recorded into may make room.
+        let mark = match (&first.tags.sequence, first.tags.stamp) {
+            (Some(_), _) => serde_json::to_string(&first.tags.calibrations).unwrap_or_default(),
+            (None, stamp) => format!(
+                "{} {}",
+                first.location.short_name(),
+                stamp.map(|stamp| stamp.to_string()).unwrap_or_default()
+            ),
+        };
+        let content = stable_hash(&format!("{} {mark} {}", path.display(), timeline.format.rate.0));
         let files: Vec<_> = timeline
             .files
             .iter()
@@ -131,7 +136,7 @@ impl FileIdentity {
             cues: Arc::default(),
             tags: timeline.tags().into(),
             fingerprint: None,
-            arrangement: digest(files),
+            state: digest(files),
         }
     }
 
@@ -151,8 +156,8 @@ impl FileIdentity {
     }
 
     /// What differs for any other audio, and after any edit of this.
-    pub(crate) fn version(&self) -> (TakeId, Option<SystemTime>, u128) {
-        (self.id(), self.modified, self.arrangement)
+    pub(crate) fn version(&self) -> (TakeId, u128) {
+        (self.id(), self.state)
     }
 
     pub(super) fn is_timeline(&self) -> bool {

@@ -1,6 +1,5 @@
 //! Takes whose annotations are stored on their parts: a live take's on its clips, and a timeline's on its files.
 
-use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::Receiver;
@@ -20,8 +19,8 @@ pub(super) struct Link {
 
 pub(super) struct OpenTimeline {
     pub(super) timeline: Arc<Timeline>,
-    /// The files that have been considered.
-    pub(super) seen: HashSet<PathBuf>,
+    /// Whether it has files, or the store has edits, that no search has seen.
+    pub(super) is_stale: bool,
     pub(super) searches: Vec<Receiver<Found>>,
 }
 
@@ -34,6 +33,6 @@ pub(super) struct Found {
 
 impl OpenTimeline {
     pub(super) fn is_searching(&self) -> bool {
-        !self.searches.is_empty()
+        self.is_stale || !self.searches.is_empty()
     }
 }

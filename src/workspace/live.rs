@@ -8,7 +8,7 @@ use super::identity::{Address, TakeId};
 use super::links::Link;
 use super::open::{TakeOrigin, Workspace};
 use super::store::{FileEntry, Write};
-use super::{Annotation, TakeWork, clips};
+use super::{Annotation, TakeWork, Verdict, clips};
 use crate::units::Span;
 
 impl Workspace {
@@ -19,6 +19,9 @@ impl Workspace {
         else {
             return;
         };
+        if annotation.verdict == Verdict::Rejected {
+            return;
+        }
         let Span { start, end } = annotation.region.span;
         let tape = tape.upgrade().filter(|tape| annotation.clip.is_none() || tape.span().start <= start);
         let Some(tape) = tape else {

@@ -23,12 +23,13 @@ mod timeline;
 mod trace;
 mod undo;
 
-pub(crate) use self::annotation::{Annotation, AnnotationId, Region};
+pub(crate) use self::annotation::{Annotation, AnnotationId, Verdict};
 pub(crate) use self::edit::Edit;
 pub(crate) use self::folder::Folder;
 pub(crate) use self::identity::FileIdentity;
 pub(crate) use self::open::Workspace;
-pub(crate) use self::store::{Recent, Store};
+pub(crate) use self::store::{Recent, Recognised, Store};
 pub(crate) use self::take::{TakeView, TakeWork};
 pub(crate) use self::timeline::annotated_until;
 pub(crate) use self::trace::{StoredTrace, TraceId};
+pub(crate) use crate::measure::events::Region;

@@ -335,6 +335,7 @@ impl Workspace {
             let (reloaded, overview) = saver.take_news();
             if let Some(overview) = overview {
                 self.overview = overview;
+                self.timelines.values_mut().for_each(|open| open.is_stale = true);
             }
             if let Some(Reloaded { takes, traces }) = reloaded {
                 (self.traces, self.revision) = (traces, self.revision + 1);

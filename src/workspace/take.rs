@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
 use super::identity::{TakeId, stable_hash};
-use super::{Annotation, AnnotationId, FileIdentity, Region};
+use super::{Annotation, AnnotationId, FileIdentity, Region, Verdict};
 use crate::audio::Cue;
 use crate::calibration::Calibration;
 use crate::clock::Timing;
@@ -50,9 +50,14 @@ impl TakeWork {
         }
     }
 
-    /// The annotations in order of time.
+    /// The annotations in order of time, without those that were rejected.
     pub(crate) fn in_order(&self) -> Vec<(AnnotationId, &Annotation)> {
-        let mut all: Vec<_> = self.annotations.iter().map(|(&id, annotation)| (id, annotation)).collect();
+        let mut all: Vec<_> = self
+            .annotations
+            .iter()
+            .filter(|(_, annotation)| annotation.verdict != Verdict::Rejected)
+            .map(|(&id, annotation)| (id, annotation))
+            .collect();
         all.sort_unstable_by_key(|(id, annotation)| {
             (annotation.region.span.start, annotation.region.span.end, *id)
         });
@@ -60,7 +65,9 @@ impl TakeWork {
     }
 
     pub(crate) fn cues(&self) -> Vec<Cue> {
-        self.in_order().into_iter().map(|(_, annotation)| annotation.cue()).collect()
+        let confirmed =
+            self.in_order().into_iter().filter(|(_, annotation)| annotation.verdict == Verdict::Confirmed);
+        confirmed.map(|(_, annotation)| annotation.cue()).collect()
     }
 
     /// Takes over what was made on an earlier state of the file. Annotations keep their times.

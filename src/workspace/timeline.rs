@@ -9,6 +9,7 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, TryRecvError};
 
 use super::annotation::Clip;
+use super::edit::{Change, Diff};
 use super::error::StoreError;
 use super::identity::TakeId;
 use super::links::{Found, Link, OpenTimeline};
@@ -17,32 +18,36 @@ use super::store::{Annotated, FileEntry, Recognised, Store, Write};
 use super::{Annotation, FileIdentity, Folder, TakeWork, Workspace};
 use crate::audio::file;
 use crate::audio::record::AnnotatedUntil;
-use crate::audio::timeline::{Member, Timeline, fingerprint};
+use crate::audio::timeline::{Member, Timeline};
 use crate::tape::TapeId;
 use crate::threads::spawn;
-use crate::units::Span;
+use crate::units::{Frames, Span};
 
 impl Workspace {
     /// Takes in the files of a take that has been added, or what has changed about them.
     pub(crate) fn set_timeline(&mut self, tape: TapeId, timeline: &Arc<Timeline>) {
         let Some(&take) = self.tapes.get(&tape) else { return };
-        let fresh =
-            || OpenTimeline { timeline: Arc::clone(timeline), seen: HashSet::new(), searches: Vec::new() };
-        let open = self.timelines.entry(take).or_insert_with(fresh);
-        if Arc::ptr_eq(&open.timeline, timeline) && !open.seen.is_empty() {
-            return;
+        let open = self.timelines.entry(take).or_insert_with(|| OpenTimeline {
+            timeline: Arc::clone(timeline),
+            is_stale: true,
+            searches: Vec::new(),
+        });
+        if !Arc::ptr_eq(&open.timeline, timeline) {
+            open.is_stale |=
+                timeline.files.len() != open.timeline.files.len() || !timeline.continues(&open.timeline);
+            open.timeline = Arc::clone(timeline);
+            self.move_links(take, timeline);
         }
-        open.timeline = Arc::clone(timeline);
-        let new = timeline.files.iter().filter(|file| !open.seen.contains(&file.member.location.path));
-        let new: Vec<_> = new.map(|file| Arc::clone(&file.member)).collect();
-        open.seen.extend(new.iter().map(|member| member.location.path.clone()));
-        self.search(take, new);
-        self.move_links(take, timeline);
     }
 
-    /// Looks up, on another thread, those of `members` that may have annotations.
-    fn search(&mut self, take: TakeId, members: Vec<Arc<Member>>) {
-        let Some(open) = self.timelines.get_mut(&take).filter(|_| !members.is_empty()) else { return };
+    /// Looks up, on another thread, the files that may have annotations and aren't linked yet.
+    fn search(&mut self, take: TakeId) {
+        let linked: HashSet<_> =
+            self.links.iter().filter(|link| link.whole == take).flat_map(|link| &link.file).collect();
+        let Some(open) = self.timelines.get_mut(&take) else { return };
+        let members = open.timeline.files.iter().map(|file| Arc::clone(&file.member));
+        let members: Vec<_> = members.filter(|member| !linked.contains(&member.location.path)).collect();
+        open.is_stale = false;
         let ((sender, found), folder) = (mpsc::channel(), self.disk.as_ref().map(|disk| disk.folder.clone()));
         open.searches.push(found);
         spawn("annotations", move || {
@@ -86,12 +91,54 @@ impl Workspace {
             });
         }
         all.into_iter().for_each(|(take, found)| _ = self.link(take, found));
+        let due = self.timelines.iter().filter(|(_, open)| open.is_stale && open.searches.is_empty());
+        for take in Vec::from_iter(due.map(|(&take, _)| take)) {
+            self.search(take);
+            self.hand_over(take);
+        }
     }
 
-    /// Gives a timeline's annotation to the file in which it starts. If that can't be read, the timeline keeps it.
+    /// Gives their files the annotations that a timeline has had to keep.
+    fn hand_over(&mut self, take: TakeId) {
+        let kept = self
+            .takes
+            .get(&take)
+            .into_iter()
+            .flat_map(|open| &open.work.annotations)
+            .filter(|(_, annotation)| annotation.clip.is_none());
+        for (id, before) in Vec::from_iter(kept.map(|(&id, annotation)| (id, annotation.clone()))) {
+            let mut after = before.clone();
+            self.give_to_file(take, &mut after);
+            if after.clip.is_some() {
+                self.apply(&Change::Annotation(
+                    take,
+                    id,
+                    Box::new(Diff { before: Some(before), after: Some(after) }),
+                ));
+            }
+        }
+    }
+
+    /// Gives a timeline's annotation to the first file that it reaches into, and cuts unrecorded time off its ends.
+    /// While that can't be looked up, the timeline keeps it.
     pub(super) fn give_to_file(&mut self, take: TakeId, annotation: &mut Annotation) {
         let Some(open) = self.timelines.get(&take) else { return };
-        let member = Arc::clone(&open.timeline.file_at(annotation.region.span.start).member);
+        let (timeline, span) = (&open.timeline, &mut annotation.region.span);
+        let index = timeline.index_at(span.start);
+        let next = timeline
+            .files
+            .get(index + 1)
+            .filter(|next| span.start >= timeline.files[index].span.end && next.span.start < span.end);
+        let first = next.unwrap_or(&timeline.files[index]);
+        let mut last = timeline.file_at(span.end - Frames(1)).span.end.max(first.span.end);
+        // A folded pause has no true length, so a box ends before it.
+        if self.takes.get(&take).is_some_and(|open| open.work.view.timing.is_folded) {
+            let mut pairs = timeline.files[timeline.index_at(first.span.start)..].array_windows();
+            let paused = pairs.find(|[file, next]| file.span.end >= last || file.span.end < next.span.start);
+            last = paused.map_or(last, |[file, _]| file.span.end.min(last));
+        }
+        *span = Span::new(span.start.clamp(first.span.start, first.span.end), span.end.min(last));
+        let member = Arc::clone(&first.member);
         annotation.clip = self.clip_of(take, &member.location.path).or_else(|| {
             let store =
                 self.disk.as_ref().map_or(Ok(None), |disk| Store::existing_within(&disk.folder, LOCK_WAIT));
@@ -207,7 +254,13 @@ pub(crate) fn annotated_until(folder: Option<Folder>) -> AnnotatedUntil {
         let Ok((_, Annotated { paths, fingerprints })) = read_annotated(folder.as_ref()) else {
             return Some(0.0);
         };
+        let member = Member::read(path.to_owned().into()).ok()?;
         let by_path = path.canonicalize().ok().and_then(|path| paths.get(&path));
-        by_path.or_else(|| fingerprints.get(&fingerprint(path).ok()?)).copied()
+        // Live audio may be annotated when its file can no longer be told. Its clip has its time.
+        let is_clip = |path: &&PathBuf| folder.as_ref().is_some_and(|folder| folder.clip_at(path).is_some());
+        let mut clips =
+            paths.keys().filter(is_clip).filter_map(|clip| Member::read(clip.clone().into()).ok());
+        let by_clip = || clips.any(|clip| clip.is_at_time_of(&member)).then_some(0.0);
+        by_path.or(fingerprints.get(&member.fingerprint)).copied().or_else(by_clip)
     })
 }

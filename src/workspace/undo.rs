@@ -27,6 +27,8 @@ impl UndoStack {
         }
         let expired = self.done.drain(..self.done.len().saturating_sub(DEPTH)).chain(replaced);
         let mut clips: Vec<_> = expired.flat_map(|change| change.clips()).collect();
+        clips.sort_unstable();
+        clips.dedup();
         clips
             .retain(|clip| !self.done.iter().chain(&self.undone).any(|change| change.clips().contains(clip)));
         clips

@@ -1,8 +1,6 @@
 //! A full disk, and a cache folder that can't be written or is shared.
 
-use std::fs::{
-    File, {self},
-};
+use std::fs::{self, File};
 use std::process::{Command, Stdio};
 
 use crate::rig::{Folder, Printed, assert_near, band_total, decibels, noise, tone};

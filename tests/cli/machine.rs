@@ -3,9 +3,7 @@
 use std::io::Read;
 use std::os::unix::net::UnixStream;
 use std::process::{Command, Stdio};
-use std::sync::mpsc::{
-    Sender, {self},
-};
+use std::sync::mpsc::{self, Sender};
 
 use crate::record::{ended, frames, signal, wait_for_frames};
 use crate::rig::{Folder, Printed};

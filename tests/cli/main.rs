@@ -15,6 +15,7 @@ mod disk;
 mod distortion;
 #[cfg(target_os = "linux")]
 mod drivers;
+mod events;
 mod export;
 #[cfg(target_os = "linux")]
 #[path = "../support/faulty_driver.rs"]

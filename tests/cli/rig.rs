@@ -2,9 +2,7 @@
 
 use std::f64::consts::TAU;
 use std::path::PathBuf;
-use std::process::{
-    Output, {self},
-};
+use std::process::{self, Output};
 use std::time::Duration;
 use std::{fs, iter};
 

@@ -117,6 +117,7 @@ fn files_that_do_not_fit_are_separate_takes_and_a_bad_one_is_named() {
     ] {
         assert!(warnings.contains(part), "{warnings}");
     }
+    assert_eq!(takes(&folder, "--start-time 2024-06-01T21:05", 1)[2]["start_time"], "2024-06-01T22:05:00");
     folder.assert_refuses(
         "export bands card/a_20240601_210000.wav card/b_20240601_210030.wav --timeline -o -",
         2,

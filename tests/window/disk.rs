@@ -1,9 +1,7 @@
 //! A full disk, folders that can't be written, and two windows that share theirs.
 
 use std::fs;
-use std::io::{
-    Read, Write, {self},
-};
+use std::io::{self, Read, Write};
 use std::path::Path;
 
 use hound::WavReader;

@@ -2,20 +2,14 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{
-    Receiver, Sender, {self},
-};
-use std::thread::{
-    Thread, {self},
-};
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::thread::{self, Thread};
 use std::time::Duration;
 
 use super::ring::Reader;
 use super::stream::Stream;
 use crate::audio::AudioError;
-use crate::audio::host::{
-    FormatRequest, InputInfo, {self},
-};
+use crate::audio::host::{self, FormatRequest, InputInfo};
 use crate::tape::Format;
 use crate::threads::spawn;
 use crate::units::Frames;

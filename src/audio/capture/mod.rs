@@ -16,9 +16,7 @@ mod stream;
 
 pub(crate) use demo::Demo;
 
-use super::host::{
-    FormatRequest, {self},
-};
+use super::host::{self, FormatRequest};
 use super::{AudioError, Source};
 use crate::settings::InputChoice;
 

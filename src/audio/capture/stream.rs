@@ -2,16 +2,12 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::thread::{
-    Thread, {self},
-};
+use std::thread::{self, Thread};
 
 use cpal::traits::{DeviceTrait, StreamTrait};
 use cpal::{ErrorKind, StreamConfig};
 
-use super::ring::{
-    Interruption, Reader, {self},
-};
+use super::ring::{self, Interruption, Reader};
 use crate::audio::host::{Endpoint, Priority};
 use crate::units::Frames;
 

@@ -1,9 +1,7 @@
 //! A file's or a pipe's bytes, with a view of those that come next.
 
 use std::fs::File;
-use std::io::{
-    ErrorKind, IsTerminal, Read, Seek, SeekFrom, {self},
-};
+use std::io::{self, ErrorKind, IsTerminal, Read, Seek, SeekFrom};
 
 use super::Location;
 use super::refusal::failed;

@@ -1,8 +1,6 @@
 //! What every decoder has in common.
 
-use std::panic::{
-    AssertUnwindSafe, {self},
-};
+use std::panic::{self, AssertUnwindSafe};
 
 use symphonia::core::codecs::audio::AudioCodecParameters;
 

@@ -1,9 +1,7 @@
 //! Listing devices without waiting for ever: once, or again and again in the background.
 
 use std::sync::Arc;
-use std::sync::mpsc::{
-    RecvTimeoutError, Sender, {self},
-};
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::Duration;
 
 use parking_lot::Mutex;

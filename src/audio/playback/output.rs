@@ -2,9 +2,7 @@
 
 use std::fmt::Display;
 use std::sync::Arc;
-use std::sync::mpsc::{
-    Receiver, SyncSender, {self},
-};
+use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::time::{Duration, Instant};
 
 use cpal::traits::{DeviceTrait, StreamTrait};
@@ -12,9 +10,7 @@ use cpal::{ErrorKind, FromSample, SampleFormat, SizedSample, StreamConfig};
 
 use super::callback::{Callback, Supply};
 use super::playhead::Playhead;
-use crate::audio::host::{
-    Endpoint, FormatRequest, Priority, {self},
-};
+use crate::audio::host::{self, Endpoint, FormatRequest, Priority};
 use crate::audio::source::AudioError;
 use crate::units::SampleRate;
 

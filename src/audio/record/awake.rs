@@ -1,8 +1,6 @@
 //! Keeping the machine from going to sleep.
 
-use std::sync::mpsc::{
-    Sender, {self},
-};
+use std::sync::mpsc::{self, Sender};
 
 use crate::threads::spawn;
 

@@ -10,7 +10,7 @@ use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp, ZonedDateTime};
 
 use crate::audio::file;
-use crate::audio::tags::Tags;
+use crate::audio::tags::{Sequence, Tags};
 use crate::pending;
 use crate::settings::{Container, RecordingSettings};
 
@@ -35,7 +35,12 @@ impl RecordingFolder {
             DAY.. => DAY + split,
             rounded => (((rounded / split).floor() + 1.0) * split).min(DAY),
         };
-        start.timestamp() + SignedDuration::from_secs_f64(border - seconds)
+        let ahead = SignedDuration::from_secs_f64(border - seconds);
+        // Daylight saving mustn't move the borders of long files, and an hour that comes twice gets its own.
+        let on_the_wall = (start.datetime() + ahead).to_zoned_datetime(start.time_zone().clone()).ok();
+        on_the_wall
+            .filter(|end| split > 3600.0 && end > start)
+            .map_or(start.timestamp() + ahead, |end| end.timestamp())
     }
 
     /// Makes a file that is named after `start`. It never replaces another, as when an hour comes twice.
@@ -53,11 +58,13 @@ impl RecordingFolder {
 
     /// Deletes the oldest files that were recorded into the folder, until those take no more than is to be kept.
     /// It spares the newest, and any that is annotated or is being written.
-    pub(super) fn prune(&self) {
+    ///
+    /// The files of the `current` takes count as the newest, whatever the clock says.
+    pub(super) fn prune(&self, current: &[u32]) {
         let Some(keep) = self.settings.keep_bytes else { return };
         let mut own: Vec<_> =
             fs::read_dir(&self.path).into_iter().flatten().flatten().filter_map(OwnFile::of).collect();
-        own.sort_by_key(|file| file.start);
+        own.sort_by_key(|file| (current.contains(&file.take), file.start));
         let mut total: u64 = own.iter().map(|file| file.bytes).sum();
         own.pop();
         let mut spared_until = Timestamp::MIN;
@@ -85,6 +92,7 @@ impl RecordingFolder {
 struct OwnFile {
     path: PathBuf,
     start: Timestamp,
+    take: u32,
     bytes: u64,
     has_cues: bool,
 }
@@ -99,6 +107,7 @@ impl OwnFile {
         let bytes = metadata.len().min(512 * std::os::unix::fs::MetadataExt::blocks(&metadata));
         #[cfg(not(unix))]
         let bytes = metadata.len();
-        (entry.file_name() == *sequence?.name).then_some(Self { path, start, bytes, has_cues })
+        let Sequence { take, name, .. } = sequence?;
+        (entry.file_name() == *name).then_some(Self { path, start, take, bytes, has_cues })
     }
 }

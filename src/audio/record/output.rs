@@ -32,8 +32,8 @@ pub(super) enum Output {
 pub(super) struct Splitter {
     folder: RecordingFolder,
     tags: Tags,
-    /// See [`Sequence::take`].
-    take: u32,
+    /// The [`Sequence::take`] of each take so far.
+    takes: Vec<u32>,
     /// With the time at which it ends.
     open: Option<(OpenFile, Timestamp)>,
     /// The finished files whose audio can still be annotated, and how each was left.
@@ -48,7 +48,7 @@ impl Output {
         let splitter = Splitter {
             folder,
             tags,
-            take: fastrand::u32(..),
+            takes: vec![fastrand::u32(..)],
             open: None,
             finished: Vec::new(),
             pruning: None,
@@ -112,7 +112,7 @@ impl Output {
         match self {
             Self::File(open, _) => open.recorded.finish(&open.file),
             Self::Folder(splitter) => {
-                splitter.take = fastrand::u32(..);
+                splitter.takes.push(fastrand::u32(..));
                 let finished = splitter.finish_file();
                 splitter.finished.clear();
                 finished
@@ -130,7 +130,7 @@ impl Output {
             Self::Folder(splitter) => {
                 // A panic has been printed already.
                 splitter.pruning.map(JoinHandle::join);
-                splitter.folder.prune();
+                splitter.folder.prune(&splitter.takes);
                 Ok(())
             }
         }
@@ -146,14 +146,17 @@ impl Splitter {
         let start = tape.clock().map_or_else(ZonedDateTime::now, |clock| clock.at(frame));
         let (file, name) = self.folder.create_file(&start, coding.container)?;
         let path = self.folder.path.join(&name);
-        let tags = Tags { sequence: Some(Sequence { take: self.take, frame, name }), ..self.tags.clone() };
+        let tags = Tags {
+            sequence: Some(Sequence { take: self.takes[self.takes.len() - 1], frame, name }),
+            ..self.tags.clone()
+        };
         let recorded = RecordedFile::new(&file, &path, tape, frame, coding, tags)?;
         self.open = Some((OpenFile { file, recorded }, self.folder.border_after(&start)));
         if self.folder.settings.keep_bytes.is_some()
             && self.pruning.as_ref().is_none_or(JoinHandle::is_finished)
         {
-            let folder = self.folder.clone();
-            self.pruning = Some(spawn("prune", move || folder.prune()));
+            let (folder, takes) = (self.folder.clone(), self.takes.clone());
+            self.pruning = Some(spawn("prune", move || folder.prune(&takes)));
         }
         Ok(())
     }

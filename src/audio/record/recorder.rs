@@ -19,7 +19,7 @@ use super::writer::{BLOCK, Exchange, RecordingStatus, Writer, seconds_left};
 use crate::audio::Cue;
 use crate::audio::tags::Tags;
 use crate::clock::without_stamp;
-use crate::pending::{self, PendingFile};
+use crate::pending::{self, PendingFile, WriteError};
 use crate::settings::{Depth, RecordingSettings};
 use crate::tape::{Format, Tape};
 use crate::units::{Frame, Frames, Span};
@@ -178,6 +178,13 @@ impl Recorder {
         if let Some(thread) = &self.thread {
             thread.thread().unpark();
         }
+    }
+
+    /// Waits for a recording that ends by itself.
+    pub(crate) fn wait(mut self) -> Result<(), WriteError> {
+        // A panic has been printed already.
+        self.thread.take().map(JoinHandle::join);
+        self.progress().outcome.unwrap_or(Ok(()))
     }
 
     pub(crate) fn progress(&self) -> RecordingStatus {

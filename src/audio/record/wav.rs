@@ -1,9 +1,7 @@
 //! A WAV file that has its samples and its gap marks after every write, so that a kill loses neither.
 
 use std::fs::File;
-use std::io::{
-    Seek, SeekFrom, Write, {self},
-};
+use std::io::{self, Seek, SeekFrom, Write};
 
 use super::coding::{FileWriter, quantised};
 use super::header::Header;

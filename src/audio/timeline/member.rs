@@ -36,7 +36,14 @@ impl FileState {
 
 /// A hash of a file's length, its start and its middle, which is the same in every release. It is far quicker to
 /// take than a file's identity, and shows which files are worth that.
-pub(crate) fn fingerprint(path: &Path) -> io::Result<i64> {
+///
+/// A file that Hertzfall recorded into a folder has that of its place in the recording, which stays while it grows.
+pub(crate) fn fingerprint(path: &Path, tags: &Tags) -> io::Result<i64> {
+    if let Some(sequence) = &tags.sequence {
+        return Ok(SipHasher13::new()
+            .hash(format!("{} {} {}", sequence.take, sequence.frame.0, sequence.name).as_bytes())
+            as i64);
+    }
     let file = File::open(path)?;
     let length = file.metadata()?.len();
     let part = (length / 2).min(1024) as usize;
@@ -65,11 +72,14 @@ pub(crate) struct Member {
 
 impl Member {
     pub(crate) fn read(location: Location) -> Result<Self, AudioError> {
-        if location.is_stream() {
-            return Err(AudioError::Failed("a pipe can't be part of a timeline".to_owned()));
-        }
-        let state = FileState::of(&location.path).map_err(file::unreadable)?;
-        let (overview, audio, is_decoded) = match file::overview(&location) {
+        // A pipe is decoded whole, like any file that can't be read in place.
+        let is_pipe = location.is_stream();
+        let state = if is_pipe {
+            FileState { bytes: 0, modified: None }
+        } else {
+            FileState::of(&location.path).map_err(file::unreadable)?
+        };
+        let (overview, audio, is_decoded) = match (!is_pipe).then(|| file::overview(&location)).flatten() {
             Some(overview) => (overview, None, false),
             None => {
                 open(&location).map(|(overview, audio, is_decoded)| (overview, Some(audio), is_decoded))?
@@ -80,7 +90,11 @@ impl Member {
             audio.as_ref().map(|audio| audio.faults.clone()).unwrap_or_default();
         warnings.extend(file::add_stamp_of_name(&mut tags, &location));
         Ok(Self {
-            fingerprint: fingerprint(&location.path).map_err(file::unreadable)?,
+            fingerprint: if is_pipe {
+                0
+            } else {
+                fingerprint(&location.path, &tags).map_err(file::unreadable)?
+            },
             audio: audio.map_or_else(OnceLock::new, |audio| OnceLock::from(Ok(audio))),
             location,
             state,
@@ -93,6 +107,33 @@ impl Member {
             warnings,
             is_costly,
         })
+    }
+
+    /// What stands in its place once it has been deleted.
+    pub(super) fn gone(&self) -> Self {
+        Self {
+            location: self.location.clone(),
+            tags: self.tags.clone(),
+            has_cues: false,
+            gaps: vec![Gap::of(Span::at(Frame(0), self.length), GapCause::Changed)],
+            warnings: Vec::new(),
+            audio: OnceLock::from(Err(AudioError::Failed("the file has been deleted or moved".to_owned()))),
+            ..*self
+        }
+    }
+
+    /// Whether the two were recorded at the same time, in part.
+    pub(crate) fn is_at_time_of(&self, other: &Self) -> bool {
+        let times = |member: &Self| {
+            let start =
+                member.tags.stamp?.resolved(&jiff::tz::TimeZone::UTC, false).timestamp().as_millisecond()
+                    as f64
+                    / 1e3;
+            Some(start..start + member.format.rate.seconds_from_frames(member.length))
+        };
+        times(self)
+            .zip(times(other))
+            .is_some_and(|(own, other)| own.start < other.end && other.start < own.end)
     }
 
     /// Its audio, if the file is still what was listed, or has only grown.

@@ -51,6 +51,7 @@ pub(crate) fn arrange(members: &[Arc<Member>], timing: &Timing) -> (Vec<Timeline
         }
     }
     takes.sort_by_key(|take| std::cmp::Reverse(take.files.len()));
+    correct(&mut takes, timing);
     if let Some((main, others)) = takes.split_first() {
         messages.extend(others.iter().map(|other| why_apart(other, main)));
     }
@@ -64,11 +65,31 @@ pub(crate) fn arrange(members: &[Arc<Member>], timing: &Timing) -> (Vec<Timeline
     (takes, messages)
 }
 
+/// Gives the first take that has stamps the start that was typed, and moves the others as far.
+fn correct(takes: &mut [Timeline], timing: &Timing) {
+    let mut error = None;
+    for take in takes.iter_mut().filter(|take| take.files[0].member.tags.stamp.is_some()) {
+        let Some(clock) = &mut take.clock else { continue };
+        let Some(given) = timing.clock(clock.rate(), None) else {
+            clock.shift(jiff::SignedDuration::ZERO, timing.shown_zone());
+            continue;
+        };
+        let start = given.at(Frame(0));
+        let error = *error.get_or_insert_with(|| start.duration_since(&clock.at(Frame(0))));
+        clock.shift(error, Some(start.time_zone()));
+        (clock.origin, clock.has_zone) = (given.origin, given.has_zone);
+    }
+}
+
 fn why_apart(take: &Timeline, main: &Timeline) -> String {
     let (first, Format { rate, channels, .. }) = (&take.files[0].member, take.format);
     let files = match take.files.len() {
         1 => format!("{} is", first.location.short_name()),
-        count => format!("{} and {} more are", first.location.short_name(), count - 1),
+        count => format!(
+            "{count} files, from {} to {}, are",
+            first.location.short_name(),
+            take.files[count - 1].member.location.short_name()
+        ),
     };
     let reason = match (first.tags.stamp, &main.files[0].member.tags.stamp) {
         _ if (rate, channels) != (main.format.rate, main.format.channels) => {
@@ -106,7 +127,7 @@ fn end_to_end(members: Vec<Arc<Member>>, timing: &Timing) -> Timeline {
 
 /// `members` all have stamps.
 fn by_time(members: Vec<Arc<Member>>, timing: &Timing, messages: &mut Vec<String>) -> Vec<Timeline> {
-    // Stamps with no zone are most likely in that of the others.
+    // Stamps with no zone are most likely in that of the others. That places them, and the clock claims no zone.
     let known = members.iter().find_map(|member| member.tags.stamp?.offset).map(TimeZone::fixed);
     let zone = timing.zone.as_ref().map(|zone| zone.rules.clone()).or(known);
     let resolve =
@@ -123,18 +144,20 @@ fn by_time(members: Vec<Arc<Member>>, timing: &Timing, messages: &mut Vec<String
     let (mut runs, mut left_out): (Vec<Run>, Vec<_>) = Default::default();
     while let Some(((_, number, is_second), (member, stamp))) = queue.pop_first() {
         let start = resolve(stamp, is_second);
+        let has_zone = timing.zone.is_some() || stamp.offset.is_some();
         let mut fitting: Vec<_> =
             runs.iter_mut().filter(|run| run.has_room_for(&member, stamp, &start)).collect();
         if fitting.len() > 1 {
             fitting.sort_by_cached_key(|run| recorder_of(&run.last().member) != recorder_of(&member));
         }
         if let Some(run) = fitting.first_mut() {
+            run.clock.has_zone &= has_zone;
             run.add(member, stamp, start, timing.is_folded);
         } else if resolve(stamp, true) > start {
             // The clocks were put back, and this is the hour's second time round.
             queue.insert((resolve(stamp, true).timestamp(), number, true), (member, stamp));
         } else if runs.len() < MOST_TAKES {
-            runs.push(Run::new(member, stamp, start, zone.is_some()));
+            runs.push(Run::new(member, stamp, start, has_zone));
         } else {
             left_out.push(member);
         }
@@ -143,12 +166,15 @@ fn by_time(members: Vec<Arc<Member>>, timing: &Timing, messages: &mut Vec<String
         let (count, name) = (left_out.len(), first.location.short_name());
         messages.push(format!("{count} files, from {name} on, are left out, because files that overlap make at most {MOST_TAKES} takes"));
     }
-    runs.into_iter().map(|run| run.finish(timing)).collect()
+    runs.into_iter().map(|run| timeline(run.files, Some(run.clock))).collect()
 }
 
 /// What a recorder's files have in common: their folder, and their names without the time.
 fn recorder_of(member: &Member) -> (Option<&Path>, String) {
-    (member.location.path.parent(), without_stamp(&member.location.short_name()))
+    (
+        member.location.path.parent(),
+        without_stamp(&member.location.path.file_stem().unwrap_or_default().to_string_lossy()).to_lowercase(),
+    )
 }
 
 /// A timeline that is being made, in order of time.
@@ -215,20 +241,5 @@ impl Run {
         }
         self.files.push(Placed { span: Span::at(frame, member.length), member });
         self.last = (stamp, start);
-    }
-
-    fn finish(mut self, timing: &Timing) -> Timeline {
-        match timing.clock(self.clock.rate(), None) {
-            Some(given) => {
-                let start = given.at(Frame(0));
-                self.clock.shift(
-                    start.timestamp().duration_since(self.clock.at(Frame(0)).timestamp()),
-                    Some(start.time_zone()),
-                );
-                (self.clock.origin, self.clock.has_zone) = (given.origin, given.has_zone);
-            }
-            None => self.clock.shift(jiff::SignedDuration::ZERO, timing.shown_zone()),
-        }
-        timeline(self.files, Some(self.clock))
     }
 }

@@ -1,6 +1,6 @@
 //! Finds the files of a timeline, and later what has become of them.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -38,13 +38,14 @@ impl Scanner {
         Self { sources, is_recursive, verdicts: HashMap::new(), files: BTreeMap::new() }
     }
 
-    /// Reads the files that are new or have changed. One that has gone keeps its place, unless all have.
+    /// Reads the files that are new or have changed. One that has gone keeps its place as a gap, unless all have.
     pub(crate) fn scan(&mut self) -> Result<Scan, AudioError> {
         let (locations, warnings) = self.list()?;
         if locations.iter().all(|location| !self.files.contains_key(&location.path)) && !locations.is_empty()
         {
             self.files.clear();
         }
+        let has_lost = self.mark_missing(&locations);
         let read = |location: Location| {
             let (state, known) = (FileState::of(&location.path).ok(), self.files.get(&location.path));
             let is_left = |known: &Scanned| {
@@ -65,9 +66,30 @@ impl Scanner {
                 || !now.is_fresh()
                 || self.files.get(path).is_none_or(|known| known.member.is_err())
         });
-        let has_changed = !changed.is_empty();
+        let has_changed = has_lost || !changed.is_empty();
+        // A file that was only renamed leaves no gap.
+        let new: HashSet<_> =
+            changed.iter().filter_map(|(_, file)| Some(file.member.as_ref().ok()?.fingerprint)).collect();
+        self.files.retain(|_, file| {
+            file.state.is_some()
+                || !file.member.as_ref().is_ok_and(|member| new.contains(&member.fingerprint))
+        });
         self.files.extend(changed);
         Ok(Scan { has_changed, warnings })
+    }
+
+    /// Returns whether any file has gone since the last look.
+    fn mark_missing(&mut self, listed: &[Location]) -> bool {
+        let mut in_folders: HashSet<_> = listed.iter().map(|file| &file.path).collect();
+        self.sources.iter().for_each(|named| _ = in_folders.remove(&named.path));
+        let mut has_lost = false;
+        for (path, file) in self.files.iter_mut().filter(|(path, _)| !in_folders.contains(path)) {
+            if let (Some(_), Ok(member), Ok(false)) = (file.state, &file.member, path.try_exists()) {
+                *file = Scanned { state: None, member: Ok(Arc::new(member.gone())) };
+                has_lost = true;
+            }
+        }
+        has_lost
     }
 
     fn list(&mut self) -> Result<(Vec<Location>, Vec<String>), AudioError> {

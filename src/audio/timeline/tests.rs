@@ -71,3 +71,42 @@ fn more_files_than_may_be_open_are_all_read_and_one_that_vanishes_is_a_gap() {
     assert_eq!(faults.gaps, [Gap::of(Span::new(Frame(100), Frame(200)), GapCause::Changed)]);
     assert_eq!(samples.iter().filter(|&&sample| sample == 1000.0 / 32_768.0).count(), 19_900);
 }
+
+#[test]
+fn a_deleted_file_becomes_a_gap_though_it_was_read_and_a_renamed_one_does_not() {
+    let folder = tempfile::tempdir().unwrap();
+    (0..3).for_each(|number| write(folder.path(), 10.0 * f64::from(number), 100 + number as usize));
+    let mut scanner = Scanner::new(vec![folder.path().to_owned().into()], false);
+    let mut losses = || {
+        scanner.scan().unwrap();
+        let (takes, _) = arrange(&scanner.members(), &Timing::default());
+        let audio = takes[0].audio();
+        audio.store.read(Span::at(Frame(0), audio.length), 0..1, &mut vec![0.0; audio.length.count()]);
+        assert_eq!((takes.len(), takes[0].files.len()), (1, 3));
+        Vec::from_iter(audio.faults.gaps.into_iter().filter(|gap| gap.cause.is_a_loss()))
+    };
+    assert_eq!(losses(), []);
+    std::fs::remove_file(folder.path().join("20240601_210010.wav")).unwrap();
+    std::fs::rename(folder.path().join("20240601_210020.wav"), folder.path().join("owl_20240601_210020.wav"))
+        .unwrap();
+    assert_eq!(losses(), [Gap::of(Span::at(Frame(1000), Frames(101)), GapCause::Changed)]);
+}
+
+#[test]
+fn an_overlap_parts_only_its_own_file_and_one_name_in_utc_gives_the_others_no_zone() {
+    let folder = tempfile::tempdir().unwrap();
+    [0.0, 1.0, 10.0, 20.0].into_iter().for_each(|second| write(folder.path(), second, 500));
+    for (second, ending) in [("01", ".WAV"), ("10", ".WAV"), ("20", "Z.wav")] {
+        let path = |ending| folder.path().join(format!("20240601_2100{second}{ending}"));
+        std::fs::rename(path(".wav"), path(ending)).unwrap();
+    }
+    let mut scanner = Scanner::new(vec![folder.path().to_owned().into()], false);
+    scanner.scan().unwrap();
+    let (takes, _) = arrange(&scanner.members(), &Timing::default());
+    assert!(
+        takes
+            .iter()
+            .map(|take| (take.files.len(), take.clock.as_ref().unwrap().has_zone))
+            .eq([(3, false), (1, false)])
+    );
+}

@@ -8,6 +8,7 @@ use crate::backend::interface::Backend;
 use crate::backend::job::{Job, Shape, Values};
 use crate::backend::opencl::{Device, OpenCl, kernels_are_the_users};
 use crate::backend::order::{Ranked, Runs};
+use crate::backend::scan::{Candidate, Scan};
 use crate::backend::self_check::self_check;
 use crate::dsp::Windows;
 use crate::settings::{DeviceChoice, Precision, Transform};
@@ -125,17 +126,35 @@ impl Chosen {
         if !self.backend.supports(job.transform) {
             return Ok(Offered::Declined(self.reason_to_decline(job.transform)));
         }
-        let program = job.shape();
-        if !may_wait && !self.backend.prepare(program)? {
+        if !self.is_ready(job.shape(), may_wait)? {
             return Ok(Offered::Declined(None));
         }
-        // A build in the background includes the check.
-        if let Some(checked) = self.checked.as_mut().filter(|checked| may_wait && !checked.contains(&program))
-        {
+        self.backend.run(job, out).map(|()| Offered::Done)
+    }
+
+    /// The same for a job whose result is searched.
+    pub(super) fn offer_scan(
+        &mut self,
+        job: &Job<'_>,
+        scan: Scan<'_>,
+        may_wait: bool,
+    ) -> Result<Option<Vec<Candidate>>, BackendError> {
+        let is_ready = self.backend.supports(job.transform)
+            && (may_wait || self.backend.prepare_scanning()?)
+            && self.is_ready(job.shape(), may_wait)?;
+        if is_ready { self.backend.scan(job, scan) } else { Ok(None) }
+    }
+
+    fn is_ready(&mut self, program: Shape, may_wait: bool) -> Result<bool, BackendError> {
+        if !may_wait {
+            // A build in the background includes the check.
+            return self.backend.prepare(program);
+        }
+        if let Some(checked) = self.checked.as_mut().filter(|checked| !checked.contains(&program)) {
             self_check(program, |job, out| self.backend.run(job, out))?;
             checked.push(program);
         }
-        self.backend.run(job, out).map(|()| Offered::Done)
+        Ok(true)
     }
 
     fn reason_to_decline(&mut self, transform: Transform) -> Option<String> {

@@ -13,6 +13,7 @@ use self::chosen::{Chosen, Offered, Opened};
 use super::cpu::Cpu;
 use super::opencl::kernels_are_the_users;
 use super::order::sort_on_cpu;
+use super::scan::{Candidate, Scan, scan_on_cpu};
 use super::{BackendError, DeviceInfo, Job, Ranked, Route, Runs, Values};
 use crate::settings::{DeviceChoice, Transform};
 
@@ -187,13 +188,35 @@ impl Compute {
         }
     }
 
-    fn run_one(&self, job: &Job<'_>, out: &mut Values) {
+    /// Runs a job on one signal, and searches its result where that lies. It waits for its turn on the device.
+    pub(crate) fn scan(&self, job: &Job<'_>, scan: Scan<'_>) -> Vec<Candidate> {
+        self.get_ready_for(job);
+        let is_outpaced = self.auto.as_ref().is_some_and(|auto| auto.lock().prefers_cpu());
+        let offer = |chosen: &mut Chosen| chosen.offer_scan(job, scan, self.may_wait);
+        let found = if is_outpaced { None } else { self.attempt(self.chosen.lock(), offer).flatten() };
+        self.status.lock().last_ran_on_cpu = found.is_none();
+        found.unwrap_or_else(|| {
+            let (mut values, started) = (Values::default(), Instant::now());
+            self.cpu.compute(job, &mut values);
+            let found = scan_on_cpu(scan, values.singles(), job.height());
+            if let Some(auto) = &self.auto {
+                auto.lock().count(started.elapsed());
+            }
+            found
+        })
+    }
+
+    fn get_ready_for(&self, job: &Job<'_>) {
         if let Some(opened) = self.auto.as_ref().and_then(|auto| auto.lock().take_opened()) {
             self.adopt(opened);
         }
         if job.windows.hop.count() <= job.transform.size && self.route(job) != Route::Kept {
             job.signal.load(job.span());
         }
+    }
+
+    fn run_one(&self, job: &Job<'_>, out: &mut Values) {
+        self.get_ready_for(job);
         if is_mostly_gap(job) {
             self.cpu.compute(job, out);
         } else if !self.run_on_device(job, out) {

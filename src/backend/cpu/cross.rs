@@ -3,9 +3,7 @@
 use num_complex::Complex;
 
 use super::real::Real;
-use super::spectrum::{
-    Spectrum, Taper, {self},
-};
+use super::spectrum::{self, Spectrum, Taper};
 use crate::backend::{Job, Partner};
 use crate::dsp::Windows;
 use crate::settings::Transform;

@@ -5,18 +5,12 @@ use std::sync::OnceLock;
 use parking_lot::Mutex;
 use rayon::prelude::*;
 
-use super::cross::{
-    Crosser, {self},
-};
+use super::cross::{self, Crosser};
 use super::real::Real;
-use super::reassign::{
-    Reassigner, {self},
-};
+use super::reassign::{self, Reassigner};
 use super::reduce::reduce;
 use super::spectrum::{Scratch, Spectrum, Taper};
-use super::vector_fft::{
-    VectorFft, {self},
-};
+use super::vector_fft::{self, VectorFft};
 use crate::backend::Job;
 use crate::dsp::{Pool, Windows};
 use crate::settings::Transform;

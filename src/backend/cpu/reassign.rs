@@ -9,9 +9,7 @@ use fearless_simd::{Level, dispatch};
 use num_complex::Complex;
 
 use super::real::{Real, log2};
-use super::spectrum::{
-    Spectrum, Taper, {self},
-};
+use super::spectrum::{self, Spectrum, Taper};
 use crate::dsp::{Cells, Windows};
 use crate::settings::Transform;
 use crate::tape::Signal;

@@ -10,7 +10,7 @@ use bytemuck::Pod;
 use ocl::core::Event;
 
 use super::Limits;
-use super::driver::{Context, Queue};
+use super::driver::{Buffer, Context, Queue};
 use super::launch::Launcher;
 use super::pool::{in_pool, side_by_side};
 use super::program::Program;
@@ -34,6 +34,8 @@ pub(super) struct Batches {
     uploads: Queue,
     read_backs: Queue,
     lanes: Vec<Lane>,
+    /// The result of a job that stays on the device.
+    pub(super) columns: Buffer,
     /// The samples that stay on the device, if any do.
     pub(super) pages: Option<Pages>,
 }
@@ -112,6 +114,7 @@ impl Batches {
             uploads,
             read_backs,
             lanes,
+            columns: context.buffer(1)?,
             pages: None,
         })
     }
@@ -132,6 +135,36 @@ impl Batches {
             }
         }
         self.run_from(None, program, job, out)
+    }
+
+    /// Queues the job, whose result stays on the device in [`Self::columns`].
+    pub(super) fn start(&mut self, program: &Program, job: &Job<'_>) -> Result<()> {
+        let Self { context, launcher, uploads, lanes, columns, pages, .. } = self;
+        let (kernels, mut pages) = (launcher.queue.clone(), pages.as_mut().filter(|pages| pages.suit(job)));
+        pages.iter_mut().for_each(|pages| pages.drop_forgotten(job.signal));
+        let room = BATCH_VALUES.min(launcher.limits.buffer_values() / LANES);
+        for (turn, batch) in
+            cut(job, pages.as_deref().map_or(room, Pages::batch_samples), usize::MAX).enumerate()
+        {
+            let first = batch.place.start / job.height() * job.group;
+            let (lane, indices) =
+                (&mut lanes[turn % LANES], first + batch.indices.start..first + batch.indices.end);
+            if let Some(pages) = &mut pages {
+                launcher.enqueue(program, job, &pages.gather(&kernels, program, job, indices)?, columns)?;
+            } else {
+                lane.clear::<f32>(&mut [])?;
+                lane.upload.stage(context, job, indices.clone())?;
+                launcher.enqueue(
+                    program,
+                    job,
+                    &lane.upload.send([uploads, &kernels], program, indices)?,
+                    columns,
+                )?;
+                lane.transformed = Some((kernels.clone(), kernels.mark()?));
+            }
+            kernels.flush()?;
+        }
+        Ok(())
     }
 
     fn run_from(

@@ -1,8 +1,6 @@
 //! A program that is being built on another thread.
 
-use std::thread::{
-    JoinHandle, {self},
-};
+use std::thread::{self, JoinHandle};
 
 use crate::backend::BackendError;
 use crate::backend::error::Result;

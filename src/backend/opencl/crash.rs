@@ -3,12 +3,8 @@
 //! A start keeps a locked file in the cache folder for as long as it lasts. The system drops a dead process's locks,
 //! so a file that is there and isn't locked tells of a crash, and one that is locked of another instance.
 
-use std::fs::{
-    File, {self},
-};
-use std::io::{
-    Write, {self},
-};
+use std::fs::{self, File};
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 use parking_lot::Mutex;

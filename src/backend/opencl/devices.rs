@@ -1,8 +1,6 @@
 //! Finding OpenCL devices, and what each allows.
 
-use ocl::core::{
-    DeviceInfo as Query, DeviceInfoResult as Answer, DeviceType, PlatformInfo, {self},
-};
+use ocl::core::{self, DeviceInfo as Query, DeviceInfoResult as Answer, DeviceType, PlatformInfo};
 
 use crate::backend::error::Result;
 use crate::backend::{BackendError, DeviceInfo, DeviceKind};

@@ -4,7 +4,7 @@ use std::ffi::CString;
 use std::ops::Range;
 
 use ocl::core::{
-    ArgVal, ContextProperties, Event, MemFlags, OclPrm, OpenclVersion, ProgramInfo, ProgramInfoResult, {self},
+    self, ArgVal, ContextProperties, Event, MemFlags, OclPrm, OpenclVersion, ProgramInfo, ProgramInfoResult,
 };
 
 use super::cache::ProgramCache;

@@ -23,6 +23,7 @@ mod pool;
 mod program;
 mod reassign;
 mod resident;
+mod scan;
 mod sort;
 mod source;
 #[cfg(all(test, not(target_vendor = "apple")))]
@@ -46,8 +47,10 @@ pub(crate) use source::{kernels_are_the_users, read_kernels_from};
 #[cfg(feature = "benchmarks")]
 pub(crate) use stopwatch::Stopwatch;
 
+use self::scan::Scanner;
 use super::error::Result;
 use super::recent::Recent;
+use super::scan::{Candidate, Scan};
 use super::self_check::self_check;
 use super::{Backend, Job, Ranked, Route, Runs, Shape, Values};
 use crate::settings::{Precision, Transform};
@@ -62,6 +65,8 @@ pub(crate) struct OpenCl {
     building: Building<Program>,
     sorter: Option<Sorter>,
     building_sorter: Building<Sorter>,
+    scanner: Option<Scanner>,
+    building_scanner: Building<Scanner>,
 }
 
 impl OpenCl {
@@ -77,6 +82,8 @@ impl OpenCl {
             programs: Recent::default(),
             building,
             sorter: None,
+            scanner: None,
+            building_scanner: Building::idle(),
             building_sorter,
         })
     }
@@ -141,6 +148,31 @@ impl Backend for OpenCl {
         let program =
             self.programs.get_or_make(shape, || Program::build(&self.context, shape, self.limits))?;
         self.batches.run(program, job, out)
+    }
+
+    fn prepare_scanning(&mut self) -> Result<bool> {
+        self.scanner = self.building_scanner.take()?.or(self.scanner.take());
+        if self.scanner.is_none() {
+            let (context, limits) = (self.context.clone(), self.limits);
+            self.building_scanner.start(move || Scanner::build(&context, limits))?;
+        }
+        Ok(self.scanner.is_some())
+    }
+
+    fn scan(&mut self, job: &Job<'_>, scan: Scan<'_>) -> Result<Option<Vec<Candidate>>> {
+        let (shape, size) = (job.shape(), [job.column_count(), job.height()]);
+        // A candidate takes four values, and a buffer's size is rounded up.
+        if 8 * size[0] * size[1] > self.limits.buffer_values() {
+            return Ok(None);
+        }
+        let program =
+            self.programs.get_or_make(shape, || Program::build(&self.context, shape, self.limits))?;
+        let scanner = self.scanner.take().map_or_else(|| Scanner::build(&self.context, self.limits), Ok)?;
+        self.batches.start(program, job)?;
+        self.scanner
+            .insert(scanner)
+            .scan(&self.batches.launcher.queue, scan, &self.batches.columns.memory, size)
+            .map(Some)
     }
 
     fn wins_at_sorting(&self, runs: Runs<'_>) -> bool {

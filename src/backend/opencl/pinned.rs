@@ -7,9 +7,7 @@ use std::mem::ManuallyDrop;
 use std::ops::Range;
 
 use bytemuck::Pod;
-use ocl::core::{
-    Event, MapFlags, Mem, MemFlags, MemMap, {self},
-};
+use ocl::core::{self, Event, MapFlags, Mem, MemFlags, MemMap};
 
 use super::driver::{Buffer, Context, NO_EVENT, NO_WAIT, Queue};
 use crate::backend::error::Result;

@@ -1,14 +1,11 @@
 //! The kernels, built for one shape.
 
-use ocl::core::{
-    Mem, {self},
-};
+use ocl::core::{self, Mem};
 
-use super::Limits;
 use super::driver::Context;
 use super::plan::Plan;
-use super::tables::{self};
 use super::units::{CompileUnit, CompileUnits};
+use super::{Limits, tables};
 use crate::backend::error::Result;
 use crate::backend::{BackendError, Product, Shape};
 

@@ -1,8 +1,6 @@
 //! The launches of `kernels/sort.cl`.
 
-use ocl::core::{
-    ArgVal, {self},
-};
+use ocl::core::{self, ArgVal};
 
 use super::Limits;
 use super::driver::{Buffer, Context, Queue};

@@ -5,9 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use ocl::core::{
-    CommandExecutionStatus, Event, {self},
-};
+use ocl::core::{self, CommandExecutionStatus, Event};
 
 use crate::backend::error::Result;
 use crate::backend::{BackendError, DeviceKind};

@@ -69,7 +69,7 @@ fn oclgrind_finds_no_fault_in_reassignment() {
 }
 
 #[test]
-fn oclgrind_finds_no_fault_in_the_sort_or_in_cross_powers() {
+fn oclgrind_finds_no_fault_in_the_sort_the_searches_or_cross_powers() {
     assert_clean_under_oclgrind(tests_named("::a_tiny_device").env("OCLGRIND_MAX_WGSIZE", "16"));
 }
 

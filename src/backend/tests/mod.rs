@@ -13,6 +13,7 @@ mod reassigned;
 mod reference;
 #[cfg(not(target_vendor = "apple"))]
 mod resident;
+mod scanned;
 #[cfg(not(target_vendor = "apple"))]
 mod streaming;
 

@@ -1,8 +1,6 @@
 //! What `analyze` prints for one source.
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 use std::path::Path;
 
 use serde_json::{Value, json};

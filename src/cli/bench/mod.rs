@@ -2,9 +2,7 @@
 
 mod trial;
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -14,9 +12,7 @@ use serde_json::json;
 
 use self::trial::{Figures, Trial};
 use super::terminal;
-use crate::backend::{
-    BackendError, Compute, {self},
-};
+use crate::backend::{self, BackendError, Compute};
 use crate::dsp::Window;
 use crate::settings::{DeviceChoice, FftSize, Precision, Transform};
 

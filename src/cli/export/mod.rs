@@ -2,10 +2,8 @@
 
 mod annotations;
 
-use std::io::{
-    IsTerminal, {self},
-};
-use std::path::{Path, PathBuf};
+use std::io::{self, IsTerminal};
+use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
@@ -18,17 +16,18 @@ use super::flags::AnalysisFlags;
 use super::output::OutputFile;
 use super::reader::Opening;
 use super::request::{Offer, RequestFlags, channel_needed};
+use super::rows::RowFlags;
 use super::sources::{Origin, SourceFlags};
 use super::terminal;
-use crate::audio::file::has_audio_ending;
-use crate::measure::{
-    Destination, Measure, MeasureError, run_through, {self},
-};
+use crate::measure::{self, Destination, Measure, MeasureError, run_through};
 use crate::protected::Protected;
 
 /// The user is told beforehand of a table of more bytes than this.
 const LARGE_OUTPUT: u64 = 1 << 30;
 const ANNOTATIONS: &str = "annotations";
+
+const OUTPUT_HELP: &str = "FILE.csv, FILE.npy, or - for CSV on standard output. A transfer function may be FILE.frd, and its impulse \
+    response FILE.wav. Without it, annotations are printed as a table";
 
 const EXAMPLES: &str = "Examples:
   hertzfall export spectrogram song.flac -o song.npy --fft 8192
@@ -40,23 +39,14 @@ const EXAMPLES: &str = "Examples:
   hertzfall export bands --input system --duration 1h -o -";
 
 #[derive(Args)]
+#[command(mut_arg("output", |output| output.help(OUTPUT_HELP)))]
 #[command(after_help = EXAMPLES, mut_arg("paths", |source| source.help("An audio file, or - for standard input. Annotations take several files, and folders")))]
 pub(super) struct Export {
     /// What to export
     #[arg(ignore_case = true, value_parser = kinds())]
     kind: String,
-    /// FILE.csv, FILE.npy, or - for CSV on standard output. A transfer function may be FILE.frd, and its impulse response FILE.wav. Without it, annotations are printed as a table
-    #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
-    /// Replace the output file if it exists
-    #[arg(long)]
-    force: bool,
-    /// Give annotations as one JSON object a line
-    #[arg(long)]
-    json: bool,
-    /// The format of the annotations' file [default: JSON for FILE.json, and otherwise csv]
-    #[arg(long, ignore_case = true, value_parser = ["csv"], requires = "output", conflicts_with = "json")]
-    format: Option<String>,
+    #[command(flatten)]
+    rows: RowFlags,
     #[command(flatten)]
     sources: SourceFlags,
     #[command(flatten)]
@@ -79,37 +69,32 @@ impl Export {
         }
     }
 
-    /// The file to write, unless the output is standard output.
-    fn file(&self) -> Option<&Path> {
-        self.output.as_deref().filter(|path| path.as_os_str() != "-")
-    }
-
     fn check_output_spares<'a>(&self, inputs: impl Iterator<Item = &'a Path>) -> Result<(), UsageError> {
-        Ok(self.file().map_or(Ok(()), |path| Protected::new(inputs).check(path))?)
+        Ok(self.rows.file().map_or(Ok(()), |path| Protected::new(inputs).check(path))?)
     }
 
     fn create_output(&self) -> anyhow::Result<(Option<OutputFile>, Destination)> {
-        let Some(path) = self.file() else { return Ok((None, Destination::StandardOutput)) };
-        let (output, file) = OutputFile::create(path, self.force)?;
+        let Some(path) = self.rows.file() else { return Ok((None, Destination::StandardOutput)) };
+        let (output, file) = OutputFile::create(path, self.rows.force)?;
         Ok((Some(output), Destination::File(file, path.to_owned())))
     }
 
     fn cannot_write(&self) -> String {
-        format!("can't write {}", self.file().unwrap_or(Path::new("-")).display())
+        format!("can't write {}", self.rows.file().unwrap_or(Path::new("-")).display())
     }
 
     fn measurement(&self, measure: &Measure, export: &measure::Export) -> anyhow::Result<ExitCode> {
         ensure!(
-            self.output.is_some(),
+            self.rows.output.is_some(),
             UsageError(format!("export {} needs --output FILE, or -o - for standard output", measure.name))
         );
         ensure!(
-            !self.json && self.format.is_none(),
-            UsageError("--json and --format apply to annotations".to_owned())
+            !self.rows.json && self.rows.format.is_none() && self.rows.clips.is_none(),
+            UsageError("--json, --format and --clips apply to annotations".to_owned())
         );
         let (request, origin) = (self.request.request(&self.analysis)?, self.sources.one("export")?);
         self.check_output_spares(origin.paths().into_iter().chain(self.request.calibration.file.as_deref()))?;
-        if let Some(path) = self.file() {
+        if let Some(path) = self.rows.file() {
             export.check_name(path).map_err(|refusal| UsageError(format!("{refusal} or -")))?;
         }
         (measure.check)(&request).map_err(UsageError::from)?;
@@ -127,7 +112,7 @@ impl Export {
             .into_reader(self.sources.time, channel_needed(&[measure], &request))
             .with_context(name)?;
         // A bar would get between the rows of a live table.
-        let is_watched = self.file().is_none() && io::stdout().is_terminal();
+        let is_watched = self.rows.file().is_none() && io::stdout().is_terminal();
         let mut reader = if is_watched { reader } else { reader.with_progress(&request.analysis) };
 
         let request = self.request.calibration.complete_request(&request, &reader);
@@ -153,12 +138,7 @@ impl Export {
         );
         let origins = self.sources.origins()?;
 
-        ensure!(
-            !self.file().is_some_and(has_audio_ending),
-            UsageError("the output is a table, such as FILE.csv".to_owned())
-        );
-        self.check_output_spares(origins.iter().flatten().flat_map(Origin::paths))?;
-        let (output, destination) = self.create_output()?;
+        self.rows.check(origins.iter().flatten().flat_map(Origin::paths))?;
         let (store, mut rows, mut status) = (annotations::open_store()?, Vec::new(), ExitCode::SUCCESS);
         for origin in origins {
             match origin.and_then(|origin| annotations::rows(&origin, store.as_ref()).context(origin)) {
@@ -169,17 +149,9 @@ impl Export {
                 }
             }
         }
-        let ending = self.file().and_then(Path::extension).unwrap_or_default();
-        let is_named_json = ["json", "jsonl"].iter().any(|json| ending.eq_ignore_ascii_case(json));
-        match (self.json || is_named_json && self.format.is_none(), &self.output) {
-            (true, _) => destination.write(&annotations::json_lines(&rows)),
-            (false, Some(_)) => destination.write(&annotations::csv(&rows)?),
-            (false, None) => terminal::print_table(&annotations::table(&rows)),
-        }
-        .with_context(|| self.cannot_write())?;
         // A call that has read nothing leaves an earlier table alone.
         if status == ExitCode::SUCCESS || !rows.is_empty() {
-            output.map(OutputFile::commit).transpose()?;
+            self.rows.write(&rows)?;
         }
         Ok(status)
     }

@@ -2,9 +2,7 @@
 
 mod names;
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -30,9 +28,7 @@ use crate::measure::{Batches, run_through};
 use crate::plot::TimeLabels;
 use crate::protected::Protected;
 use crate::settings::{AnalysisSettings, Channel, DisplaySettings, Preset};
-use crate::spectrogram::figure::{
-    Figure, FigureSpec, Margins, {self},
-};
+use crate::spectrogram::figure::{self, Figure, FigureSpec, Margins};
 use crate::units::SampleRate;
 
 const EXAMPLES: &str = "Examples:
@@ -235,7 +231,9 @@ fn warn_of_empty_range(reader: &Reader, display: &DisplaySettings) {
 fn check_output(path: &Path, sources: usize) -> anyhow::Result<()> {
     ensure!(
         sources == 1,
-        UsageError(format!("-o takes one source, not {sources}; use --out-dir for several"))
+        UsageError(format!(
+            "-o takes one source, and these are {sources} sources or takes; use --out-dir for several"
+        ))
     );
     ensure!(
         path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("png")),

@@ -1,9 +1,7 @@
 //! A request for any kind of gauge, so that the engine names none of them.
 
 use std::any::Any;
-use std::fmt::{
-    Debug, {self},
-};
+use std::fmt::{self, Debug};
 use std::sync::Arc;
 
 use crate::backend::Compute;

@@ -9,9 +9,7 @@ use crate::engine::snapshot::{Snapshot, WaveformReading};
 use crate::engine::take::Take;
 use crate::engine::takes::Takes;
 use crate::plot::TimeAxis;
-use crate::plot::waveform::{
-    Waveform, {self},
-};
+use crate::plot::waveform::{self, Waveform};
 use crate::tape::Tape;
 use crate::units::{Frames, Span};
 

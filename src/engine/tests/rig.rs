@@ -1,9 +1,7 @@
 //! An engine whose audio a test hands over block by block.
 
 use std::sync::Arc;
-use std::sync::mpsc::{
-    Receiver, Sender, {self},
-};
+use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
 use super::{Engine, Snapshot};

@@ -12,9 +12,7 @@ use crate::measure::loudest::PerChannel;
 use crate::measure::measurement::{Boxed, boxed};
 use crate::measure::offer::{Analyze, Destination, Export, Exporter, Measure, MeasureError, Report, digits};
 use crate::measure::request::{Request, SharedFlag, Start};
-use crate::measure::series::{
-    SeriesRows, WindowRun, {self},
-};
+use crate::measure::series::{self, SeriesRows, WindowRun};
 use crate::settings::AnalysisSettings;
 use crate::table::{Columns, Table, TextTable};
 use crate::units::{Db, Hz};

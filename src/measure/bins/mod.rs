@@ -3,9 +3,7 @@
 use std::io;
 
 use super::offer::Exporter;
-use super::series::{
-    SeriesRows, WindowRun, {self},
-};
+use super::series::{self, SeriesRows, WindowRun};
 use super::{Destination, Export, Measure, MeasureError, Request, SharedFlag, Start};
 use crate::backend::{Compute, Job, Values};
 use crate::settings::{Channel, Transform};

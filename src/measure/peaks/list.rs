@@ -1,13 +1,9 @@
 //! One ranked list, from the chosen transform's tones and the finer ones of the bass.
 
-use super::bass::{
-    Bass, Line, {self},
-};
+use super::bass::{self, Bass, Line};
 use super::lobe::Lobe;
 use super::pick::{Floor, Picker, Tone};
-use super::series::{
-    Peak, {self},
-};
+use super::series::{self, Peak};
 use super::statistics::BinStatistics;
 use crate::backend::{Compute, Runs};
 use crate::calibration::Calibration;

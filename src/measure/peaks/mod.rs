@@ -6,6 +6,7 @@ mod feedback;
 mod gauge;
 mod list;
 mod lobe;
+mod log;
 mod pick;
 mod report;
 mod row;
@@ -13,6 +14,8 @@ mod series;
 mod statistics;
 #[cfg(test)]
 mod tests;
+
+pub(crate) use log::RingLog;
 
 pub(crate) use self::feedback::Ring;
 pub(crate) use self::gauge::{Peaks, PeaksGauge, PeaksRecipe, Scope};

@@ -7,9 +7,7 @@ use crate::backend::Compute;
 use crate::dsp::Note;
 use crate::measure::offer::{Destination, Export, Exporter, Measure, MeasureError};
 use crate::measure::request::{Request, Start};
-use crate::measure::series::{
-    SeriesRows, WindowRun, {self},
-};
+use crate::measure::series::{self, SeriesRows, WindowRun};
 use crate::settings::Precision;
 use crate::table::{Columns, Table};
 use crate::units::{Hz, Span};

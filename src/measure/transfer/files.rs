@@ -1,8 +1,6 @@
 //! A transfer function as a table or an FRD file, and its impulse response as WAV.
 
-use std::io::{
-    Cursor, {self},
-};
+use std::io::{self, Cursor};
 use std::path::Path;
 
 use hound::{SampleFormat, WavSpec, WavWriter};

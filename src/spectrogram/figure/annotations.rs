@@ -8,9 +8,7 @@ use super::spec::FigureSpec;
 use crate::audio::Cue;
 use crate::plot::TimeAxis;
 use crate::plot::look::GROUND;
-use crate::plot::marks::{
-    Area, TagPlacer, {self},
-};
+use crate::plot::marks::{self, Area, TagPlacer};
 
 /// With less than this many points of width for each, annotations are only ticks above the plot.
 const ROOM_FOR_OUTLINE: f32 = 6.0;

@@ -1,8 +1,6 @@
 //! Draws the lanes of a finished figure.
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 use std::ops::Range;
 
 use super::canvas::Canvas;

@@ -3,9 +3,7 @@
 //! The columns always suit the length so far, however the audio is cut into batches. So a file and a pipe give
 //! the same picture, and a header that is wrong about the length does no harm.
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 
 use super::draw::Lane;
 use super::layout::Layout;

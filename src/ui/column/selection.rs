@@ -9,16 +9,16 @@ use crate::settings::{Channel, parse_hz, parse_seconds};
 use crate::tape::Tape;
 use crate::ui::action::{Action, Actions};
 use crate::ui::scene::Scene;
-use crate::ui::widgets::{IconButton, Picker, main_button, select_all, typing_ui, value_field};
+use crate::ui::widgets::{IconButton, Picker, main_button, range_text, select_all, typing_ui, value_field};
 use crate::ui::{icons, theme};
 use crate::units::{Frames, Hz, Span};
-use crate::workspace::{Annotation, AnnotationId, Edit, Region};
+use crate::workspace::{Annotation, AnnotationId, Edit, Region, Verdict};
 
 const ROW_HEIGHT: f32 = 22.0;
 const NAME_WIDTH: f32 = 62.0;
 
 pub(super) fn height(scene: &Scene<'_>) -> f32 {
-    if scene.picked().is_some() { 312.0 } else { 254.0 }
+    if scene.picked().is_some() { 391.0 } else { 333.0 }
 }
 
 pub(super) fn ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions) {
@@ -46,11 +46,18 @@ pub(super) fn ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions) {
         }
         Err(reason) => actions.push(Action::refuse(&reason)),
     }
+    // A small window may have room for only one of the two.
+    let is_narrow = theme::is_narrow(ui);
+    if is_narrow {
+        ui.scope(|ui| buttons_ui(ui, region, scene, actions));
+    }
     if scene.selection().is_some() {
         contents_ui(ui, region, scene);
     }
-    ui.add_space(3.0);
-    buttons_ui(ui, region, scene, actions);
+    if !is_narrow {
+        ui.add_space(3.0);
+        buttons_ui(ui, region, scene, actions);
+    }
 }
 
 fn heading_ui(
@@ -63,6 +70,7 @@ fn heading_ui(
     let kind = match annotation {
         None => "Selection",
         Some(_) if region.span.is_empty() => "Marker",
+        Some(found) if found.verdict == Verdict::Proposed => "Found",
         Some(_) => "Annotation",
     };
     let channel = (region.channel != Channel::Loudest).then(|| region.channel.label().to_lowercase());
@@ -196,6 +204,7 @@ fn contents_ui(ui: &mut Ui, region: Region, scene: &Scene<'_>) {
         scene.note(hz).map_or(text.clone(), |note| format!("{text}, {note}"))
     };
     let level = |level| typeset(format!("{} {}", calibration.shown(level), calibration.unit()));
+    let measures = scene.measures(region);
     for (name, help, value) in [
         (
             "Strongest",
@@ -206,6 +215,23 @@ fn contents_ui(ui: &mut Ui, region: Region, scene: &Scene<'_>) {
             "Level",
             "The RMS level of the box's frequencies",
             contents.map(|contents| contents.level.map_or("lost audio".to_owned(), level)),
+        ),
+        (
+            "Height",
+            "How far the level lies over that of the same frequencies before and after",
+            measures.map(|measures| {
+                measures.snr_db.map_or("unknown".to_owned(), |db| typeset(format!("{db:.0} dB over noise")))
+            }),
+        ),
+        (
+            "Course",
+            "The strongest frequency at the sound's start and at its end",
+            measures.map(|measures| {
+                measures
+                    .start_hz
+                    .zip(measures.end_hz)
+                    .map_or("none".to_owned(), |ends| range_text(ends.into(), " to "))
+            }),
         ),
     ] {
         let value = value.unwrap_or_else(|| "measuring…".to_owned());
@@ -255,7 +281,23 @@ fn buttons_ui(ui: &mut Ui, region: Region, scene: &Scene<'_>, actions: &mut Acti
         });
     });
     let size = vec2(ui.available_width(), 26.0);
-    if let Some((id, _)) = scene.picked() {
+    let like =
+        ui.add_enabled_ui(has_audio, |ui| ui.add_sized(size, Button::new("Find more like this"))).inner;
+    if like.on_hover_text("Search the whole take for this sound (I)").clicked() {
+        actions.extend(scene.find_like_selection());
+    }
+    if scene.picked().is_some_and(|(_, found)| found.verdict == Verdict::Proposed) {
+        ui.horizontal(|ui| {
+            for (button, help, verdict) in [
+                (main_button("Confirm"), "Keep it as an annotation, and go on (Y)", Verdict::Confirmed),
+                (Button::new("Reject"), "It is wrong: hide it, and go on (Delete)", Verdict::Rejected),
+            ] {
+                if ui.add_sized([size.x / 2.0 - 2.0, size.y], button).on_hover_text(help).clicked() {
+                    actions.extend(scene.judge_picked(verdict, scene.annotation_after(1)));
+                }
+            }
+        });
+    } else if let Some((id, _)) = scene.picked() {
         if ui
             .add_sized(size, Button::new("Delete"))
             .on_hover_text("Delete it (Delete). Ctrl + Z brings it back.")

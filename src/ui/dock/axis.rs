@@ -2,9 +2,7 @@
 
 use crate::dsp::{FrequencyAxis, Scale};
 use crate::plot::Move;
-use crate::plot::ticks::{
-    Tick, minutes_and_seconds, {self},
-};
+use crate::plot::ticks::{self, Tick, minutes_and_seconds};
 use crate::settings::LevelRange;
 use crate::units::{Hz, SampleRate};
 

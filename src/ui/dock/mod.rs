@@ -126,7 +126,8 @@ impl Dock {
             tab.ui(ui, scene, actions);
         });
         let tiles = self.tabs.iter_mut().filter_map(|listed| listed.tab.tiles()).collect();
-        FrameRequest { measurements, tiles, ..FrameRequest::default() }
+        let boxes = self.tabs.iter_mut().flat_map(|listed| listed.tab.boxes()).collect();
+        FrameRequest { measurements, tiles, boxes, ..FrameRequest::default() }
     }
 }
 

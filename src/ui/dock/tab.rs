@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use egui::{Align2, Ui};
 
-use crate::engine::{MeasureRequest, Reading};
+use crate::engine::{BoxRequest, MeasureRequest, Reading};
 use crate::measure::{Gauge, Measurement};
 use crate::plot::ticks::{decimals_for, duration};
 use crate::spectrogram::TileRequest;
@@ -131,6 +131,11 @@ pub(super) trait AnyTab {
     /// The columns that it drew from in this frame.
     fn tiles(&mut self) -> Option<TileRequest> {
         None
+    }
+
+    /// The same for boxes.
+    fn boxes(&mut self) -> Vec<BoxRequest> {
+        Vec::new()
     }
 
     /// Whether it shows a measurement of some audio.

@@ -9,9 +9,7 @@ use egui::{
 use super::selection::{ALL_EDGES, MARGIN, Reshaping};
 use super::view::View;
 use crate::plot::TimeAxis;
-use crate::plot::marks::{
-    Area, TagPlacer, {self},
-};
+use crate::plot::marks::{self, Area, TagPlacer};
 use crate::ui::action::{Action, Actions};
 use crate::ui::annotation_index::{AnnotationIndex, Entry};
 use crate::ui::theme;
@@ -62,6 +60,7 @@ pub(super) fn ui(
                 Rect::from_x_y_ranges(plot.x_range(), plot.top() - 5.0..=plot.top() - 1.0),
                 first.time,
                 index,
+                0.0,
             );
             Vec::new()
         },
@@ -70,7 +69,7 @@ pub(super) fn ui(
     // The picked one comes first, so that its tag always has room.
     if let Some((id, annotation)) = picked {
         entries.retain(|entry| entry.id != id);
-        entries.insert(0, Entry { id, region: annotation.region, colour: theme::TEXT });
+        entries.insert(0, Entry { id, region: annotation.region, colour: theme::TEXT, is_proposed: false });
     }
 
     let mut marked = Vec::new();
@@ -94,7 +93,7 @@ pub(super) fn ui(
                 painter.rect_stroke(
                     lane.place(entry.region).expand(MARGIN),
                     2.0,
-                    Stroke::new(1.0, entry.colour),
+                    Stroke::new(1.0, entry.colour.gamma_multiply(if entry.is_proposed { 0.75 } else { 1.0 })),
                     StrokeKind::Outside,
                 );
             }
@@ -114,19 +113,26 @@ pub(super) fn ui(
         .map(|selection| last.place(selection.region()).intersect(plot));
     let taken = marked.iter().map(|(.., outline)| *outline).chain(name).chain(selected).map(area).collect();
     let mut placer = TagPlacer::new(area(plot), taken);
-    for (entry, view, outline) in marked {
+    for (entry, view, outline) in marked.into_iter().filter(|(entry, ..)| !entry.is_proposed) {
         tag_ui(ui, entry, view, area(outline), &mut placer, reshaping, actions);
     }
 }
 
-/// Marks in `strip` where annotations lie. The work goes with its width, and not with their number.
-pub(super) fn ticks_ui(painter: &Painter, strip: Rect, time: TimeAxis, index: &AnnotationIndex) {
+/// Marks in `strip` where annotations lie, and up to `depth` below it where they crowd. The work goes with its width, and not with their number.
+pub(super) fn ticks_ui(painter: &Painter, strip: Rect, time: TimeAxis, index: &AnnotationIndex, depth: f32) {
     const STEP: f32 = 2.0;
     let mut mesh = Mesh::default();
     let frame_at = |x: f32| Frame(time.frame_from_position(f64::from(x / strip.width())).ceil() as i64);
     let xs = || (0..=(strip.width() / STEP).ceil() as usize).map(|step| step as f32 * STEP);
-    for (x, first) in xs().zip(index.first_between(xs().map(frame_at))) {
-        if let Some(entry) = first {
+    let groups: Vec<_> = index.between(xs().map(frame_at)).collect();
+    let most = groups.iter().map(|group| group.len()).fold(4, usize::max) as f32;
+    for (x, group) in xs().zip(groups) {
+        if let Some(entry) = group.first() {
+            let crowding = depth * (group.len() - 1) as f32 / (most - 1.0);
+            mesh.add_colored_rect(
+                Rect::from_min_size(strip.left_bottom() + vec2(x, 0.0), vec2(STEP, crowding)),
+                entry.colour,
+            );
             let end =
                 strip.width() * time.position_from_frame(entry.region.span.end.0 as f64).min(1.0) as f32;
             mesh.add_colored_rect(
@@ -162,7 +168,7 @@ fn tag_ui(
         return;
     };
     let text =
-        ui.painter().layout_no_wrap(marks::tag_text(&annotation.label), theme::bold(11.0), theme::GROUND);
+        ui.painter().layout_no_wrap(marks::tag_text(&annotation.name()), theme::bold(11.0), theme::GROUND);
     let Some(area @ [left, top, right, bottom]) =
         placer.find(mark, [text.size().x + 2.0 * TAG_PADDING, TAG_HEIGHT])
     else {

@@ -1,6 +1,8 @@
 //! The axes of frequency and time, and the names of lanes, takes and files.
 
-use egui::{Align2, Mesh, Painter, Rect, Stroke, pos2, vec2};
+use std::sync::Arc;
+
+use egui::{Align2, Galley, Mesh, Painter, Rect, Stroke, pos2, vec2};
 
 use super::layout::{STRIP_HEIGHT, StageLayout};
 use super::piano;
@@ -83,21 +85,25 @@ pub(super) fn files_ui(painter: &Painter, views: &[View<'_>]) {
         if view.rect.x_range().expand(1.0).contains(start) {
             let x = painter.round_to_pixel_center(start);
             painter.vline(x, top - if is_named { STRIP_HEIGHT - 5.0 } else { TICK }..=top, TICK_STROKE);
-            if room >= ROOM_FOR_NAME {
+            // The line would hide a file that is hardly wider.
+            if room >= ROOM_FOR_NAME && end - start > ROOM_FOR_TICK {
                 painter.vline(x, top..=bottom, Stroke::new(1.0, theme::TEXT.gamma_multiply(0.18)));
             }
         }
         if is_named {
-            let name = elided(
-                painter,
-                &file.member.location.short_name(),
-                theme::small(),
-                theme::DIM,
-                next - left - 10.0,
-            );
+            let name = end_of(painter, &file.member.location.short_name(), next - left - 10.0);
             painter.galley(pos2(left + 5.0, top - 2.0 - name.size().y), name, theme::DIM);
         }
     }
+}
+
+/// As much of the end of a file's name as fits, since that is where names differ.
+fn end_of(painter: &Painter, name: &str, width: f32) -> Arc<Galley> {
+    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+    let ends = stem.char_indices().skip(2).map(|(at, _)| format!("…{}", &stem[at..]));
+    let laid_out = |text| painter.layout_no_wrap(text, theme::small(), theme::DIM);
+    let mut texts = [name, stem].map(str::to_owned).into_iter().chain(ends).map(laid_out);
+    texts.find(|text| text.size().x <= width).unwrap_or_else(|| laid_out(String::new()))
 }
 
 /// Shades `gaps` in `rect`: lost audio light, and unrecorded time dark where it is wide enough to be seen.
@@ -110,8 +116,10 @@ pub(super) fn gaps_ui(painter: &Painter, rect: Rect, time: TimeAxis, gaps: &[Gap
         .iter()
         .take_while(|gap| gap.frame < shown.end)
     {
-        let (left, right) = (x_from_frame(gap.frame), x_from_frame(gap.span().end));
         let is_lost = gap.cause != GapCause::Unrecorded;
+        // A file that is narrower than a point must still show.
+        let margin = if is_lost { 0.0 } else { 1.5 };
+        let (left, right) = (x_from_frame(gap.frame) + margin, x_from_frame(gap.span().end) - margin);
         if right > drawn_to && (is_lost || right - left >= 2.0) {
             drawn_to = right.max(left + 1.0);
             mesh.add_colored_rect(

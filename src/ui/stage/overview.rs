@@ -67,6 +67,7 @@ pub(super) fn ui(
             Rect::from_x_y_ranges(rect.x_range(), rect.top() - 5.0..=rect.top() - 2.0),
             time,
             index,
+            0.45 * rect.height(),
         );
     }
     outline(&painter, rect);

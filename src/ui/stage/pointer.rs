@@ -3,9 +3,7 @@
 use egui::{CursorIcon, Key, PointerButton, Pos2, Response, Role, Sense, Ui, WidgetInfo};
 
 use super::layout::{AXIS_WIDTH, StageLayout};
-use super::selection::{
-    Reshaping, {self},
-};
+use super::selection::{self, Reshaping};
 use super::view::View;
 use super::{annotations, navigation};
 use crate::settings::PlotKind;

@@ -13,9 +13,7 @@ use super::navigation::SCROLL_PER_ZOOM;
 use super::view::View;
 use crate::engine::{FrameRequest, Stretch, WaveformReading, WaveformRequest};
 use crate::plot::TimeAxis;
-use crate::plot::ticks::{
-    typeset, {self},
-};
+use crate::plot::ticks::{self, typeset};
 use crate::plot::waveform::{WavePixel, Waveform};
 use crate::settings::DisplaySettings;
 use crate::ui::paint::{labels_below, outline};

@@ -1,9 +1,7 @@
 //! Files and pipes coming in, and tables going out.
 
 use std::f64::consts::TAU;
-use std::fs::{
-    File, {self},
-};
+use std::fs::{self, File};
 use std::io::Write;
 use std::path::PathBuf;
 use std::sync::Barrier;

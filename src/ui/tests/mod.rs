@@ -6,6 +6,7 @@ mod commands;
 mod distortion;
 mod events;
 mod files;
+mod finding;
 #[cfg(target_os = "linux")]
 mod generator;
 mod history;

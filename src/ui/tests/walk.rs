@@ -1,9 +1,7 @@
 //! A seeded random walk through everything that a user can do. `HERTZFALL_WALKS=50` takes more of them.
 
 use std::collections::BTreeSet;
-use std::panic::{
-    AssertUnwindSafe, {self},
-};
+use std::panic::{self, AssertUnwindSafe};
 use std::path::{Path, PathBuf};
 
 use egui::accesskit::Action;
@@ -17,9 +15,7 @@ use super::*;
 use crate::dsp::test_signals::sine;
 use crate::engine::Save;
 use crate::engine::tests::rig::Rig;
-use crate::fuzz::{
-    odd_word, {self},
-};
+use crate::fuzz::{self, odd_word};
 use crate::ui::action::Purpose;
 use crate::ui::dialogs::Ask;
 
@@ -70,6 +66,13 @@ const CONTROLS: &[&str] = &[
     "Events",
     "Filter the events",
     "Add a marker",
+    "Find events",
+    "Find more like this",
+    "Gallery",
+    "Find events > Confirm all",
+    "Find events > Threshold",
+    "Options > Clipping",
+    "Import, export > Import a table",
     "Sort by",
     "Event ",
     "Undo",

@@ -9,10 +9,11 @@ use rusqlite::{OptionalExtension, Row};
 
 use super::Store;
 use crate::audio::file::Location;
+use crate::measure::events::Region;
 use crate::measure::trace::file;
 use crate::settings::Channel;
 use crate::units::{Frame, Hz, SampleRate, Span};
-use crate::workspace::annotation::{Annotation, AnnotationId, Region};
+use crate::workspace::annotation::{Annotation, AnnotationId, Verdict};
 use crate::workspace::error::StoreError;
 use crate::workspace::identity::{Address, FileIdentity, TakeId};
 use crate::workspace::take::TakeWork;
@@ -80,8 +81,6 @@ impl Store {
             }
         }
         work.import(file);
-        // A recording that has grown keeps its annotations in their places.
-        let has_changed = has_changed && file.tags.sequence.is_none();
         Ok(Recognised { work, is_new: true, is_clip, has_changed })
     }
 
@@ -122,8 +121,17 @@ impl Store {
         })
     }
 
+    /// The table of the annotations that weren't rejected.
+    fn confirmed(&self) -> Result<&'static str, StoreError> {
+        let has_verdicts = self.connection.column_exists(None, "annotations", "is_rejected")?;
+        Ok(if has_verdicts { "(SELECT * FROM annotations WHERE NOT is_rejected)" } else { "annotations" })
+    }
+
     pub(in crate::workspace) fn annotated(&self) -> Result<Annotated, StoreError> {
-        let ends = "JOIN (SELECT take, 1.0 * max(end) / rate AS seconds FROM annotations JOIN takes ON takes.id = take GROUP BY take) USING (take)";
+        let confirmed = self.confirmed()?;
+        let ends = format!(
+            "JOIN (SELECT take, 1.0 * max(end) / rate AS seconds FROM {confirmed} JOIN takes ON takes.id = take GROUP BY take) USING (take)"
+        );
         let paths = self.rows(&format!("SELECT address, seconds FROM files {ends}"), |row| {
             Ok((serde_json::from_str::<Address>(&row.get::<_, String>(0)?)?.path.into(), row.get(1)?))
         })?;
@@ -139,7 +147,10 @@ impl Store {
     /// The most recently opened first, each take once.
     pub(in crate::workspace) fn recent(&self) -> Result<Vec<Recent>, StoreError> {
         let query = |is_clip: bool, tail: &str| {
-            let columns = "address, name, max(opened) AS last, (SELECT count(*) FROM annotations WHERE take = files.take) AS count";
+            let columns = format!(
+                "address, name, max(opened) AS last, (SELECT count(*) FROM {} WHERE take = files.take) AS count",
+                self.confirmed()?
+            );
             let query = format!(
                 "SELECT {columns} FROM files WHERE is_clip = {is_clip} AND opened > 0 AND address ->> 'part' = 0 GROUP BY take {tail}"
             );
@@ -174,15 +185,21 @@ impl Store {
     }
 }
 
-pub(super) const ANNOTATIONS: &str =
-    "SELECT id, start, end, low_hz, high_hz, channel, label, note FROM annotations";
+pub(super) const ANNOTATIONS: &str = "SELECT * FROM annotations";
 
 /// A row of [`ANNOTATIONS`].
 pub(super) fn annotation(row: &Row<'_>) -> Result<(AnnotationId, Annotation), StoreError> {
-    let band = Option::zip(row.get(3)?, row.get(4)?).map(|(low, high)| [Hz(low), Hz(high)]);
+    let band = Option::zip(row.get(4)?, row.get(5)?).map(|(low, high)| [Hz(low), Hz(high)]);
     let region =
-        Region { span: Span::new(Frame(row.get(1)?), Frame(row.get(2)?)), band, channel: channel(row, 5)? };
-    Ok((AnnotationId(row.get(0)?), Annotation { region, label: row.get(6)?, note: row.get(7)?, clip: None }))
+        Region { span: Span::new(Frame(row.get(2)?), Frame(row.get(3)?)), band, channel: channel(row, 6)? };
+    let mut annotation = Annotation { note: row.get(8)?, ..Annotation::new(region, row.get(7)?) };
+    // Version 1 ends here.
+    if row.as_ref().column_count() > 9 {
+        annotation.kind = row.get::<_, String>(9)?.parse().map_err(StoreError::damaged)?;
+        annotation.score = row.get(10)?;
+        annotation.verdict = if row.get(11)? { Verdict::Rejected } else { Verdict::Confirmed };
+    }
+    Ok((AnnotationId(row.get(1)?), annotation))
 }
 
 fn channel(row: &Row<'_>, column: usize) -> Result<Channel, StoreError> {

@@ -8,9 +8,10 @@ use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
 
 use super::{Store, read};
 use crate::calibration::Calibration;
+use crate::measure::events::Region;
 use crate::measure::trace::file;
 use crate::settings::Channel;
-use crate::workspace::annotation::{Annotation, AnnotationId, Region};
+use crate::workspace::annotation::{Annotation, AnnotationId, Verdict};
 use crate::workspace::edit::{Change, Diff};
 use crate::workspace::error::StoreError;
 use crate::workspace::identity::{Address, FileIdentity, TakeId};
@@ -155,6 +156,7 @@ fn apply(store: &Connection, change: &Change) -> Result<(), StoreError> {
                 diff.applied_to(current.as_ref().map(|(_, current)| current)).as_ref(),
             )
         }
+        Change::Several(all) => all.iter().try_for_each(|change| apply(store, change)),
         Change::Calibration(take, channel, diff) => {
             let query = "SELECT calibration FROM calibrations WHERE take = ? AND channel = ?";
             let current: Option<String> =
@@ -190,12 +192,32 @@ fn put_annotation(
 ) -> Result<(), StoreError> {
     match annotation {
         None => store.execute("DELETE FROM annotations WHERE take = ? AND id = ?", [take.0, id.0])?,
-        Some(Annotation { region: Region { span, band, channel }, label, note, .. }) => {
+        Some(Annotation {
+            region: Region { span, band, channel },
+            label,
+            note,
+            kind,
+            score,
+            verdict,
+            ..
+        }) => {
             let [low, high] = [0, 1].map(|edge| band.map(|band| band[edge].0));
-            let values =
-                params![take.0, id.0, span.start.0, span.end.0, low, high, channel.to_string(), label, note];
+            let values = params![
+                take.0,
+                id.0,
+                span.start.0,
+                span.end.0,
+                low,
+                high,
+                channel.to_string(),
+                label,
+                note,
+                kind.to_string(),
+                score,
+                *verdict == Verdict::Rejected
+            ];
             store
-                .prepare_cached("REPLACE INTO annotations VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)")?
+                .prepare_cached("REPLACE INTO annotations VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?
                 .execute(values)?
         }
     };

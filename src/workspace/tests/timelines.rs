@@ -95,3 +95,18 @@ fn an_annotation_moves_between_files_with_undo_and_follows_its_file_when_time_is
     let folder = open_folder(&mut workspace, &home.path().join("card"), false);
     assert_eq!(places(&workspace, folder), [(2 * MINUTE, "Owl")]);
 }
+
+#[test]
+fn an_open_folder_gets_what_is_drawn_on_a_file_alone_and_a_box_goes_to_the_file_that_it_surrounds() {
+    let home = home_with_card();
+    let mut workspace = open(home.path());
+    let folder = open_folder(&mut workspace, &home.path().join("card"), false);
+    let third = open_file(&mut workspace, &home.path().join("card/20240601_210200.wav"));
+    add(&mut workspace, third, marker(3, "Alone"));
+    poll_until(&mut workspace, |workspace| places(workspace, folder) == [(2 * MINUTE + 3, "Alone")]);
+    let mut around = marker(0, "Around");
+    around.region.span = Span::new(Frame(2 * MINUTE - 9000), Frame(3 * MINUTE));
+    let id = add(&mut workspace, folder, around);
+    poll_until(&mut workspace, |workspace| places(workspace, third).len() == 2);
+    assert_eq!(work(&workspace, third).annotations[&id].region.span, Span::new(Frame(0), Frame(48_000)));
+}

@@ -2,9 +2,7 @@
 
 use std::f64::consts::FRAC_PI_4;
 
-use super::instruments::{
-    AH, BLOCK_FRAMES, EE, OH, OO, RATE, Sound, Vowel, {self},
-};
+use super::instruments::{self, AH, BLOCK_FRAMES, EE, OH, OO, RATE, Sound, Vowel};
 
 /// A sixteenth note: 190 ms.
 const STEP_FRAMES: usize = 38 * BLOCK_FRAMES;

@@ -1,8 +1,6 @@
 //! Parting FLAC files that were joined end to end, where symphonia would take the second header for damage.
 
-use std::io::{
-    Read, {self},
-};
+use std::io::{self, Read};
 use std::sync::Arc;
 
 use parking_lot::Mutex;

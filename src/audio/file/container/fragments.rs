@@ -1,8 +1,6 @@
 //! Refuses an MP4 fragment that claims billions of packets, which symphonia would count one by one.
 
-use std::io::{
-    Read, {self},
-};
+use std::io::{self, Read};
 
 use super::mp4::{box_header, boxes, outer_boxes};
 use crate::audio::AudioError;

@@ -2,9 +2,7 @@
 
 use crate::audio::AudioError;
 use crate::audio::file::bytes::{Bytes, field};
-use crate::audio::file::kind::{
-    Kind, {self},
-};
+use crate::audio::file::kind::{self, Kind};
 
 /// An MP3's length header lies within this many bytes of its start.
 const XING_WITHIN: usize = 64;

@@ -2,9 +2,7 @@
 //! after a lost page as if they came in its place.
 
 use std::collections::HashMap;
-use std::io::{
-    Read, {self},
-};
+use std::io::{self, Read};
 use std::sync::Arc;
 
 use parking_lot::Mutex;

@@ -1,9 +1,7 @@
 //! Noticing damage in bare MP3 and AAC streams, where symphonia passes over it without a word.
 
 use std::collections::VecDeque;
-use std::io::{
-    Read, {self},
-};
+use std::io::{self, Read};
 use std::sync::Arc;
 
 use parking_lot::Mutex;

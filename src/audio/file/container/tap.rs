@@ -11,9 +11,7 @@ use super::skipped::SkippedBytes;
 use super::{flac, fragments, ogg};
 use crate::audio::AudioError;
 use crate::audio::file::bytes::{Bytes, unreadable};
-use crate::audio::file::kind::{
-    Kind, {self},
-};
+use crate::audio::file::kind::{self, Kind};
 
 /// How many stray bytes may come before the audio, tags and zeros aside. Any large file has some like MPEG.
 const PROBE_DEPTH: u32 = 16 << 10;

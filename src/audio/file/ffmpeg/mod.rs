@@ -7,9 +7,7 @@ use std::collections::VecDeque;
 use std::env;
 use std::ffi::OsString;
 use std::fs::File;
-use std::io::{
-    BufRead, BufReader, ErrorKind, Seek, {self},
-};
+use std::io::{self, BufRead, BufReader, ErrorKind, Seek};
 #[cfg(unix)]
 use std::os::fd::OwnedFd as OwnedPipe;
 #[cfg(windows)]

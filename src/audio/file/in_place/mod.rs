@@ -19,9 +19,7 @@ use symphonia::core::codecs::audio::well_known::CODEC_ID_FLAC;
 
 use self::handle::Handle;
 use super::bytes::Bytes;
-use super::kind::{
-    Kind, {self},
-};
+use super::kind::{self, Kind};
 use super::pcm::SampleRun;
 use super::sample::Sample;
 use super::wav::Wav;

@@ -1,8 +1,6 @@
 //! A file that is read in place against the same file read from its start, whole and damaged and while it changes.
 
-use std::fs::{
-    File, {self},
-};
+use std::fs::{self, File};
 use std::io::Write;
 use std::path::Path;
 use std::process::Command;

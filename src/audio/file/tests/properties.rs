@@ -1,8 +1,6 @@
 //! What holds for any bytes at all, as a file and as a pipe.
 
-use std::fs::{
-    File, {self},
-};
+use std::fs::{self, File};
 use std::io::Cursor;
 use std::path::Path;
 use std::process::Command;

@@ -2,9 +2,7 @@
 
 use crate::audio::AudioError;
 use crate::audio::file::bytes::{Bytes, find};
-use crate::audio::file::kind::{
-    WAV_MARKERS, {self},
-};
+use crate::audio::file::kind::{self, WAV_MARKERS};
 
 /// A file's marker, its length and `WAVE`.
 const START_BYTES: usize = 12;

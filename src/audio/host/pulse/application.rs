@@ -4,9 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::CStr;
 use std::net::Shutdown;
 use std::os::unix::net::UnixStream;
-use std::thread::{
-    Scope, ScopedJoinHandle, {self},
-};
+use std::thread::{self, Scope, ScopedJoinHandle};
 use std::time::Duration;
 
 use cpal::{Error, ErrorKind, StreamConfig};
@@ -19,9 +17,7 @@ use pulseaudio::protocol::{
 use super::connection::{Connection, Packet};
 use super::device::Device;
 use super::mix::Mix;
-use super::record::{
-    FrameBuffer, {self},
-};
+use super::record::{self, FrameBuffer};
 use super::stream::{Callbacks, Stream};
 
 /// How long a player's last audio may take to arrive, once the server has said that it stopped.

@@ -1,16 +1,12 @@
 //! A blocking connection to a PulseAudio or PipeWire server.
 
 use std::ffi::CString;
-use std::io::{
-    BufRead, BufReader, Read, {self},
-};
+use std::io::{self, BufRead, BufReader, Read};
 use std::os::unix::net::UnixStream;
 use std::time::Duration;
 
 use cpal::{Error, ErrorKind};
-use pulseaudio::protocol::{
-    Command, CommandReply, Prop, Props, ProtocolError, {self},
-};
+use pulseaudio::protocol::{self, Command, CommandReply, Prop, Props, ProtocolError};
 
 use crate::audio::host::NOT_ANSWERING;
 

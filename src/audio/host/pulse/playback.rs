@@ -10,9 +10,7 @@ use pulseaudio::protocol::{
 
 use super::connection::{Connection, Packet};
 use super::device::Device;
-use super::format::{
-    SAMPLE_BYTES, {self},
-};
+use super::format::{self, SAMPLE_BYTES};
 use super::stream::{Callbacks, Stream};
 
 /// The stream has the sink's own channel order, and is never moved to some loudspeaker when its sink goes.

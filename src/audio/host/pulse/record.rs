@@ -11,9 +11,7 @@ use pulseaudio::protocol::{
 
 use super::connection::{Connection, Packet};
 use super::device::Device;
-use super::format::{
-    SAMPLE_BYTES, {self},
-};
+use super::format::{self, SAMPLE_BYTES};
 use super::stream::{Callbacks, Stream};
 
 /// The most that PulseAudio adds to a stream's queue at once. With less room than this, it keeps only scraps.

@@ -1,33 +1,19 @@
-//! The table itself. Only the rows in view are drawn, and while it has the focus the arrow keys step through them.
+//! The table or the gallery. Only the rows in view are drawn, and while it has the focus the arrow keys step through them.
 
-use egui::{
-    Align, Align2, Color32, EventFilter, Id, Key, Popup, Rangef, Rect, Response, Role, ScrollArea, Sense,
-    Stroke, StrokeKind, Ui, WidgetInfo, pos2, vec2,
-};
+use std::sync::Arc;
 
-use super::rows::{Heading, Query};
-use crate::plot::marks;
-use crate::plot::ticks::{decimals_for, duration};
-use crate::settings::Channel;
+use egui::{EventFilter, Id, Key, Popup, Role, ScrollArea, Sense, Stroke, StrokeKind, Ui, WidgetInfo, vec2};
+
+use super::columns::{ROW_HEIGHT, headings_ui, row_ui};
+use super::gallery::{CELL, Gallery};
+use super::rows::{Query, Rows};
 use crate::ui::action::{Action, Actions};
-use crate::ui::keys::{pressed, presses};
-use crate::ui::paint::elided;
+use crate::ui::keys::{pressed, presses, verdict};
 use crate::ui::scene::Scene;
-use crate::ui::{icons, theme};
-use crate::units::Hz;
-use crate::workspace::{Annotation, AnnotationId, TakeWork};
+use crate::ui::theme;
+use crate::workspace::{AnnotationId, TakeWork};
 
-const ROW_HEIGHT: f32 = 22.0;
-/// Each column's share of the width, and how its text is aligned.
-const COLUMNS: [(Heading, f32, Align); 6] = [
-    (Heading::Start, 0.15, Align::Min),
-    (Heading::Label, 0.21, Align::Min),
-    (Heading::Length, 0.12, Align::Max),
-    (Heading::Frequencies, 0.22, Align::Max),
-    (Heading::Channel, 0.13, Align::Max),
-    (Heading::Note, 0.17, Align::Min),
-];
-
+#[derive(Default)]
 pub(super) struct Table {
     /// Whether to take the keyboard once nothing else has it.
     wants_keyboard: bool,
@@ -36,15 +22,15 @@ pub(super) struct Table {
     /// The row that it had, from which the arrows go on once it is deleted.
     last_row: Option<usize>,
     offset: f32,
-}
-
-impl Default for Table {
-    fn default() -> Self {
-        Self { wants_keyboard: true, followed: None, last_row: None, offset: 0.0 }
-    }
+    pub(super) is_gallery: bool,
+    gallery: Gallery,
 }
 
 impl Table {
+    pub(super) fn new(is_gallery: bool) -> Self {
+        Self { wants_keyboard: true, is_gallery, ..Self::default() }
+    }
+
     pub(super) fn take_keyboard(&mut self) {
         self.wants_keyboard = true;
     }
@@ -53,14 +39,23 @@ impl Table {
         &mut self,
         ui: &mut Ui,
         work: &TakeWork,
-        ids: &[AnnotationId],
+        rows: &mut Rows,
         query: &mut Query,
         scene: &Scene<'_>,
         actions: &mut Actions,
     ) {
-        ui.spacing_mut().item_spacing.y = 0.0;
-        let (headings, _) = ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::hover());
-        self.wants_keyboard |= headings_ui(ui, headings, query);
+        ui.spacing_mut().item_spacing = vec2(0.0, 0.0);
+        let ids = &*Arc::clone(&rows.ids);
+        let (height, across) = if self.is_gallery {
+            (CELL.y, ((ui.available_width() / CELL.x) as usize).max(1))
+        } else {
+            (ROW_HEIGHT, 1)
+        };
+        if !self.is_gallery {
+            let (headings, _) =
+                ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::hover());
+            self.wants_keyboard |= headings_ui(ui, headings, query, scene);
+        }
         let area = ui.available_rect_before_wrap();
         let body = ui.interact(area, Id::unique("events"), Sense::focusable_noninteractive());
         body.widget_info(|| WidgetInfo::labeled(Role::Table, true, "The table of events"));
@@ -85,15 +80,18 @@ impl Table {
         });
         let mut list = ScrollArea::vertical().auto_shrink(false).min_scrolled_height(0.0);
         if let Some(row) = row.filter(|_| self.followed != picked || self.last_row != row) {
-            let top = row as f32 * ROW_HEIGHT;
-            list = list.vertical_scroll_offset(self.offset.max(top + ROW_HEIGHT - area.height()).min(top));
+            let top = (row / across) as f32 * height;
+            list = list.vertical_scroll_offset(self.offset.max(top + height - area.height()).min(top));
         }
         (self.followed, self.last_row) = (picked, row.or(self.last_row));
+        if let Some((row, verdict)) = row.and_then(|row| Some((row, verdict(ui)?))) {
+            actions.extend(scene.judge_picked(verdict, ids.get(row + 1).copied()));
+        }
         if body.has_focus() {
             let arrows =
                 EventFilter { vertical_arrows: true, horizontal_arrows: true, ..EventFilter::default() };
             ui.memory_mut(|memory| memory.set_focus_lock_filter(body.id, arrows));
-            self.keys_ui(ui, ids, row, (area.height() / ROW_HEIGHT) as usize, scene, actions);
+            self.keys_ui(ui, ids, row, [across, across * (area.height() / height) as usize], scene, actions);
             ui.painter().rect_stroke(
                 area.expand(2.0),
                 3.0,
@@ -102,14 +100,29 @@ impl Table {
             );
         }
 
-        let shown = list.show_rows(ui, ROW_HEIGHT, ids.len(), |ui, rows| {
-            for (id, annotation) in ids[rows].iter().filter_map(|id| work.annotations.get_key_value(id)) {
-                let response = row_ui(ui, annotation, picked == Some(*id), work, scene);
-                if response.clicked() {
-                    self.wants_keyboard = true;
-                    actions.extend(scene.go_to(*id));
-                }
-                actions.extend(response.double_clicked().then_some(Action::EditLabel));
+        let shown = list.show_rows(ui, height, ids.len().div_ceil(across), |ui, lines| {
+            for line in ids.chunks(across).skip(lines.start).take(lines.len()) {
+                let layout = egui::Layout::left_to_right(egui::Align::Min);
+                ui.allocate_ui_with_layout(vec2(ui.available_width(), height), layout, |ui| {
+                    for (&id, annotation) in line.iter().filter_map(|id| work.annotations.get_key_value(id)) {
+                        let response = match self.is_gallery {
+                            true => self.gallery.cell_ui(ui, (id, annotation), scene, &mut rows.wanted),
+                            false => row_ui(
+                                ui,
+                                annotation,
+                                rows.measures(id, annotation, scene).unwrap_or_default(),
+                                picked == Some(id),
+                                work,
+                                scene,
+                            ),
+                        };
+                        if response.clicked() {
+                            self.wants_keyboard = true;
+                            actions.extend(scene.go_to(id));
+                        }
+                        actions.extend(response.double_clicked().then_some(Action::EditLabel));
+                    }
+                });
             }
         });
         self.offset = shown.state.clamped_offset().y;
@@ -120,12 +133,12 @@ impl Table {
         ui: &Ui,
         ids: &[AnnotationId],
         row: Option<usize>,
-        page: usize,
+        [line, page]: [usize; 2],
         scene: &Scene<'_>,
         actions: &mut Actions,
     ) {
         let count = |forward, back| presses(ui, forward) as isize - presses(ui, back) as isize;
-        let steps = count(Key::ArrowDown, Key::ArrowUp)
+        let steps = count(Key::ArrowDown, Key::ArrowUp) * if row.is_some() { line as isize } else { 1 }
             + count(Key::ArrowRight, Key::ArrowLeft)
             + count(Key::PageDown, Key::PageUp) * page.max(1) as isize
             + count(Key::End, Key::Home) * ids.len() as isize;
@@ -145,124 +158,4 @@ impl Table {
             actions.extend(if row.is_some() { scene.toggle_playing() } else { scene.toggle_pause() });
         }
     }
-}
-
-/// Each column's heading, alignment and stretch of `row`.
-fn cells(row: Rect) -> impl Iterator<Item = (Heading, Align, Rangef)> {
-    COLUMNS.into_iter().scan(row.left(), move |left, (heading, share, align)| {
-        let across = Rangef::new(*left, *left + share * row.width());
-        *left = across.max;
-        Some((heading, align, across.shrink(7.0)))
-    })
-}
-
-/// Returns where the text lies.
-fn text_ui(ui: &Ui, text: &str, across: Rangef, align: Align, y: f32, colour: Color32) -> Rect {
-    let text = elided(ui.painter(), text, theme::regular(12.5), colour, across.span());
-    let place = Align2([align, Align::Center])
-        .anchor_size(pos2(egui::lerp(across, align.to_factor()), y), text.size());
-    ui.painter().galley(place.min, text, colour);
-    place
-}
-
-/// Returns whether one was clicked.
-fn headings_ui(ui: &Ui, row: Rect, query: &mut Query) -> bool {
-    let mut is_clicked = false;
-    ui.painter().hline(row.x_range(), row.bottom() - 2.5, Stroke::new(1.0, theme::LINE));
-    for (heading, align, across) in cells(row) {
-        let response = ui.interact(
-            Rect::from_x_y_ranges(across, row.y_range()),
-            ui.scope_id().with(heading.to_string()),
-            Sense::click(),
-        );
-        response.widget_info(|| WidgetInfo::labeled(Role::Button, true, format!("Sort by {heading}")));
-        let is_order = query.order == heading;
-        let colour = if response.has_focus() {
-            theme::ACCENT
-        } else if is_order || response.hovered() {
-            theme::TEXT
-        } else {
-            theme::DIM
-        };
-        let place = text_ui(ui, &heading.to_string(), across, align, row.center().y - 2.0, colour);
-        if is_order {
-            let at = if align == Align::Max {
-                place.left_center() - vec2(8.0, 0.0)
-            } else {
-                place.right_center() + vec2(8.0, 0.0)
-            };
-            let caret = if query.is_descending { icons::CARET_DOWN } else { icons::CARET_UP };
-            ui.painter().text(at, Align2::CENTER_CENTER, caret, theme::icon(11.0), colour);
-        }
-        if response.on_hover_text("Sort by this. Click again for the other way round.").clicked() {
-            (query.order, query.is_descending) = (heading, is_order && !query.is_descending);
-            is_clicked = true;
-            ui.request_repaint();
-        }
-    }
-    is_clicked
-}
-
-fn row_ui(
-    ui: &mut Ui,
-    annotation: &Annotation,
-    is_picked: bool,
-    work: &TakeWork,
-    scene: &Scene<'_>,
-) -> Response {
-    let Annotation { region, label, note, .. } = annotation;
-    let (row, response) = ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::CLICK);
-    if is_picked || response.hovered() {
-        ui.painter().rect_filled(
-            row,
-            3.0,
-            if is_picked { ui.visuals().selection.bg_fill } else { theme::BAR },
-        );
-    }
-    let seconds = work.rate.seconds_from_frames(region.span.length());
-    let one_line = |text: &str| text.replace(char::is_control, " ");
-    let name = if label.is_empty() { "No label".to_owned() } else { one_line(label) };
-    let start = scene.time_text(region.span.start, 2);
-    response
-        .widget_info(|| WidgetInfo::selected(Role::Row, true, is_picked, format!("Event {name} at {start}")));
-    for (heading, align, mut across) in cells(row) {
-        let text = match heading {
-            Heading::Start => start.clone(),
-            Heading::Label => {
-                ui.painter().circle_filled(
-                    pos2(across.min + 4.0, row.center().y),
-                    4.0,
-                    theme::opaque(marks::colour(label)),
-                );
-                across.min += 14.0;
-                name.clone()
-            }
-            Heading::Length if region.span.is_empty() => "marker".to_owned(),
-            Heading::Length => {
-                duration(seconds, if seconds < 1.0 { decimals_for(seconds / 10.0).max(3) } else { 1 })
-            }
-            Heading::Frequencies => region.band.map(band_text).unwrap_or_default(),
-            Heading::Channel => {
-                if region.channel == Channel::Loudest {
-                    String::new()
-                } else {
-                    region.channel.to_string()
-                }
-            }
-            Heading::Note => one_line(note),
-        };
-        let is_dim = heading == Heading::Note || heading == Heading::Label && label.is_empty();
-        text_ui(ui, &text, across, align, row.center().y, if is_dim { theme::DIM } else { theme::TEXT });
-    }
-    response
-}
-
-/// To three digits, as `34–240 Hz` or `470 Hz–2.05 kHz`.
-fn band_text(band: [Hz; 2]) -> String {
-    let [low, high] = band.map(|hz| {
-        let step = 10_f64.powf(hz.0.max(1.0).log10().floor() - 2.0);
-        Hz((hz.0 / step).round() * step).to_string()
-    });
-    let unit = if high.ends_with("kHz") { " kHz" } else { " Hz" };
-    format!("{}–{high}", low.strip_suffix(unit).unwrap_or(&low))
 }

@@ -11,9 +11,7 @@ use egui::{Button, Ui};
 use self::bars::Bars;
 use super::chart::Zoom;
 use super::tab::{Pane, Subject, Tab};
-use super::traces::{
-    Traces, {self},
-};
+use super::traces::{self, Traces};
 use crate::dsp::Weighting;
 use crate::measure::loudest::PerChannel;
 use crate::measure::octaves::OctavesGauge;

@@ -10,9 +10,7 @@ use self::lines::{Lines, Role};
 use super::axis::Axis;
 use super::chart::{Chart, Zoom};
 use super::tab::{Pane, Subject, Tab};
-use super::traces::{
-    Traces, {self},
-};
+use super::traces::{self, Traces};
 use crate::dsp::Weighting;
 use crate::measure::loudest::PerChannel;
 use crate::measure::spectrum::settings::{Averaging, SpectrumSettings};
