@@ -37,12 +37,17 @@ SCAN_KERNEL void find_tones(global uint4 *list, global const float *powers, uint
     if (ratios / TONE_RUN > least) report(list, column, row, ratios / TONE_RUN, sum / TONE_RUN);
 }
 
+INLINE float greatest(float8 values) {
+    float4 four = fmax(values.lo, values.hi);
+    return fmax(fmax(four.x, four.y), fmax(four.z, four.w));
+}
+
 // An odd width lets neighbours write the tile's rows without a conflict.
 #define TILE (WORK_GROUP + SIDE + 1)
 
 // A work-item scores one place. Its group shares a transposed copy of their columns.
-SCAN_KERNEL void score_places(global float *scores, global const float *levels, uint columns, int first, uint count,
-                              global const float8 *weights, uint banks, uint wanted_banks) {
+SCAN_KERNEL void score_places(global float2 *scores, global const float *levels, uint columns, int first, uint count,
+                              global const float8 *weights, uint banks, uint wanted_count) {
     local float tile[SIDE * TILE], tops[TILE];
     int own = get_local_id(0), start = first + (int)get_group_id(0) * WORK_GROUP;
     for (int index = own; index < SIDE * TILE; index += WORK_GROUP) {
@@ -59,7 +64,7 @@ SCAN_KERNEL void score_places(global float *scores, global const float *levels, 
     float peak = tops[own];
     for (int column = 1; column < SIDE; column++) peak = fmax(peak, tops[own + column]);
 
-    float wanted = -1, unwanted = -1, energy = 0;
+    float wanted = -MAXFLOAT, unwanted = 0, energy = 0;
     for (uint bank = 0; bank < banks; bank++) {
         float8 products = 0;
         float squares = 0, total = 0, row_squares = 0;
@@ -75,21 +80,23 @@ SCAN_KERNEL void score_places(global float *scores, global const float *levels, 
             row_squares += sum * sum / SIDE;
         }
         energy = squares - row_squares + STEADY_SHARE * STEADY_SHARE * (row_squares - total * total / (SIDE * SIDE));
-        float4 four = fmax(products.lo, products.hi);
-        float best = fmax(fmax(four.x, four.y), fmax(four.z, four.w));
-        if (bank < wanted_banks) wanted = fmax(wanted, best);
-        else unwanted = fmax(unwanted, best);
+        int8 is_wanted = (int8)(0, 1, 2, 3, 4, 5, 6, 7) < (int)wanted_count - 8 * (int)bank;
+        wanted = fmax(wanted, greatest(select((float8)(-MAXFLOAT), products, is_wanted)));
+        unwanted = fmax(unwanted, greatest(select(products, (float8)(0), is_wanted)));
     }
     float length = sqrt(fmax(energy, 0.0f) + LEAST_ENERGY);
-    float cost = banks > wanted_banks ? COST * fmax((unwanted - wanted) / length + MARGIN, 0.0f) : 0;
-    if (get_global_id(0) < count) scores[get_global_id(0)] = wanted / length - cost;
+    if (get_global_id(0) < count) scores[get_global_id(0)] = (float2)(wanted, unwanted) / length;
 }
 
-SCAN_KERNEL void find_best_places(global uint4 *list, global const float *scores, uint count, float least) {
+SCAN_KERNEL void find_best_places(global uint4 *list, global const float2 *scores, uint count, float least) {
     uint place = get_global_id(0) + REACH;
-    if (place + REACH >= count || scores[place] < least) return;
+    if (place + REACH >= count || scores[place].x < least) return;
+    float own = scores[place].x, unwanted = scores[place].y;
     for (uint away = 1; away <= REACH; away++) {
-        if (scores[place - away] >= scores[place] || scores[place + away] > scores[place]) return;
+        float2 before = scores[place - away], after = scores[place + away];
+        if (before.x >= own || after.x > own) return;
+        if (away <= SLIP) unwanted = fmax(unwanted, fmax(before.y, after.y));
     }
-    report(list, place, 0, scores[place], 0);
+    float value = own - COST * fmax(unwanted - own + MARGIN, 0.0f);
+    if (value >= least) report(list, place, 0, value, 0);
 }

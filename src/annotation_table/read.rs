@@ -20,7 +20,7 @@ const SEPARATORS: [u8; 4] = [b'\t', b';', b',', b'|'];
 /// A row, with times in seconds.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct TableRow {
-    pub(super) file: Option<String>,
+    pub(crate) file: Option<String>,
     pub(super) start: f64,
     pub(super) end: f64,
     /// Its start within its file, where that has a column of its own.
@@ -99,25 +99,51 @@ pub(crate) fn read_table(path: &Path) -> Result<Vec<TableRow>, Invalid> {
 }
 
 pub(super) fn parse(bytes: &[u8]) -> Result<Vec<TableRow>, Invalid> {
-    let text = encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n").replace('\r', "\n");
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    if let Some(index) =
+        text.lines().position(|line| is_malformed && line.contains(char::REPLACEMENT_CHARACTER))
+    {
+        return Err(bad(index as u64 + 1, "it isn't UTF-8; save the table as that"));
+    }
     let top = |separator| lines(&text, separator).take(MOST_TITLES);
-    let header = SEPARATORS.into_iter().find_map(|separator| {
-        Some((separator, top(separator).find_map(|(line, cells)| Some((line, Columns::of(&cells)?)))?))
-    });
+    let is_label =
+        |(_, cells): &Line| cells.len() >= 2 && cells[..2].iter().all(|cell| number(cell).is_some());
+    // A label's text may look like a header.
+    let header = SEPARATORS
+        .into_iter()
+        .filter(|_| !top(b'\t').next().is_some_and(|line| is_label(&line)))
+        .find_map(|separator| {
+            Some((separator, top(separator).find_map(|(line, cells)| Some((line, Columns::of(&cells)?)))?))
+        });
     if let Some((separator, (header, columns))) = header {
+        let is_cut = |(_, cells): &Line| cells.iter().any(|cell| cell.contains('\n'));
+        if text.matches('"').count() % 2 == 1
+            && let Some((line, _)) = lines(&text, separator).filter(is_cut).last()
+        {
+            return Err(bad(line, "a quotation mark isn't closed"));
+        }
         let cells_of_header =
             top(separator).find(|line| line.0 == header).map(|line| line.1).unwrap_or_default();
+        if let Some(cell) = cells_of_header
+            .iter()
+            .find(|cell| !columns.has(Field::Low) && cell.to_lowercase().contains("khz"))
+        {
+            return Err(bad(header, format!("{cell:?} must be in Hz")));
+        }
         return columns.rows(
             lines(&text, separator).filter(|(line, cells)| *line > header && *cells != cells_of_header),
             cells_of_header.len(),
         );
     }
-    let is_label =
-        |(_, cells): &Line| cells.len() >= 2 && cells[..2].iter().all(|cell| number(cell).is_some());
-    match SEPARATORS.into_iter().find_map(|separator| Some((separator, top(separator).find(is_label)?.0))) {
+    // Numbers under a header that isn't understood may be anything.
+    let is_header = |(_, cells): &Line| cells.iter().take(2).filter(|cell| !cell.is_empty()).count() == 2;
+    let first_label =
+        |separator| top(separator).find(is_header).filter(is_label).map(|line| (separator, line.0));
+    match SEPARATORS.into_iter().find_map(first_label) {
   Some((separator, first)) => labels(lines(&text, separator).filter(|line| line.0 >= first || number(&line.1[0]).is_some())),
   None if text.trim().is_empty() => Ok(Vec::new()),
-  None => Err(Invalid("it has no columns for a start and an end, such as Begin Time (s) and End Time (s), and no labels".to_owned())),
+  None => Err(Invalid("it has no columns for a start and an end in seconds, such as Begin Time (s) and End Time (s), and no labels".to_owned())),
  }
 }
 
@@ -178,6 +204,12 @@ fn checked(row: TableRow, line: u64, count: usize) -> Result<TableRow, Invalid> 
     match row.band {
         _ if count >= Annotation::MAX_COUNT => {
             Err(Invalid("it has more rows than the limit of 1,000,000".to_owned()))
+        }
+        _ if [&row.label, &row.note]
+            .iter()
+            .any(|text| text.chars().nth(Annotation::LONGEST_NOTE).is_some()) =>
+        {
+            Err(bad(line, "a text is longer than the limit of 10,000 characters"))
         }
         _ if row.end < row.start => Err(bad(line, "it ends before it starts")),
         Some([low, high]) if high < low => Err(bad(line, "its high frequency is below its low one")),

@@ -9,7 +9,7 @@ use super::files::Files;
 use crate::audio::{Cue, Tags};
 use crate::calibration::Calibration;
 use crate::measure::events::{BoxMeter, Measures};
-use crate::tape::{Format, Tape};
+use crate::tape::{Format, Tape, TapeId};
 use crate::units::{Db, Hz};
 use crate::workspace::Annotation;
 /// Scripts rely on the names and the order of these fields.
@@ -43,6 +43,12 @@ pub(crate) struct Row {
     /// Where its audio lies.
     #[serde(skip)]
     pub(super) audio: Option<(Arc<Tape>, Cue, Arc<Tags>)>,
+}
+
+impl Row {
+    pub(super) fn tape(&self) -> Option<TapeId> {
+        self.audio.as_ref().map(|(tape, ..)| tape.id())
+    }
 }
 
 /// It measures those that come with no measures.

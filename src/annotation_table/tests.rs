@@ -34,12 +34,20 @@ fn a_table_reads_the_same_however_it_was_saved() {
 }
 
 #[test]
+fn a_label_that_looks_like_a_header_is_a_label() {
+    assert_eq!(boxes("1\t2\tstart, stop\n3\t4\tOwl\n")[0], (1.0, 2.0, None, "start, stop".to_owned()));
+}
+
+#[test]
 fn a_bad_row_is_named_by_its_line() {
     for (text, cause) in [
         (format!("{CSV}\n\nsoon,3,1,2,Owl\n"), "line 5: \"soon\" is no time"),
         (format!("{CSV}3,2,1,2,Owl\n"), "line 3: it ends before it starts"),
         (format!("{CSV}3,5,4,5,1,2,Owl\n"), "line 3: it has more cells"),
         (format!("{AUDACITY}3\tlater\tOwl\n"), "line 3: \"later\" is no time"),
+        (format!("{CSV}3,4,1,2,\"Owl\n5,6,1,2,Fox\n"), "line 3: a quotation mark"),
+        ("start (ms),end (ms)\n1500,2250\n".to_owned(), "it has no columns"),
+        (CSV.replace("_hz", " (kHz)"), "line 1: \"low (kHz)\" must be in Hz"),
         ("a shopping list\n".to_owned(), "it has no columns"),
     ] {
         let reason = parse(text.as_bytes()).unwrap_err().to_string();

@@ -28,6 +28,9 @@ impl TableFormat {
         match self {
             Self::Csv => csv(rows),
             Self::Raven => Ok(raven(rows).into_bytes()),
+            Self::Audacity if rows.iter().any(|row| row.tape() != rows[0].tape()) => Err(io::Error::other(
+                "Audacity's labels name no file, and these are of several takes; use CSV or Raven, or one take",
+            )),
             Self::Audacity => Ok(rows.iter().map(audacity).collect::<String>().into_bytes()),
         }
     }

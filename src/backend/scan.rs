@@ -51,8 +51,8 @@ pub(crate) type Patch = [[f32; Templates::SIDE]; Templates::SIDE];
 pub(crate) struct Templates {
     /// For each bank, row and column, the weight of each of its templates.
     pub(super) weights: Vec<[f32; Self::BANK]>,
-    /// The later banks are of what is not wanted.
-    pub(super) wanted_banks: usize,
+    /// The templates after so many are of what is not wanted.
+    pub(super) wanted: usize,
 }
 
 impl Templates {
@@ -60,6 +60,8 @@ impl Templates {
     pub(crate) const BANK: usize = 8;
     /// A place must be the best for this many columns on either side.
     pub(crate) const REACH: usize = 15;
+    /// An unwanted template counts where it fits best within this many.
+    pub(super) const SLIP: usize = 4;
     /// The dB below a patch's highest level at which it is cut off.
     pub(super) const DEPTH: f32 = 30.0;
     /// How much of each row's mean is left in. The rest is taken for background.
@@ -72,7 +74,7 @@ impl Templates {
 
     pub(crate) fn new(wanted: &[Patch], unwanted: &[Patch]) -> Self {
         let mut weights = Vec::new();
-        for bank in wanted.chunks(Self::BANK).chain(unwanted.chunks(Self::BANK)) {
+        for bank in [wanted, unwanted].concat().chunks(Self::BANK) {
             // Centring a template twice spares the places being centred at all.
             let bank: Vec<_> = bank.iter().map(|patch| centred(&unit(&centred(patch)))).collect();
             let cells = (0..Self::SIDE).flat_map(|row| (0..Self::SIDE).map(move |column| (row, column)));
@@ -80,7 +82,13 @@ impl Templates {
                 std::array::from_fn(|lane| bank.get(lane).map_or(0.0, |patch| patch[row][column]))
             }));
         }
-        Self { weights, wanted_banks: wanted.len().div_ceil(Self::BANK) }
+        Self { weights, wanted: wanted.len() }
+    }
+
+    /// The score that one prepared patch has against another.
+    pub(crate) fn likeness(a: &Patch, b: &Patch) -> f32 {
+        let [a, b] = [a, b].map(|patch| unit(&centred(patch)));
+        a.as_flattened().iter().zip(b.as_flattened()).map(|(a, b)| a * b).sum()
     }
 
     /// `levels` as they are compared: cut off, and on a scale that makes patches of any contrast alike.
@@ -116,7 +124,7 @@ pub(super) fn scan_on_cpu(scan: Scan<'_>, values: &[f32], height: usize) -> Vec<
         Scan::Excess { limits } => excess(values, limits),
         Scan::Tones { least } => steady_bins(values, height, least),
         Scan::Likeness { templates, first, count, least } => {
-            let mut scores = vec![0.0; count.next_multiple_of(PLACES)];
+            let mut scores = vec![[0.0; 2]; count.next_multiple_of(PLACES)];
             scores.par_chunks_mut(TILE).enumerate().for_each(|(tile, scores)| {
     dispatch!(Level::new(), simd => score_tile(simd, values, i64::from(first) + (tile * TILE) as i64, templates, scores));
    });
@@ -175,8 +183,9 @@ fn steady_bins(powers: &[f32], height: usize, least: f32) -> Vec<Candidate> {
 const PLACES: usize = 16;
 const TILE: usize = 128;
 
+/// Each place gets its best score for what is wanted, and for what isn't.
 #[inline(always)]
-fn score_tile<S: Simd>(simd: S, levels: &[f32], first: i64, templates: &Templates, scores: &mut [f32]) {
+fn score_tile<S: Simd>(simd: S, levels: &[f32], first: i64, templates: &Templates, scores: &mut [[f32; 2]]) {
     const SIDE: usize = Templates::SIDE;
     let (columns, _) = levels.as_chunks::<SIDE>();
     let (mut tile, mut tops) = ([[0.0; TILE + SIDE]; SIDE], [f32::MIN; TILE + SIDE]);
@@ -187,14 +196,13 @@ fn score_tile<S: Simd>(simd: S, levels: &[f32], first: i64, templates: &Template
             (row[place], *top) = (level, top.max(level));
         }
     }
-    let (zero, has_unwanted) =
-        (f32x16::splat(simd, 0.0), templates.weights.len() > templates.wanted_banks * SIDE * SIDE);
+    let zero = f32x16::splat(simd, 0.0);
     for (start, scores) in (0..).step_by(PLACES).zip(scores.as_chunks_mut::<PLACES>().0) {
         let mut peaks = zero + f32::MIN;
         for tops in tops[start..][..SIDE + PLACES - 1].windows(PLACES) {
             peaks = peaks.max(f32x16::from_slice(simd, tops));
         }
-        let (mut best, mut energy) = ([zero + f32::MIN; 2], zero);
+        let (mut best, mut energy) = ([zero + f32::MIN, zero], zero);
         for (bank, weights) in templates.weights.chunks_exact(SIDE * SIDE).enumerate() {
             let (mut products, [mut squares, mut total, mut row_squares]) =
                 ([zero; Templates::BANK], [zero; 3]);
@@ -212,29 +220,34 @@ fn score_tile<S: Simd>(simd: S, levels: &[f32], first: i64, templates: &Template
             }
             energy = squares - row_squares
                 + (row_squares - total * total / (SIDE * SIDE) as f32) * Templates::STEADY_SHARE.powi(2);
-            let best = &mut best[usize::from(bank >= templates.wanted_banks)];
-            for product in products {
+            for (lane, product) in products.into_iter().enumerate() {
+                let best = &mut best[usize::from(bank * Templates::BANK + lane >= templates.wanted)];
                 *best = best.max(product);
             }
         }
         let length = (energy.max(zero) + Templates::LEAST_ENERGY).sqrt();
-        let cost = if has_unwanted {
-            ((best[1] - best[0]) / length + Templates::MARGIN).max(zero) * Templates::COST
-        } else {
-            zero
-        };
-        scores.copy_from_slice((best[0] / length - cost).as_slice());
+        let (wanted, unwanted) = (best[0] / length, best[1] / length);
+        for (place, score) in scores.iter_mut().enumerate() {
+            *score = [wanted[place], unwanted[place]];
+        }
     }
 }
 
-fn best_places(scores: &[f32], least: f32) -> Vec<Candidate> {
+fn best_places(scores: &[[f32; 2]], least: f32) -> Vec<Candidate> {
     const REACH: usize = Templates::REACH;
-    let is_best = |near: &[f32]| {
-        let own = near[REACH];
-        own >= least
-            && near[..REACH].iter().all(|&other| other < own)
-            && near[REACH..].iter().all(|&other| other <= own)
+    let candidate = |(column, near): (u32, &[[f32; 2]])| {
+        let own = Some(near[REACH][0]).filter(|&own| own >= least)?;
+        if near[..REACH].iter().any(|other| other[0] >= own)
+            || near[REACH..].iter().any(|other| other[0] > own)
+        {
+            return None;
+        }
+        let unwanted = near[REACH - Templates::SLIP..=REACH + Templates::SLIP]
+            .iter()
+            .map(|other| other[1])
+            .fold(0.0, f32::max);
+        let value = own - Templates::COST * (unwanted - own + Templates::MARGIN).max(0.0);
+        (value >= least).then_some(Candidate { column, value, ..Candidate::default() })
     };
-    let places = (REACH as u32..).zip(scores.windows(2 * REACH + 1)).filter(|(_, near)| is_best(near));
-    places.map(|(column, near)| Candidate { column, value: near[REACH], ..Candidate::default() }).collect()
+    (REACH as u32..).zip(scores.windows(2 * REACH + 1)).filter_map(candidate).collect()
 }

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use anyhow::ensure;
 use clap::Args;
 
 use super::searching::{OpenTake, SearchFlags};
@@ -59,6 +60,12 @@ impl Events {
     pub(super) fn run(&self) -> anyhow::Result<ExitCode> {
         let table = self.from.as_deref().map(read_table).transpose()?;
         let takes = self.search.takes(self.from.as_deref().as_slice())?;
+        let is_unplaced = takes.len() > 1 && table.iter().flatten().any(|row| row.file.is_none());
+        ensure!(
+            !is_unplaced,
+            "the table names no files, and the sources are {} takes; give the files of one",
+            takes.len()
+        );
         let mut rows = match table {
             Some(table) => measure(&table, &takes),
             None => self.detect(&takes)?,
@@ -104,7 +111,7 @@ fn measure(table: &[TableRow], takes: &[OpenTake]) -> Vec<Row> {
     }
     if placed.len() < table.len() {
         terminal::warn(&format!(
-            "{} of the table's {} rows lie beyond the audio, and are left out",
+            "{} of the table's {} rows lie beyond the audio or name another file, and are left out",
             table.len() - placed.len(),
             table.len()
         ));

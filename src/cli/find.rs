@@ -9,6 +9,7 @@ use clap::Args;
 
 use super::searching::{OpenTake, SearchFlags};
 use crate::annotation_table::rows_of;
+use crate::audio::file;
 use crate::audio::timeline::{Member, arrange};
 use crate::invalid::Invalid;
 use crate::measure::events::{Example, Examples, Query, Region};
@@ -91,7 +92,13 @@ impl Find {
             ensure!(start < tape.span().end, "the box at {} s lies beyond its end", times[0]);
             examples.push(example(Span::new(start, end), band));
         }
-        examples.extend(self.boxes.is_empty().then(|| example(tape.span(), None)));
+        if self.boxes.is_empty() {
+            // A saved clip has a margin around its box, which it carries as its one cue.
+            examples.push(match &*file::open(&self.like.clone().into())?.cues() {
+                [cue] if !cue.span.is_empty() => example(cue.span, cue.band),
+                _ => example(tape.span(), None),
+            });
+        }
         Ok(Examples::new(&examples, &[])?)
     }
 }

@@ -39,6 +39,20 @@ impl RowFlags {
 
     /// Refuses an output that would replace audio or one of `inputs`, before any work is done.
     pub(super) fn check<'a>(&self, inputs: impl Iterator<Item = &'a Path>) -> anyhow::Result<()> {
+        let inputs: Vec<_> = inputs.collect();
+        if let Some(clips) =
+            self.clips.as_ref().filter(|_| self.force).and_then(|clips| clips.canonicalize().ok())
+        {
+            let is_there = |input: &&Path| {
+                input.canonicalize().is_ok_and(|input| input == clips || input.parent() == Some(&clips))
+            };
+            ensure!(
+                !inputs.iter().any(is_there),
+                UsageError(
+                    "with --force, clips could replace the sources; give --clips another folder".to_owned()
+                )
+            );
+        }
         let Some(path) = self.file() else { return Ok(()) };
         ensure!(!has_audio_ending(path), UsageError("the output is a table, such as FILE.csv".to_owned()));
         Protected::new(inputs).check(path).map_err(UsageError::from)?;
@@ -54,7 +68,10 @@ impl RowFlags {
         let is_named_json = ["json", "jsonl"].iter().any(|json| ending.eq_ignore_ascii_case(json));
         let bytes = match (self.format, &self.output) {
             (None, _) if self.json || is_named_json => json_lines(rows),
-            (None, None) if rows.is_empty() => return Ok(terminal::note("there are no rows")),
+            (None, None) if rows.is_empty() => {
+                terminal::note("there are no rows");
+                return Ok(());
+            }
             (None, None) => return Ok(terminal::print_table(&text_table(rows))?),
             (format, _) => format.unwrap_or_default().bytes(rows)?,
         };

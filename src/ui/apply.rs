@@ -106,7 +106,7 @@ impl Screen {
             Action::ShowFrequencies(range) => viewing.show_frequencies(range),
 
             Action::SetFinding(finding) => tools.finding = finding,
-            Action::Import(rows) => tools.arrivals.tables.push(rows),
+            Action::Import(rows) => tools.arrivals.tables.push((None, rows)),
             Action::Review(_)
             | Action::StopSearch
             | Action::SetSieve(_)

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use super::action::Action;
-use super::finding::{files_of, import};
+use super::finding::files_of;
 use super::screen::Screen;
+use crate::annotation_table::read_table;
 use crate::engine::{Command, Snapshot, Take};
 use crate::plot::TimeLabels;
 use crate::workspace::{Annotation, AnnotationId, Edit, Verdict};
@@ -23,24 +24,25 @@ impl Screen {
             })
         };
         let (tables, audio): (Vec<_>, Vec<_>) = paths.into_iter().partition(is_table);
-        if !tables.is_empty() && !audio.is_empty() {
-            self.tools.arrivals.passed_over = self.shown;
+        let mut actions = Vec::new();
+        for path in tables {
+            match read_table(&path) {
+                Ok(rows) => self.tools.arrivals.tables.push((audio.first().cloned(), rows)),
+                Err(reason) => actions.push(Action::refuse(&reason)),
+            }
         }
-        tables
-            .iter()
-            .map(|path| import(path))
-            .chain((!audio.is_empty()).then(|| Action::open_all(audio)))
-            .collect()
+        actions.extend((!audio.is_empty()).then(|| Action::open_all(audio)));
+        actions
     }
 
     pub(super) fn import_tables(&mut self, take: &Take) {
         let is_read = take.tape.is_finished() || !take.is_file || take.timeline.is_some();
-        if !is_read || self.tools.arrivals.passed_over == Some(take.tape.id()) {
-            return;
-        }
-        self.tools.arrivals.passed_over = None;
+        let members =
+            || take.timeline.iter().flat_map(|timeline| &timeline.files).map(|file| &file.member.location);
+        let is_own = |path: &PathBuf| take.location.iter().chain(members()).any(|own| own.path == *path);
+        let is_due = |(path, _): &mut (Option<PathBuf>, _)| is_read && path.as_ref().is_none_or(is_own);
         while let Some(work) = self.workspace.work_on(take.tape.id())
-            && let Some(rows) = self.tools.arrivals.tables.pop()
+            && let Some((_, rows)) = self.tools.arrivals.tables.extract_if(.., is_due).next()
         {
             // A table rounds its times and frequencies.
             let key = |own: &Annotation| {

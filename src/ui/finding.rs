@@ -1,12 +1,12 @@
 //! The actions that start a search, judge its finds, and take annotations to and from tables.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use super::action::{Action, Purpose};
 use super::review::{Review, Sought, is_same_label};
 use super::scene::Scene;
-use crate::annotation_table::{Files, Row, TableFormat, read_table, rows_of, save_clips};
+use crate::annotation_table::{Files, Row, TableFormat, rows_of, save_clips};
 use crate::engine::{BoxReading, BoxRequest, Command, Save, SearchRequest, Take};
 use crate::measure::events::{Example, Examples, Measures, Query, Search};
 use crate::units::{Frame, Span};
@@ -33,10 +33,10 @@ impl<'a> Scene<'a> {
         let own = Example { tape: Arc::clone(&self.take?.tape), region: self.selection()?.region() };
         let label =
             self.picked().map(|(_, annotation)| annotation.label.as_str()).filter(|label| !label.is_empty());
-        let labels = self.labels();
-        let unused = (1..)
-            .map(|number| format!("Sound {number}"))
-            .find(|name| !labels.contains_key(&name.to_lowercase()));
+        let judged = self.judged(Verdict::Confirmed).chain(self.judged(Verdict::Rejected));
+        let labels: HashSet<_> = judged.map(|(_, known)| known.label.trim().to_lowercase()).collect();
+        let unused =
+            (1..).map(|number| format!("Sound {number}")).find(|name| !labels.contains(&name.to_lowercase()));
         self.search(Sought::Like { own: Some(own), uses_label: false }, label.or(unused.as_deref())?)
     }
 
@@ -79,7 +79,9 @@ impl<'a> Scene<'a> {
     pub(super) fn search(&self, sought: Sought, label: &str) -> Option<Action> {
         let (take, [left, right]) = (self.take?, self.viewing.edges().map(|edge| Frame(edge as i64)));
         let examples = |verdict| {
-            let alike = self.judged(verdict).filter(|(_, known)| is_same_label(&known.label, label));
+            let alike = self.judged(verdict).filter(|(take, known)| {
+                is_same_label(&known.label, label) && known.region.span.start >= take.tape.span().start
+            });
             Vec::from_iter(
                 alike.map(|(take, known)| Example { tape: Arc::clone(&take.tape), region: known.region }),
             )
@@ -99,7 +101,7 @@ impl<'a> Scene<'a> {
             wanted.splice(..0, own.as_ref().filter(is_new).cloned());
             title = format!("Like {} example{}", wanted.len(), if wanted.len() == 1 { "" } else { "s" });
             if !unwanted.is_empty() {
-                title += &format!(", unlike {}", unwanted.len());
+                title = format!("Like {}, unlike {}", wanted.len(), unwanted.len());
             }
         }
         let settings =
@@ -191,8 +193,4 @@ impl<'a> Scene<'a> {
             }
         })
     }
-}
-
-pub(super) fn import(path: &std::path::Path) -> Action {
-    read_table(path).map_or_else(|reason| Action::refuse(&reason), Action::Import)
 }

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
+use std::time::Instant;
 
 use super::annotation_index::AnnotationIndex;
 use crate::engine::{SearchReading, SearchRequest, SearchState, Snapshot};
@@ -51,6 +52,7 @@ pub(super) struct Review {
     /// Where the take ended at the start, and the finds after that which have been given out as new.
     started_at: Frame,
     given_out: HashSet<AnnotationId>,
+    looked_at: Instant,
     salt: u64,
 }
 
@@ -79,6 +81,7 @@ impl Review {
             measures: HashMap::new(),
             started_at: tape.span().end,
             given_out: HashSet::new(),
+            looked_at: Instant::now(),
             salt: fastrand::u64(..),
         }
     }
@@ -133,18 +136,19 @@ impl Review {
 
     /// What has been heard since the last call, on a take that is still arriving.
     fn new_hits(&mut self, tape: &Tape) -> Vec<(AnnotationId, Annotation)> {
-        let Some(work) = self.work.as_ref().filter(|_| self.reading.state == SearchState::Listening) else {
-            return Vec::new();
-        };
+        let is_listening = self.request.is_some() && self.reading.state == SearchState::Listening;
+        let Some(work) = self.work.as_ref().filter(|_| is_listening) else { return Vec::new() };
         let settled = tape.span().end - tape.format().rate.frames_from_seconds(TONE_PAUSE);
-        let is_new = |Annotation { region, kind, .. }: &Annotation| {
+        let is_new = |Event { region, kind, .. }: &&Event| {
             region.span.end > self.started_at && (*kind != EventKind::Tone || region.span.end < settled)
         };
-        let hits = self
-            .proposed
-            .iter()
-            .filter_map(|&id| Some((id, work.annotations.get(&id).filter(|hit| is_new(hit))?)));
-        hits.filter(|(id, _)| self.given_out.insert(*id)).map(|(id, hit)| (id, hit.clone())).collect()
+        // What lies under the threshold now is no news when that is lowered.
+        let ids =
+            self.reading.found.iter().filter(is_new).map(|event| AnnotationId::of_event(event, self.salt));
+        let hits = ids
+            .filter(|&id| self.given_out.insert(id))
+            .filter_map(|id| Some((id, work.annotations.get(&id)?.clone())));
+        hits.filter(|(_, hit)| hit.verdict == Verdict::Proposed).collect()
     }
 }
 
@@ -153,8 +157,8 @@ fn stands_for(known: &Annotation, event: &Event, label: &str) -> bool {
     let is_fault = |kind| matches!(kind, EventKind::Clipping | EventKind::Dropout | EventKind::Feedback);
     match event.kind {
         EventKind::Match => {
-            let is_unwanted = known.verdict == Verdict::Rejected && known.label.is_empty();
-            (is_same_label(&known.label, label) || is_unwanted) && known.region.is_around(event.region)
+            (is_same_label(&known.label, label) || known.label.is_empty())
+                && known.region.is_around(event.region)
         }
         kind => {
             (kind == known.kind || !is_fault(kind) && !is_fault(known.kind))
@@ -219,11 +223,15 @@ impl Reviews {
                     .take_if(|_| matches!(reading.state, SearchState::Finished | SearchState::Refused(_)));
                 review.reading = reading.clone();
             }
-            if review.merged_at != Some(workspace.revision()) {
+            let has_changed = review.merged_at != Some(workspace.revision());
+            if has_changed {
                 review.merge(stored, tape, workspace.revision());
                 self.revision += 1;
             }
-            hits.extend(review.new_hits(&take.tape).into_iter().map(|(id, hit)| (tape, id, hit)));
+            if has_changed || review.looked_at.elapsed().as_secs() > 0 {
+                review.looked_at = Instant::now();
+                hits.extend(review.new_hits(&take.tape).into_iter().map(|(id, hit)| (tape, id, hit)));
+            }
             true
         });
         hits

@@ -1,5 +1,6 @@
 //! What the user is working with at the moment. The workspace and the settings hold whatever lasts.
 
+use std::path::PathBuf;
 use std::time::Instant;
 
 use crate::annotation_table::TableRow;
@@ -100,10 +101,8 @@ pub(super) enum Question {
 
 #[derive(Default)]
 pub(super) struct Arrivals {
-    /// Tables that wait for their audio to be read.
-    pub(super) tables: Vec<Vec<TableRow>>,
-    /// The take that was on screen when they came together with their audio.
-    pub(super) passed_over: Option<TapeId>,
+    /// Tables that wait for their audio to be read: the path that they came with, or else the take on screen.
+    pub(super) tables: Vec<(Option<PathBuf>, Vec<TableRow>)>,
     /// When the user was last told that a sound has come again.
     pub(super) told_at: Option<Instant>,
 }

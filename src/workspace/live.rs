@@ -32,6 +32,12 @@ impl Workspace {
             }
             return;
         };
+        if end < tape.span().start {
+            let notice = "Audio that has left the history can't be kept, so its annotations last only until Hertzfall ends. Save them as a table.".to_owned();
+            self.notices.extend((!self.notices.contains(&notice)).then_some(notice));
+            return;
+        }
+        annotation.region.span.start = start.max(tape.span().start);
         let span = clips::span_for(annotation.region, &tape);
         if annotation.clip.is_some_and(|clip| clip.span.covers(span)) {
             return;

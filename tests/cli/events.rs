@@ -76,6 +76,7 @@ fn a_timelines_table_comes_back_from_every_format_and_as_clips() {
     let printed = folder.run("events night/20260601_235954.wav --from table.txt --json", 0);
     assert!(printed.err.contains("1 of the table's 3 rows"), "{}", printed.err);
     folder.assert_refuses("events night --from table.txt -o table.txt --force", 2, "table.txt");
+    folder.assert_refuses("events night --clips night --force", 2, "could replace the sources");
 }
 
 #[test]
@@ -89,5 +90,9 @@ fn find_ranks_the_like_first() {
     assert_eq!(likely, top[..2]);
     assert_near(&likely[0]["start_s"], 1.9, 0.02);
     assert_near(&likely[1]["start_s"], 9.9, 0.02);
+    folder.run("find in.wav --like in.wav --box 1.9,2.1,500,4k --top 1 --clips clips", 0);
+    let clip = fs::read_dir(folder.path("clips")).unwrap().next().unwrap().unwrap().path();
+    let again = folder.run(&format!("find in.wav --json --like {}", clip.display()), 0).json_lines();
+    assert_near(&again[1]["start_s"], 9.9, 0.03);
     folder.assert_refuses("find in.wav --like in.wav --box 20,21", 1, "beyond its end");
 }

@@ -69,7 +69,7 @@ impl Scanner {
         for scan in [
             Scan::Excess { limits: &[50.0; SIDE] },
             Scan::Tones { least: 1.1 },
-            Scan::Likeness { templates: &templates, first: -9, count: 190, least: -1.0 },
+            Scan::Likeness { templates: &templates, first: -9, count: 190, least: -9.0 },
         ] {
             let (actual, expected) =
                 (self.scan(queue, scan, &table, [200, SIDE])?, scan_on_cpu(scan, &values, SIDE));
@@ -96,7 +96,7 @@ impl Scanner {
         self.list.reserve(&self.context, 4 * (1 + most.max(FIRST_FETCH)), Precision::F32)?;
         self.scores.reserve(
             &self.context,
-            if let Scan::Likeness { count, .. } = scan { count } else { 0 },
+            if let Scan::Likeness { count, .. } = scan { 2 * count } else { 0 },
             Precision::F32,
         )?;
         let launch = |kernel, arguments: &[ArgVal<'_>], items: usize| {
@@ -120,7 +120,7 @@ impl Scanner {
             Scan::Likeness { templates, first, count, least } => {
                 let weights = self.context.table(templates.weights.as_flattened())?;
                 let [places, banks, wanted] =
-                    [count, templates.weights.len() / Templates::SIDE.pow(2), templates.wanted_banks]
+                    [count, templates.weights.len() / Templates::SIDE.pow(2), templates.wanted]
                         .map(|number| number as u32);
                 let arguments = [
                     scores.clone(),
@@ -163,6 +163,7 @@ fn options(work_group: usize, limits: Limits) -> String {
         ("IS_CPU", limits.is_cpu.into()),
         ("SIDE", Templates::SIDE),
         ("REACH", Templates::REACH),
+        ("SLIP", Templates::SLIP),
         ("TONE_RUN", tones::RUN),
         ("TONE_STRIDE", tones::STRIDE),
         ("TONE_NEAR", tones::NEAR),

@@ -20,6 +20,13 @@ use crate::units::{Db, Frame, Frames, Hz, Power, Span};
 /// A sound that holds its frequency for longer than this many seconds is a tone.
 const TONE_SECONDS: f64 = 2.0;
 
+/// A tone that was heard within this many seconds may still be going on.
+const GOING_ON: f64 = 10.0;
+
+/// What lies so far over the background, and less than these dB over its own surroundings, is a ripple of a longer sound.
+const LOUD: f32 = 10.0;
+const RIPPLE_DB: f64 = 3.0;
+
 /// What narrows the search.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct EventSettings {
@@ -47,8 +54,10 @@ pub(super) struct Detector<'a> {
     faults: SampleFaults,
     rings: Option<RingLog>,
     found: Vec<Event>,
-    /// The measures of the tones and faults that have been given out, which aren't taken again.
-    measured: RefCell<HashMap<(Span, u64), Measures>>,
+    /// The measures of the tones and faults in the list that is being made and in the last, which aren't taken again.
+    measured: RefCell<[HashMap<(Span, u64), Measures>; 2]>,
+    /// A tone that ends after this may still be going on.
+    settled: Frame,
 }
 
 impl<'a> Detector<'a> {
@@ -78,6 +87,7 @@ impl<'a> Detector<'a> {
             rings: wants(EventKind::Feedback).then(|| RingLog::new(rate, channel)),
             found: Vec::new(),
             measured: RefCell::default(),
+            settled: Frame(0),
         }
     }
 
@@ -90,9 +100,15 @@ impl<'a> Detector<'a> {
     }
 
     fn event(&self, kind: EventKind, region: Region) -> Event {
-        let key = (region.span, region.band.map_or(0, |[low, _]| low.0.to_bits()));
-        let measures =
-            *self.measured.borrow_mut().entry(key).or_insert_with(|| self.meter.measure(self.tape, region));
+        // One that goes on is measured again each time that it has grown by a quarter.
+        let length = region.span.length().0.max(1) as f64;
+        let part = Span::at(region.span.start, Frames(1.25_f64.powf(length.log(1.25).floor()) as i64));
+        let span = if kind == EventKind::Tone && region.span.end > self.settled { part } else { region.span };
+        let (key, [present, last]) =
+            ((span, region.band.map_or(0, |[low, _]| low.0.to_bits())), &mut *self.measured.borrow_mut());
+        let measure =
+            || last.remove(&key).unwrap_or_else(|| self.meter.measure(self.tape, Region { span, ..region }));
+        let measures = *present.entry(key).or_insert_with(measure);
         Event { region, kind, score: None, measures: Some(measures) }
     }
 
@@ -168,24 +184,28 @@ impl Finder for Detector<'_> {
             .unwrap_or_default();
         sounds.retain(|sound| !self.is_seam(sound.span, sound.blur));
         let (meter, channel, limits) = (self.meter, self.channel, self.settings.band);
-        self.found.par_extend(sounds.par_iter().map(|sound| {
+        self.found.par_extend(sounds.par_iter().filter_map(|sound| {
             let band =
                 limits.map_or(sound.band, |[low, high]| sound.band.map(|hz| Hz(hz.0.clamp(low.0, high.0))));
             let region = Region { span: sound.span, band: Some(band), channel };
             let measures = meter.measure(tape, region);
+            if sound.proof > LOUD && measures.snr_db.is_some_and(|db| db < RIPPLE_DB) {
+                return None;
+            }
             let is_tone = measures.is_steady
                 && tape.format().rate.seconds_from_frames(sound.span.length()) > TONE_SECONDS;
-            Event {
-                region,
-                kind: if is_tone { EventKind::Tone } else { EventKind::Sound },
-                score: None,
-                measures: Some(measures),
-            }
+            let kind = if is_tone { EventKind::Tone } else { EventKind::Sound };
+            Some(Event { region, kind, score: None, measures: Some(measures) })
         }));
         if let Some(tones) = &mut self.tones {
             tones.advance(compute, tape, stretch, until);
         }
         self.faults.advance(tape, stretch, until);
+        self.settled = if stretch.ends_at(until) {
+            until
+        } else {
+            until - tape.format().rate.frames_from_seconds(GOING_ON)
+        };
         if let Some(rings) = &mut self.rings {
             rings.advance(compute, tape, Span::new(stretch.span.start, until));
         }
@@ -193,6 +213,7 @@ impl Finder for Detector<'_> {
 
     /// In order of time.
     fn found(&self) -> Vec<Event> {
+        self.measured.replace_with(|[present, _]| [HashMap::new(), std::mem::take(present)]);
         let mut events = self.found.clone();
         self.add_tones(self.tones.as_ref().map(Tones::lines).unwrap_or_default(), &mut events);
         let faults = self

@@ -44,6 +44,8 @@ impl Examples {
     /// The most of each kind that are used, and that are tried one by one.
     const MOST: usize = 64;
     const MOST_ALONE: usize = 9;
+    /// An example that is more like its background than this needs to be told from it.
+    const ALIKE: f32 = 0.5;
 
     pub(crate) fn new(wanted: &[Example], unwanted: &[Example]) -> Result<Self, Invalid> {
         let seconds_of =
@@ -67,30 +69,37 @@ impl Examples {
         }
         let (resolution, cpu) = (Resolution { seconds, band }, Compute::cpu());
         let patch = |example: &Example| resolution.patch(&cpu, &example.tape, example.region);
-        let wanted: Vec<_> = wanted.into_iter().map(patch).collect();
+        let (examples, wanted) = (&wanted, Vec::from_iter(wanted.iter().copied().map(patch)));
         if wanted.iter().all(|patch| patch.as_flattened().iter().all(|&level| level == 0.0)) {
             return Err(Invalid("the example is silent".to_owned()));
         }
-        Ok(Self {
-            resolution,
-            wanted,
-            unwanted: unwanted.iter().filter(is_heard).take(2 * Templates::BANK).map(patch).collect(),
-        })
+        let mut unwanted: Vec<_> =
+            unwanted.iter().filter(is_heard).take(2 * Templates::BANK).map(patch).collect();
+        unwanted.extend((unwanted.len() > 1).then(|| sum(&unwanted)));
+        // A faint example is mostly its background, which would match wherever there is nothing else.
+        let backgrounds =
+            examples.iter().zip(&wanted).take(Self::MOST_ALONE).filter_map(|(example, patch)| {
+                resolution
+                    .background(&cpu, example)
+                    .filter(|background| Templates::likeness(background, patch) > Self::ALIKE)
+            });
+        unwanted.extend(backgrounds);
+        Ok(Self { resolution, wanted, unwanted })
     }
 
     /// The mean of the examples and of the `likely` matches in its variants, and each example alone.
     pub(super) fn templates(&self, likely: &[Patch]) -> Templates {
-        let mean: Patch = std::array::from_fn(|row| {
-            std::array::from_fn(|column| {
-                self.wanted.iter().chain(likely).map(|patch| patch[row][column]).sum()
-            })
-        });
+        let mean = sum(&[&self.wanted, likely].concat());
+        let alone = self.wanted.iter().take(if self.wanted.len() > 1 { Self::MOST_ALONE } else { 0 });
         let variants = VARIANTS.iter().map(|&[pitch, pace]| self.resolution.varied(&mean, pitch, pace));
-        Templates::new(
-            &Vec::from_iter(variants.chain(self.wanted.iter().take(Self::MOST_ALONE).copied())),
-            &self.unwanted,
-        )
+        Templates::new(&Vec::from_iter(variants.chain(alone.copied())), &self.unwanted)
     }
+}
+
+fn sum(patches: &[Patch]) -> Patch {
+    std::array::from_fn(|row| {
+        std::array::from_fn(|column| patches.iter().map(|patch| patch[row][column]).sum())
+    })
 }
 
 /// The frequencies in which an example with no band has its sound.
@@ -215,6 +224,38 @@ impl Resolution {
                 .for_each(|(level, _)| *level = quiet.min(sorted[SIDE / 2]));
         }
         Templates::prepared(&patch)
+    }
+
+    /// The usual levels around an example as a patch, unless the example doesn't rise above them.
+    fn background(self, cpu: &Compute, Example { tape, region }: &Example) -> Option<Patch> {
+        const LEAST_RISE: f32 = 7.0;
+        let (columns, signal) = (self.columns(tape.format().rate), Signal::from_tape(tape, region.channel));
+        let level_of_rows = |span: Span, rank: f32| -> Option<[f32; SIDE]> {
+            let (size, mut values) = (columns.transform.size, Values::default());
+            let span = tape
+                .stretches(span.intersect(tape.span()))
+                .into_iter()
+                .max_by_key(|span| span.length())
+                .filter(|span| span.length().count() >= size)?;
+            cpu.run(
+                &Job::new(columns.transform, signal, spread(span, size, SIDE))
+                    .reduced_to(&columns.rows)
+                    .in_decibels(),
+                &mut values,
+            );
+            Some(std::array::from_fn(|row| {
+                let mut levels = Vec::from_iter(values.singles()[row..].iter().step_by(SIDE).copied());
+                let rank = (rank * levels.len() as f32) as usize;
+                *levels.select_nth_unstable_by(rank, f32::total_cmp).1
+            }))
+        };
+        let reach = region.span.length() * 8;
+        let (usual, own) = (
+            level_of_rows(Span::new(region.span.start - reach, region.span.end + reach), 0.4)?,
+            level_of_rows(region.span, 0.7)?,
+        );
+        let has_risen = own.iter().zip(&usual).any(|(own, usual)| own - usual > LEAST_RISE);
+        has_risen.then(|| Templates::prepared(&usual.map(|level| [level; SIDE])))
     }
 
     fn varied(self, patch: &Patch, pitch: f64, pace: f64) -> Patch {

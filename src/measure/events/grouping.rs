@@ -14,6 +14,8 @@ const EXPLAINED: f64 = 0.35;
 const ECHO: f64 = 0.03;
 const NEGLIGIBLE: f64 = 1e-3;
 const ARTEFACT: f64 = 1e-5;
+/// The same for an echo that comes within a few milliseconds.
+const REPEAT: f64 = 0.15;
 
 /// The seconds before and after a sound in which something much weaker may belong to it.
 const NEAR: f64 = 0.25;
@@ -87,10 +89,16 @@ fn absorbs(sound: &mut Piece, piece: &Piece, near: Frames) -> bool {
         && piece.energy < ECHO * sound.energy
         && apart < near.min(length * 2)
         && bands_meet(sound, piece);
+    // The echo of a call as short as a bat's comes apart from it.
+    let is_repeat = piece.span.start > sound.span.start
+        && piece.span.end - sound.span.start < Frames(near.0 / 8)
+        && piece.power < REPEAT * sound.power
+        && bands_meet(sound, piece);
+
     if piece.span.start > sound.extent.end + (blur * 2).max(near.min(Frames(length.0 / 3)))
         || piece.span.end + blur * 2 < sound.span.start
     {
-        return is_tick;
+        return is_tick || is_repeat;
     }
     let ratio = piece.power / sound.power;
     let inside = share_within(
@@ -129,7 +137,7 @@ fn absorbs(sound: &mut Piece, piece: &Piece, near: Frames) -> bool {
         && sound.proof.max(piece.proof) < FAINT
         && piece.span.start <= sound.extent.end + blur;
     if !(is_partial || is_fringe || is_harmonic || are_fragments) {
-        return is_echo || is_tick;
+        return is_echo || is_tick || is_repeat;
     }
     let union = |a: Span, b: Span| Span::new(a.start.min(b.start), a.end.max(b.end));
     let joined = |a: [Hz; 2], b: [Hz; 2]| [Hz(a[0].0.min(b[0].0)), a[1].max(b[1])];

@@ -22,8 +22,8 @@ pub(super) struct Matcher {
     channel: Channel,
     /// The first column of the next place, counted from the stretch's start.
     next: i64,
-    /// Each match's score, middle and channel. There are at least `most` if `least` has risen.
-    best: Vec<(f32, Frame, Channel)>,
+    /// Each match's score, box and channel. There are at least `most` if `least` has risen.
+    best: Vec<(f32, Span, Channel)>,
     least: f32,
     most: usize,
     is_on_device: bool,
@@ -54,19 +54,20 @@ impl Matcher {
     }
 
     /// Keeps the best, and of those in one place on several channels only one.
-    fn rank(&self, all: &mut Vec<(f32, Frame, Channel)>) {
+    fn rank(&self, all: &mut Vec<(f32, Span, Channel)>) {
         if self.channel == Channel::Loudest && all.iter().any(|found| found.2 != all[0].2) {
-            all.sort_unstable_by_key(|found| (found.1, found.2.number()));
+            all.sort_unstable_by_key(|found| (found.1.start, found.2.number()));
             all.dedup_by(|later, kept| {
-                let is_same = later.1 - kept.1 < self.columns.step() * REACH && later.2 != kept.2;
+                let is_same = later.1.start - kept.1.start < self.columns.step() * REACH && later.2 != kept.2;
                 if is_same && later.0 > kept.0 {
                     *kept = *later;
                 }
                 is_same
             });
         }
-        let order =
-            |a: &(f32, Frame, Channel), b: &(f32, Frame, Channel)| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1));
+        let order = |a: &(f32, Span, Channel), b: &(f32, Span, Channel)| {
+            b.0.total_cmp(&a.0).then(a.1.start.cmp(&b.1.start))
+        };
         if all.len() > self.most {
             all.select_nth_unstable_by(self.most, order);
             all.truncate(self.most);
@@ -96,10 +97,13 @@ impl Finder for Matcher {
                     .scan(&self.columns.job(Signal::from_tape(tape, channel), start, columns.clone()), scan);
                 let middle =
                     |place: u32| start + step * (first + i64::from(place)) + self.columns.middle_of_patch();
+                let span = |place| {
+                    Span::at(middle(place) - Frames(self.length.0 / 2), self.length).intersect(stretch.span)
+                };
                 self.best.extend(
                     places
                         .into_iter()
-                        .map(|place| (place.value.clamp(-1.0, 1.0), middle(place.column), channel)),
+                        .map(|place| (place.value.clamp(-1.0, 1.0), span(place.column), channel)),
                 );
             }
             (self.next, self.is_on_device) = (end, compute.device().kind == DeviceKind::Gpu);
@@ -119,15 +123,11 @@ impl Finder for Matcher {
     fn found(&self) -> Vec<Event> {
         let mut best = self.best.clone();
         self.rank(&mut best);
-        let event = |(score, middle, _): (f32, Frame, Channel)| {
-            let span =
-                Span::at(middle - Frames(self.length.0 / 2), self.length).intersect(Span::onwards(Frame(0)));
-            Event {
-                region: Region { span, band: Some(self.band), channel: self.channel },
-                kind: EventKind::Match,
-                score: Some(score),
-                measures: None,
-            }
+        let event = |(score, span, _): (f32, Span, Channel)| Event {
+            region: Region { span, band: Some(self.band), channel: self.channel },
+            kind: EventKind::Match,
+            score: Some(score),
+            measures: None,
         };
         best.into_iter().map(event).collect()
     }

@@ -60,7 +60,7 @@ impl Sounds {
         busy.sort();
         let (mut batches, mut busy) = (Vec::new(), &busy[..]);
         let (quiet, wait) = (
-            rate.frames_from_seconds(QUIET_SECONDS),
+            rate.frames_from_seconds(QUIET_SECONDS).max(Frames(2)),
             rate.frames_from_seconds(LONGEST_WAITS[usize::from(stretch.is_open)]),
         );
         while let Some(&first) = busy.first() {

@@ -148,6 +148,9 @@ fn steady_noise_and_silence_have_no_events_even_with_gaps() {
 fn bat_calls_of_three_milliseconds_are_separate_and_measured() {
     let mut night = Night::new(384_000, 3, 0.0);
     (0..20).for_each(|number| night.chirp([0.5 + 0.09 * f64::from(number), 0.003], [80e3, 40e3], 0.1));
+    // Each has an echo.
+    (0..20).for_each(|number| night.chirp([0.508 + 0.09 * f64::from(number), 0.003], [80e3, 40e3], 0.02));
+    night.planted.truncate(20);
     let found = events(&night.tape());
     night.assert_found(&found, 0);
     let Measures { start_hz: Some(start), end_hz: Some(end), .. } = found[3].measures.unwrap() else {
@@ -325,4 +328,38 @@ fn a_louder_recording_that_follows_another_is_no_event() {
         ..Search::new(&night.tape(), Query::Events(EventSettings::default()), Channel::Loudest)
     };
     assert_eq!(search.run(&Compute::cpu(), &mut |_| true), []);
+}
+
+#[test]
+fn a_match_at_the_start_of_a_stretch_stays_inside_it() {
+    let night = calls();
+    let (example, tape) =
+        (night.example(&night.tape(), 0, [1900.0, 4100.0]), Tape::of(16_000, 1, &night.samples[..16_000]));
+    tape.append_gap(Frames(16_000), GapCause::Unrecorded);
+    tape.append(&night.samples[32_300..64_000], Instant::now());
+    tape.finish();
+    let starts = Vec::from_iter(
+        run(&Arc::new(tape), like(&[example], &[])).iter().map(|found| found.region.span.start),
+    );
+    assert_eq!(starts, [Frame(32_000)]);
+}
+
+#[test]
+fn a_faint_example_does_not_match_the_hum_that_it_lies_in() {
+    let mut night = Night::new(8000, 60, 0.0);
+    night.plant([0.0, 60.0], 50.0, |time| {
+        (1..8).map(|order| 0.02 * (TAU * 150.0 * f64::from(order) * time).sin()).sum()
+    });
+    night.planted.clear();
+    (0..4).for_each(|number| night.chirp([5.0 + 13.0 * f64::from(number), 0.3], [1200.0, 1600.0], 0.004));
+    let tape = night.tape();
+    night.assert_found(&run(&tape, like(&[night.example(&tape, 0, [100.0, 1700.0])], &[])), 0);
+}
+
+#[test]
+fn a_long_burst_of_noise_is_one_event() {
+    let mut night = Night::new(16_000, 80, 0.0);
+    night.samples[500_000..660_000].iter_mut().for_each(|sample| *sample *= 40.0);
+    night.planted.push((EventKind::Sound, Span::new(Frame(500_000), Frame(660_000)), 200.0));
+    night.assert_found(&events(&night.tape()), 0);
 }

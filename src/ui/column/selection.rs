@@ -220,7 +220,9 @@ fn contents_ui(ui: &mut Ui, region: Region, scene: &Scene<'_>) {
             "Height",
             "How far the level lies over that of the same frequencies before and after",
             measures.map(|measures| {
-                measures.snr_db.map_or("unknown".to_owned(), |db| typeset(format!("{db:.0} dB over noise")))
+                measures.snr_db.map_or("unknown".to_owned(), |db| {
+                    typeset(format!("{} dB over noise", db.round() as i64))
+                })
             }),
         ),
         (

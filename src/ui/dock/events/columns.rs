@@ -162,7 +162,7 @@ pub(super) fn row_ui(
                 let calibration = scene.calibration_of(region.channel);
                 typeset(format!("{} {}", calibration.shown(level), calibration.unit()))
             }),
-            Heading::Height => measures.snr_db.map(|db| typeset(format!("{db:.0} dB"))),
+            Heading::Height => measures.snr_db.map(|db| typeset(format!("{} dB", db.round() as i64))),
             Heading::Score => score.map(|score| typeset(format!("{score:.2}"))),
             Heading::Confirmed => {
                 if annotation.verdict == Verdict::Confirmed {

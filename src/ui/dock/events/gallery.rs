@@ -74,8 +74,13 @@ impl Gallery {
                 .left()
                 - 3.0;
         }
-        let time_at =
-            |rate| scene.still_labels().without_dates().text(annotation.region.span.start.0 as f64, rate, 1);
+        let time_at = |rate| {
+            scene.still_labels().without_dates().text(
+                annotation.region.span.start.0 as f64,
+                rate,
+                if rate.seconds_from_frames(annotation.region.span.length()) < 0.1 { 2 } else { 1 },
+            )
+        };
         let time = scene.work().map(|work| time_at(work.rate)).unwrap_or_default();
         let text = elided(ui.painter(), &time, theme::small(), theme::DIM, right - picture.left());
         ui.painter().galley(pos2(picture.left(), y - text.size().y / 2.0), text, theme::DIM);

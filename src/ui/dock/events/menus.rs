@@ -2,13 +2,12 @@
 
 use egui::{Button, Ui};
 
-use crate::annotation_table::TableFormat;
+use crate::annotation_table::{TableFormat, read_table};
 use crate::invalid::Invalid;
 use crate::measure::events::{EventKind, EventSettings};
 use crate::plot::marks::tag_text;
 use crate::settings::{parse_hz, parse_pair, parse_seconds};
 use crate::ui::action::{Action, Actions};
-use crate::ui::finding::import;
 use crate::ui::review::Sought;
 use crate::ui::scene::Scene;
 use crate::ui::theme;
@@ -113,7 +112,11 @@ pub(super) fn tables_ui(ui: &mut Ui, ids: &[AnnotationId], scene: &Scene<'_>, ac
                 }
             };
         let help = "A Raven or BirdNET selection table, Audacity labels or CSV";
-        entry_ui(ui, "Import a table…", help, true, &|| Some(Action::open(|path| import(&path))));
+        entry_ui(ui, "Import a table…", help, true, &|| {
+            Some(Action::open(|path| {
+                read_table(&path).map_or_else(|reason| Action::refuse(&reason), Action::Import)
+            }))
+        });
         let is_proposed = |id: &&AnnotationId| {
             scene
                 .work()

@@ -7,7 +7,7 @@ mod results;
 mod rows;
 mod table;
 
-use egui::{Key, Modifiers, TextEdit, Ui, vec2};
+use egui::{Button, Key, Modifiers, TextEdit, Ui, vec2};
 
 use self::rows::{Query, Rows, Shown};
 use self::table::Table;
@@ -89,8 +89,11 @@ impl AnyTab for EventsTab {
         if field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)) {
             self.table.take_keyboard();
         }
-        let gallery = IconButton::new(icons::IMAGE, "Gallery", "Show small pictures in place of the table");
-        if gallery.on(self.table.is_gallery).show(ui).clicked() {
+        if ui
+            .add(Button::new("Gallery").selected(self.table.is_gallery))
+            .on_hover_text("Show small pictures in place of the table")
+            .clicked()
+        {
             self.table = Table::new(!self.table.is_gallery);
         }
         menus::tables_ui(ui, &self.rows.ids, scene, actions);

@@ -9,7 +9,7 @@ use crate::measure::events::Event;
 use crate::ui::action::{Action, Actions};
 use crate::ui::review::Review;
 use crate::ui::scene::Scene;
-use crate::ui::widgets::{IconButton, sentence, switch_ui};
+use crate::ui::widgets::{IconButton, select_all, sentence, switch_ui};
 use crate::ui::{icons, theme};
 use crate::workspace::{Annotation, AnnotationId, Verdict};
 
@@ -67,7 +67,7 @@ fn controls_ui(ui: &mut Ui, review: &Review, ids: &[AnnotationId], scene: &Scene
     };
     // The histogram stays in its place while the digits change.
     ui.horizontal(|ui| {
-        ui.set_min_width(100.0);
+        ui.set_min_width(112.0);
         ui.colored_label(colour, status);
     });
     ui.weak(if review.is_like() { "Score" } else { "Over noise" });
@@ -83,9 +83,13 @@ fn controls_ui(ui: &mut Ui, review: &Review, ids: &[AnnotationId], scene: &Scene
         .on_hover_text("The least that is shown. Drag, or click to type.");
     let field =
         TextEdit::singleline(&mut sieve.label).hint_text("Label them").char_limit(Annotation::LONGEST_LABEL);
-    ui.add(field.margin(vec2(8.0, 4.0)).desired_width(100.0).background_color(theme::BAR))
+    let field = ui
+        .add(field.margin(vec2(8.0, 4.0)).desired_width(100.0).background_color(theme::BAR))
         .accessible_name("Label of the finds")
         .on_hover_text("What each is called once it is confirmed");
+    if field.gained_focus() {
+        select_all(ui, field.id, &sieve.label);
+    }
     let all = ui.add_enabled(!review.proposed.is_empty(), Button::new("Confirm all"));
     if all.on_hover_text("Keep every row of the table as an annotation").clicked() {
         actions.extend(scene.judge(ids, Verdict::Confirmed));
@@ -98,12 +102,6 @@ fn controls_ui(ui: &mut Ui, review: &Review, ids: &[AnnotationId], scene: &Scene
     {
         actions.extend(scene.search_again());
     }
-    let shown = scene.index().map_or(0, |index| index.entries.len());
-    ui.weak(format!(
-        "{} to review · {} confirmed",
-        review.proposed.len(),
-        shown.saturating_sub(review.proposed.len())
-    ));
     if let Some(take) = scene.take.filter(|take| !take.is_file && review.request.is_some()) {
         let mut keeps = sieve.keeps_from.is_some();
         switch_ui(
@@ -114,6 +112,12 @@ fn controls_ui(ui: &mut Ui, review: &Review, ids: &[AnnotationId], scene: &Scene
         );
         sieve.keeps_from = keeps.then(|| sieve.keeps_from.unwrap_or(take.tape.span().end));
     }
+    let shown = scene.index().map_or(0, |index| index.entries.len());
+    ui.weak(format!(
+        "{} to review · {} confirmed",
+        review.proposed.len(),
+        shown.saturating_sub(review.proposed.len())
+    ));
     actions.set(&review.sieve, sieve, Action::SetSieve);
 }
 
