@@ -20,7 +20,7 @@ const DATES: [&str; 5] = [
     r"(?<a>\d\d?)[-_. /]?(?<b>\d\d?)[-_. /]?(?<year>(?:19|20)\d\d)",
     r"(?<a>\d\d)(?<apart>[-_./])?(?<b>\d\d)[-_./]?(?<c>\d\d)",
 ];
-const TIME: &str = r"(?<lead>[-_ T.$,@]{0,3}|[ _](?:at|um|à|om|alle|kl\.?|a las)[ _])(?:(?<hour>\d\d)(?<minute>\d\d)(?:(?<second>\d\d)(?:\d{3}|\.\d{1,6})?)?|(?<h>\d\d?)[-_.:h](?<m>\d\d)(?:[-_.:m](?<s>\d\d))?)(?:[ _\x{202f}]?(?<half>[ap])\.?m)?(?<zone>Z|[ _]?UTC(?:[-+]\d\d?(?::?\d\d)?)?|[-+]\d\d:?\d\d)?";
+const TIME: &str = r"(?<lead>[-_ T.$,@]{0,3}|[ _](?:at|um|à|om|alle|kl\.?|a las)[ _])(?:(?<hour>\d\d)(?<minute>\d\d)(?:(?<second>\d\d)(?:\d{3}|\.\d{1,6})?)?|(?<h>\d\d?)[-_.:h](?<m>\d\d)(?:[-_.:m](?<s>\d\d))?)(?:[ _\x{202f}]?(?<half>[ap]\.?m))?(?<zone>Z|[ _]?UTC(?:[-+]\d\d?(?::?\d\d)?)?|[-+]\d\d:?\d\d)?";
 
 static FORMS: LazyLock<[Regex; 5]> =
     LazyLock::new(|| DATES.map(|date| pattern(&format!(r"(?:^|\D)(?<all>{date}{TIME})(?:\D|$)"))));
@@ -87,9 +87,7 @@ fn number(parts: &Captures<'_>, name: &str) -> Option<i16> {
 fn time_of(parts: &Captures<'_>, half: Option<Match<'_>>) -> Option<Time> {
     let either = |long, short| number(parts, long).or(number(parts, short));
     let hour = match (either("hour", "h")?, half) {
-        (hour @ 1..=12, Some(half)) => {
-            hour % 12 + if half.as_str().eq_ignore_ascii_case("p") { 12 } else { 0 }
-        }
+        (hour @ 1..=12, Some(half)) => hour % 12 + if half.as_str().starts_with(['p', 'P']) { 12 } else { 0 },
         (hour, _) => hour,
     };
     Time::new(hour as i8, either("minute", "m")? as i8, either("second", "s").unwrap_or(0) as i8, 0).ok()
