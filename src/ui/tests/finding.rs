@@ -80,6 +80,19 @@ fn a_live_search_tells_of_a_sound_that_comes_again_and_keeps_it_only_when_asked(
     harness.state_mut().rig.play(&beeps(&[0.2]));
     wait_for(&mut harness, "2 to review · 1 confirmed");
     assert_eq!(stored(&harness, Verdict::Confirmed), [(3, "Sound 1".to_owned())]);
+    // What is heard under the threshold isn't kept when that is lowered.
+    type_into(&mut harness, "Threshold", "1");
+    let count =
+        |harness: &Harness<'_, Desk>| harness.state().screen.reviews.of(tape).unwrap().reading.found.len();
+    let (before, deadline) =
+        (count(&harness), std::time::Instant::now() + std::time::Duration::from_secs(60));
+    harness.state_mut().rig.play(&beeps(&[0.05]));
+    while count(&harness) == before {
+        assert!(std::time::Instant::now() < deadline);
+        harness.step();
+    }
+    type_into(&mut harness, "Threshold", "0.7");
+    harness.get_by_label("3 to review · 1 confirmed");
     click(&mut harness, "Stop the search");
     assert!(harness.state().screen.request.searches.is_empty());
 }
@@ -91,8 +104,8 @@ fn a_table_that_is_dropped_with_its_audio_is_imported_once() {
     crate::dsp::test_signals::write_wav(&audio, &beeps(&[0.1, 0.1]));
     std::fs::write(&table, "1,0\t1,1\tOwl\n3,0\t3,1\tFox\n60\t61\tLate\n").unwrap();
     for (paths, notice) in [
-        (vec![table.clone(), audio], "Imported 2 of the table's 3 rows. Rows beyond the audio: 1."),
-        (vec![table], "Rows here already: 2."),
+        (vec![table.clone(), audio.clone()], "Imported 2 of the table's 3 rows. Rows beyond the audio: 1."),
+        (vec![table, audio], "Rows here already: 2."),
     ] {
         let Desk { screen, snapshots, .. } = harness.state_mut();
         screen.take_dropped(paths).into_iter().for_each(|action| screen.apply(action, &snapshots[0], None));
