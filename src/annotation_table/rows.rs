@@ -15,9 +15,9 @@ use crate::workspace::Annotation;
 /// Scripts rely on the names and the order of these fields.
 #[derive(Clone, Debug, Default, Serialize)]
 pub(crate) struct Row {
-    pub(crate) file: String,
-    pub(crate) start_s: f64,
-    pub(crate) end_s: f64,
+    pub(super) file: String,
+    pub(super) start_s: f64,
+    pub(super) end_s: f64,
     pub(crate) time: Option<String>,
     /// From 1. The mix and the side have no number.
     pub(super) channel: Option<usize>,

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use egui::Rect;
 
-use super::review::{Review, Sieve};
+use super::review::{Review, ReviewOptions};
 use super::tools::{Aids, Comparison, Question, Selection};
 use crate::annotation_table::TableRow;
 use crate::audio::file::Location;
@@ -88,7 +88,7 @@ pub(super) enum Action {
     /// Start a search of the take on screen in place of the last, or forget what that has found.
     Review(Option<Box<Review>>),
     StopSearch,
-    SetSieve(Sieve),
+    SetReviewOptions(ReviewOptions),
     SetFinding(EventSettings),
     Import(Vec<TableRow>),
     Edit(Edit),

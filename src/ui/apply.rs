@@ -109,7 +109,7 @@ impl Screen {
             Action::Import(rows) => tools.arrivals.tables.push((None, rows)),
             Action::Review(_)
             | Action::StopSearch
-            | Action::SetSieve(_)
+            | Action::SetReviewOptions(_)
             | Action::Annotate(_)
             | Action::GoTo(_)
             | Action::Play(_)
@@ -188,7 +188,7 @@ impl Screen {
                 self.reviews.replace(tape, review.map(|review| *review));
             }
             Action::StopSearch => self.reviews.edit(tape, |review| review.request = None),
-            Action::SetSieve(sieve) => self.reviews.edit(tape, |review| review.sieve = sieve),
+            Action::SetReviewOptions(options) => self.reviews.edit(tape, |review| review.options = options),
             Action::Play(listening) => {
                 self.tools.playhead.take_if(|playhead| playhead.is_paused);
                 self.commands.push(Command::Listen(tape, listening));

@@ -98,7 +98,7 @@ impl Screen {
                 self.commands.push(Command::Notify(format!("“{}” came again at {time}.", hit.label)));
                 self.tools.arrivals.told_at = Some(Instant::now());
             }
-            if review.sieve.keeps_from.is_some_and(|frame| hit.region.span.end > frame) {
+            if review.options.keeps_from.is_some_and(|frame| hit.region.span.end > frame) {
                 self.workspace.edit(Edit::Annotation(
                     work.id,
                     id,

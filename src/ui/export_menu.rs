@@ -2,11 +2,11 @@
 
 use std::ops::RangeInclusive;
 
-use egui::{Button, DragValue, Popup, PopupCloseBehavior, Ui};
+use egui::{DragValue, Popup, PopupCloseBehavior, Ui};
 
 use super::action::{Action, Actions};
 use super::scene::Scene;
-use super::widgets::{IconButton, caption};
+use super::widgets::{IconButton, action_entry_ui, caption};
 use super::{icons, theme};
 
 /// The least and the greatest side of a picture, in pixels.
@@ -22,10 +22,10 @@ pub(super) fn ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions) {
 
         caption(ui, "PICTURES");
         let help = "The spectrogram in view, with its axes and annotations (Ctrl + E)";
-        entry_ui(ui, "View as PNG…", help, has_audio, || scene.save_picture(), actions);
+        action_entry_ui(ui, "View as PNG…", help, has_audio, || scene.save_picture(), actions);
         size_ui(ui, scene, actions);
         let help = "All that the plot shows, with the waveform, the overlays and both stacked takes";
-        entry_ui(
+        action_entry_ui(
             ui,
             "Plot as on screen…",
             help,
@@ -38,7 +38,7 @@ pub(super) fn ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions) {
         let selection = scene.selection().map(|selection| selection.span);
         for (name, span) in [("Selection as WAV…", selection), ("Whole take as WAV…", Some(take.tape.span()))]
         {
-            entry_ui(
+            action_entry_ui(
                 ui,
                 name,
                 "Every channel, unfiltered (Ctrl + S)",
@@ -55,23 +55,9 @@ pub(super) fn ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions) {
             ("Pitch as CSV or NPY…", "pitch", "csv"),
         ] {
             let help = "A row for each window. End the name in .csv or .npy.";
-            entry_ui(ui, name, help, has_audio, || scene.save_table(export, extension), actions);
+            action_entry_ui(ui, name, help, has_audio, || scene.save_table(export, extension), actions);
         }
     });
-}
-
-fn entry_ui(
-    ui: &mut Ui,
-    name: &str,
-    help: &str,
-    is_possible: bool,
-    action: impl FnOnce() -> Option<Action>,
-    actions: &mut Actions,
-) {
-    if ui.add_enabled(is_possible, Button::new(name)).on_hover_text(help).clicked() {
-        actions.extend(action());
-        ui.close();
-    }
 }
 
 fn size_ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions) {

@@ -44,7 +44,7 @@ impl<'a> Scene<'a> {
     pub(super) fn search_again(&self) -> Option<Action> {
         let review = self.review()?;
         let Sought::Like { own, .. } = review.sought.clone() else { return None };
-        self.search(Sought::Like { own, uses_label: true }, &review.sieve.label)
+        self.search(Sought::Like { own, uses_label: true }, &review.options.label)
     }
 
     /// The boxes with that verdict on every open take, this one's first.

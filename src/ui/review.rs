@@ -26,7 +26,7 @@ pub(super) enum Sought {
 
 /// What the user can change with no new search.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Sieve {
+pub(super) struct ReviewOptions {
     /// The least strength that is shown.
     pub(super) threshold: f64,
     /// What each find is called.
@@ -39,7 +39,7 @@ pub(super) struct Sieve {
 pub(super) struct Review {
     pub(super) sought: Sought,
     pub(super) title: String,
-    pub(super) sieve: Sieve,
+    pub(super) options: ReviewOptions,
     /// `None` once it has ended or was stopped.
     pub(super) request: Option<SearchRequest>,
     pub(super) reading: SearchReading,
@@ -72,7 +72,7 @@ impl Review {
         Self {
             sought,
             title,
-            sieve: Sieve { threshold, label, keeps_from: None },
+            options: ReviewOptions { threshold, label, keeps_from: None },
             request: Some(request),
             reading: SearchReading::default(),
             work: None,
@@ -95,7 +95,7 @@ impl Review {
     }
 
     fn passes(&self, event: &Event) -> bool {
-        event.strength().is_none_or(|strength| strength.max(self.range()[0]) >= self.sieve.threshold)
+        event.strength().is_none_or(|strength| strength.max(self.range()[0]) >= self.options.threshold)
     }
 
     fn merge(&mut self, stored: &TakeWork, tape: TapeId, revision: u64) {
@@ -114,7 +114,7 @@ impl Review {
                 index.touching(event.region.span).filter_map(|entry| stored.annotations.get(&entry.id));
             near.take_while(|known| known.region.span.start <= end)
                 .chain(shown)
-                .any(|known| stands_for(known, event, &self.sieve.label))
+                .any(|known| stands_for(known, event, &self.options.label))
         };
         let passing = self.reading.found.iter().filter(|event| self.passes(event));
         let new: Vec<_> = passing
@@ -126,7 +126,7 @@ impl Review {
         work.annotations.append(
             &mut new
                 .iter()
-                .map(|&(id, event)| (id, Annotation::proposed(event, &self.sieve.label)))
+                .map(|&(id, event)| (id, Annotation::proposed(event, &self.options.label)))
                 .collect(),
         );
         self.measures = new.iter().filter_map(|&(id, event)| Some((id, event.measures?))).collect();

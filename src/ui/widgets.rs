@@ -309,3 +309,18 @@ pub(super) fn range_text(ends: [Hz; 2], between: &str) -> String {
     let unit = if last.ends_with("kHz") { " kHz" } else { " Hz" };
     format!("{}{between}{last}", first.strip_suffix(unit).unwrap_or(&first))
 }
+
+/// An entry that acts, and closes its menu.
+pub(super) fn action_entry_ui(
+    ui: &mut Ui,
+    name: &str,
+    help: &str,
+    is_possible: bool,
+    action: impl FnOnce() -> Option<Action>,
+    actions: &mut Actions,
+) {
+    if ui.add_enabled(is_possible, Button::new(name)).on_hover_text(help).clicked() {
+        actions.extend(action());
+        ui.close();
+    }
+}

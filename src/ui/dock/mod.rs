@@ -22,6 +22,7 @@ mod transfer;
 use egui::{Align, Frame, Key, Layout, Panel, Rect, ScrollArea, Ui, UiBuilder, vec2};
 
 use self::header::Listed;
+use self::parts::{CONTROLS_HEIGHT, make_compact};
 use self::tab::{AnyTab, boxed};
 use super::action::{Action, Actions};
 use super::scene::Scene;
@@ -30,7 +31,7 @@ use super::tools::Aids;
 use crate::engine::FrameRequest;
 
 const HEADER_HEIGHT: f32 = 32.0;
-const CONTROLS_HEIGHT: f32 = 24.0;
+
 const LEAST_HEIGHT: f32 = 110.0;
 
 pub(super) struct Dock {
@@ -133,10 +134,7 @@ impl Dock {
 
 fn controls_ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions, tab: &mut dyn AnyTab) {
     ScrollArea::horizontal().show(ui, |ui| {
-        ui.spacing_mut().interact_size.y = CONTROLS_HEIGHT;
-        ui.spacing_mut().item_spacing.x = 6.0;
-        ui.spacing_mut().button_padding = vec2(8.0, 3.0);
-        ui.style_mut().override_font_id = Some(theme::regular(12.0));
+        make_compact(ui);
         let size = vec2(ui.available_width(), CONTROLS_HEIGHT);
         ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), |ui| {
             tab.controls_ui(ui, scene, actions)

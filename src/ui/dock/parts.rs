@@ -1,6 +1,6 @@
 //! Small parts that several tabs have.
 
-use egui::{Label, Rect, Ui};
+use egui::{Label, Rect, Ui, vec2};
 
 use crate::measure::spectrum::settings::Smoothing;
 use crate::ui::theme;
@@ -20,4 +20,14 @@ pub(super) fn smoothing_ui(ui: &mut Ui, smoothing: &mut Smoothing) {
         (width, width.to_string(), help.unwrap_or_else(|| "Show every bin".to_owned()))
     });
     choice_ui(ui, "SMOOTHING, OCTAVES", smoothing, widths);
+}
+
+pub(super) const CONTROLS_HEIGHT: f32 = 24.0;
+
+/// Gives the controls that follow the small size of a tab's.
+pub(super) fn make_compact(ui: &mut Ui) {
+    ui.spacing_mut().interact_size.y = CONTROLS_HEIGHT;
+    ui.spacing_mut().item_spacing.x = 6.0;
+    ui.spacing_mut().button_padding = vec2(8.0, 3.0);
+    ui.style_mut().override_font_id = Some(theme::regular(12.0));
 }

@@ -27,7 +27,7 @@ fn stored(harness: &Harness<'_, Desk>, verdict: Verdict) -> Vec<(i64, String)> {
 }
 
 #[test]
-fn finds_are_sieved_judged_by_keyboard_and_left_alone_by_the_next_search() {
+fn finds_are_thresholded_judged_by_keyboard_and_left_alone_by_the_next_search() {
     let (folder, mut harness) = (tempfile::tempdir().unwrap(), desk(Rig::new(1), &[0.0]));
     show_file(&mut harness, &folder.path().join("night.wav"), 48_000, &beeps(&[0.1, 0.1, 0.003, 0.1, 0.1]));
     press(&mut harness, Key::Q);

@@ -1,6 +1,6 @@
 //! The tab's menus: what to find, whose like to find, and tables.
 
-use egui::{Button, Ui};
+use egui::Ui;
 
 use crate::annotation_table::{TableFormat, read_table};
 use crate::invalid::Invalid;
@@ -11,7 +11,9 @@ use crate::ui::action::{Action, Actions};
 use crate::ui::review::Sought;
 use crate::ui::scene::Scene;
 use crate::ui::theme;
-use crate::ui::widgets::{Picker, caption, entry, menu, purpose, row, switch_ui, value_field};
+use crate::ui::widgets::{
+    Picker, action_entry_ui, caption, entry, menu, purpose, row, switch_ui, value_field,
+};
 use crate::workspace::{AnnotationId, Verdict};
 
 /// The most labels that are listed, the most common first.
@@ -104,19 +106,13 @@ pub(super) fn like_ui(ui: &mut Ui, scene: &Scene<'_>, actions: &mut Actions) {
 pub(super) fn tables_ui(ui: &mut Ui, ids: &[AnnotationId], scene: &Scene<'_>, actions: &mut Actions) {
     menu(ui, "Import, export", "Tables for Raven, Audacity and spreadsheets, and clips", |ui| {
         ui.spacing_mut().item_spacing.y = 1.0;
-        let mut entry_ui =
-            |ui: &mut Ui, name: &str, help: &str, is_possible: bool, action: &dyn Fn() -> Option<Action>| {
-                if ui.add_enabled(is_possible, Button::new(name)).on_hover_text(help).clicked() {
-                    actions.extend(action());
-                    ui.close();
-                }
-            };
         let help = "A Raven or BirdNET selection table, Audacity labels or CSV";
-        entry_ui(ui, "Import a table…", help, true, &|| {
+        let import = || {
             Some(Action::open(|path| {
                 read_table(&path).map_or_else(|reason| Action::refuse(&reason), Action::Import)
             }))
-        });
+        };
+        action_entry_ui(ui, "Import a table…", help, true, import, actions);
         let is_proposed = |id: &&AnnotationId| {
             scene
                 .work()
@@ -134,7 +130,7 @@ pub(super) fn tables_ui(ui: &mut Ui, ids: &[AnnotationId], scene: &Scene<'_>, ac
             ("As Audacity labels…", "With their frequencies", Some(TableFormat::Audacity)),
             ("As clips…", "A WAV file for each, in a folder that you pick", None),
         ] {
-            entry_ui(ui, name, help, !ids.is_empty(), &|| scene.save_rows(ids, format));
+            action_entry_ui(ui, name, help, !ids.is_empty(), || scene.save_rows(ids, format), actions);
         }
     });
 }
